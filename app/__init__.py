@@ -1,0 +1,3 @@
+"""The visit: workflow, records, report, command line and window."""
+
+__version__ = "0.1.0"
