@@ -1,0 +1,58 @@
+"""Reading a user's file, and writing one whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from resources.language import Text, UserError, text
+
+
+def read_limited(path: Path, most_bytes: int, if_missing: Text) -> bytes:
+    try:
+        if path.stat().st_size > most_bytes:
+            raise UserError(
+                text("{name} is larger than {limit} MB.", name=path.name, limit=most_bytes // 10**6)
+            )
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise UserError(if_missing) from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise UserError(text("{path} cannot be read: {cause}.", path=str(path), cause=cause)) from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A new file beside `path`, which takes its place once written. A failure leaves what was there."""
+    partial = path.parent / f".{secrets.token_hex(6)}.partial{path.suffix}"
+    try:
+        partial.touch()  # a folder that cannot be written is told now, not after an hour's work
+        yield partial
+        with partial.open("ab") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise unwritable(path, error) from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(data)
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise unwritable(path, error) from None
+
+
+def unwritable(path: Path, error: OSError) -> UserError:
+    return UserError(
+        text("{path} cannot be written: {cause}.", path=str(path), cause=error.strerror or str(error))
+    )

@@ -1,0 +1,69 @@
+"""Words for people, in English or Chinese.
+
+Code holds the English. `translations/zh/*.toml` maps it to Chinese, and a test fails on any literal
+given to `text(...)` or `say(...)` that has no entry there.
+"""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal, TypeAlias
+
+from resources import FOLDER
+
+Code: TypeAlias = Literal["en", "zh"]
+CODES: tuple[Code, ...] = ("en", "zh")
+
+
+@dataclass(frozen=True)
+class Text:
+    """A message that is put into a language only when shown, so it can be stored and passed around."""
+
+    english: str
+    values: dict[str, str | int | float | Text | list[Text]] = field(default_factory=dict, hash=False)
+
+    def __str__(self) -> str:
+        return Language("en")(self)
+
+
+Value: TypeAlias = str | int | float | Text | list[Text]
+
+
+def text(english: str, /, **values: Value) -> Text:
+    """Mark a literal for translation. Whatever a user typed goes in `values`, never in `english`."""
+    return Text(english, values)
+
+
+@dataclass(frozen=True)
+class Language:
+    """Puts messages into words. By convention an instance is called `say`."""
+
+    code: Code
+
+    def __call__(self, message: Text | str, /, **values: Value) -> str:
+        if isinstance(message, Text):
+            values = {**message.values, **values}
+            message = message.english
+        template = chinese().get(message, message) if self.code == "zh" else message
+        return template.format(**{name: self._word(value) for name, value in values.items()})
+
+    def _word(self, value: Value) -> str | int | float:
+        if isinstance(value, list):
+            return ("、" if self.code == "zh" else ", ").join(self(item) for item in value)
+        return self(value) if isinstance(value, Text) else value
+
+
+@cache
+def chinese() -> dict[str, str]:
+    files = sorted((FOLDER / "translations" / "zh").glob("*.toml"))
+    return {key: value for file in files for key, value in tomllib.loads(file.read_text("utf-8")).items()}
+
+
+class UserError(Exception):
+    """Something the user can put right, told in one sentence that names the cause. Never a traceback."""
+
+    def __init__(self, message: Text) -> None:
+        super().__init__(message)
+        self.message = message
