@@ -1,0 +1,1 @@
+"""Getting a true-colour photo: cameras, profiles, decoding and chart calibration."""

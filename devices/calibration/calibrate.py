@@ -1,0 +1,101 @@
+"""From a photo of the chart to a calibration, or to the reason why not."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from devices.calibration.calibration import PATCH_LIMIT_AB, VALID_HOURS, Calibration, Patch, shot_time
+from devices.calibration.chart import Edition, reference_lab
+from devices.calibration.checks import Reading, Refusal, patch_names, read_chart
+from devices.calibration.colour import Floats, decode, delta_e00, from_lab, to_bytes, to_lab
+from devices.calibration.finder import find_chart
+from devices.calibration.fitting import Fit, best_fit, fit
+from devices.calibration.sampling import pitch_px
+from devices.photo import Photo
+from devices.setup import Setup
+from resources.language import text
+
+_AMPLE_PITCH_PX = 24  # a chart with less is read from a larger decode
+_SEARCH_AGAIN_PX = 2500
+# The editions differ by less than a camera's own error, so the older is assumed only on clear evidence.
+_CLEARLY_BETTER = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    reading: Reading
+    fitted: Calibration | None = None  # kept even where it broke the limit, to show by how much
+
+    @property
+    def calibration(self) -> Calibration | None:
+        return None if self.reading.refusal else self.fitted
+
+
+def calibrate(photo: Photo, edition: Edition | None = None, valid_hours: float = VALID_HOURS) -> Attempt:
+    reading = _read(photo)
+    if reading.refusal or reading.patches is None:
+        return Attempt(reading)
+    edition, chosen = _fit_edition(reading.patches, edition)
+    calibration = Calibration(
+        version=1,
+        made_at=datetime.now().astimezone(),
+        valid_hours=valid_hours,
+        edition=edition,
+        setup=Setup.of(photo.exif),
+        shot_at=shot_time(photo.exif),
+        correction=chosen.correction,
+        patches=_patches(reading.patches, chosen, edition),
+    )
+    if not chosen.within_limit:
+        reason = text(
+            "Even when corrected, the {patch} is off by {error:.1f}, above the limit of {limit:g}. "
+            "Check the lamp, and whether the chart has faded.",
+            patch=patch_names(np.argsort(-chosen.after_ab))[0],
+            error=float(chosen.after_ab.max()),
+            limit=PATCH_LIMIT_AB,
+        )
+        reading = replace(reading, refusal=Refusal("limit", reason))
+    return Attempt(reading, calibration)
+
+
+def _read(photo: Photo) -> Reading:
+    rgb = photo.rgb
+    sighting = find_chart(rgb)
+    if sighting is None or not sighting.sure:
+        larger = photo.pixels(_SEARCH_AGAIN_PX)
+        again = None if larger is rgb else find_chart(larger, (_SEARCH_AGAIN_PX,))
+        if again and (sighting is None or again.merit > sighting.merit):
+            sighting, rgb = again, larger
+    if sighting and (pitch := pitch_px(sighting, rgb.shape)) < _AMPLE_PITCH_PX:
+        rgb = photo.pixels(int(max(rgb.shape) * _AMPLE_PITCH_PX / max(pitch, 1)))
+    return read_chart(sighting, rgb)
+
+
+def _fit_edition(patches: Floats, edition: Edition | None) -> tuple[Edition, Fit]:
+    if edition:
+        return edition, best_fit(patches, reference_lab(edition))
+    newer = best_fit(patches, reference_lab("after-2014"))
+    older = fit(newer.correction.method, patches, reference_lab("before-2014"))
+    if older.within_limit and older.left_out_00.mean() < _CLEARLY_BETTER * newer.left_out_00.mean():
+        return "before-2014", older
+    return "after-2014", newer
+
+
+def _patches(encoded: Floats, chosen: Fit, edition: Edition) -> tuple[Patch, ...]:
+    reference = reference_lab(edition)
+    errors = np.column_stack(
+        [
+            delta_e00(to_lab(decode(encoded)), reference),
+            delta_e00(chosen.after, reference),
+            chosen.left_out_00,
+            chosen.after_ab,
+        ]
+    )
+    photographed, corrected = np.round(encoded * 255, 2), to_bytes(from_lab(chosen.after)).astype(float)
+    return tuple(
+        Patch(tuple(before), tuple(after), *figures)
+        for before, after, figures in zip(
+            photographed.tolist(), corrected.tolist(), errors.round(3).tolist(), strict=True
+        )
+    )

@@ -1,0 +1,185 @@
+"""Whether a chart that was found can be trusted, and if not, what the nurse should do.
+
+Each limit lies beyond the worst of six real photos of usable charts, whose figure is given beside it.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from devices.calibration.chart import BLACK, CELLS, GREYS, PATCH_NAMES, WHITE, reference_lab
+from devices.calibration.colour import Floats, decode, from_lab, luminance
+from devices.calibration.finder import Sighting
+from devices.calibration.fitting import fit, ignore_worst
+from devices.calibration.sampling import NEIGHBOURS, Samples, pitch_px, sample, sample_outlines
+from resources.language import Text, text
+
+Code: TypeAlias = Literal[
+    "no_chart",
+    "wrong_chart",
+    "cut_off",
+    "too_small",
+    "hidden",
+    "glare",
+    "clipped",
+    "dark",
+    "uneven",
+    "limit",
+    "protocol",
+]
+
+_MIN_MATCH = 0.7  # 0.96; the same colours shuffled reach about 0.5
+_GRID_SQUARES = 12  # fewer, in the wrong colours, are more likely tiles or keys than another chart
+_MAX_BEYOND = 3  # 0; larger charts hold the same 24 colours, in other pigments
+_MIN_PITCH_PX = 12  # 21; below it JPEG's colour blocks reach the middle of a patch
+_CLIPPED_LEVEL, _MAX_CLIPPED = 0.985, 4  # 4 patches, but never the second grey
+_MIN_BRIGHTEST = 0.25  # 0.63; below it the dark patches have only a few levels
+# These are in shares of the brightest patch's level.
+_MAX_GAP_LIFT = 0.25  # 0.18, on a glossy card
+_BLEED = 0.65  # of the patches beside it, a soft focus lightens a line by less than this
+_MIN_GREY_STEP = 0.025  # 0.055
+_MAX_GAP_LEVEL = 0.45  # 0.35
+_MAX_BLOTCH = 0.3  # 0.21, under a finger's shadow
+_SAME_COLOUR = 0.04  # twice the noise within a patch
+_NEUTRAL_SPREAD = 0.35  # between the channels of a reflection of the lamp, as a share of the largest
+_MAX_FALL_OFF = 0.22  # in log light from end to end: the protocol's ±10%; 0.23 ± 0.1
+_ODD_00, _ODD_TIMES_USUAL, _ALWAYS_ODD_00 = 8.0, 6.0, 17.0  # 13.5, which was 4.6 times its chart's median
+_MAX_USUAL_00 = 7.0  # 4.6
+_MOST_NAMED = 4
+
+_REFERENCE = reference_lab("after-2014")  # the editions differ by far less than these checks can see
+
+
+@dataclass(frozen=True)
+class Refusal:
+    code: Code
+    reason: Text
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a picture showed of the chart."""
+
+    refusal: Refusal | None
+    outlines: Floats | None = None  # 24 x 4 x 2, what was sampled, in fractions of the width and height
+    patches: Floats | None = None  # 24 x 3, encoded sRGB
+
+
+def read_chart(sighting: Sighting | None, rgb: NDArray[np.uint8]) -> Reading:
+    if sighting is None or (
+        sighting.match < _MIN_MATCH and sighting.squares + sighting.beyond < _GRID_SQUARES
+    ):
+        return Reading(
+            Refusal(
+                "no_chart", text("No colour chart was found. Hold it at the chin rest, facing the camera.")
+            )
+        )
+    if sighting.match < _MIN_MATCH or sighting.beyond > _MAX_BEYOND:
+        return Reading(_wrong_chart())
+    outlines = (sample_outlines(sighting, rgb.shape) + 0.5) / rgb.shape[1::-1]
+    if outlines.min() < 0 or outlines.max() > 1:
+        advice = text("Part of the chart is outside the picture. Move it to the middle.")
+        return Reading(Refusal("cut_off", advice), outlines)
+    if pitch_px(sighting, rgb.shape) < _MIN_PITCH_PX:
+        advice = text("The chart is too small in the picture. Bring it closer.")
+        return Reading(Refusal("too_small", advice), outlines)
+    samples = sample(sighting, rgb)
+    refusal = _exposure(samples) or _obstruction(samples) or _colours(samples.patches)
+    return Reading(refusal, outlines, samples.patches)
+
+
+def patch_names(patches: NDArray[np.intp]) -> list[Text]:
+    return [PATCH_NAMES[patch] for patch in patches[:_MOST_NAMED]]
+
+
+def _wrong_chart() -> Refusal:
+    return Refusal("wrong_chart", text("This is not the 24-patch ColorChecker. Use the station's own chart."))
+
+
+def _hidden() -> Refusal:
+    return Refusal("hidden", text("Part of the chart is hidden. Hold it by its edge, clear of the patches."))
+
+
+def _glare() -> Refusal:
+    return Refusal("glare", text("The lamp is reflected in the chart. Tilt the chart a little."))
+
+
+def _exposure(samples: Samples) -> Refusal | None:
+    patches = samples.patches
+    clipped = patches.max(1) >= _CLIPPED_LEVEL
+    if not clipped[WHITE + 1] and (patches[:WHITE].min(1) >= _CLIPPED_LEVEL).any():  # a colour burnt to white
+        return _glare()
+    if clipped.sum() > _MAX_CLIPPED or clipped[[WHITE, WHITE + 1]].all():
+        if np.ptp(samples.gaps.mean(1)) > 2 * _MAX_GAP_LIFT:  # burnt out in one place only
+            return _glare()
+        return Refusal(
+            "clipped",
+            text("The chart is overexposed. Check the camera's settings and the lamp's brightness."),
+        )
+    if patches.mean(1).max() < _MIN_BRIGHTEST:
+        return Refusal(
+            "dark", text("The chart is too dark. Check that the lamp is on, and the camera's settings.")
+        )
+    return None
+
+
+def _obstruction(samples: Samples) -> Refusal | None:
+    """Judged by the black lines between the patches, which a cover wipes out and a reflection lightens."""
+    brightest = samples.patches.mean(1).max()
+    samples = replace(samples, patches=samples.patches / brightest, gaps=samples.gaps / brightest)
+    usual_gap = np.quantile(samples.gaps, 0.35, axis=0)  # still a bare line with half of the chart covered
+    bled = _BLEED * samples.patches[NEIGHBOURS].mean(-1).min(1)
+    lifted = ((samples.gaps - usual_gap).mean(1) > _MAX_GAP_LIFT) & (samples.gaps.mean(1) > bled)
+    if not lifted.any():
+        if samples.blotches.max() > _MAX_BLOTCH * brightest:
+            return _hidden()
+        return _glare() if usual_gap.mean() > _MAX_GAP_LEVEL else None
+    gaps = samples.gaps[lifted]
+    beside = np.abs(samples.patches[NEIGHBOURS[lifted]] - gaps[:, None]).max(-1).min(-1)
+    burnt = gaps.min(1) * brightest >= _CLIPPED_LEVEL
+    added = ((decode(gaps) - decode(usual_gap)) / decode(samples.patches[GREYS]).mean(0)).sum(0)
+    coloured = np.ptp(added) > _NEUTRAL_SPREAD * added.max()
+    wiped_out = ((beside < _SAME_COLOUR) & ~burnt).mean() > 0.5
+    return _hidden() if coloured or wiped_out else _glare()
+
+
+def _colours(patches: Floats) -> Refusal | None:
+    errors = fit("curve_roots", patches, _REFERENCE, ignore_worst).left_out_00
+    usual = np.median(errors)
+    limits = np.full(len(errors), np.clip(_ODD_TIMES_USUAL * usual, _ODD_00, _ALWAYS_ODD_00))
+    limits[[WHITE, BLACK]] = _ALWAYS_ODD_00  # left out, these lie past the ends of the tone curve
+    odd = np.flatnonzero(errors > limits)
+    fall_off, doubt = _fall_off(patches)
+    if fall_off - doubt > _MAX_FALL_OFF:
+        return Refusal(
+            "uneven", text("The chart is unevenly lit. Face it to the camera, out of any shadow or daylight.")
+        )
+    if usual > _MAX_USUAL_00:
+        return _wrong_chart()
+    if len(odd):
+        names = patch_names(odd[np.argsort(-errors[odd])])
+        return Refusal("hidden", text("Covered, shaded or stained on the chart: {patches}.", patches=names))
+    greys = patches[GREYS].mean(1)
+    return _hidden() if -np.diff(greys).max() < _MIN_GREY_STEP * greys[0] else None
+
+
+def _fall_off(patches: Floats) -> tuple[float, float]:
+    """How much the light changes across the chart, in logs, and how far that estimate may be out.
+
+    A patch's brightness is explained by its true colour and by its place; the second part is the light.
+    """
+    true = np.maximum(from_lab(_REFERENCE), 0) + 0.02
+    grey, seen = np.log(luminance(true)), np.log(luminance(decode(patches)) + 1e-4)
+    outward = ((CELLS - CELLS.mean(0)) ** 2).sum(1)
+    place = np.column_stack([CELLS / CELLS.max(0), outward / outward.max()])
+    causes = np.column_stack([np.vander(grey, 4), np.log(true) - grey[:, None], place])
+    weights = np.ones(len(seen))
+    for _ in range(6):  # so that one odd patch does not pass for a slope
+        effects = np.linalg.lstsq(causes * weights[:, None], seen * weights, rcond=None)[0]
+        misses = seen - causes @ effects
+        weights = (1 + (misses / 0.08) ** 2) ** -0.5
+    contrast = max(np.polyfit(grey, seen, 1)[0], 0.1)  # of the camera's tone curve
+    across, down, to_corners = effects[-3:] / contrast
+    return max(np.hypot(across, down), abs(to_corners)), 3 * np.median(np.abs(misses)) / contrast

@@ -1,0 +1,65 @@
+"""The map from a camera's pixels to true sRGB: a tone curve a channel, then a matrix."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Literal, TypeAlias
+
+import cv2
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+
+from devices.calibration.colour import Floats, decode, to_bytes
+from resources.language import Text, text
+
+Method: TypeAlias = Literal["matrix", "curve", "curve_roots", "curves_roots"]
+METHODS: dict[Method, Text] = {
+    "matrix": text("a matrix"),
+    "curve": text("a tone curve and a matrix"),
+    "curve_roots": text("a tone curve and a root polynomial"),
+    "curves_roots": text("three tone curves and a root polynomial"),
+}
+
+CURVE_LEVELS = np.linspace(0, 1, 18)  # every fifteenth of the 256 levels
+TERMS = 7
+_STEPS = 65535  # of linear light; the darkest sRGB level is still 20 of them
+_BAND_PIXELS = 40_000  # corrected at a time: the working copies stay in the processor's cache
+
+_Number: TypeAlias = Annotated[float, Meta(ge=-1e4, le=1e4)]
+_Curve: TypeAlias = Annotated[list[_Number], Meta(min_length=len(CURVE_LEVELS), max_length=len(CURVE_LEVELS))]
+_Row: TypeAlias = Annotated[list[_Number], Meta(min_length=TERMS, max_length=TERMS)]
+
+
+def terms(linear: Floats) -> Floats:
+    """R, G, B, 1 (stray light), and the roots of RG, GB and BR, which scale with exposure as R does."""
+    roots = np.sqrt(linear * np.roll(linear, -1, axis=-1))
+    return np.concatenate([linear, np.ones_like(linear[..., :1]), roots], axis=-1)
+
+
+@dataclass(frozen=True)
+class Correction:
+    method: Method
+    curves: tuple[_Curve, _Curve, _Curve]  # R, G, B: the sRGB level that each of CURVE_LEVELS stands for
+    matrix: tuple[_Row, _Row, _Row]  # from `terms` to linear sRGB
+
+    def apply(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """The same sums as `terms` and the matrix, arranged for speed on a picture."""
+        levels = np.stack([np.interp(np.linspace(0, 1, 256), CURVE_LEVELS, c) for c in self.curves], axis=-1)
+        root_table = np.sqrt(decode(np.maximum(levels, 0))).astype(np.float32)[None]
+        matrix = np.array(self.matrix, np.float32) * _STEPS
+        next_channel = np.roll(np.eye(3, dtype=np.float32), -1, axis=0)
+        corrected = np.empty(rgb.shape, np.uint8)
+        rows = max(_BAND_PIXELS // rgb.shape[1], 1)
+        for top in range(0, len(rgb), rows):
+            roots = cv2.LUT(rgb[top : top + rows], root_table)
+            linear = cv2.transform(roots * roots, matrix[:, :4])
+            if matrix[:, 4:].any():
+                linear += cv2.transform(roots * cv2.transform(roots, next_channel), matrix[:, 4:])
+            steps = cv2.add(linear, 0, dtype=cv2.CV_16U)  # rounds and clips in one pass
+            corrected[top : top + rows] = cv2.LUT(steps, _encoding_table())
+        return corrected
+
+
+@cache
+def _encoding_table() -> NDArray[np.uint8]:
+    return to_bytes(np.linspace(0, 1, _STEPS + 1))

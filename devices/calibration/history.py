@@ -1,0 +1,90 @@
+"""The station's calibrations, one file each, and what they show of the lamp. They hold no patient's data."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from devices.calibration.calibration import Calibration, load_calibration, save_calibration
+from devices.calibration.chart import WHITE
+from devices.calibration.colour import Floats, decode, luminance, to_lab
+from resources.files import make_folder
+from resources.language import Text, UserError, text
+
+LAMP_TOLERANCE_PERCENT = 10.0  # the DS01-B protocol: 3,000 lux ± 10%
+_MOST_READ = 1000  # about three years
+
+
+@dataclass(frozen=True)
+class LampReading:
+    made_at: datetime
+    brightness_percent: float  # of the first calibration with the same camera and settings
+    yellowness: float  # b* of the chart's greys, as photographed
+    leave_one_out_00: float
+
+
+class CalibrationHistory:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @classmethod
+    def of_station(cls, data: Path) -> "CalibrationHistory":
+        return cls(data / "calibrations")
+
+    def add(self, calibration: Calibration) -> None:
+        # Numbered, not dated: the last one made stays the last when the clock is put back.
+        number = int(files[-1].stem) + 1 if (files := self._files()) else 1
+        make_folder(self._folder)
+        save_calibration(calibration, self._folder / f"{number:06}.json")
+
+    def latest(self) -> Calibration | None:
+        """Expired or not. None if its file is damaged: an earlier one must not stand in for it."""
+        return next(iter(self.all(1)), None)
+
+    def in_force(self, now: datetime | None = None) -> Calibration | None:
+        latest = self.latest()
+        return latest if latest and not latest.expiry(now) else None
+
+    def all(self, most: int = _MOST_READ) -> list[Calibration]:
+        """The last few that can be read, oldest first."""
+        calibrations = []
+        for file in self._files()[-most:]:
+            with suppress(UserError):
+                calibrations.append(load_calibration(file))
+        return calibrations
+
+    def _files(self) -> list[Path]:
+        return sorted(self._folder.glob("[0-9]" * 6 + ".json"))
+
+
+def lamp_readings(calibrations: list[Calibration]) -> list[LampReading]:
+    """Of those made with the last one's camera and settings, since only they can be compared."""
+    alike = [each for each in calibrations if each.setup == calibrations[-1].setup]
+    greys = [_grey(each) for each in alike]
+    return [
+        LampReading(
+            each.made_at,
+            float(100 * luminance(grey) / luminance(greys[0])),
+            float(to_lab(grey * 0.5 / luminance(grey))[2]),
+            each.leave_one_out_00,
+        )
+        for each, grey in zip(alike, greys, strict=True)
+    ]
+
+
+def lamp_warning(readings: list[LampReading]) -> Text | None:
+    if not readings or abs(readings[-1].brightness_percent - 100) <= LAMP_TOLERANCE_PERCENT:
+        return None
+    return text(
+        "The lamp gives {percent:.0f}% of the light that it gave on {date}. Have it checked.",
+        percent=readings[-1].brightness_percent,
+        date=f"{readings[0].made_at:%Y-%m-%d}",
+    )
+
+
+def _grey(calibration: Calibration) -> Floats:
+    """The three greys after white, which are neither clipped nor noisy, in linear light."""
+    levels = np.array([patch.photographed for patch in calibration.patches[WHITE + 1 : WHITE + 4]])
+    return decode(levels / 255).mean(0)

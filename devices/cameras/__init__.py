@@ -1,0 +1,1 @@
+"""Cameras behind one interface (`camera.py`), and the thread that owns one (`link.py`)."""
