@@ -1,0 +1,1 @@
+"""Pixels and numbers in, results out."""

@@ -1,0 +1,1 @@
+"""What an inspection finds, in the words of a TCM report."""

@@ -1,0 +1,132 @@
+"""From a tongue or a face to its findings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.findings.clinic_grades import ClinicGrades
+from models.findings.clue import Clue, Verdict, cannot_tell
+from models.findings.face_clues import face_clues
+from models.findings.finding import Finding
+from models.findings.light import has_cast, skin_colour
+from models.findings.rules import bundled_rules
+from models.findings.signs import SignReader
+from models.findings.tongue_clues import colour_clues, shape_clues, sign_clues, surface_clues
+from models.findings.tongue_colours import TongueColours
+from models.findings.vocabulary import ITEMS
+from models.measurements.colour import Lab, Mask
+from models.measurements.marks import Marks
+from models.measurements.parts import TongueParts
+from models.measurements.surface import Surface, enlarged
+from models.subject import Pixels, Subject
+from resources.language import Text, text
+
+_ZONE_SHARE = 0.15  # of a sign; with less of it, a zone is not named
+# A stain moves the line between body and coating, and powder dulls a sheen.
+_HIDDEN_BY_STAIN = ("coating_amount", "peeling", "spots", "stasis", "lustre")
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    findings: dict[str, Finding]  # every item of the view, in the report's order
+    overlays: dict[str, Mask]  # by item, over the subject's square: where a sign was found or is in doubt
+
+
+class Assessor:
+    """Safe to share between threads. `grades` may be replaced at any time."""
+
+    def __init__(self, grades: ClinicGrades | None = None) -> None:
+        self.grades = grades or ClinicGrades()
+        self._rules = bundled_rules(TongueColours.load())
+        self._signs = SignReader()
+
+    def assess(
+        self,
+        subject: Subject,
+        measurements: Mapping[str, float],
+        calibrated: bool,
+        discoloured: bool,
+        surround: Pixels | None = None,
+    ) -> Assessment:
+        """`surround` is the whole photo, small, in which something white may vouch for the light."""
+        names = [name for name, item in ITEMS.items() if item.source == subject.view]
+        if f"{subject.view}.lab_l" not in measurements:
+            return Assessment({name: Finding(name, None, reason=_too_little()) for name in names}, {})
+        surface = Surface.of(subject)
+        skin = skin_colour(subject.view, surface)
+        if subject.view == "tongue":
+            clues, zones = self._tongue_clues(subject, surface, skin, measurements)
+        else:
+            clues, zones = face_clues(surface), {}
+        cast = not calibrated and has_cast(subject.view, skin, surface, surround)
+        withheld = _withheld(names, subject.view == "face", discoloured, cast)
+        clues = {name: clue for name, clue in clues.items() if name not in withheld}
+        verdicts = {name: self._verdict(name, clue, calibrated) for name, clue in clues.items()}
+        if "coating_amount" in verdicts and verdicts["coating_amount"].value == "none":
+            verdicts["coating_colour"] = cannot_tell(text("There is too little coating to have a colour."))
+
+        findings, overlays = {}, {}
+        for name in names:
+            if name not in clues:
+                findings[name] = Finding(name, None, reason=withheld.get(name, _too_little()))
+                continue
+            item, clue, verdict = ITEMS[name], clues[name], verdicts[name]
+            where = clue.where if verdict.value != item.usual else None
+            if where is not None and where.any():
+                overlays[name] = enlarged(where)
+            found_in = (
+                _zones_with(where, zones) if where is not None and item.by_zone and verdict.value else ()
+            )
+            findings[name] = Finding(
+                name,
+                verdict.value,
+                verdict.basis,
+                verdict.reason,
+                found_in,
+                calibrated,
+                clue.swatch,
+                clue.evidence,
+            )
+        return Assessment(findings, overlays)
+
+    def _tongue_clues(
+        self, subject: Subject, surface: Surface, skin: Lab | None, measurements: Mapping[str, float]
+    ) -> tuple[dict[str, Clue], dict[str, Mask]]:
+        parts = TongueParts.of(surface)
+        marks = Marks.of(surface, parts)
+        clues = colour_clues(surface, parts, skin) | surface_clues(surface, parts, marks)
+        clues |= shape_clues(surface, measurements)
+        clues |= sign_clues(surface, parts, marks, self._signs.read(subject))
+        return clues, parts.zones
+
+    def _verdict(self, name: str, clue: Clue, calibrated: bool) -> Verdict:
+        bundled, own = self._rules[name](clue.evidence), self.grades.of(name, calibrated)
+        return own.overrule(clue.evidence, bundled) if own else bundled
+
+
+def _withheld(names: list[str], face: bool, discoloured: bool, cast: bool) -> dict[str, Text]:
+    """The items that this photo must not be graded on, and why."""
+    reasons = {"coating_texture": text("A greasy or curdy coating is told by scraping, not from a photo.")}
+    colours = [name for name in names if ITEMS[name].colour]
+    if cast:
+        reasons |= dict.fromkeys(
+            colours, text("The photo has no calibration, and its light may not be white.")
+        )
+    if discoloured:
+        stain = (
+            text("Make-up hides the face's own colour.")
+            if face
+            else text("A stain hides the tongue's own colour.")
+        )
+        reasons |= dict.fromkeys((*colours, *_HIDDEN_BY_STAIN), stain)
+    return reasons
+
+
+def _too_little() -> Text:
+    return text("Too little of it shows in the photo.")
+
+
+def _zones_with(sign: Mask, zones: Mapping[str, Mask]) -> tuple[str, ...]:
+    least = _ZONE_SHARE * np.count_nonzero(sign)
+    return tuple(name for name, zone in zones.items() if np.count_nonzero(sign & zone) > least)

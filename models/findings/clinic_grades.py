@@ -1,0 +1,36 @@
+"""A clinic's own grades, as they are stored and applied."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from models.findings.clue import Verdict
+from models.findings.finding import Evidence
+from models.findings.linear import LinearGrader
+from models.findings.vocabulary import ITEMS
+
+
+@dataclass(frozen=True)
+class OwnGrade:
+    name: str
+    calibrated: bool  # it grades only photos of the kind that it was fitted on
+    grader: LinearGrader
+    overrules: tuple[str | None, ...]  # the bundled values that the clinic has seen often enough to judge
+
+    def __post_init__(self) -> None:
+        if self.name not in ITEMS or not set(self.grader.weights) <= set(ITEMS[self.name].values):
+            raise ValueError(f"{self.name} has no such grades")
+
+    def overrule(self, evidence: Evidence, bundled: Verdict) -> Verdict:
+        """What the clinic saw too seldom to learn, such as a purple tongue, stands as it was found."""
+        if bundled.value not in self.overrules or not set(self.grader.keys) <= set(evidence):
+            return bundled
+        return Verdict(self.grader(evidence), "clinic")
+
+
+@dataclass(frozen=True)
+class ClinicGrades:
+    grades: tuple[OwnGrade, ...] = ()
+    version: Literal[1] = 1
+
+    def of(self, name: str, calibrated: bool) -> OwnGrade | None:
+        return next((own for own in self.grades if (own.name, own.calibrated) == (name, calibrated)), None)

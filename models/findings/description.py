@@ -1,0 +1,71 @@
+"""The tongue and face in one line, as a TCM record has it: 舌淡红，苔薄白，边有齿痕。"""
+
+from functools import reduce
+
+from models.findings.finding import Findings
+from resources.language import Text, text
+
+_PHRASES = {
+    ("body_colour", "pale"): text("pale tongue"),
+    ("body_colour", "light_red"): text("light red tongue"),
+    ("body_colour", "red"): text("red tongue"),
+    ("body_colour", "crimson"): text("crimson tongue"),
+    ("body_colour", "purple"): text("purple tongue"),
+    ("red_tip", "present"): text("red at the tip"),
+    ("size", "enlarged"): text("enlarged body"),
+    ("size", "thin"): text("slender body"),
+    ("deviation", "present"): text("deviated"),
+}
+_AFTER_THE_COATING = {
+    ("peeling", "present"): text("coating peeled in places"),
+    ("moisture", "dry"): text("dry surface"),
+    ("moisture", "slippery"): text("slippery surface"),
+    ("tooth_marks", "light"): text("tooth marks at the edges"),
+    ("tooth_marks", "severe"): text("deep tooth marks at the edges"),
+    ("cracks", "light"): text("with cracks"),
+    ("cracks", "severe"): text("with deep cracks"),
+    ("spots", "present"): text("with red spots"),
+    ("stasis", "present"): text("with stasis marks"),
+}
+
+
+def draft_description(findings: Findings) -> Text:
+    """Absent signs, a usual face and what nobody assessed go unsaid. It may be empty."""
+    values = {name: finding.value for name, finding in findings.items()}
+    words = {name: finding.word for name, finding in findings.items() if finding.remarkable}
+    phrases = [phrase for (name, value), phrase in _PHRASES.items() if values.get(name) == value]
+    phrases += _coating(findings)
+    phrases += [phrase for (name, value), phrase in _AFTER_THE_COATING.items() if values.get(name) == value]
+    if "sublingual_veins" in words:
+        phrases.append(text("sublingual veins {state}", state=words["sublingual_veins"]))
+    if "complexion" in words:
+        phrases.append(text("{colour} complexion", colour=words["complexion"]))
+    if "lustre" in words:
+        phrases.append(text("face with {lustre}", lustre=words["lustre"]))
+    if "lip_colour" in words:
+        phrases.append(text("{colour} lips", colour=words["lip_colour"]))
+    if not phrases:
+        return text("{words}", words="")
+    return text(
+        "On inspection: {phrases}.",
+        phrases=reduce(lambda a, b: text("{first}, {second}", first=a, second=b), phrases),
+    )
+
+
+def _coating(findings: Findings) -> list[Text]:
+    amount, colour, texture = (findings.get(f"coating_{part}") for part in ("amount", "colour", "texture"))
+    if amount and amount.value == "none":
+        return [text("little coating")]
+    depth = {"thin": text("thin"), "thick": text("thick")}.get(amount.value or "") if amount else None
+    hue = colour.word if colour and colour.value else None
+    # Custom says 薄白 and 薄黄, but 白厚 and 黄厚.
+    qualities = [hue, depth] if amount and amount.value == "thick" else [depth, hue]
+    qualities.append(texture.word if texture and texture.remarkable else None)
+    said = [quality for quality in qualities if quality]
+    if not said:
+        return []
+    return [
+        text(
+            "{qualities} coating", qualities=reduce(lambda a, b: text("{one} {other}", one=a, other=b), said)
+        )
+    ]

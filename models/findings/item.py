@@ -1,0 +1,44 @@
+"""One line of an inspection, and the values that it may take."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from resources.language import Text, text
+
+JOINER = "+"  # between the values of a free item, as in "wiry+thready"
+
+
+@dataclass(frozen=True)
+class Grade:
+    value: str
+    name: Text
+    meaning: Text | None = None  # one plain line for the patient
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    source: Literal["tongue", "face", "hand"]  # the photo that shows it, or entered by hand only
+    title: Text
+    grades: tuple[Grade, ...]
+    usual: str | None  # the value that needs no remark
+    colour: bool = False  # only as true as the photo's colour
+    by_zone: bool = False
+    free: bool = False  # takes several values at once, and the physician's own words
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return tuple(grade.value for grade in self.grades)
+
+    def word(self, value: str | None) -> Text:
+        """A value as it is shown. What nobody assessed is never called absent."""
+        if value is None:
+            return text("not assessed")
+        names = {grade.value: grade.name for grade in self.grades}
+        if not self.free:
+            return names[value]
+        parts = [names.get(part, text("{words}", words=part)) for part in value.split(JOINER)]
+        return text("{words}", words=parts)
+
+    def meaning(self, value: str | None) -> Text | None:
+        return next((grade.meaning for grade in self.grades if grade.value == value), None)

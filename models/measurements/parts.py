@@ -1,0 +1,72 @@
+"""A tongue's body, coating and five zones."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from models.measurements.colour import STANDARD_L, Mask, Plane
+from models.measurements.surface import Surface, enlarged, shrunk, smoothed
+from models.subject import Subject
+
+_ZONE = 0.2  # of the length for tip and root, and of each row's width for an edge: the common convention
+_SHADOW = 0.72  # of the tongue's median L* + 16; darker than this, colour is mostly noise
+_RIM_PX = 3  # the rim curves away into shadow, and a mask's error there is lip
+_BARE_PERCENTILE = 90  # even under a thick coating, a tenth of the tongue (tip and edges) is bare
+_COATED = 0.75  # of the bare tongue's redness; chosen by eye on contact sheets of the training sets
+
+
+@dataclass(frozen=True, eq=False)
+class TongueParts:
+    body: Mask
+    coating: Mask
+    glare: Mask
+    zones: dict[str, Mask]  # tip, centre, root, and the patient's left and right
+    lit: Mask  # the top side, out of the lip's shadow
+    front: Mask  # the two thirds that the lip's shadow does not reach
+    redness: Plane  # as a share of this tongue's bare parts', whatever the exposure
+
+    @classmethod
+    def of(cls, surface: Surface) -> "TongueParts":
+        """At the surface's scale. Body and coating share the whole tongue, and run on under the glare."""
+        inside, lightness = surface.inside, surface.lab[..., 0] + 16
+        redness = smoothed(surface.lab[..., 1] * (STANDARD_L + 16) / lightness, surface.matte, 2)
+        lit = shrunk(inside, _RIM_PX)
+        if lit.any():
+            redness /= max(float(np.percentile(redness[lit][::3], _BARE_PERCENTILE)), 1)
+            lit = lit & (cv2.blur(lightness, (5, 5)) > _SHADOW * np.median(lightness[lit][::3]))
+        coating, front = inside & (redness < _COATED), inside & (_down(inside) > 1 / 3)
+        return cls(inside & ~coating, coating, surface.glare, zones_of(inside), lit, front, redness)
+
+
+def tongue_parts(subject: Subject) -> TongueParts:
+    """At the subject's size, for drawing."""
+    parts, inside = TongueParts.of(Surface.of(subject)), subject.labels > 0
+    coating, glare, lit, front = (
+        enlarged(mask) & inside for mask in (parts.coating, parts.glare, parts.lit, parts.front)
+    )
+    redness = cv2.resize(parts.redness, inside.shape)
+    return TongueParts(inside & ~coating, coating, glare, zones_of(inside), lit, front, redness)
+
+
+def zones_of(inside: Mask) -> dict[str, Mask]:
+    side, down = len(inside), _down(inside)
+    first, last = inside.argmax(axis=1), side - inside[:, ::-1].argmax(axis=1)
+    edge, column = _ZONE * (last - first), np.arange(side, dtype=np.int16)
+    middle = inside & (down >= _ZONE) & (down <= 1 - _ZONE)
+    # The patient faces the camera, so their right is the photo's left.
+    right = middle & (column < np.rint(first + edge).astype(np.int16)[:, None])
+    left = middle & (column >= np.rint(last - edge).astype(np.int16)[:, None])
+    return {
+        "tip": inside & (down > 1 - _ZONE),
+        "centre": middle & ~left & ~right,
+        "root": inside & (down < _ZONE),
+        "left": left,
+        "right": right,
+    }
+
+
+def _down(inside: Mask) -> Plane:
+    """A column: how far each row is from the root (0) to the tip (1)."""
+    _, top, _, height = cv2.boundingRect(inside.view(np.uint8))
+    return ((np.arange(len(inside), dtype=np.float32) + 0.5 - top) / max(height, 1))[:, None]

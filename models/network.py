@@ -1,0 +1,26 @@
+"""Running a shipped network in OpenCV's dnn."""
+
+import threading
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Network:
+    """An ONNX file, loaded at first use. Safe to call from several threads."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._net: cv2.dnn.Net | None = None
+        self._lock = threading.Lock()
+
+    def run(self, outputs: tuple[str, ...], **inputs: NDArray[np.generic]) -> list[NDArray[np.float32]]:
+        """The named outputs, in order, for the named inputs."""
+        with self._lock:
+            if self._net is None:  # from bytes: on Windows OpenCV cannot open a path with Chinese in it
+                self._net = cv2.dnn.readNetFromONNX(np.fromfile(self._path, np.uint8))
+            for name, value in inputs.items():
+                self._net.setInput(value, name)
+            return [np.array(output) for output in self._net.forward(list(outputs))]

@@ -1,0 +1,271 @@
+"""What is asked about a patient. One definition of each field feeds the form, the flags and the columns."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from resources.language import Text, UserError, Value, text
+
+Sex: TypeAlias = Literal["female", "male"]
+ChestPain: TypeAlias = Literal["none", "nonspecific", "atypical", "typical", "unstable"]
+Answer: TypeAlias = float | bool | str | None
+
+ADULT_YEARS = 18
+KG_PER_JIN = 0.5
+LONGEST_DESCRIPTION = 2000  # characters; a physician's description runs to about 100
+SMALLEST_ADULT_GIRTH_CM = 50  # the least waist of 13,202 Fuqing and NHANES adults is 53; less is inches
+EMERGENCY_MMHG = (180, 110)  # grade 3 in the Chinese hypertension guideline
+# Weight over what waist and height predict: 999 in 1,000 of those adults; 斤 typed as kg gives about 2.
+LIKELY_WEIGHT_RATIO = (0.70, 1.45)
+
+
+@dataclass(frozen=True)
+class Patient:
+    """The inputs of a screening. None is "not asked", which is never read as "no"."""
+
+    age_years: float | None = None
+    sex: Sex | None = None
+    height_cm: float | None = None
+    weight_kg: float | None = None
+    waist_cm: float | None = None
+    hip_cm: float | None = None
+    systolic_mmhg: float | None = None
+    diastolic_mmhg: float | None = None
+    chest_pain: ChestPain | None = None
+    diabetes: bool | None = None
+    dyslipidaemia: bool | None = None
+    smoking: bool | None = None
+    alcohol: bool | None = None
+    pregnant: bool | None = None
+    hypertension: bool | None = None
+    bp_medicine: bool | None = None
+    known_fatty_liver: bool | None = None
+    known_cad: bool | None = None
+    known_gynaecological: bool | None = None
+    description: str | None = None
+
+    def __getitem__(self, name: str) -> Answer:
+        """The answer to the field of this name."""
+        return getattr(self, FIELDS[name].attribute)
+
+    @property
+    def is_child(self) -> bool:
+        return self.age_years is not None and self.age_years < ADULT_YEARS
+
+    @property
+    def bmi(self) -> float | None:
+        return self.weight_kg / (self.height_cm / 100) ** 2 if self.weight_kg and self.height_cm else None
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: str
+    label: Text
+    spellings: tuple[str, ...] = ()  # also understood, in lower case
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str  # the column, and with hyphens the flag
+    attribute: str  # of `Patient`
+    kind: Literal["number", "choice", "yes_no", "text"]
+    label: Text
+    headings: tuple[str, ...]  # Chinese column headings, the usual one first
+    unit: Text | None = None
+    unit_spellings: tuple[str, ...] = ()  # may follow a typed number
+    range: tuple[float, float] | None = None  # what a living person can measure, not what a model accepts
+    choices: tuple[Choice, ...] = ()
+    hint: Text | None = None
+    women_only: bool = False
+
+    def show(self, answer: Answer) -> Text:
+        """An answer as people read it, with its unit."""
+        if answer is None:
+            return text("not asked")
+        if self.unit:
+            return text("{number:g} {unit}", number=round(float(answer), 1), unit=self.unit)
+        if self.kind == "text":
+            return text("{words}", words=answer)
+        value = ("yes" if answer else "no") if self.kind == "yes_no" else answer
+        return next(choice.label for choice in self.choices if choice.value == value)
+
+
+YES_NO = (
+    Choice("yes", text("yes"), ("y", "true", "1", "是", "有")),
+    Choice("no", text("no"), ("n", "false", "0", "否", "无")),
+)
+_SEXES = (
+    Choice("female", text("female"), ("f", "女", "女性")),
+    Choice("male", text("male"), ("m", "男", "男性")),
+)
+_CHEST_PAINS = (
+    Choice("none", text("no chest pain"), ("no", "无", "否", "无胸痛")),
+    Choice("nonspecific", text("non-specific"), ("non-specific", "非特异性", "非特异性胸痛", "非心绞痛")),
+    Choice("atypical", text("atypical angina"), ("不典型", "非典型", "不典型心绞痛", "非典型心绞痛")),
+    Choice("typical", text("typical angina"), ("典型", "典型心绞痛")),
+    Choice("unstable", text("new, worsening or at rest"), ("不稳定", "不稳定型", "新发、加重或静息时发作")),
+)
+_YEARS = (text("years"), ("y", "years", "岁", "周岁"))
+_CM = (text("cm"), ("cm", "厘米", "公分"))
+_KG = (text("kg"), ("kg", "公斤", "千克"))
+_MMHG = (text("mmHg"), ("mmhg", "毫米汞柱"))
+
+
+def _yes_no(name: str, label: Text, *headings: str, hint: Text | None = None, women: bool = False) -> Field:
+    return Field(name, name, "yes_no", label, headings, choices=YES_NO, hint=hint, women_only=women)
+
+
+_CHEST_PAIN_HINT = text(
+    "Typical: behind the breastbone, brought on by exertion, and eased by rest or nitrates. "
+    "Atypical: two of these. Non-specific: one or none."
+)
+_ALCOHOL_HINT = text("At least 210 g of alcohol a week for a man, or 140 g for a woman.")
+_FIELDS = (
+    Field("age", "age_years", "number", text("Age"), ("年龄",), *_YEARS, (0, 120)),
+    Field("sex", "sex", "choice", text("Sex"), ("性别",), choices=_SEXES),
+    Field("height", "height_cm", "number", text("Height"), ("身高",), *_CM, (45, 230)),
+    Field("weight", "weight_kg", "number", text("Weight"), ("体重",), *_KG, (2, 300)),
+    Field("waist", "waist_cm", "number", text("Waist"), ("腰围",), *_CM, (30, 200)),
+    Field("hip", "hip_cm", "number", text("Hip"), ("臀围",), *_CM, (30, 200)),
+    Field("systolic", "systolic_mmhg", "number", text("Systolic"), ("收缩压", "高压"), *_MMHG, (50, 300)),
+    Field("diastolic", "diastolic_mmhg", "number", text("Diastolic"), ("舒张压", "低压"), *_MMHG, (30, 200)),
+    Field(
+        "chest_pain",
+        "chest_pain",
+        "choice",
+        text("Chest pain"),
+        ("胸痛",),
+        choices=_CHEST_PAINS,
+        hint=_CHEST_PAIN_HINT,
+    ),
+    _yes_no("diabetes", text("Diabetes"), "糖尿病"),
+    _yes_no("dyslipidaemia", text("Dyslipidaemia"), "血脂异常", "高脂血症", "高血脂"),
+    _yes_no("smoking", text("Smoking"), "吸烟", "吸烟史", hint=text("Now or in the past.")),
+    _yes_no("alcohol", text("Heavy drinking"), "过量饮酒", "大量饮酒", hint=_ALCOHOL_HINT),
+    _yes_no("pregnant", text("Pregnancy"), "妊娠", "怀孕", women=True),
+    _yes_no("hypertension", text("Known hypertension"), "已确诊高血压", "高血压", "高血压病史"),
+    _yes_no("bp_medicine", text("Blood pressure medicine"), "服用降压药", "降压药"),
+    _yes_no("known_fatty_liver", text("Known fatty liver"), "已确诊脂肪肝", "脂肪肝病史"),
+    _yes_no("known_cad", text("Known coronary disease"), "已确诊冠心病", "冠心病病史"),
+    _yes_no("known_gynaecological", text("Known gynaecological disease"), "已确诊妇科疾病", women=True),
+    Field("description", "description", "text", text("Description"), ("描述", "舌象描述")),
+)
+FIELDS = {field.name: field for field in _FIELDS}
+
+_BLANKS = ("", "-", "—", "/", "?", "na", "n/a", "nan", "unknown", "未知", "不详", "未问", "未询问")
+_NUMBER_AND_UNIT = re.compile(r"(-?[0-9]{1,9}(?:\.[0-9]*)?) ?(\S{0,8})")
+
+
+def parse_patient(raw: Mapping[str, object]) -> Patient:
+    """From typed text or cells by field name. Other keys are ignored."""
+    patient = Patient(**{f.attribute: parse_answer(f.name, raw.get(f.name)) for f in _FIELDS})  # type: ignore[arg-type]
+    if contradiction := _contradiction(patient):
+        raise UserError(contradiction)
+    return patient
+
+
+def parse_answer(name: str, raw: object) -> Answer:
+    """One field alone, so that a form can mark it as it is typed. A weight may end in 斤."""
+    field, typed = FIELDS[name], "" if raw is None else str(raw).strip()
+    if field.kind == "text":
+        if len(typed) > LONGEST_DESCRIPTION:
+            raise UserError(text("The description is over {limit} characters.", limit=LONGEST_DESCRIPTION))
+        return typed or None
+    plain = unicodedata.normalize("NFKC", typed[:100]).lower()  # full-width digits, ㎝ and ㎏
+    if plain in _BLANKS:
+        return None
+    if field.kind == "number":
+        return _number(field, plain.replace("。", "."))
+    for choice in field.choices:
+        if plain.removesuffix(".0").rstrip(".。") in (choice.value, choice.label.english, *choice.spellings):
+            return choice.value == "yes" if field.kind == "yes_no" else choice.value
+    raise UserError(
+        text(
+            "{field} must be one of {choices}, not “{typed}”.",
+            field=field.label,
+            choices=", ".join(choice.value for choice in field.choices),
+            typed=typed[:30],
+        )
+    )
+
+
+def _number(field: Field, plain: str) -> float:
+    assert field.range and field.unit
+    low, high = field.range
+    match = _NUMBER_AND_UNIT.fullmatch(plain)
+    number, unit = (float(match[1]), match[2]) if match else (float("nan"), plain)
+    if field.name == "weight" and unit in ("斤", "市斤", "jin"):
+        number, unit = number * KG_PER_JIN, ""
+    if unit in field.unit_spellings:
+        unit = ""
+    if not unit and low <= number <= high:
+        return number
+    said: dict[str, Value] = {"field": field.label, "typed": plain[:30], "unit": field.unit}
+    if field.name == "height" and (re.match(r"(m|米)\d*$", unit) or (not unit and 0.4 < number < 2.5)):
+        raise UserError(text("{field} {typed} looks like metres; give it in {unit}.", **said))
+    if field.name in ("waist", "hip") and ("尺" in unit or "寸" in unit or (not unit and 1 < number < 6)):
+        raise UserError(text("{field} {typed} looks like 尺; give it in {unit} (1 尺 is 33.3 cm).", **said))
+    if field.name in ("waist", "hip") and (
+        unit in ("in", "inch", "inches") or (not unit and 18 < number < low)
+    ):
+        raise UserError(_in_inches(field, plain))
+    if field.unit == _MMHG[0] and (unit == "kpa" or (not unit and 4 < number < 35)):
+        raise UserError(text("{field} {typed} looks like kPa; give it in {unit}.", **said))
+    raise UserError(
+        text(
+            "{field} must be a number from {low} to {high} {unit}, not “{typed}”.", low=low, high=high, **said
+        )
+    )
+
+
+def _contradiction(patient: Patient) -> Text | None:
+    high, low = patient.systolic_mmhg, patient.diastolic_mmhg
+    if high and low and high <= low:
+        return text("Systolic {high:g} is not above diastolic {low:g}; are they swapped?", high=high, low=low)
+    for field in _FIELDS:
+        if field.women_only and patient[field.name] and patient.sex == "male":
+            return text("{field} cannot be “yes” for a man.", field=field.label)
+    for name, girth_cm in (("waist", patient.waist_cm), ("hip", patient.hip_cm)):
+        if girth_cm and girth_cm < SMALLEST_ADULT_GIRTH_CM and not patient.is_child:
+            return _in_inches(FIELDS[name], f"{girth_cm:g}")
+    return None
+
+
+def _in_inches(field: Field, typed: str) -> Text:
+    return text("{field} {typed} looks like inches; give it in cm.", field=field.label, typed=typed)
+
+
+def weight_query(patient: Patient) -> Text | None:
+    """A question to put when the weight does not fit the waist, as when 斤 are typed as kg."""
+    weight, waist = patient.weight_kg, patient.waist_cm
+    if not weight or not waist or patient.is_child:
+        return None
+    # Least squares on logarithms, over the Fuqing and NHANES adults.
+    if patient.height_cm:
+        expected_kg = 67.0 * (waist / 85) ** 1.156 * (patient.height_cm / 165) ** 1.327
+    else:
+        expected_kg = 65.8 * (waist / 85) ** 1.3
+    said = {"weight": weight, "waist": waist}
+    if weight > expected_kg * LIKELY_WEIGHT_RATIO[1]:
+        return text("{weight:g} kg is heavy for a waist of {waist:g} cm. Was it given in 斤?", **said)
+    if weight < expected_kg * LIKELY_WEIGHT_RATIO[0]:
+        return text("{weight:g} kg is light for a waist of {waist:g} cm. Please check both.", **said)
+    return None
+
+
+def emergency(patient: Patient) -> Text | None:
+    """Why this patient must not wait for a screening. Either pressure alone is enough."""
+    signs = []
+    if patient.chest_pain == "unstable":
+        signs.append(text("chest pain that is new, worsening or at rest"))
+    if (patient.systolic_mmhg or 0) >= EMERGENCY_MMHG[0] or (patient.diastolic_mmhg or 0) >= EMERGENCY_MMHG[
+        1
+    ]:
+        signs.append(text("blood pressure {pressure} mmHg", pressure=pressure_reading(patient)))
+    return text("See a physician now: {signs}.", signs=signs) if signs else None
+
+
+def pressure_reading(patient: Patient) -> str:
+    return "/".join(f"{mmhg:g}" if mmhg else "–" for mmhg in (patient.systolic_mmhg, patient.diastolic_mmhg))

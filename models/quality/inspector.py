@@ -1,0 +1,64 @@
+"""The quality check, from the pixels to what the nurse should do."""
+
+from models.quality import verdict
+from models.quality.problem import Inspection, Problem
+from models.quality.readings import brightest, face_readings, readings, tongue_length
+from models.segmentation.face import FaceSegmenter
+from models.segmentation.surface import INPUT_SIDE, TONGUE_ROOM, SurfaceReader, widened
+from models.segmentation.tongue import TongueSegmenter
+from models.subject import Pixels, Subject, View
+from resources.language import text
+
+# Cut at twice the size and halved: cut directly, it would be softened by where the pixels happen to fall.
+_TONGUE_CUT_SIDE = 2 * INPUT_SIDE["tongue"]
+_TONGUE_SUSPECTED = {"cut_off", "covered", "mouth_open"}  # how a face with its tongue out can read
+
+
+class Inspector:
+    """Keeps nothing between calls, so the live view and the photos can share one."""
+
+    def __init__(self, tongue_segmenter: TongueSegmenter, face_segmenter: FaceSegmenter) -> None:
+        self._tongues = tongue_segmenter
+        self._faces = face_segmenter
+        self._tongue_surface = SurfaceReader("tongue")
+
+    def inspect(self, view: View, rgb: Pixels, before: Subject | None = None) -> Inspection:
+        """`before` is the subject of the live view's last frame: looking there first saves the search."""
+        near = before if before is not None and before.view == view else None
+        return self._tongue(rgb, near) if view == "tongue" else self._face(rgb, near)
+
+    def _tongue(self, rgb: Pixels, near: Subject | None) -> Inspection:
+        tongue = (near and self._tongues.outline(rgb, near.square)) or self._tongues.find(rgb)
+        if tongue is not None:
+            room = widened(tongue.square, TONGUE_ROOM)
+            surface = self._tongue_surface.read(room.cut(rgb, _TONGUE_CUT_SIDE), room)
+            problems = verdict.tongue_problems(readings(tongue, surface, rgb.shape), tongue_length(tongue))
+            return Inspection(tongue, problems)
+        if self._faces.is_in(rgb):
+            advice = text("This shows a face with no tongue out: ask the patient to put out the tongue.")
+            return _missing(rgb, Problem("wrong_view", advice))
+        advice = text("No tongue is in view: ask the patient to put out the tongue.")
+        return _missing(rgb, Problem("nothing_there", advice))
+
+    def _face(self, rgb: Pixels, near: Subject | None) -> Inspection:
+        if found := self._faces.examine(rgb, near):
+            face, surface = found
+            assert face.landmarks is not None
+            problems = verdict.face_problems(
+                readings(face, surface, rgb.shape), face_readings(face.landmarks, surface)
+            )
+            inspection = Inspection(face, problems)
+            if _TONGUE_SUSPECTED.isdisjoint(problem.code for problem in problems):
+                return inspection
+        else:
+            advice = text("No face is in view: ask the patient to face the camera, chin on the rest.")
+            inspection = _missing(rgb, Problem("nothing_there", advice))
+        if self._tongues.find(rgb, mirrored=False) is None:
+            return inspection
+        advice = text("This shows a tongue, not a face: frame the whole face, with the mouth closed.")
+        return _missing(rgb, Problem("wrong_view", advice))
+
+
+def _missing(rgb: Pixels, problem: Problem) -> Inspection:
+    """In the dark nothing is found, and then the lamp is what to see to."""
+    return Inspection(None, (*verdict.darkness(brightest(rgb)), problem))

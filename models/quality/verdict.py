@@ -1,0 +1,111 @@
+"""From readings to what the nurse should do, most urgent first.
+
+"Good" photos below are those of the half of the people that the thresholds were set on.
+"""
+
+from collections.abc import Iterator
+
+from models.quality.problem import Problem
+from models.quality.readings import FaceReadings, Readings
+from models.subject import View
+from resources.language import text
+
+_DARKEST = 70  # the darkest good face has 115
+_MOST_CLIPPED = 0.4  # bright tongues clip their red long before they lose their colour
+_MOST_GLARE = 0.04  # a moist tongue's glints stay well below it
+_SMALLEST_PX: dict[View, int] = {"tongue": 80, "face": 160}  # under these the readers would see mostly blur
+_MOST_OFF_CENTRE = 0.36  # a chin rest puts the tongue low in the picture, so only the very margin counts
+_MOST_AT_EDGE = 0.48  # good photos reach 0.42, and those cut off by a fifth begin at 0.54
+_MOST_BEYOND = 0.06  # good photos have none
+_MOST_HIDDEN = 0.03  # good photos have none, and those covered by a fifth nearly always 0.04 or more
+_MOST_HAIR = 0.23  # good faces with a fringe reach 0.21, and still show some forehead
+_MOST_LOW_HAIR = 0.05  # good faces have none
+_MOST_GLASSES = 0.08  # good faces have none
+_SHORTEST_TONGUE = 0.53  # 1 in 200 good tongues is shorter; the median is 1.05
+_MOST_TURN_DEG = 15  # our own choice, outside the range of good faces
+_WIDEST_MOUTH = 0.1  # likewise
+_MOST_DEFOCUS = 0.004  # about half way from good photos to those blurred by 0.01
+_MOST_STREAK = 0.016  # likewise, to those streaked by 0.04
+
+
+def tongue_problems(readings: Readings, length: float) -> tuple[Problem, ...]:
+    shown = list(_framing("tongue", readings))
+    if readings.hidden > _MOST_HIDDEN:
+        advice = text("The tongue is partly covered: keep lips, teeth, fingers and mask clear of it.")
+        shown.append(Problem("covered", advice))
+    if length < _SHORTEST_TONGUE and not shown:  # only a whole tongue has a length
+        shown.append(Problem("not_out", text("Ask the patient to open wide and put the tongue out further.")))
+    return (*_exposure(readings), *shown, *_finish(readings))
+
+
+def face_problems(readings: Readings, face: FaceReadings) -> tuple[Problem, ...]:
+    # The mesh guesses at what it cannot see, so only a whole face has a pose.
+    shown = [*_framing("face", readings), *_face_cover(readings, face)] or _pose(face)
+    return (*_exposure(readings), *shown, *_finish(readings))
+
+
+def darkness(brightness: int) -> Iterator[Problem]:
+    if brightness < _DARKEST:
+        yield Problem("too_dark", text("The picture is too dark: check that the lamp is on."))
+
+
+def _exposure(readings: Readings) -> Iterator[Problem]:
+    yield from darkness(readings.brightness)
+    if readings.clipped > _MOST_CLIPPED:
+        yield Problem("too_bright", text("The picture is too bright: check the lamp and the exposure."))
+
+
+def _framing(view: View, readings: Readings) -> Iterator[Problem]:
+    if readings.at_edge > _MOST_AT_EDGE or readings.beyond > _MOST_BEYOND:
+        advice = (
+            text("The tongue is cut off at the edge of the picture: bring all of it into view.")
+            if view == "tongue"
+            else text("The face is cut off at the edge of the picture: bring all of it into view.")
+        )
+        yield Problem("cut_off", advice)
+    elif readings.size_px < _SMALLEST_PX[view]:
+        yield Problem("too_small", text("Too far away: ask the patient to come closer, chin on the rest."))
+    elif readings.off_centre > _MOST_OFF_CENTRE:
+        yield Problem("off_centre", text("Ask the patient to move to the middle of the picture."))
+
+
+def _face_cover(readings: Readings, face: FaceReadings) -> Iterator[Problem]:
+    if readings.hidden > _MOST_HIDDEN:
+        yield Problem(
+            "covered", text("The face is partly covered: ask the patient to lower the hand or mask.")
+        )
+    elif face.glasses > _MOST_GLASSES:
+        yield Problem("covered", text("Glasses cover part of the face: ask the patient to take them off."))
+    elif face.hair > _MOST_HAIR or face.low_hair > _MOST_LOW_HAIR:
+        yield Problem(
+            "covered", text("Hair or a hat covers part of the face: ask the patient to move it back.")
+        )
+
+
+def _pose(face: FaceReadings) -> list[Problem]:
+    turn_deg, advice = max(
+        (abs(face.yaw_deg), text("Ask the patient to turn and look straight at the camera.")),
+        (abs(face.roll_deg), text("Ask the patient to hold the head upright.")),
+        (face.pitch_deg, text("Ask the patient to raise the chin a little.")),
+        (-face.pitch_deg, text("Ask the patient to lower the chin a little.")),
+        key=lambda turn: turn[0],
+    )
+    if turn_deg > _MOST_TURN_DEG:
+        return [Problem("pose", advice)]
+    if face.mouth_gap > _WIDEST_MOUTH:
+        return [Problem("mouth_open", text("Ask the patient to close the mouth and relax the face."))]
+    return []
+
+
+def _finish(readings: Readings) -> Iterator[Problem]:
+    defocus, streak = readings.defocus / _MOST_DEFOCUS, readings.streak / _MOST_STREAK
+    if defocus + streak > 1:  # summed, since a blur may be of both kinds or the network unsure which
+        yield (
+            Problem("blurred", text("The picture is blurred: focus again, with the chin on the rest."))
+            if defocus >= streak
+            else Problem("motion", text("The picture is blurred by movement: ask the patient to hold still."))
+        )
+    if readings.glare > _MOST_GLARE and readings.clipped <= _MOST_CLIPPED:
+        yield Problem(
+            "glare", text("Glare hides the colour: shut out other light, and blot or swallow first.")
+        )

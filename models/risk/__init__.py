@@ -1,0 +1,1 @@
+"""Risk for each condition, from model packs, with its explanation."""

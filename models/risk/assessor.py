@@ -1,0 +1,142 @@
+"""A risk, or the reason why there is none, for every condition."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from models.patient import Patient
+from models.risk import eligibility, equation, explanation
+from models.risk.pack import Manifest, Pack, bundled_packs
+from models.risk.question import Abstention, Model, Photos, Question, Rows
+from models.risk.result import CONDITIONS, Risk, condition_name
+from resources.language import Text, text
+
+NO_MODEL = text("No model yet. The clinic can train one on its own confirmed diagnoses, on the Models page.")
+
+
+class RiskAssessor:
+    """The bundled packs, and beside them the clinic's active ones. Safe to call from several threads."""
+
+    def __init__(self, clinic_packs: Iterable[Pack] = (), practice: bool = False) -> None:
+        self._practice = practice
+        self.use(clinic_packs)
+
+    def use(self, clinic_packs: Iterable[Pack], refused: Mapping[str, Text] | None = None) -> None:
+        """Change the clinic's packs. An assessment under way finishes with the old ones.
+
+        `refused` says, by condition, why an active pack could not be loaded; each result then says so too.
+        """
+        allowed = [
+            pack
+            for pack in clinic_packs
+            if pack.manifest.validation.usable and (self._practice or not pack.manifest.practice)
+        ]
+        scorers: dict[str, _Scorer | Text] = {pack.manifest.condition: _Scorer(pack) for pack in allowed}
+        self._clinic = scorers | dict(refused or {})
+
+    @cached_property
+    def _bundled(self) -> dict[str, "_Scorer"]:
+        return {pack.manifest.condition: _Scorer(pack) for pack in bundled_packs()}
+
+    def warm(self) -> None:
+        """Load what the first assessment would wait for."""
+        for scorer in (*self._bundled.values(), *self._clinic.values()):
+            if isinstance(scorer, _Scorer):
+                scorer.warm()
+
+    def assess(self, patient: Patient, photos: Photos) -> dict[str, Risk]:
+        clinic = self._clinic
+        return {
+            condition: _assess(
+                condition, self._bundled.get(condition), clinic.get(condition), patient, photos
+            )
+            for condition in dict.fromkeys((*CONDITIONS, *clinic))
+        }
+
+
+def _assess(
+    condition: str, bundled: "_Scorer | None", own: "_Scorer | Text | None", patient: Patient, photos: Photos
+) -> Risk:
+    name = condition_name(condition)
+    if known := eligibility.settled(condition, name, patient):
+        return known
+    plain = bundled.score(patient, photos) if bundled else None
+    if own is None:
+        return plain or Risk(condition, name, "no_model", NO_MODEL)
+    risk = own.score(patient, photos) if isinstance(own, _Scorer) else Risk(condition, name, "abstained", own)
+    if risk.status == "scored":
+        return replace(risk, without_photos=plain)
+    if plain is None or plain.status != "scored" or risk.reason is None:
+        return risk
+    why = text("The clinic's own model abstained. {reason}", reason=risk.reason)
+    return replace(plain, notes=(*plain.notes, why))
+
+
+class _Scorer:
+    def __init__(self, pack: Pack) -> None:
+        self._pack = pack
+
+    @cached_property
+    def _model(self) -> Model:
+        if self._pack.manifest.method == equation.METHOD:
+            return equation.EquationModel(self._pack)
+        from models.risk.photo.model import load_model
+
+        return load_model(self._pack)
+
+    def warm(self) -> None:
+        self._model.warm()
+        if self._pack.manifest.views:
+            explanation.warm()
+
+    def score(self, patient: Patient, photos: Photos) -> Risk:
+        manifest = self._pack.manifest
+        name = condition_name(manifest.condition)
+        risk = Risk(manifest.condition, name, "abstained", model=manifest.id, practice=manifest.practice)
+        if reason := eligibility.objection(manifest, patient, photos):
+            return replace(risk, reason=reason)
+        try:
+            question = self._model.ask(patient, photos)
+        except Abstention as abstention:
+            return replace(risk, reason=abstention.reason)
+        return self._answer(risk, question, eligibility.unasked(manifest, patient))
+
+    def _answer(self, risk: Risk, question: Question, notes: tuple[Text, ...]) -> Risk:
+        pack, classes = self._pack, self._pack.manifest.classes
+
+        def at_site(rows: Rows) -> Rows:
+            return pack.at_site(np.asarray(question.predict(rows), float))
+
+        probabilities = at_site(question.row[None])[0]
+        if not np.isfinite(probabilities).all():
+            return replace(risk, reason=text("The model could not work with these inputs."))
+        shown = 1 if len(classes) == 2 else int(probabilities.argmax())
+        probability, threshold = float(probabilities[shown]), pack.threshold
+        return replace(
+            risk,
+            status="scored",
+            basis=basis(pack.manifest),
+            probability=probability,
+            threshold=threshold,
+            raised=None if threshold is None else probability >= threshold,
+            uses_photos=bool(pack.manifest.views),
+            explanation=explanation.explain(question, lambda rows: at_site(rows)[:, shown]),
+            notes=(*question.notes, *notes),
+            probabilities=dict(zip(classes, probabilities.tolist(), strict=True)) if len(classes) > 2 else {},
+            weights=question.weights,
+            heat_maps=question.heat_maps,
+        )
+
+
+def basis(manifest: Manifest) -> Text:
+    """One line on what a model is and how well it did."""
+    validation = manifest.validation
+    return text(
+        "{title}; {photos}. AUC {auc} in {patients:,} patients it was not fitted on.",
+        title=manifest.title,
+        photos=text("uses the photos") if manifest.views else text("does not use the photos"),
+        auc=validation.auc.show(2),
+        patients=validation.patients,
+    )

@@ -1,0 +1,62 @@
+"""SHAP values that add up to the probability shown, and repeat exactly."""
+
+import math
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from models.risk.question import Question, Rows
+from models.risk.result import Contribution, Explanation
+
+# Up to here every coalition is tried, which is exact and spares the 2 s import of `shap`.
+MOST_ENUMERATED = 9
+SAMPLED_COALITIONS = 512  # beyond it: as many as enumeration costs at its limit
+
+_global_generator = threading.Lock()  # KernelExplainer draws from NumPy's, and takes no other
+
+
+def explain(question: Question, output: Callable[[Rows], Rows]) -> Explanation:
+    """Share out `output(question.row)` among the features, against the question's background."""
+    count = len(question.features)
+    owner = np.empty(len(question.row), int)
+    for number, feature in enumerate(question.features):
+        owner[list(feature.columns)] = number
+
+    def worth(coalitions: Rows) -> Rows:
+        """The mean output when these features are the patient's and the rest a reference patient's."""
+        own = coalitions.astype(bool)[:, None, owner]
+        rows = np.where(own, question.row, question.background).reshape(-1, len(owner))
+        return np.asarray(output(rows), float).reshape(len(coalitions), -1).mean(axis=1)
+
+    base, amounts = _enumerated(worth, count) if count <= MOST_ENUMERATED else _sampled(worth, count)
+    pairs = sorted(zip(question.features, amounts.tolist(), strict=True), key=lambda pair: -abs(pair[1]))
+    return Explanation(base, tuple(Contribution(f.key, f.name, f.value, amount) for f, amount in pairs))
+
+
+def warm() -> None:
+    """Import `shap` ahead of the first model with many features."""
+    _sampled(lambda coalitions: coalitions.sum(axis=1), 2)
+
+
+def _enumerated(worth: Callable[[Rows], Rows], count: int) -> tuple[float, Rows]:
+    numbers, bits = np.arange(2**count)[:, None], 1 << np.arange(count)
+    coalitions = (numbers & bits) > 0
+    worths = worth(coalitions.astype(float))
+    by_size = np.array([1 / (count * math.comb(count - 1, size)) for size in range(count)] + [0])
+    gains = worths[numbers | bits] - worths[numbers]  # zero where the feature is already in
+    return float(worths[0]), by_size[coalitions.sum(axis=1)] @ gains
+
+
+def _sampled(worth: Callable[[Rows], Rows], count: int) -> tuple[float, Rows]:
+    import shap
+
+    explainer = shap.KernelExplainer(worth, np.zeros((1, count)))
+    with _global_generator:
+        state = np.random.get_state()
+        np.random.seed(0)
+        try:  # l1_reg would set small contributions to zero
+            amounts = explainer.shap_values(np.ones(count), nsamples=SAMPLED_COALITIONS, l1_reg=False)
+        finally:
+            np.random.set_state(state)
+    return float(explainer.expected_value), amounts

@@ -1,0 +1,175 @@
+"""A model pack: a folder with a manifest, a card, and the files whose sums the manifest holds."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from models.risk.card import Card, card_markdown
+from models.subject import View
+from resources import FOLDER
+from resources.language import CODES, Language, Text, UserError, text
+
+MANIFEST = "manifest.json"
+CARD = "card.md"
+BUNDLED = FOLDER / "packs"
+
+Name = Annotated[str, Meta(pattern=r"\A\w[\w.-]{0,99}\Z")]  # safe as a file's or a folder's name
+Probability = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Estimate(Struct, frozen=True):
+    """A figure with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def show(self, decimals: int = 3, sign: str = "") -> Text:
+        value, low, high = (f"{number:{sign}.{decimals}f}" for number in (self.value, self.low, self.high))
+        return text("{value} ({low} to {high})", value=value, low=low, high=high)
+
+
+class Input(Struct, frozen=True, omit_defaults=True):
+    """A patient field or a ratio that the model needs, with the values that it has seen."""
+
+    name: str
+    range: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+
+
+class Validation(Struct, frozen=True):
+    """On patients that the model was not fitted on."""
+
+    patients: int
+    cases: int
+    auc: Estimate
+    usable: bool = True
+    reason: Text | None = None  # the gate's verdict
+    baseline_auc: Estimate | None = None
+    gain: Estimate | None = None  # paired, over the baseline
+
+
+class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    format: Literal[1] = 1
+    id: Name
+    condition: str  # one of CONDITIONS, or the outcome column of a clinic's own study
+    title: Text
+    method: str  # "equation", or one of the five methods
+    practice: bool = False
+    attempt: int = 1
+    classes: tuple[str, ...] = ("no", "yes")
+    class_shares: tuple[Probability, ...]  # in the cohort that calibrated the probabilities
+    inputs: tuple[Input, ...]
+    exclusions: tuple[str, ...] = ()  # yes/no fields
+    views: tuple[View, ...] = ()
+    calibrated: bool = False  # trained on colour-calibrated photos alone
+    measurements_version: int | None = None
+    thresholds: dict[str, Probability] = {}  # "youden", "rule_out", "rule_in", at `class_shares`
+    validation: Validation
+    card: Card
+    files: dict[Name, str] = {}  # SHA-256 by file name
+
+
+class Site(Struct, frozen=True):
+    """What an administrator sets on activating a pack."""
+
+    prevalence: Annotated[tuple[Annotated[float, Meta(gt=0, lt=1)], ...], Meta(min_length=2)]  # by class
+    threshold: str | None = None  # a key of the manifest's thresholds
+
+
+@dataclass(frozen=True)
+class Pack:
+    folder: Path
+    manifest: Manifest
+    site: Site | None = None
+
+    def at_site(self, probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Bayes' rule, from the cohort's share of each class (the last axis) to the site's."""
+        if self.site is None:
+            return probabilities
+        weighted = probabilities * np.divide(self.site.prevalence, self.manifest.class_shares)
+        return weighted / weighted.sum(axis=-1, keepdims=True)
+
+    @property
+    def threshold(self) -> float | None:
+        """The chosen threshold, moved with the probabilities so that it parts the same patients."""
+        if self.site is None or self.site.threshold is None:
+            return None
+        level = self.manifest.thresholds[self.site.threshold]
+        return float(self.at_site(np.array([1 - level, level]))[1])
+
+
+def write_pack(folder: Path, manifest: Manifest) -> Pack:
+    """Seal a folder that already holds the model's files. Subfolders are no part of the pack."""
+    pages = (card_markdown(manifest.title, manifest.card, Language(code)) for code in CODES)
+    (folder / CARD).write_bytes("\n".join(pages).encode())
+    files = {f.name: _sha256(f) for f in sorted(folder.iterdir()) if f.is_file() and f.name != MANIFEST}
+    content = msgspec.to_builtins(manifest) | {"files": files}
+    sealed = msgspec.json.encode(content | {"seal": _seal(content)})
+    (folder / MANIFEST).write_bytes(msgspec.json.format(sealed, indent=1) + b"\n")
+    return Pack(folder, read_manifest(folder))
+
+
+def load_pack(folder: Path) -> Pack:
+    """A pack that is whole, and made for this station's measurements."""
+    manifest = read_manifest(folder)
+    for name, expected in manifest.files.items():
+        if not (folder / name).is_file() or _sha256(folder / name) != expected:
+            raise _damaged(folder, name)
+    if manifest.views:
+        from models.measurements import VERSION
+
+        if manifest.measurements_version != VERSION:
+            raise UserError(
+                text(
+                    "The model pack {pack} was made for other measurements; train it again.", pack=folder.name
+                )
+            )
+    return Pack(folder, manifest)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """The manifest alone, without reading the model's large files."""
+    try:
+        content = msgspec.json.decode((folder / MANIFEST).read_bytes())
+        if isinstance(content, dict) and content.pop("seal", None) == _seal(content):
+            return msgspec.convert(content, Manifest)
+    except OSError:
+        raise UserError(text("There is no model pack at {path}.", path=str(folder))) from None
+    except msgspec.ValidationError as error:
+        raise UserError(
+            text(
+                "The model pack {pack} is not in this version's format: {cause}.",
+                pack=folder.name,
+                cause=str(error),
+            )
+        ) from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        pass
+    raise _damaged(folder, MANIFEST)
+
+
+def bundled_packs() -> list[Pack]:
+    return [load_pack(manifest.parent) for manifest in sorted(BUNDLED.glob(f"*/{MANIFEST}"))]
+
+
+def _damaged(folder: Path, file: str) -> UserError:
+    return UserError(
+        text("The model pack {pack} is damaged: {file} is missing or changed.", pack=folder.name, file=file)
+    )
+
+
+def _seal(content: dict[str, object]) -> str:
+    """The manifest's own sum. It finds damage; it is no signature."""
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,173 @@
+"""What each of the five methods reads, and the names under which its features are shown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from models.findings.vocabulary import ITEMS
+from models.measurements import describe
+from models.risk.photo.pictures import REGION_NAMES, view_of
+from models.risk.question import Photos
+from models.subject import VIEWS, View
+from resources.language import Text, text
+
+WORDS = "words"  # in place of a picture's part
+CANNOT_TELL = -1  # a sign's grade where the station could not grade it; "none" is 0
+_LESS = " - "  # between two measurements, for their difference
+FUSION_WIDTH = 64  # of each token that `cmpod` attends over
+
+
+@dataclass(frozen=True)
+class Feed:
+    """One picture, or the words, through one pretrained encoder."""
+
+    part: str
+    role: str
+    pooled: bool = False  # training needs only the mean of its tokens
+    at_station: bool = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.part}_{self.role}"
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Measurements or signs that share one line of the decision plot."""
+
+    key: str
+    name: Text
+    view: View
+    members: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Layout:
+    branches: dict[str, tuple[Feed, ...]]  # each is a network of its own, which gives deep features
+    measured: tuple[Measured, ...] = ()
+    answers: tuple[str, ...] = ()  # inputs that the method itself reads, where the cohort has them
+    variants: dict[str, Text] = field(default_factory=dict)
+
+    @property
+    def feeds(self) -> list[Feed]:
+        return [feed for feeds in self.branches.values() for feed in feeds]
+
+    @property
+    def parts(self) -> list[str]:
+        return list(dict.fromkeys(feed.part for feed in self.feeds if feed.part != WORDS))
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        return tuple(view for view in VIEWS if view in map(view_of, self.parts))
+
+    @property
+    def members(self) -> list[str]:
+        return [member for group in self.measured for member in group.members]
+
+    @property
+    def reads_words(self) -> bool:
+        return any(feed.part == WORDS and feed.at_station for feed in self.feeds)
+
+    def without_photos(self) -> "Layout":
+        return replace(self, branches={}, measured=(), variants={})
+
+
+def measured_values(members: Iterable[str], photos: Photos) -> list[float]:
+    return [_measured_value(member, photos) for member in members]
+
+
+def _measured_value(member: str, photos: Photos) -> float:
+    if member in ITEMS:
+        grade = photos["tongue"].findings.get(member)
+        return CANNOT_TELL if grade is None else ITEMS[member].values.index(grade)
+    if _LESS in member:
+        own, reference = measured_values(member.split(_LESS), photos)
+        return own - reference
+    part, *_, quantity = member.split(".")
+    measurements = photos[view_of(part)].measurements
+    # A tongue with no coating, or nothing but coating, has the whole tongue's value in the missing part's.
+    return measurements[member] if member in measurements else measurements[f"{part}.{quantity}"]
+
+
+def _each(*keys: str) -> tuple[Measured, ...]:
+    return tuple(Measured(key, describe(key), view_of(key.partition(".")[0]), (key,)) for key in keys)
+
+
+def _together(key: str, name: Text, quantities: Iterable[str]) -> Measured:
+    region = key.rpartition(".")[0]
+    return Measured(key, name, "tongue", tuple(f"{region}.{quantity}" for quantity in quantities))
+
+
+def region_key(part: str) -> str:
+    return part if part == "face" else f"face.{part}"
+
+
+def _region_colour(part: str) -> Measured:
+    """A region's is taken against the person's own complexion, which varies far more than any flush."""
+    members = (f"face.{axis}" if part == "face" else f"face.{part}.{axis}{_LESS}face.{axis}" for axis in _LAB)
+    return Measured(region_key(part), REGION_NAMES[part], "face", tuple(members))
+
+
+_RGB = ("rgb_r", "rgb_g", "rgb_b")
+_LAB = ("lab_l", "lab_a", "lab_b")
+_FOUR_SPACES = (*_RGB, "hsi_h", "hsi_s", "hsi_i", "ycrcb_y", "ycrcb_cr", "ycrcb_cb", *_LAB)
+_GLCM = ("contrast", "dissimilarity", "homogeneity", "energy")
+_CON_ASM_ENT_MEAN = ("contrast", "asm", "entropy", "dissimilarity")
+_SIGNS = ("cracks", "peeling", "spots", "tooth_marks")
+_DEEP_ALONE = text("Deep features alone")
+_TONGUE_ALONE = text("Tongue alone")
+
+LAYOUTS = {
+    "gated-fusion": Layout(
+        {view: (Feed(view, "swin"),) for view in VIEWS},
+        _each(*(f"{view}.{quantity}" for view in VIEWS for quantity in (*_RGB, *_GLCM))),
+        variants={"tongue": _TONGUE_ALONE, "face": text("Face alone"), "deep": _DEEP_ALONE},
+    ),
+    "tonguenet": Layout(
+        {
+            "tongue": (
+                Feed("tongue", "vit", pooled=True),
+                Feed("tongue", "resnet34", pooled=True),
+                Feed(WORDS, "bert", pooled=True, at_station=False),
+            )
+        },
+        _each(
+            *(f"tongue.{part}.{quantity}" for part in ("body", "coating") for quantity in _LAB),
+            "tongue.coating.share",
+            "tongue.crack_share",
+        ),
+        answers=("age",),
+        variants={"deep": _DEEP_ALONE, "static": text("Without the deep features")},
+    ),
+    "selectornet": Layout(
+        {"tongue": (Feed("tongue", "resnet34", pooled=True),)},
+        (
+            _together("tongue.rgb_body.colour", text("Colour of the tongue body"), _FOUR_SPACES),
+            _together("tongue.rgb_coating.colour", text("Colour of the tongue coating"), _FOUR_SPACES),
+            _together("tongue.rgb_body.texture", text("Texture of the tongue body"), _CON_ASM_ENT_MEAN),
+            _together("tongue.rgb_coating.texture", text("Texture of the tongue coating"), _CON_ASM_ENT_MEAN),
+            _together(
+                "tongue.shape", text("Size and shape of the tongue"), ("area_share", "length_to_width")
+            ),
+            *_each("tongue.rgb_coating.share"),
+            *(Measured(f"tongue.{sign}", ITEMS[sign].title, "tongue", (sign,)) for sign in _SIGNS),
+        ),
+        answers=("sex", "age", "height", "weight", "waist", "hip", "whr", "whtr", "bmi"),
+        variants={"tongue": _TONGUE_ALONE, "body": text("Body measurements alone"), "deep": _DEEP_ALONE},
+    ),
+    "cmpod": Layout(
+        {"fusion": (Feed("tongue", "vit"), Feed(WORDS, "bert"))},
+        variants={"image": _TONGUE_ALONE, "text": text("Description alone")},
+    ),
+    "face-regions": Layout(
+        {part: (Feed(part, "resnet18", pooled=True),) for part in REGION_NAMES},
+        tuple(map(_region_colour, REGION_NAMES)),
+        variants=REGION_NAMES,
+    ),
+}
+METHOD_OF = {
+    "cad": "gated-fusion",
+    "gynaecological": "tonguenet",
+    "fatty_liver": "selectornet",
+    "organ": "cmpod",
+    "hypertension": "face-regions",
+}

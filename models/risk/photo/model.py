@@ -1,0 +1,197 @@
+"""From a patient and their photos to a trained pack's answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from models.findings.vocabulary import ITEMS
+from models.network import Network
+from models.patient import Patient
+from models.risk import inputs
+from models.risk.pack import Input, Pack
+from models.risk.photo import baseline, own_views, wording
+from models.risk.photo.blueprint import CLASSIFIER, Blueprint, branch_file, variant_file
+from models.risk.photo.familiarity import look
+from models.risk.photo.layouts import WORDS, Measured, measured_values
+from models.risk.photo.pictures import SIDE, picture, view_of
+from models.risk.question import Abstention, Feature, Photos, Question, Rows
+from models.subject import Pixels, View
+from resources.language import Text, UserError, text
+
+_UNLIKE = {
+    "tongue": text("This tongue photo is unlike those that the model learned from."),
+    "face": text("This face photo is unlike those that the model learned from."),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """One patient, after the deep networks."""
+
+    named: Rows  # the factors' columns, then the measurements
+    deep: Rows  # the branches' features, end to end
+    by_token: dict[str, Rows]  # by branch, for a method that draws where it looked
+    phrases: list[str]
+    mean_tokens: Rows  # of each branch's first encoder, end to end
+    strange: list[View]
+
+    def familiar(self) -> "Seen":
+        if self.strange:
+            raise Abstention(_UNLIKE[self.strange[0]])
+        return self
+
+
+class PhotoModel:
+    def __init__(self, folder: Path, factors: Sequence[Input]) -> None:
+        self.blueprint = blueprint = Blueprint.load(folder)
+        self._layout, self._factors = blueprint.reading.layout, factors
+        self._networks = {file.name: Network(file) for file in folder.glob("*.onnx")}
+        self._columns = baseline.column_names(self._factors)
+        self._answers = [i for i, name in enumerate(self._columns) if name in self._layout.answers]
+        self._named_background = np.array(blueprint.named_background)
+        deep = [np.array(rows, np.float32) for rows in blueprint.deep_background.values()]
+        self._deep_background = np.hstack(deep) if deep else np.zeros((1, 0), np.float32)
+        self._widths = dict(zip(blueprint.deep_background, (rows.shape[1] for rows in deep), strict=True))
+
+    def ask(self, patient: Patient, photos: Photos) -> Question:
+        return self.question(self.see(patient, photos).familiar(), patient, photos)
+
+    def warm(self) -> None:
+        """OpenCV prepares a network at its first run, so each encoder is shown a blank."""
+        blank = np.zeros((SIDE, SIDE, 3), np.uint8)
+        self._encode(dict.fromkeys(self._layout.parts, blank), [])
+
+    def see(self, patient: Patient, photos: Photos) -> Seen:
+        phrases = self.blueprint.reading.phrases(patient, photos) if self._layout.reads_words else []
+        if self._layout.reads_words and not phrases:
+            raise Abstention(wording.NO_DESCRIPTION)
+        try:
+            pictures = {part: picture(photos[view_of(part)].subject, part) for part in self._layout.parts}
+        except UserError as error:
+            raise Abstention(error.message) from None
+        tokens = self._encode(pictures, phrases)
+        outputs = (
+            ("features", "by_token") if self.blueprint.reading.method == "face-regions" else ("features",)
+        )
+        deep, by_token = [np.zeros(0, np.float32)], {}
+        for branch, feeds in self._layout.branches.items():
+            fed = {feed.name: tokens[feed.name] for feed in feeds if feed.at_station}
+            features, *drawn = self._networks[branch_file(branch)].run(outputs, **fed)
+            deep.append(features[0])
+            if drawn:
+                by_token[branch] = drawn[0][0]
+        means = {
+            feeds[0].part: tokens[feeds[0].name][0].mean(axis=0) for feeds in self._layout.branches.values()
+        }
+        strange = [
+            view
+            for view, (looks, deeps) in self.blueprint.clouds.items()
+            if not looks.holds(np.array(look(photos[view]))) or not deeps.holds(means[view])
+        ]
+        named = baseline.factor_values(self._factors, patient) + measured_values(self._layout.members, photos)
+        return Seen(
+            np.array(named, float),
+            np.concatenate(deep),
+            by_token,
+            phrases,
+            np.ravel([*means.values()]),
+            strange,
+        )
+
+    def _encode(self, pictures: dict[str, Pixels], phrases: list[str]) -> dict[str, Rows]:
+        shown = {part: cv2.dnn.blobFromImage(rgb, 1 / 255) for part, rgb in pictures.items()}
+        if self._layout.reads_words:
+            shown[WORDS] = wording.tokenise(phrases, self.blueprint.vocabulary)[None]
+        return {
+            feed.name: self._networks[self.blueprint.encoders[feed.name]].run(
+                ("tokens",), shown=shown[feed.part]
+            )[0]
+            for feed in self._layout.feeds
+            if feed.at_station
+        }
+
+    def scores(self, seen: Seen, variant: str | None = None) -> Rows:
+        """The method's own output, before the risk factors join it."""
+        network = self._networks[variant_file(variant) if variant else CLASSIFIER]
+        return network.run(("scores",), rows=self._method_row(seen))[0][0]
+
+    def _method_row(self, seen: Seen) -> Rows:
+        named = np.r_[seen.named[self._answers], seen.named[len(self._columns) :]]
+        return np.r_[named, seen.deep][None].astype(np.float32)
+
+    def question(self, seen: Seen, patient: Patient, photos: Photos) -> Question:
+        """A group of deep features takes one column, which holds whose they are: 0 for the patient's own."""
+        groups = own_views.deep_groups(self.blueprint.reading.method, self._widths, photos, seen.phrases)
+        features = {feature.key: feature for feature in self._named_features(patient, photos)}
+        for column, group in enumerate(groups, len(seen.named)):
+            named = features[group.key].columns if group.key in features else ()
+            features[group.key] = replace(group, columns=(*named, column))
+        donors = 1 + np.arange(len(self._named_background)) % len(self._deep_background)
+        question = Question(
+            np.r_[seen.named, np.zeros(len(groups))],
+            np.hstack([self._named_background, np.tile(donors[:, None], len(groups))]),
+            tuple(features.values()),
+            partial(self._predict, np.vstack([seen.deep, self._deep_background]), groups),
+        )
+        view = self._own_view(seen, question, photos)
+        return replace(question, weights=view.weights, heat_maps=view.heat_maps)
+
+    def _own_view(self, seen: Seen, question: Question, photos: Photos) -> own_views.OwnView:
+        method, factors, row = self.blueprint.reading.method, len(self._columns), self._method_row(seen)
+        if method == "tonguenet":  # an SVM has no weights of its own to show
+            return own_views.OwnView()
+        if method != "face-regions":
+            (weights,) = self._networks[CLASSIFIER].run(("weights",), rows=row)
+            read = [*self._answers, *range(factors, len(seen.named))]
+            return own_views.of_weights(method, weights[0], question.features, read, photos, seen.phrases)
+        probabilities = question.predict(question.row[None])[0]
+        pull = self.blueprint.model.pull(1 if len(probabilities) == 2 else int(probabilities.argmax()))
+        steps = np.eye(row.size + 1, row.size, -1, np.float32)  # zeros, then each column at 1
+        (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=steps)
+        gradient = (scores[1:] - scores[0]) @ pull[factors:][: scores.shape[1]]
+        usual = np.hstack([self._named_background[:, factors:], self._deep_background]).mean(axis=0)
+        return own_views.grad_cam(photos["face"].subject, seen.by_token, gradient, row[0] - usual)
+
+    def _named_features(self, patient: Patient, photos: Photos) -> list[Feature]:
+        features = []
+        for name in dict.fromkeys(self._columns):
+            columns = tuple(i for i, owner in enumerate(self._columns) if owner == name)
+            features.append(
+                Feature(name, inputs.label(name), inputs.show(name, inputs.value(patient, name)), columns)
+            )
+        start = len(self._columns)
+        for group in self._layout.measured:
+            columns = tuple(range(start, start := start + len(group.members)))
+            features.append(Feature(group.key, group.name, _shown(group, photos), columns))
+        return features
+
+    def _predict(self, decks: Rows, groups: list[Feature], rows: Rows) -> Rows:
+        """`decks` holds the patient's deep features, then each reference patient's."""
+        factors = len(self._columns)
+        read = np.hstack([rows[:, self._answers], rows[:, factors:]]).astype(np.float32, order="C")
+        whole_rows = read.view(f"V{read.strides[0]}")[:, 0]
+        _, first, back = np.unique(whole_rows, return_index=True, return_inverse=True)
+        named, donors = np.hsplit(read[first], [read.shape[1] - len(groups)])
+        deep = np.repeat(decks[:1], len(named), axis=0)
+        for group, donor in zip(groups, donors.T.astype(int), strict=True):
+            deep[:, group.columns] = decks[:, group.columns][donor]
+        (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=np.hstack([named, deep]))
+        return self.blueprint.model.probabilities(np.hstack([rows[:, :factors], scores[back]]))
+
+
+def _shown(group: Measured, photos: Photos) -> Text | None:
+    member, *others = group.members
+    if others:
+        return None
+    if member in ITEMS:
+        return ITEMS[member].word(photos["tongue"].findings.get(member))
+    (value,) = measured_values([member], photos)
+    return text("{words}", words=f"{value:.1%}" if member.endswith("share") else f"{value:.3g}")
+
+
+def load_model(pack: Pack) -> PhotoModel:
+    return PhotoModel(pack.folder, pack.manifest.inputs)

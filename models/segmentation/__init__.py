@@ -1,0 +1,1 @@
+"""Finding the tongue and the regions of the face."""

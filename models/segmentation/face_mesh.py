@@ -1,0 +1,102 @@
+"""Google's Face Mesh: where the face is, and its 468 points."""
+
+import threading
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from models.subject import Pixels, Square
+from resources import FOLDER
+
+Points: TypeAlias = NDArray[np.float32]
+"""468 x (x, y, z) in pixels; z grows away from the camera."""
+
+# Left and right are the picture's throughout, not the patient's.
+OUTER_LIPS = (61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291, 375, 321, 405, 314, 17, 84, 181, 91, 146)
+INNER_LIPS = (78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308, 324, 318, 402, 317, 14, 87, 178, 88, 95)
+OVAL = (
+    *(10, 338, 297, 332, 284, 251, 389, 356, 454, 323, 361, 288, 397, 365, 379, 378, 400, 377),
+    *(152, 148, 176, 149, 150, 136, 172, 58, 132, 93, 234, 127, 162, 21, 54, 103, 67, 109),
+)
+TOP, CHIN, LEFT_SIDE, RIGHT_SIDE = 10, 152, 234, 454
+NOSE_TIP, UPPER_LIP, LOWER_LIP = 4, 13, 14
+EYE_CORNERS = [33, 263]
+
+_DETECTOR_SIDE = 128
+_MESH_SIDE = 192
+_CONTEXT = 1.5  # the mesh was trained on the face's box enlarged so
+_DETECTED = -1.0  # logit; below the makers' 0, so that a covered face still reaches the mesh, which decides
+_PRESENT = 0.0  # logit; the makers' threshold
+_FOLLOWED = 0.04  # of the face's width; after a longer jump the old box fits badly, and it is sought anew
+
+
+class FaceMesh:
+    """Loads at first use. Safe to call from several threads."""
+
+    def __init__(self, weights: Path = FOLDER / "face_mesh") -> None:
+        self._weights = weights
+        self._nets: dict[str, cv2.dnn.Net] = {}
+        self._lock = threading.Lock()
+
+    def find(self, rgb: Pixels, before: Points | None = None) -> Points | None:
+        """The most evident face's points, in this photo's pixels. Where it was `before` is tried first."""
+        if before is not None and (points := self._refit(rgb, before)) is not None:
+            moved = np.abs(points - before)[:, :2].mean() / np.ptp(before[:, 0])
+            if moved < _FOLLOWED:
+                return points
+        detected = self._detect(rgb)
+        rough = self._fit(rgb, *detected) if detected else None
+        # The detector's box is loose; fitted again in its own box, the mesh is steadier.
+        return None if rough is None else self._refit(rgb, rough)
+
+    def _refit(self, rgb: Pixels, points: Points) -> Points | None:
+        low, high = points[:, :2].min(0), points[:, :2].max(0)
+        left, right = points[EYE_CORNERS, :2]
+        return self._fit(rgb, (low + high) / 2, float((high - low).max()), right - left)
+
+    def _detect(self, rgb: Pixels) -> tuple[NDArray, float, NDArray] | None:
+        """The face's centre, its size, and the line from eye to eye."""
+        rows, columns = rgb.shape[:2]
+        frame = Square.around((0, 0, columns, rows), rgb.shape)
+        blob = cv2.dnn.blobFromImage(frame.cut(rgb, _DETECTOR_SIDE), 1 / 127.5, mean=(127.5,) * 3)
+        boxes, scores = self._run("face_detection_short_range", blob, ("regressors", "classificators"))
+        best = int(scores.argmax())
+        if scores.flat[best] < _DETECTED:
+            return None
+        box = boxes[0, best] * frame.width * columns / _DETECTOR_SIDE
+        anchor = (_anchors()[best] * (frame.width, frame.height) + (frame.left, frame.top)) * (columns, rows)
+        return anchor + box[:2], float(box[2:4].max()), box[6:8] - box[4:6]
+
+    def _fit(self, rgb: Pixels, centre: NDArray, size: float, eye_line: NDArray) -> Points | None:
+        step = size * _CONTEXT / _MESH_SIDE
+        cos, sin = eye_line / max(float(np.hypot(*eye_line)), 1e-6)
+        turn = step * np.array([[cos, -sin], [sin, cos]])
+        origin = centre - turn @ np.full(2, _MESH_SIDE / 2)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        twice = np.column_stack([turn / 2, origin + turn @ (0.25, 0.25) - 0.5])  # halved below: no aliasing
+        crop = cv2.warpAffine(rgb, twice, (2 * _MESH_SIDE,) * 2, flags=flags)
+        blob = cv2.dnn.blobFromImage(crop, 1 / 255, (_MESH_SIDE,) * 2)
+        points, present = self._run("face_landmark", blob, ("conv2d_21", "conv2d_31"))
+        if present.item() < _PRESENT:
+            return None
+        points = points.reshape(-1, 3)
+        return np.column_stack([points[:, :2] @ turn.T + origin, points[:, 2] * step]).astype(np.float32)
+
+    def _run(self, name: str, blob: NDArray[np.float32], outputs: tuple[str, ...]) -> list[NDArray]:
+        with self._lock:
+            if name not in self._nets:
+                weights = np.fromfile(self._weights / f"{name}.tflite", np.uint8)
+                self._nets[name] = cv2.dnn.readNetFromTFLite(weights)
+            self._nets[name].setInput(blob)
+            return [np.array(output) for output in self._nets[name].forward(list(outputs))]
+
+
+@cache
+def _anchors() -> NDArray[np.float64]:
+    """Centres of the detector's 896 boxes: two a cell on a grid of 16, then six on a grid of 8."""
+    grids = [(np.mgrid[:cells, :cells][::-1].reshape(2, -1).T + 0.5) / cells for cells in (16, 8)]
+    return np.concatenate([grids[0].repeat(2, 0), grids[1].repeat(6, 0)])

@@ -1,0 +1,48 @@
+"""What to ask Segment Anything, and which weights to ask. Light to import: torch is not needed here."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from models.subject import Square
+from resources.language import UserError, text
+
+Kind: TypeAlias = Literal["sam", "medsam"]
+KINDS: dict[Kind, str] = {"sam": "SAM", "medsam": "MedSAM"}
+WHOLE_PHOTO = Square(0, 0, 1, 1)
+_CONTEXT = 0.125  # of a subject's square, on each side: SAM needs to see the lips to leave them out
+
+Place: TypeAlias = tuple[float, float]
+"""Fractions of the photo's width and height."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    kind: Kind = "sam"
+    file: Path | None = None  # None: from the model hub
+
+
+@dataclass(frozen=True)
+class Prompt:
+    box: tuple[Place, Place] | None = None  # two opposite corners
+    inside: tuple[Place, ...] = ()
+    outside: tuple[Place, ...] = ()
+
+    def lies_in(self, square: Square) -> bool:
+        return all(
+            0 <= x - square.left <= square.width and 0 <= y - square.top <= square.height
+            for x, y in (*(self.box or ()), *self.inside, *self.outside)
+        )
+
+
+def with_context(square: Square) -> Square:
+    across, down = square.width * _CONTEXT, square.height * _CONTEXT
+    return Square(
+        square.left - across, square.top - down, square.width + 2 * across, square.height + 2 * down
+    )
+
+
+def require_sam() -> None:
+    if not all(map(find_spec, ("torch", "segment_anything", "huggingface_hub", "safetensors"))):
+        raise UserError(text("SAM is not installed. It comes with the train extra of Wangzhen."))

@@ -1,0 +1,1 @@
+"""Recipes that build the shipped weights and the model packs."""

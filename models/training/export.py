@@ -1,0 +1,43 @@
+"""From torch to the ONNX that the station runs."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from models.network import Network
+
+TOLERANCE = 1e-4  # of the output's largest value
+
+
+def export_onnx(
+    model: torch.nn.Module, inputs: dict[str, torch.Tensor], outputs: tuple[str, ...], path: Path
+) -> float:
+    """Write the model for inputs of exactly these shapes, and prove that OpenCV gives torch's answer.
+
+    Returns the largest relative difference.
+    """
+    model = model.cpu().eval()
+    with torch.no_grad(), warnings.catch_warnings():
+        # The tracing exporter is deprecated, but is ten times quicker and records no source paths.
+        warnings.simplefilter("ignore")
+        expected = model(*inputs.values())
+        torch.onnx.export(
+            model,
+            tuple(inputs.values()),
+            str(path),
+            input_names=list(inputs),
+            output_names=list(outputs),
+            opset_version=17,
+            dynamo=False,
+        )
+    expected = expected if isinstance(expected, tuple) else (expected,)
+    actual = Network(path).run(outputs, **{name: value.numpy() for name, value in inputs.items()})
+    difference = max(
+        float(np.abs(ours.reshape(theirs.shape) - theirs.numpy()).max() / max(float(theirs.abs().max()), 1))
+        for ours, theirs in zip(actual, expected, strict=True)
+    )
+    if not difference <= TOLERANCE:
+        raise RuntimeError(f"{path.name}: OpenCV differs from torch by {difference:.1e}")
+    return difference

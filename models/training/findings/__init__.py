@@ -1,0 +1,1 @@
+"""Fitting the bundled colour grades and the network for cracks and tooth marks."""

@@ -1,0 +1,138 @@
+"""What a method is made of: branches that learn deep features, and a classifier over those and named ones."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import torch
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor, nn
+from torch.nn import functional
+
+from models.subject import View
+from models.training.augmentation import Augmentation
+from models.training.job import Budget
+from models.training.loop import Criterion, Recipe, balanced, fit
+from resources.language import Text
+
+
+class Branch(nn.Module):
+    """The layers without pretrained weights. `forward` takes each feed's tokens and gives deep features.
+
+    It is built from a sample of the training tokens of each feed, and the number of classes.
+    """
+
+    def loss(self, criterion: Criterion, outcomes: Tensor, *tokens: Tensor) -> Tensor:
+        return criterion(self.head(self(*tokens)), outcomes)
+
+    def at_station(self, *tokens: Tensor) -> dict[str, Tensor]:
+        return {"features": self(*tokens)}
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """The training rows of a classifier, and which columns hold what."""
+
+    rows: Tensor
+    outcomes: Tensor
+    held: Tensor
+    classes: int
+    answers: list[int]
+    measured: Mapping[View, list[int]]
+    deep: Mapping[str, list[int]]  # by branch
+    branches: Mapping[str, Branch]
+    budget: Budget
+
+    def selection(self, columns: Sequence[int], matrix: Tensor, centre: Tensor) -> nn.Linear:
+        """From a whole row to (these columns - centre) x matrix."""
+        layer = nn.Linear(self.rows.shape[1], matrix.shape[1]).requires_grad_(False)
+        layer.weight.zero_()[:, columns] = matrix.T
+        layer.bias.copy_(-centre @ matrix)
+        return layer
+
+    def standardised(self, columns: Sequence[int]) -> nn.Linear:
+        deviation, centre = torch.std_mean(self.rows[:, columns], 0)
+        return self.selection(columns, torch.diag(1 / deviation.where(deviation > 1e-6, 1)), centre)
+
+    def teach(self, first: nn.Linear, network: nn.Module, recipe: Recipe) -> nn.Module:
+        """Train a network that follows a fixed first layer."""
+        inputs, criterion = first(self.rows), balanced(self.outcomes, self.classes)
+
+        def loss_of(rows: Tensor) -> Tensor:
+            return criterion(network(inputs[rows])["scores"], self.outcomes[rows])
+
+        fit(network, loss_of, torch.arange(len(inputs)), self.held, recipe)
+        return nn.Sequential(first, network)
+
+    def linear(self, columns: Sequence[int], penalty: float) -> nn.Linear:
+        """Logistic regression on these columns, standardised."""
+        deviation, centre = torch.std_mean(self.rows[:, columns], 0)
+        deviation = floored(deviation)
+        fitted = LogisticRegression(C=1 / penalty, class_weight="balanced", max_iter=300)
+        fitted.fit(((self.rows[:, columns] - centre) / deviation).numpy(), self.outcomes.numpy())
+        weights, intercepts = torch.zeros(self.classes, len(columns)), torch.zeros(self.classes)
+        known = fitted.classes_[-len(fitted.coef_) :]
+        weights[known], intercepts[known] = (
+            torch.tensor(fitted.coef_).float(),
+            torch.tensor(fitted.intercept_).float(),
+        )
+        layer = self.selection(columns, (weights / deviation).T, centre)
+        layer.bias += intercepts
+        return layer
+
+
+@dataclass(frozen=True)
+class Method:
+    about: Text  # for the card
+    branch: Callable[[Sequence[Tensor], int], Branch]
+    quick: Recipe  # for a branch on frozen encoders, which is also where fine-tuning starts from
+    full: Callable[[str], Recipe]  # for the branch of this name, with its encoders
+    augmentation: Augmentation
+    # The method's own classifier, or a variant's. It turns rows into "scores", and perhaps "weights".
+    classifier: Callable[[Lesson, str | None], nn.Module]
+    smoothing: float = 0.0
+
+
+class Scores(nn.Sequential):
+    def forward(self, rows: Tensor) -> dict[str, Tensor]:
+        return {"scores": super().forward(rows)}
+
+
+class Projection(nn.Linear):
+    """A linear layer on channels standardised by a sample of tokens, without a standardised copy of them."""
+
+    def __init__(self, sample: Tensor, width: int) -> None:
+        super().__init__(sample.shape[-1], width)
+        tokens = sample.flatten(0, -2)
+        deviation, centre = torch.std_mean(tokens[tokens.any(1)], 0)
+        self.register_buffer("centre", centre)
+        self.register_buffer("scale", floored(deviation))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        weight = self.weight / self.scale
+        return functional.linear(tokens, weight, self.bias - (weight * self.centre).sum(1))
+
+
+def floored(deviation: Tensor) -> Tensor:
+    """So that a channel that hardly ever fires is not magnified without bound."""
+    return deviation + 0.1 * deviation.mean() + 1e-6
+
+
+def batch_norm(width: int) -> nn.Module:
+    """An epoch has few steps, and the usual momentum would leave the statistics epochs behind the weights."""
+    return nn.BatchNorm1d(width, momentum=0.5)
+
+
+def zeroed(layer: nn.Linear) -> nn.Linear:
+    nn.init.zeros_(layer.weight)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+def side_by_side(*layers: nn.Linear) -> nn.Linear:
+    """One fixed layer that gives the outputs of all of these."""
+    joined = nn.Linear(layers[0].in_features, sum(layer.out_features for layer in layers)).requires_grad_(
+        False
+    )
+    joined.weight.copy_(torch.cat([layer.weight for layer in layers]))
+    joined.bias.copy_(torch.cat([layer.bias for layer in layers]))
+    return joined

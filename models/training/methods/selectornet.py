@@ -1,0 +1,114 @@
+"""Tongue and body measurements: three steps of feature selection, with ten ResNet values at the head."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from models.training.augmentation import Augmentation
+from models.training.encoders import mean_token
+from models.training.loop import Recipe, adamw
+from models.training.methods.method import (
+    Branch,
+    Lesson,
+    Method,
+    Projection,
+    Scores,
+    side_by_side,
+    zeroed,
+)
+from resources.language import text
+
+DEEP_VALUES = 10
+STEPS = 3
+
+
+class Reduction(Branch):
+    def __init__(self, samples: Sequence[Tensor], classes: int) -> None:
+        super().__init__()
+        self.reduce = Projection(mean_token(samples[0]), DEEP_VALUES)
+        self.head = zeroed(nn.Linear(DEEP_VALUES, classes))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return self.reduce(mean_token(tokens)).flatten(1)
+
+
+class Residual(nn.Linear):
+    def __init__(self, width: int) -> None:
+        super().__init__(width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + super().forward(x).relu()
+
+
+def _bounded(x: Tensor) -> Tensor:
+    """In place of batch norm, under which the steps multiply an unseen patient's score into thousands."""
+    return x / (1 + (x * x).mean(1, keepdim=True)).sqrt()
+
+
+class Step(nn.Module):
+    """A selector block, then fusion attention. That is among one patient's features, never across a batch."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.select, self.query, self.key, self.own_mix, self.passed_mix = (
+            nn.Linear(width, width) for _ in range(5)
+        )
+        self.guide, self.refine = Residual(width), Residual(width)
+        self.decide = nn.Sequential(Residual(width), Residual(width))
+
+    def forward(self, features: Tensor, passed: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """What is passed to the next step, this step's decision, and its attention (equations 5 to 7)."""
+        wanted = self.select(features).relu()
+        first, second = wanted.sigmoid() * wanted.sign(), self.guide(passed)
+        own = self.refine((features + first * features) * second)
+        among = functional.softmax(self.query(own).unsqueeze(2) * self.key(passed).unsqueeze(1), 2)
+        own_value, passed_value = ((among @ each.unsqueeze(2)).flatten(1) for each in (own, passed))
+        decision = self.decide(_bounded(own + self.own_mix(own_value)))
+        passed = _bounded(passed + self.passed_mix(passed_value))
+        return passed, decision, (first + second) * decision.sum(1, keepdim=True)
+
+
+class SelectorNet(nn.Module):
+    def __init__(self, width: int, deep: int, classes: int) -> None:
+        super().__init__()
+        self.width, self.deep = width, deep
+        self.steps = nn.ModuleList(Step(width) for _ in range(STEPS))
+        self.head = zeroed(nn.Linear(width + deep, classes))
+
+    def forward(self, rows: Tensor) -> dict[str, Tensor]:
+        features = rows[:, : self.width]
+        passed, decisions, attention = features * 0 + 1, 0, 0
+        for step in self.steps:
+            passed, decision, attended = step(features, passed)
+            decisions, attention = decisions + decision, attention + attended
+        joined = torch.cat([decisions / STEPS, rows[:, self.width :]], 1) if self.deep else decisions / STEPS
+        return {"scores": self.head(joined), "weights": attention}
+
+
+def classifier(lesson: Lesson, variant: str | None) -> nn.Module:
+    deep = [] if variant == "body" else lesson.deep.get("tongue", [])
+    if variant == "deep":
+        return Scores(lesson.linear(deep, penalty=1))
+    named = [] if variant == "tongue" else list(lesson.answers)
+    named += [] if variant == "body" else lesson.measured["tongue"]
+    low, high = lesson.rows[:, named].aminmax(dim=0)
+    blocks = [lesson.selection(named, torch.diag(2 / (high - low).where(high > low, 1)), (low + high) / 2)]
+    blocks += [lesson.standardised(deep)] if deep else []
+    recipe = (
+        Recipe(adamw(1e-2, 0.01), 584, 25, 128)
+        if lesson.budget == "full"
+        else Recipe(adamw(2e-2, 0.01), 15, 5)
+    )
+    return lesson.teach(side_by_side(*blocks), SelectorNet(len(named), len(deep), lesson.classes), recipe)
+
+
+METHOD = Method(
+    text("Method selectornet: stepwise selection among body measurements and the tongue's features."),
+    Reduction,
+    Recipe(adamw(3e-3, 0.01), 20, 4),
+    lambda _: Recipe(adamw(5e-5, 0.01), 50, 10, 32),
+    Augmentation(turn_degrees=10, flip=True),
+    classifier,
+)

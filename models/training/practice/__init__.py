@@ -1,0 +1,1 @@
+"""The recipe of the practice pictures: averages of many people, with drawn detail. They show nobody."""

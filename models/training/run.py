@@ -1,0 +1,158 @@
+"""A training run from top to bottom: read, encode, cross-validate, fit on everyone, export, judge."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from models.measurements import VERSION
+from models.risk.pack import Manifest, Validation
+from models.risk.photo.model import PhotoModel
+from models.risk.result import condition_name
+from models.training import nesting, packing
+from models.training.encoders import device
+from models.training.encoding import encode
+from models.training.examples import Examples, read_examples
+from models.training.held_out import Predictions, held_out
+from models.training.job import ENCODERS, Clock, Job, Progress
+from models.training.learner import Fit, Learner
+from models.training.methods import METHODS
+from models.training.store import Arrays, Store, digest, keep, recall
+from models.training.study import LeaveOut, Study, exclusions
+from models.validation.card import trained_card
+from models.validation.evaluation import evaluate
+from models.validation.figures import Evaluation
+from models.validation.statistics import plain_auc
+from resources.language import Text, text
+
+
+def train(
+    study: Study,
+    job: Job,
+    store: Store,
+    folder: Path,
+    progress: Callable[[Progress], None],
+    leave_out: LeaveOut,
+) -> tuple[Manifest, Evaluation]:
+    """Write the model's files into `folder`. The caller adds the report, and seals the pack."""
+    job = replace(job, budget=job.budget or ("full" if device().type == "cuda" else "quick"))
+    torch.backends.cudnn.deterministic = True
+    clock = Clock(job.budget or "quick", progress)
+    examples = read_examples(study, store, clock, leave_out)
+    learned = _learn(examples, job, store, clock, folder)
+    clock.advance()
+    study, views = examples.study, study.reading.layout.views
+    colours = examples.looks(views[0])[:, :3] if views else None
+    # The report's explanations come from the exported files, by the station's own code.
+    model = PhotoModel(folder, study.factors)
+    evaluation = evaluate(
+        held_out(study.cases, study.classes, study.reading, learned.unseen, colours, learned.embedding, model)
+    )
+    clock.advance()
+    return _manifest(examples, job, evaluation, learned), evaluation
+
+
+@dataclass(frozen=True, eq=False)
+class _Learned:
+    unseen: Predictions
+    embedding: NDArray[np.float64] | None
+    fitted_auc: float
+    key: str
+
+
+def _learn(examples: Examples, job: Job, store: Store, clock: Clock, folder: Path) -> _Learned:
+    """Torch's copies of the networks end with this function, before OpenCV loads its own."""
+    encoded = encode(examples.rows, examples.study.reading.layout, job, store, clock)
+    learner = Learner(examples, encoded, job, store, clock)
+    unseen = cross_validate(examples, learner, store, clock)
+    fit = learner.fit(without=(), variants=True)
+    clock.begin("pack", 2)
+    files, _ = packing.export_networks(fit, encoded, folder)
+    blueprint = packing.blueprint(fit, examples, encoded, unseen, files)
+    blueprint.save(folder)
+    fitted = blueprint.model.probabilities(np.hstack([examples.factors, fit.scores(None)]))
+    fitted_auc = plain_auc(examples.outcomes[examples.real], fitted[examples.real])
+    return _Learned(unseen.predictions, _embedding(fit, examples), fitted_auc, learner.key)
+
+
+def cross_validate(examples: Examples, learner: Learner, store: Store, clock: Clock) -> nesting.OutOfFold:
+    clock.begin("fit", len(nesting.HELD_OUT) + 1)  # the last fit is on everyone
+    return nesting.out_of_fold(examples, partial(_scores_without, learner, store, clock))
+
+
+def _scores_without(learner: Learner, store: Store, clock: Clock, folds: Sequence[int]) -> Arrays:
+    key = digest("scores", learner.key, folds)
+    if (scores := recall(store, key)) is not None:
+        clock.advance(recalled=True)
+        return dict(scores)
+    fit = learner.fit(folds, variants=len(folds) == 1)
+    scores = {variant or nesting.OWN: fit.scores(variant) for variant in fit.classifiers}
+    keep(store, key, scores)
+    return scores
+
+
+def _embedding(fit: Fit, examples: Examples) -> NDArray[np.float64] | None:
+    """The encoders' view, not the branches': those have learned these very patients' outcomes."""
+    means = [branch.mean_tokens for branch in fit.branches.values()]
+    return torch.cat(means, 1).numpy()[examples.real] if means else None
+
+
+def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Learned) -> Manifest:
+    study, name = examples.study, condition_name(job.outcome)
+    views, counts = study.reading.layout.views, evaluation.counts
+    usable, reason = nesting.gate(evaluation, learned.fitted_auc)
+    card = trained_card(
+        evaluation,
+        outcome=name,
+        method=_about(study, job),
+        source=job.source,
+        wanted=study.factors,
+        views=views,
+        exclusions=exclusions(job.outcome),
+        attempt=job.attempt,
+        practice=job.practice,
+    )
+    return Manifest(
+        id="-".join(
+            [*re.findall(r"\w+", job.outcome[:40]), study.reading.method, str(job.attempt), learned.key[:8]]
+        ),
+        condition=job.outcome,
+        title=text("{condition}, by {method}", condition=name, method=study.reading.method),
+        method=study.reading.method,
+        practice=job.practice,
+        attempt=job.attempt,
+        classes=study.classes,
+        class_shares=tuple(count / sum(counts) for count in counts),
+        inputs=study.factors,
+        exclusions=exclusions(job.outcome),
+        views=views,
+        calibrated=all(row.calibrated for row in examples.rows),
+        measurements_version=VERSION if views else None,
+        thresholds=evaluation.thresholds,
+        validation=Validation(
+            evaluation.patients,
+            counts[-1],
+            evaluation.auc,
+            usable,
+            reason,
+            evaluation.baseline_auc,
+            evaluation.gain,
+        ),
+        card=card,
+    )
+
+
+def _about(study: Study, job: Job) -> Text:
+    about = METHODS[study.reading.method].about
+    roles = dict.fromkeys(feed.role for feed in study.reading.layout.feeds)
+    names = ", ".join(Path(job.encoders.get(role, ENCODERS[role])).name for role in roles)
+    if not roles:
+        return text("{about} It was trained without photos.", about=about)
+    if job.budget == "full":
+        return text("{about} Fine-tuned from {encoders}, whose terms apply.", about=about, encoders=names)
+    return text("{about} On the frozen encoders {encoders}, whose terms apply.", about=about, encoders=names)

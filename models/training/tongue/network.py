@@ -1,0 +1,50 @@
+"""MobileNetV3-Large with a thin feature-pyramid decoder."""
+
+import timm
+import torch
+from torch import nn
+from torch.nn import functional
+
+ENCODER = "mobilenetv3_large_100.ra_in1k"
+_SKIPS = {0: 16, 1: 24, 2: 40, 4: 112, 5: 160}  # encoder stage: channels, at strides 2 to 32
+_WIDTHS = (16, 24, 32, 48, 48)  # thin where the maps are large
+
+
+def _separable(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(inputs, inputs, 3, padding=1, groups=inputs, bias=False),
+        nn.BatchNorm2d(inputs),
+        nn.ReLU(),
+        nn.Conv2d(inputs, outputs, 1, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(),
+    )
+
+
+class TongueNetwork(nn.Module):
+    """RGB in 0-1 to tongue logits at half the size."""
+
+    def __init__(self, pretrained: bool) -> None:
+        super().__init__()
+        encoder = timm.create_model(ENCODER, pretrained=pretrained)
+        self.stem = nn.Sequential(encoder.conv_stem, encoder.bn1)
+        self.stages = encoder.blocks[: max(_SKIPS) + 1]
+        self.sideways = nn.ModuleList(
+            nn.Conv2d(channels, width, 1) for channels, width in zip(_SKIPS.values(), _WIDTHS, strict=True)
+        )
+        self.merges = nn.ModuleList(map(_separable, _WIDTHS, (_WIDTHS[0], *_WIDTHS)))
+        self.head = nn.Conv2d(_WIDTHS[0], 1, 1)
+
+    def forward(self, rgb: torch.Tensor) -> torch.Tensor:
+        features, skips = self.stem((rgb - 0.45) / 0.225), []
+        for index, stage in enumerate(self.stages):
+            features = stage(features)
+            if index in _SKIPS:
+                skips.append(features)
+        above = None
+        for skip, sideways, merge in reversed(list(zip(skips, self.sideways, self.merges, strict=True))):
+            level = sideways(skip)
+            if above is not None:
+                level = level + functional.interpolate(above, scale_factor=2, mode="bilinear")
+            above = merge(level)
+        return self.head(above)

@@ -1,0 +1,1 @@
+"""How well a model did on patients that it was not fitted on."""

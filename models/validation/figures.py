@@ -1,0 +1,120 @@
+"""The content of a validation report. It holds no patient's name, number or photo."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from models.risk.pack import Estimate
+from resources.language import Text
+
+Curve = list[tuple[float, float]]
+
+
+class PredictiveValues(Struct, frozen=True):
+    prevalence: float
+    ppv: float | None
+    npv: float | None
+
+
+class OperatingPoint(Struct, frozen=True):
+    threshold: float
+    sensitivity: Estimate
+    specificity: Estimate
+    f1: Estimate
+    predictive_values: list[PredictiveValues]
+
+
+class Scores(Struct, frozen=True):
+    """One model on one class against the rest."""
+
+    auc: Estimate  # DeLong
+    auc_bootstrap: Estimate
+    auprc: Estimate
+    brier: Estimate
+    calibration_slope: Estimate | None
+    calibration_intercept: Estimate | None
+    mean_predicted: float
+    points: dict[str, OperatingPoint]  # "rule_out", "youden", "rule_in"
+    roc: Curve  # 1 - specificity, sensitivity
+    calibration: Curve  # predicted, observed
+    net_benefit: Curve  # cut-off, net benefit
+
+
+class ClassFigures(Struct, frozen=True):
+    label: str
+    prevalence: float
+    model: Scores
+    baseline: Scores
+
+
+class Variant(Struct, frozen=True):
+    name: Text
+    auc: Estimate
+    accuracy: float
+    class_accuracy: list[float]
+
+
+class Subgroup(Struct, frozen=True):
+    name: Text
+    rows: int
+    auc: Estimate | None  # None where there are too few of a class
+    baseline_auc: Estimate | None
+    predicted: float  # of the last class
+    observed: float
+
+
+class Perturbation(Struct, frozen=True):
+    name: Text
+    rows: int
+    auc_before: float | None
+    auc_after: float | None
+    mean_shift: float  # of a patient's probability, in size
+
+
+class Dependence(Struct, frozen=True):
+    """Partial dependence is the mean of the individual (ICE) curves."""
+
+    name: Text
+    grid: list[float]
+    mean: list[float]
+    individual: list[list[float]]
+
+
+class Agreement(Struct, frozen=True):
+    """Bland-Altman, with different patients at each site paired by their percentile."""
+
+    sites: Text
+    channel: str
+    bias: float
+    limits: tuple[float, float]
+    pairs: Curve  # mean, difference
+
+
+class Evaluation(Struct, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    patients: int
+    classes: tuple[str, ...]
+    confusion: list[list[int]]  # rows by true class, columns by likeliest class
+    auc: Estimate
+    baseline_auc: Estimate
+    gain: Estimate
+    by_class: list[ClassFigures]
+    variants: list[Variant]  # the model and the baseline first
+    subgroups: list[Subgroup]
+    perturbations: list[Perturbation]
+    importance: list[tuple[Text, float]]  # mean size of the SHAP value
+    dependence: list[Dependence]
+    tsne: list[tuple[float, float, int]]  # x, y, class
+    colour_percentiles: list[list[float]]  # of L*, a* and b*, for comparing another site later
+    agreements: list[Agreement]
+
+    @property
+    def counts(self) -> list[int]:
+        """Rows of each class."""
+        return [sum(row) for row in self.confusion]
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """For the manifest. With more than two classes the likeliest is named, and there are none."""
+        points = self.by_class[0].model.points if len(self.classes) == 2 else {}
+        return {name: point.threshold for name, point in points.items()}

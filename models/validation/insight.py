@@ -1,0 +1,74 @@
+"""What a model leans on, over many patients: global SHAP, PDP and ICE, and t-SNE."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from models.risk.explanation import explain
+from models.risk.question import Question
+from models.validation.figures import Dependence
+from models.validation.statistics import Array
+from resources.language import Text
+
+MOST_DEPENDENCES = 6  # two rows of the report
+GRID_POINTS = 12
+MOST_TSNE_POINTS = 400  # fills a half-page plot, in about a second
+
+
+def importance(questions: Sequence[Question]) -> list[tuple[Text, float]]:
+    """Features that only some patients have, such as a description's phrases, count as 0 for the others."""
+    totals: dict[Text, float] = {}
+    for question in questions:
+        for part in explain(question, partial(_of_class, question, _shown_class(question))).contributions:
+            totals[part.name] = totals.get(part.name, 0) + abs(part.amount) / len(questions)
+    return sorted(totals.items(), key=lambda item: -item[1])
+
+
+def _shown_class(question: Question) -> int:
+    probabilities = question.predict(question.row[None])[0]
+    return 1 if len(probabilities) == 2 else int(probabilities.argmax())
+
+
+def _of_class(question: Question, number: int, rows: Array) -> Array:
+    return question.predict(rows)[:, number]
+
+
+def dependence(questions: Sequence[Question]) -> list[Dependence]:
+    """The last class's probability along each single number that has a value, the steepest first."""
+    numbers = [
+        {f.key: f.columns[0] for f in question.features if f.value and len(f.columns) == 1}
+        for question in questions
+    ]
+    curves = [
+        _along(feature.name, questions, [columns[feature.key] for columns in numbers])
+        for feature in (questions[0].features if questions else ())
+        if all(feature.key in columns for columns in numbers)
+    ]
+    return sorted((c for c in curves if len(c.grid) > 1), key=lambda c: -np.ptp(c.mean))[:MOST_DEPENDENCES]
+
+
+def _along(name: Text, questions: Sequence[Question], columns: list[int]) -> Dependence:
+    seen = [question.row[column] for question, column in zip(questions, columns, strict=True)]
+    grid = np.unique(np.percentile(seen, np.linspace(5, 95, GRID_POINTS), method="nearest"))
+    curves = []
+    for question, column in zip(questions, columns, strict=True):
+        rows = np.tile(question.row, (len(grid), 1))
+        rows[:, column] = grid
+        curves.append(np.asarray(question.predict(rows)[:, -1], float))
+    return Dependence(name, grid.tolist(), np.mean(curves, axis=0).tolist(), np.round(curves, 3).tolist())
+
+
+def tsne(embedding: Array, outcomes: Array) -> list[tuple[float, float, int]]:
+    from sklearn.manifold import TSNE
+
+    rows = np.random.default_rng(0).permutation(len(outcomes))[:MOST_TSNE_POINTS]
+    if embedding.shape[1] < 2 or not np.ptp(embedding[rows], axis=0).any():
+        return []
+    points = TSNE(perplexity=min(30, len(rows) / 4), max_iter=400, random_state=0).fit_transform(
+        embedding[rows]
+    )
+    return [
+        (round(x, 2), round(y, 2), k)
+        for (x, y), k in zip(points.tolist(), outcomes[rows].tolist(), strict=True)
+    ]

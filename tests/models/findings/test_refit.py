@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import cohen_kappa_score
+
+from models.findings.clue import Verdict
+from models.findings.finding import Finding
+from models.findings.refit import Confirmed, agreement, refit
+
+
+def visits(count, physician, patient=str):
+    """On this instrument tongues are dull, so the bundled grades call most of them pale."""
+    rng = np.random.default_rng(0)
+    for number in range(count):
+        evidence = {
+            "body_a": rng.uniform(18, 30),
+            "body_b": rng.uniform(8, 12),
+            "clipped": 0,
+            "skin_chroma": 32,
+        }
+        station = {"body_colour": Finding("body_colour", "pale", "learned", evidence=evidence)}
+        yield Confirmed(patient(number), station, {"body_colour": physician(evidence["body_a"], rng)})
+
+
+def by_redness(a, _):
+    return "pale" if a < 21 else "light_red" if a < 27 else "red"
+
+
+def test_a_clinic_with_another_instrument_gains():
+    (result,) = refit(visits(120, by_redness))
+    assert result.before.kappa < 0.1 and result.after.kappa > 0.8
+    assert (result.patients, result.own.calibrated) == (120, True)
+
+
+def test_a_bundled_value_that_the_physicians_never_accept_is_replaced():
+    (result,) = refit(visits(120, lambda a, _: "light_red" if a < 24 else "red"))
+    assert result.after.kappa > 0.9
+
+
+def test_physicians_who_answer_at_random_change_nothing():
+    (result,) = refit(visits(120, lambda _, rng: str(rng.choice(["pale", "light_red", "red"]))))
+    assert abs(result.after.kappa) < 0.25 and result.own is None
+
+
+def test_many_visits_of_few_patients_are_too_few():
+    (result,) = refit(visits(120, by_redness, patient=lambda number: str(number % 9)))
+    assert (result.patients, result.after, result.own) == (9, None, None)
+
+
+@pytest.mark.parametrize("bundled", [Verdict("purple"), Verdict(None, None)])
+def test_what_the_clinic_never_saw_stands(bundled):
+    (result,) = refit(visits(120, by_redness))
+    evidence = {"body_a": 24, "body_b": -5, "clipped": 0, "skin_chroma": 32}
+    assert result.own.overrule(evidence, bundled) == bundled
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abc")), max_size=30))
+def test_kappa_is_scikit_learns(pairs):
+    one, other = zip(("a", "b"), *pairs, strict=True)
+    assert agreement(one, other).kappa == pytest.approx(cohen_kappa_score(one, other))

@@ -1,0 +1,149 @@
+import math
+import subprocess
+import sys
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.patient import parse_patient
+from models.risk.assessor import RiskAssessor
+from models.risk.eligibility import objection
+from models.risk.pack import BUNDLED, load_pack
+from models.risk.question import Observation
+from models.risk.result import CONDITIONS, Risk
+from resources import FOLDER
+
+BODY = {"age": 52, "sex": "female", "height": 160, "weight": 66, "waist": 86, "hip": 96}
+
+
+@pytest.fixture(scope="module")
+def assess():
+    assessor = RiskAssessor()
+    return lambda **raw: assessor.assess(parse_patient(raw), {})
+
+
+def test_an_empty_form_gets_no_number(assess):
+    risks = assess()
+    assert list(risks) == list(CONDITIONS)
+    assert [risk.status for risk in risks.values()] == ["abstained"] * 3 + ["no_model"] * 2
+    assert all(risk.probability is None and risk.reason for risk in risks.values())
+
+
+def test_a_risk_says_what_it_used_and_can_be_stored(assess):
+    risk = assess(**BODY)["fatty_liver"]
+    assert not risk.uses_photos and "does not use the photos" in str(risk.basis)
+    shown = {str(part.name): str(part.value) for part in risk.explanation.contributions}
+    assert shown == {"BMI": "25.8 kg/m²", "Waist-to-hip ratio": "0.90", "Age": "52 years", "Sex": "female"}
+    assert risk.explanation.base == pytest.approx(0.354, abs=0.01)  # the cohort's prevalence
+    assert msgspec.json.decode(msgspec.json.encode(risk), type=Risk) == risk
+
+
+def test_a_heavier_patient_is_at_higher_risk(assess):
+    slim, heavy = assess(**BODY | {"weight": 50, "waist": 70}), assess(**BODY | {"weight": 80, "waist": 100})
+    assert slim["fatty_liver"].probability < 0.1 < 0.8 < heavy["fatty_liver"].probability
+    assert slim["hypertension"].probability < heavy["hypertension"].probability
+
+
+@given(
+    age=st.integers(30, 86),
+    male=st.booleans(),
+    pain=st.sampled_from(["nonspecific", "atypical", "typical"]),
+    factors=st.tuples(*[st.sampled_from([True, False, True, False, None])] * 4),
+)
+def test_cad_is_the_published_equation_and_its_explanation_adds_up(assess, age, male, pain, factors):
+    diabetes, hypertension, lipids, smoking = factors
+    atypical, typical = pain == "atypical", pain == "typical"
+    if None in factors:
+        log_odds = -6.917 + 0.063 * age + 1.358 * male + 0.658 * atypical + 1.975 * typical
+    else:
+        log_odds = -7.539 + 0.062 * age + 1.332 * male + 0.633 * atypical + 1.998 * typical
+        log_odds += 0.828 * diabetes + 0.338 * hypertension + 0.422 * lipids + 0.461 * smoking
+        log_odds -= 0.402 * diabetes * typical
+    answers = dict(zip(("diabetes", "hypertension", "dyslipidaemia", "smoking"), factors, strict=True))
+    risk = assess(age=age, sex="male" if male else "female", chest_pain=pain, **answers)["cad"]
+    assert risk.probability == pytest.approx(1 / (1 + math.exp(-log_odds)), abs=1e-12)
+    total = risk.explanation.base + sum(part.amount for part in risk.explanation.contributions)
+    assert total == pytest.approx(risk.probability, abs=1e-12)
+    assert any("basic equation" in str(note) for note in risk.notes) == (None in factors)
+
+
+@pytest.mark.parametrize(
+    ("condition", "change", "status", "words"),
+    [
+        ("fatty_liver", {"hip": None}, "abstained", "Still needed: Hip"),
+        ("fatty_liver", {"age": 34}, "abstained", "35–75"),
+        ("fatty_liver", {"age": 76, "hip": None}, "abstained", "35–75"),
+        ("fatty_liver", {"height": 150, "weight": 90, "waist": 110, "hip": 115}, "abstained", "BMI"),
+        ("fatty_liver", {"weight": 92, "waist": 66}, "abstained", "斤"),
+        ("fatty_liver", {"pregnant": "yes"}, "abstained", "Pregnancy"),
+        ("fatty_liver", {"alcohol": "yes"}, "abstained", "Heavy drinking"),
+        ("fatty_liver", {"known_fatty_liver": "yes"}, "known", "Already diagnosed"),
+        ("hypertension", {"pregnant": "yes"}, "abstained", "Pregnancy"),
+        ("hypertension", {"hypertension": "yes"}, "known", "Already diagnosed"),
+        ("hypertension", {"bp_medicine": "yes"}, "known", "treatment"),
+        ("hypertension", {"systolic": 128, "diastolic": 82}, "measured", "128/82"),
+        ("cad", {}, "abstained", "Still needed: Chest pain"),
+        ("cad", {"chest_pain": "none"}, "abstained", "No chest pain"),
+        ("cad", {"chest_pain": "unstable"}, "abstained", "physician now"),
+        ("cad", {"chest_pain": "typical", "age": 22}, "abstained", "Age"),
+        ("cad", {"chest_pain": "typical", "known_cad": "yes"}, "known", "Already diagnosed"),
+        ("gynaecological", {"sex": "male"}, "abstained", "a man"),
+        ("gynaecological", {}, "no_model", "Models page"),
+    ],
+)
+def test_no_number_where_a_model_does_not_apply(assess, condition, change, status, words):
+    risk = assess(**BODY | change)[condition]
+    assert (risk.status, risk.probability, risk.explanation) == (status, None, None)
+    assert words in str(risk.reason)
+
+
+@pytest.mark.parametrize(
+    ("raw", "raised"),
+    [
+        ({"systolic": 139, "diastolic": 89}, False),
+        ({"systolic": 140, "diastolic": 70}, True),
+        ({"diastolic": 90}, True),
+        ({"systolic": 120}, None),
+        ({"systolic": 130, "diastolic": 85, "age": 8}, None),
+    ],
+)
+def test_a_measured_pressure_is_judged_only_when_it_can_be(assess, raw, raised):
+    assert assess(**raw)["hypertension"].raised is raised
+
+
+def test_a_treated_patient_keeps_the_reading(assess):
+    risk = assess(hypertension="yes", systolic=162, diastolic=95)["hypertension"]
+    assert risk.status == "known" and risk.raised and "162/95" in str(risk.notes[0])
+
+
+def test_exclusions_that_nobody_asked_about_are_listed(assess):
+    (note,) = assess(**BODY)["fatty_liver"].notes
+    assert str(note).endswith("Known fatty liver, Pregnancy, Heavy drinking.")
+    assert not assess(**BODY | {"sex": "male"}, alcohol="no", known_fatty_liver="no")["fatty_liver"].notes
+
+
+def test_risks_without_photos_load_no_heavy_library():
+    script = f"""
+import sys
+from models.patient import parse_patient
+from models.risk.assessor import RiskAssessor
+assert RiskAssessor().assess(parse_patient({BODY}), {{}})["fatty_liver"].explanation
+assert not {{"shap", "sklearn", "scipy", "torch"}} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=FOLDER.parent)
+
+
+@pytest.mark.parametrize(
+    ("photo", "words"),
+    [
+        (Observation(None, {}, calibrated=True, discoloured=True), "stained"),
+        (Observation(None, {}, calibrated=False), "not calibrated"),
+        (Observation(None, {}, calibrated=True), "None"),
+    ],
+)
+def test_a_photo_s_colour_must_be_as_true_as_the_cohort_s(photo, words):
+    manifest = load_pack(BUNDLED / "fatty_liver").manifest
+    manifest = msgspec.structs.replace(manifest, views=("tongue",), calibrated=True)
+    assert words in str(objection(manifest, parse_patient(BODY), {"tongue": photo}))

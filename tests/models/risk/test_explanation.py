@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+import shap
+from scipy.special import expit
+
+from models.risk.explanation import explain
+from models.risk.question import Feature, Question
+from resources.language import Text
+
+
+def network_question(count):
+    random = np.random.default_rng(count)
+    hidden, last = random.normal(size=(count, 5)) / 2, random.normal(size=5)
+    hidden[0] = 0  # the first feature is never read
+
+    def output(rows):
+        return expit(np.tanh(rows @ hidden) @ last)
+
+    features = tuple(Feature(str(n), Text(str(n)), None, (n,)) for n in range(count))
+    return Question(random.normal(size=count), random.normal(size=(6, count)), features, output), output
+
+
+def amounts(explanation):
+    return [part.amount for part in sorted(explanation.contributions, key=lambda part: int(part.feature))]
+
+
+@pytest.mark.parametrize(("count", "tolerance"), [(1, 1e-9), (6, 1e-9), (9, 1e-9), (12, 0.01)])
+def test_values_are_those_of_the_shap_library_on_every_coalition(count, tolerance):
+    question, output = network_question(count)
+    reference = shap.KernelExplainer(output, question.background)
+    exact = reference.shap_values(question.row, nsamples=2**count, l1_reg=False)
+    assert amounts(explain(question, output)) == pytest.approx(exact, abs=tolerance)
+
+
+@pytest.mark.parametrize("count", [4, 25])
+def test_values_add_up_and_repeat_exactly(count):
+    question, output = network_question(count)
+    first = explain(question, output)
+    np.random.random()
+    assert explain(question, output) == first
+    assert first.base + sum(amounts(first)) == pytest.approx(output(question.row[None])[0], abs=1e-9)
+    assert all(amounts(first)[1:])
+
+
+def test_a_group_of_columns_is_one_feature():
+    features = (Feature("0", Text("a"), None, (0, 2)), Feature("1", Text("b"), None, (1,)))
+    question = Question(np.array([1.0, 2, 4]), np.zeros((1, 3)), features, None)
+    assert amounts(explain(question, lambda rows: rows.sum(axis=1))) == [5, 2]

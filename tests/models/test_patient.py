@@ -1,0 +1,121 @@
+from contextlib import suppress
+from dataclasses import fields
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.patient import FIELDS, Patient, emergency, parse_answer, parse_patient, weight_query
+from resources.language import CODES, Language, UserError
+
+
+def test_every_input_has_one_field_and_no_heading_is_shared():
+    assert [field.attribute for field in FIELDS.values()] == [field.name for field in fields(Patient)]
+    headings = [heading for field in FIELDS.values() for heading in field.headings]
+    assert len(headings) == len(set(headings))
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "meant"),
+    [
+        ("age", "５５", 55),
+        ("age", "45 岁", 45),
+        ("age", 0, 0),
+        ("height", "１６８．５㎝", 168.5),
+        ("height", "168。5", 168.5),
+        ("weight", "130斤", 65),
+        ("weight", "130 斤", 65),
+        ("weight", "65公斤", 65),
+        ("sex", "男", "male"),
+        ("sex", " Female ", "female"),
+        ("diabetes", "是", True),
+        ("diabetes", "否", False),
+        ("diabetes", 1.0, True),
+        ("diabetes", False, False),
+        ("diabetes", "", None),
+        ("diabetes", "不详", None),
+        ("waist", float("nan"), None),
+        ("chest_pain", "无", "none"),
+        ("chest_pain", "none", "none"),
+        ("description", " 舌淡红，苔薄白 ", "舌淡红，苔薄白"),
+    ],
+)
+def test_what_a_nurse_types_is_understood(name, typed, meant):
+    assert parse_answer(name, typed) == meant
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_whatever_is_shown_can_be_typed_back(code):
+    for field in FIELDS.values():
+        for choice in field.choices:
+            answer = parse_answer(field.name, choice.value)
+            assert parse_answer(field.name, Language(code)(field.show(answer))) == answer
+
+
+@pytest.mark.parametrize(
+    ("raw", "cause"),
+    [
+        ({"height": 1.72}, "metres"),
+        ({"height": "1.7 m"}, "metres"),
+        ({"height": "1米72"}, "metres"),
+        ({"waist": "2.4"}, "尺"),
+        ({"waist": "2尺4"}, "尺"),
+        ({"waist": "二尺四"}, "尺"),
+        ({"waist": 32, "age": 40}, "inches"),
+        ({"waist": 28}, "inches"),
+        ({"systolic": 16}, "kPa"),
+        ({"systolic": 80, "diastolic": 120}, "swapped"),
+        ({"age": -1}, "from 0 to 120"),
+        ({"age": "inf"}, "from 0 to 120"),
+        ({"weight": "150 lb"}, "from 2 to 300 kg"),
+        ({"sex": "1"}, "female, male"),
+        ({"smoking": "sometimes"}, "yes, no"),
+        ({"sex": "male", "pregnant": "yes"}, "a man"),
+        ({"description": "苔" * 2001}, "2000"),
+    ],
+)
+def test_bad_input_names_its_cause(raw, cause):
+    with pytest.raises(UserError, match=cause):
+        parse_patient(raw)
+
+
+def test_a_child_may_have_a_small_waist():
+    assert parse_patient({"age": 3, "waist": 47}).waist_cm == 47
+
+
+@given(
+    st.dictionaries(st.sampled_from(list(FIELDS)), st.text() | st.floats() | st.integers() | st.booleans())
+)
+def test_any_input_gives_a_possible_patient_or_a_sentence(raw):
+    with suppress(UserError):
+        patient = parse_patient(raw)
+        for field in FIELDS.values():
+            if field.range and patient[field.name] is not None:
+                assert field.range[0] <= patient[field.name] <= field.range[1]
+
+
+def test_a_weight_in_jin_is_questioned():
+    slim = {"height": 160, "waist": 68}
+    assert weight_query(parse_patient(slim | {"weight": 48})) is None
+    assert "斤" in str(weight_query(parse_patient(slim | {"weight": 96})))
+    assert "light" in str(weight_query(parse_patient(slim | {"weight": 24})))
+
+
+@pytest.mark.parametrize(
+    ("raw", "urgent"),
+    [
+        ({"systolic": 179, "diastolic": 109, "chest_pain": "typical"}, False),
+        ({"systolic": 180}, True),
+        ({"systolic": 150, "diastolic": 110}, True),
+        ({"chest_pain": "unstable"}, True),
+        ({}, False),
+    ],
+)
+def test_emergencies(raw, urgent):
+    assert ("See a physician now" in str(emergency(parse_patient(raw)))) == urgent
+
+
+def test_a_full_stop_after_an_answer_changes_nothing():
+    assert parse_patient({"sex": "Female.", "diabetes": "是。"}) == parse_patient(
+        {"sex": "female", "diabetes": "yes"}
+    )

@@ -1,0 +1,100 @@
+"""The shared loop, stopping and resuming, and the pieces that stand in for a library."""
+
+import colorsys
+
+import numpy as np
+import pytest
+
+from models.risk.photo import wording
+from models.training.job import Clock
+from tests.models.training import made_up
+
+torch = pytest.importorskip("torch")
+
+
+class Stop(Exception):
+    pass
+
+
+def run(store, stop_after=None, patience=20):
+    from models.training import checkpoint, loop
+
+    torch.manual_seed(0)
+    inputs, told = torch.randn(60, 4), []
+    outcomes, model = (
+        (inputs[:, 0] > 0).long(),
+        torch.nn.Sequential(torch.nn.Dropout(0.2), torch.nn.Linear(4, 2)),
+    )
+    criterion = loop.balanced(outcomes, 2)
+
+    def advance(epochs, recalled):
+        told.append((epochs, recalled))
+        if len(told) == stop_after:
+            raise Stop
+
+    rows, recipe = torch.arange(60), loop.Recipe(loop.adamw(0.05), 8, patience)
+    saver = checkpoint.Checkpoint(store, "slot", "fit", advance)
+    losses = loop.fit(
+        model, lambda part: criterion(model(inputs[part]), outcomes[part]), rows, rows < 10, recipe, saver
+    )
+    return losses, model[1].weight.tolist(), told
+
+
+def test_a_resumed_run_ends_exactly_as_an_unbroken_one(monkeypatch):
+    monkeypatch.setattr("models.training.checkpoint.INTERVAL_S", 0)
+    losses, weights, _ = run(made_up.MemoryStore())
+    assert losses[-1] < 0.7 * losses[0]
+    store = made_up.MemoryStore()
+    with pytest.raises(Stop):
+        run(store, stop_after=3)
+    assert run(store) == (losses, weights, [(3, True), *[(1, False)] * 5])
+
+
+def test_time_left_follows_the_work_really_done(monkeypatch):
+    now, told = [0.0], []
+    monkeypatch.setattr("time.monotonic", lambda: now[0])
+    clock = Clock("full", told.append)
+    clock.begin("fit", 16)
+    clock.advance(8, recalled=True)
+    assert told[-1].seconds_left is None and told[-1].share == pytest.approx(0.5, abs=0.03)
+    now[0] = 60
+    clock.advance(1)
+    assert told[-1].seconds_left == pytest.approx(7 * 60, rel=0.05) and "8 min" in str(told[-1].line)
+
+
+def test_augmentation_leaves_hue_alone():
+    from models.training.augmentation import Augmentation
+
+    torch.manual_seed(0)
+    rgb = torch.rand(200, 3, 1, 1).expand(-1, -1, 9, 9)
+    changed = Augmentation(15, True, 0.1, 0.25)(rgb)
+    before, after = (
+        np.array([colorsys.rgb_to_hsv(*p) for p in each[..., 4, 4].tolist()]) for each in (rgb, changed)
+    )
+    assert after[:, 0] == pytest.approx(before[:, 0], abs=1e-3)
+    ratios = after[:, 1:] / before[:, 1:]
+    assert 0.75 <= ratios.min() < 0.8 and 1.2 < ratios.max() <= 1.25
+
+
+def test_the_svm_in_tensors_is_scikit_learns():
+    from sklearn.svm import SVC
+
+    from models.training.methods.tonguenet import Svm
+
+    torch.manual_seed(0)
+    outcomes = torch.arange(80) % 2
+    points, others = torch.randn(80, 5) + outcomes[:, None], torch.randn(9, 5)
+    ours = Svm(points, outcomes, 2)
+    theirs = SVC(gamma=ours.gamma).fit(points.numpy(), outcomes.numpy()).decision_function(others.numpy())
+    assert ours(others)["scores"][:, 1].numpy() == pytest.approx(theirs, abs=1e-4)
+
+
+def test_a_phrase_is_read_alike_whatever_stands_beside_it(tmp_path):
+    from models.training.encoders import load_encoder
+
+    bert = load_encoder("bert", made_up.save_tiny_encoders(tmp_path)["bert"])
+    tokens = [wording.tokenise(said, bert.vocabulary) for said in (["苔黄"], ["舌淡红", "苔黄"], ["苔白"])]
+    with torch.no_grad():
+        alone, second, other = bert(torch.from_numpy(np.stack(tokens))).numpy()
+    assert alone[1:4] == pytest.approx(second[5:8], abs=1e-5)
+    assert np.abs(alone[1] - other[1]).max() > 1e-4 and not alone[4:].any()

@@ -1,0 +1,209 @@
+"""One contract over the five methods, on drawn patients and tiny encoders."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from app.report.validation import read_validation
+from app.training import train_pack
+from models.risk.assessor import RiskAssessor
+from models.risk.pack import Pack, Site, load_pack
+from models.risk.photo.layouts import LAYOUTS
+from models.risk.photo.model import load_model
+from models.risk.result import ORGANS
+from models.subject import SIDE, Region
+from models.training.external import evaluate_pack
+from models.training.job import Job
+from resources.language import Language
+from tests.models.training import made_up
+from tests.models.training.made_up import case, cohort, observation
+
+pytest.importorskip("timm")
+each_method = pytest.mark.parametrize("method", LAYOUTS)
+
+
+@pytest.fixture(scope="module")
+def encoders(tmp_path_factory):
+    return made_up.save_tiny_encoders(tmp_path_factory.mktemp("encoders"))
+
+
+@pytest.fixture(scope="module")
+def store():
+    return made_up.MemoryStore()
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, encoders, store):
+    @cache
+    def train(method):
+        job = Job("mark", tmp_path_factory.mktemp("packs") / method, method, "quick", encoders=encoders)
+        return load_pack(train_pack(cohort(), job, store, Language("en"), lambda progress: None).folder)
+
+    return train
+
+
+def risk_of(pack, someone, photos=None):
+    photos = photos or someone.observe(pack.manifest.views)
+    return RiskAssessor([pack]).assess(someone.patient, photos)[pack.manifest.condition]
+
+
+@each_method
+def test_it_learns_the_mark_and_reports_its_variants(trained, method):
+    pack = trained(method)
+    evaluation = read_validation(pack.folder)
+    assert pack.manifest.validation.usable
+    assert evaluation.auc.value > 0.95 > evaluation.baseline_auc.high
+    assert set(LAYOUTS[method].variants.values()) <= {variant.name for variant in evaluation.variants}
+    assert len(evaluation.perturbations) == 5
+    assert evaluation.importance and evaluation.tsne
+    assert (pack.folder / "validation.pdf").read_bytes().startswith(b"%PDF")
+
+
+@each_method
+def test_the_station_scores_new_patients_and_explains_them_by_their_photos(trained, method):
+    pack = replace(trained(method), site=Site((0.8, 0.2), "youden"))
+    clear, marked = risk_of(pack, case(100)), risk_of(pack, case(101))
+    assert clear.probability < 0.2 < marked.probability
+    for risk in (clear, marked):
+        parts = risk.explanation.contributions
+        assert risk.explanation.base + sum(part.amount for part in parts) == pytest.approx(risk.probability)
+        assert parts[0].feature.startswith(("tongue", "face", "phrase"))
+    assert risk_of(pack, case(101)) == marked
+
+
+@each_method
+def test_a_result_does_not_depend_on_who_else_is_in_the_batch(trained, method):
+    someone, pack = case(101), trained(method)
+    question = load_model(pack).ask(someone.patient, someone.observe(pack.manifest.views))
+    together = question.predict(np.vstack([question.background, question.row]))
+    assert together[-1] == pytest.approx(question.predict(question.row[None])[0], abs=1e-5)
+
+
+@each_method
+def test_it_abstains_on_a_photo_unlike_those_it_learned_from(trained, method):
+    pack = trained(method)
+    blue = {view: observation(view, 100, False, tint=(-60, 0, 60)) for view in pack.manifest.views}
+    risk = risk_of(pack, case(100), blue)
+    assert risk.status == "abstained" and "unlike" in str(risk.reason)
+
+
+@each_method
+def test_another_cohort_is_evaluated_on_those_whom_the_station_would_score(trained, method):
+    pack, reasons = trained(method), []
+    others = [*(case(number) for number in range(100, 114)), case(115, age_years=95)]
+    evaluation = evaluate_pack(
+        pack, read_validation(pack.folder), others, lambda done: None, lambda _, why: reasons.append(str(why))
+    )
+    assert evaluation.auc.value > 0.95 and evaluation.patients == 15 - len(reasons)
+    assert "Age (95 years) is outside" in reasons[-1]
+    assert len(evaluation.variants) == 3 + len(LAYOUTS[method].variants)
+    assert evaluation.agreements
+
+
+def prepared(method, encoders, store, cases, **options):
+    from models.training.encoding import encode
+    from models.training.examples import read_examples
+    from models.training.job import Clock
+    from models.training.learner import Learner
+    from models.training.study import plan
+
+    job = Job("mark", None, method, encoders=encoders, **options)
+    clock = Clock(job.budget, lambda progress: None)
+    examples = read_examples(plan(cases, job, print), store, clock, print)
+    encoded = encode(examples.rows, examples.study.reading.layout, job, store, clock)
+    return examples, Learner(examples, encoded, job, store, clock)
+
+
+@each_method
+def test_the_station_gives_the_scores_that_training_saw(trained, encoders, store, method):
+    """The whole way from the photo, though training keeps tokens in half precision."""
+    pack = trained(method)
+    scores = prepared(method, encoders, store, cohort(), budget="quick")[1].fit((), False).scores(None)
+    model = load_model(pack)
+    for number in (0, 1):
+        seen = model.see(case(number).patient, case(number).observe(pack.manifest.views))
+        assert model.scores(seen) == pytest.approx(scores[number], abs=0.05)
+
+
+@each_method
+def test_a_held_out_patients_outcome_and_photo_do_not_touch_the_fit(encoders, store, method):
+    examples, learner = prepared(method, encoders, store, cohort(), budget="quick")
+    held_out = examples.folds == 0
+    flipped = [case(n, "no" if n % 2 else "yes", age_years=80) if held_out[n] else case(n) for n in range(44)]
+    other = prepared(method, encoders, store, flipped, budget="quick")[1]
+    ours, theirs = (each.fit([0], False).scores(None)[~held_out] for each in (learner, other))
+    assert ours == pytest.approx(theirs, abs=1e-6)
+
+
+@each_method
+def test_the_full_budget_changes_the_encoders(encoders, store, method):
+    import torch
+
+    frozen, tuned = (
+        prepared(method, encoders, store, cohort(), budget=budget, epochs=2)[1].fit([0, 1, 2], False)
+        for budget in ("quick", "full")
+    )
+    for branch in tuned.branches.values():
+        assert len(branch.losses) == 2 and np.isfinite(branch.losses).all()
+    assert any(
+        not torch.equal(branch.mean_tokens, frozen.branches[name].mean_tokens)
+        for name, branch in tuned.branches.items()
+    )
+
+
+def test_gate_weights_are_shown(trained):
+    ((title, bars),) = [
+        (each.title, each.bars) for each in risk_of(trained("gated-fusion"), case(101)).weights
+    ]
+    assert {str(name) for name, _ in bars} == {"Tongue", "Face"} and "gate" in str(title)
+    assert sum(share for _, share in bars) == pytest.approx(1)
+
+
+def test_cmpod_names_phrases_and_zones_and_needs_chinese(trained):
+    pack = trained("cmpod")
+    risk = risk_of(pack, case(101, description="舌红，苔黄厚，肝胆湿热"))
+    names = {str(part.name) for part in risk.explanation.contributions}
+    assert {"“舌红”", "“苔黄厚”", "Tongue zone: tip"} <= names and len(names) == 9
+    assert risk.probability == risk_of(pack, case(101)).probability
+    assert [len(each.bars) for each in risk.weights] == [2, 5] and risk.heat_maps[0].view == "tongue"
+    assert "Chinese" in str(risk_of(pack, case(101, description="red tongue")).reason)
+
+
+def test_grad_cam_lies_on_the_flushed_cheeks(trained):
+    risk = risk_of(trained("face-regions"), case(101))
+    heat = np.array(risk.heat_maps[0].grid)
+    step = SIDE // len(heat)
+    labels = observation("face", 101, True).subject.labels[step // 2 :: step, step // 2 :: step]
+    assert risk.explanation.contributions[0].feature == "face.cheek"
+    assert max(range(1, 7), key=lambda region: heat[labels == region].mean()) == Region.CHEEK
+
+
+def test_four_organs_need_both_the_tongue_and_the_description(tmp_path, encoders, store):
+    def of_organ(number):
+        worded = number // 2 % 2
+        return case(number, list(ORGANS)[number % 4], sex=None, description="有齿痕" if worded else "舌淡")
+
+    job = Job("organ", tmp_path / "organ", budget="quick", encoders=encoders)
+    pack = train_pack([of_organ(n) for n in range(80)], job, store, Language("zh"), lambda progress: None)
+    aucs = {str(variant.name): variant.auc.value for variant in read_validation(pack.folder).variants}
+    assert aucs["This model"] > 0.95 > max(aucs["Tongue alone"], aucs["Description alone"])
+    probabilities = risk_of(Pack(pack.folder, pack.manifest), of_organ(103)).probabilities
+    assert list(probabilities) == list(ORGANS) and max(probabilities, key=probabilities.get) == "kidney"
+
+
+def test_the_station_needs_no_torch(trained):
+    script = (
+        "import sys, pathlib; from models.risk.pack import load_pack; "
+        "from models.risk.assessor import RiskAssessor; from tests.models.training.made_up import case; "
+        "risks = RiskAssessor([load_pack(pathlib.Path(sys.argv[1]))]); risks.warm(); "
+        "risk = risks.assess(case(1).patient, case(1).observe(['tongue']))['mark']; "
+        "print(risk.status, 'torch' in sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, trained("cmpod").folder], capture_output=True, text=True
+    )
+    assert done.stdout.split() == ["scored", "False"], done.stderr
