@@ -1,0 +1,83 @@
+"""The `wangzhen` command. With no subcommand it opens the station."""
+
+import argparse
+import locale
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from resources.language import CODES, Code, Language, UserError, text
+
+BAD_INPUT = 2
+REFUSED_PHOTO = 3
+
+# Each is a module of `app.commands`, imported only when it is run, so that the window opens quickly.
+COMMANDS = {
+    "screen": text("screen one patient from photos and measurements"),
+    "batch": text("screen every row of a table"),
+    "check": text("check the quality of photos"),
+    "segment": text("write the masks of photos"),
+    "calibrate": text("fit a colour correction to a photo of the chart"),
+    "train": text("train a model pack on a table with photos"),
+    "evaluate": text("test a model pack on another cohort"),
+    "records": text("create, import, export, verify, back up or restore the records"),
+    "self-check": text("check the camera, calibration, models, fonts, disk and backup"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"{self.prog}: {message}\n")  # the one line, without the usage
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    # Taken out first, so that it may stand anywhere and the help itself is in that language.
+    language = _Parser(prog="wangzhen", add_help=False, allow_abbrev=False)
+    language.add_argument("--lang", choices=CODES, default=system_language(), help="English / 中文")
+    chosen, argv = language.parse_known_args(argv)
+    say = Language(chosen.lang)
+    try:
+        if argv and argv[0] in COMMANDS:
+            return _run_command(argv[0], argv[1:], language, say)
+        return _open_station(argv, language, say)
+    except UserError as error:
+        print(" ".join(say(error.message).splitlines()), file=sys.stderr)
+        return BAD_INPUT
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+
+
+def system_language() -> Code:
+    names = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, names), locale.getlocale()[0] or "")
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
+
+
+def _run_command(name: str, argv: list[str], language: _Parser, say: Language) -> int:
+    command = import_module(f"app.commands.{name.replace('-', '_')}")
+    parser = _Parser(prog=f"wangzhen {name}", description=say(COMMANDS[name]), parents=[language])
+    command.add_arguments(parser, say)
+    return command.run(parser.parse_args(argv, argparse.Namespace(lang=say.code)), say)
+
+
+def _open_station(argv: list[str], language: _Parser, say: Language) -> int:
+    parser = _Parser(
+        prog="wangzhen",
+        usage="wangzhen [--practice] [--data DIR]\n       wangzhen COMMAND [--help]",
+        description=say("Tongue and face inspection. With no command, opens the station."),
+        epilog="\n".join(f"  {name:12}{say(purpose)}" for name, purpose in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        parents=[language],
+    )
+    parser.add_argument("--practice", action="store_true", help=say("practise with no camera and no data"))
+    parser.add_argument("--data", type=Path, metavar="DIR", help=say("the folder of the records"))
+    arguments = parser.parse_args(argv)
+    from app.ui.launch import launch
+
+    return launch(arguments.data, arguments.practice, say)

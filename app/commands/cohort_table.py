@@ -1,0 +1,113 @@
+"""A cohort from a table, for `train` and `evaluate`."""
+
+import argparse
+import hashlib
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from app.commands.common import DISCOLOURED_BY, chosen_calibration, shots_of
+from app.screening import Screener
+from app.tables import Row, read_table
+from app.tables.headings import key
+from app.training import observer
+from models.patient import FIELDS, parse_answer
+from models.risk.result import CONDITIONS, ORGANS
+from models.subject import VIEWS
+from models.training.cohort import Case
+from models.training.store import digest
+from resources.language import Language, Text, UserError, text
+
+_MOST_TOLD = 20  # rows left out that are named one by one
+_LABELS = {
+    **dict.fromkeys(("positive", "阳性"), "yes"),
+    **dict.fromkeys(("negative", "阴性"), "no"),
+    **dict(zip(("心肺", "肝胆", "脾胃", "肾"), ORGANS, strict=True)),
+    **{key(organ): organ for organ in ORGANS},
+}
+
+
+class CohortTable:
+    """The labelled rows as cases. It tells the user of each row that is left out."""
+
+    def __init__(self, arguments: argparse.Namespace, heading: str, say: Language) -> None:
+        self._arguments, self._say = arguments, say
+        table = read_table(arguments.table, (heading,))
+        if (outcome := table.column(heading)) is None:
+            raise UserError(
+                text("{table} has no column {column}.", table=arguments.table.name, column=heading)
+            )
+        self.outcome = outcome  # a condition's key, if the heading names one
+        self._labelled = [(row, label) for row in table.rows if (label := self._label(row))]
+        self._screener, self._calibration = Screener(), chosen_calibration(arguments)
+        self._rows: dict[object, Row] = {}
+        self.unlabelled, self.left_out = len(table.rows) - len(self._labelled), 0
+
+    @property
+    def rows_by_label(self) -> Counter[str]:
+        return Counter(label for _, label in self._labelled)
+
+    def cases(self, ignored: Sequence[str] = ()) -> list[Case]:
+        cases = []
+        for row, label in self._labelled:
+            try:
+                cases.append(self._case(row, label, ignored))
+            except UserError as error:
+                self._tell(row, error)
+        return cases
+
+    def leave_out(self, case: Case, reason: Text) -> None:
+        self._tell(self._rows[case.observe], UserError(reason))
+
+    def _tell(self, row: Row, error: UserError) -> None:
+        self.left_out += 1
+        if self.left_out <= _MOST_TOLD:
+            print(self._say("Left out. {reason}", reason=row.problem(error)), file=sys.stderr)
+
+    def _label(self, row: Row) -> str:
+        """Empty where the row has no diagnosis, which is never taken for a "no"."""
+        label = typed = row[self.outcome]
+        with suppress(UserError):  # yes, no and "unknown", in every spelling that the patient's fields take
+            label = {None: "", True: "yes", False: "no"}[parse_answer("smoking", typed)]  # type: ignore[index]
+        label = _LABELS.get(key(label), label)
+        allowed = tuple(ORGANS) if self.outcome == "organ" else ("yes", "no")
+        if label and self.outcome in CONDITIONS and label not in allowed:
+            wrong = text(
+                "{field} must be one of {choices}, not “{typed}”.",
+                field=self.outcome,
+                choices=" / ".join(allowed),
+                typed=typed[:30],
+            )
+            raise UserError(row.problem(UserError(wrong)))
+        return label
+
+    def _case(self, row: Row, label: str, ignored: Sequence[str]) -> Case:
+        patient = replace(row.patient(), **{FIELDS[name].attribute: None for name in ignored})
+        paths = {view: path for view in VIEWS if (path := row.photo(view))}
+        despite_quality = self._arguments.despite_quality
+        discoloured = [view for view, column in DISCOLOURED_BY.items() if row.yes_no(column)]
+        reading = digest(msgspec.json.encode(self._calibration), despite_quality, discoloured)
+        photos = {view: _sha256(path) for view, path in paths.items()}
+        observe = observer(self._screener, shots_of(paths, self._calibration, despite_quality, discoloured))
+        self._rows[observe] = row
+        return Case(
+            row["id"] or digest(list(photos.values()) or patient),
+            patient,
+            label,
+            {view: f"{sha256} {reading}" for view, sha256 in photos.items()},
+            observe,
+            row["site"] or None,
+        )
+
+
+def _sha256(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except (OSError, ValueError):  # if the method needs this photo, reading it will tell the cause
+        return digest(str(path))

@@ -1,0 +1,56 @@
+"""`wangzhen evaluate`: a trained pack on another site's cohort."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from app.commands.cohort_table import CohortTable
+from app.commands.common import add_photo_options
+from app.commands.validation_summary import summarise
+from app.report.validation import read_validation, write_validation
+from models.risk.pack import MANIFEST, load_pack
+from models.risk.photo.layouts import LAYOUTS
+from models.training.external import evaluate_pack
+from models.training.nesting import gate
+from resources.files import make_folder
+from resources.language import Language, UserError, text
+
+_PROGRESS_ROWS = 50
+
+
+def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
+    parser.add_argument("pack", type=Path, metavar="PACK")
+    parser.add_argument("table", type=Path, metavar="TABLE")
+    parser.add_argument("--outcome", metavar="COLUMN", help=say("the column of the reference diagnosis"))
+    parser.add_argument("--out", type=Path, metavar="DIR", help=say("write the validation report here"))
+    parser.add_argument("--json", action="store_true")
+    add_photo_options(parser, say)
+
+
+def run(arguments: argparse.Namespace, say: Language) -> int:
+    pack, out = load_pack(arguments.pack), arguments.out
+    manifest = pack.manifest
+    if manifest.method not in LAYOUTS:
+        raise UserError(text("Only a pack from `wangzhen train` can be evaluated."))
+    if out and (out / MANIFEST).exists():
+        raise UserError(
+            text("{path} is a model pack, and its own report would be overwritten.", path=str(out))
+        )
+    table = CohortTable(arguments, arguments.outcome or manifest.condition, say)
+    if unknown := sorted(table.rows_by_label.keys() - set(manifest.classes)):
+        raise UserError(text("The pack knows no outcome “{label}”.", label=unknown[0][:30]))
+    if out:
+        make_folder(out)
+    cases = table.cases()
+
+    def done(count: int) -> None:
+        if manifest.views and count % _PROGRESS_ROWS == 0:
+            print(say("{done} of {total} rows", done=count, total=len(cases)), file=sys.stderr)
+
+    evaluation = evaluate_pack(pack, read_validation(pack.folder), cases, done, table.leave_out)
+    verdict = gate(evaluation)
+    if out:
+        title = text("{title}, tested on {table}", title=manifest.title, table=arguments.table.name)
+        write_validation(out, evaluation, title, verdict[1], say, manifest.practice)
+    summarise(pack, evaluation, verdict, table, arguments.json, say)
+    return 0

@@ -1,0 +1,73 @@
+"""A result as the JSON that the commands print."""
+
+import json
+from typing import Any
+
+from app.screening import Screening, ViewResult
+from models.patient import emergency, weight_query
+from models.quality import Problem
+from models.risk.result import Risk
+from models.subject import VIEWS, View
+from resources.language import Language, Text
+
+
+def json_line(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def screening_json(screening: Screening, say: Language) -> dict[str, Any]:
+    views = screening.views
+    return {
+        "emergency": _worded(emergency(screening.patient), say),
+        "query": _worded(weight_query(screening.patient), say),
+        **{view: _view(view, views[view], say) if view in views else None for view in VIEWS},
+        "risks": {condition: _risk(risk, say) for condition, risk in screening.risks.items()},
+    }
+
+
+def problems_json(problems: tuple[Problem, ...], say: Language) -> list[dict[str, str]]:
+    return [{"code": problem.code, "advice": say(problem.advice)} for problem in problems]
+
+
+def _view(view: View, result: ViewResult, say: Language) -> dict[str, Any]:
+    return {
+        "lab": [result.measurements.get(f"{view}.lab_{axis}") for axis in "lab"],
+        "calibrated": result.calibrated,
+        "problems": problems_json(result.problems, say),
+        "findings": {
+            name: {
+                "value": finding.value,
+                "basis": finding.basis,
+                "reason": _worded(finding.reason, say),
+                "zones": finding.zones,
+                "uncalibrated": finding.uncalibrated,
+            }
+            for name, finding in result.findings.items()
+        },
+        "measurements": result.measurements,
+    }
+
+
+def _risk(risk: Risk, say: Language) -> dict[str, Any]:
+    explanation = risk.explanation and {
+        "base": risk.explanation.base,
+        "contributions": {part.feature: part.amount for part in risk.explanation.contributions},
+    }
+    return {
+        "status": risk.status,
+        "reason": _worded(risk.reason, say),
+        "model": risk.model,
+        "basis": _worded(risk.basis, say),
+        "probability": risk.probability,
+        "threshold": risk.threshold,
+        "raised": risk.raised,
+        "uses_photos": risk.uses_photos,
+        "notes": [say(note) for note in risk.notes],
+        "explanation": explanation,
+        **({"probabilities": risk.probabilities} if risk.probabilities else {}),
+        **({"without_photos": _risk(risk.without_photos, say)} if risk.without_photos else {}),
+    }
+
+
+def _worded(message: Text | None, say: Language) -> str | None:
+    return say(message) if message else None

@@ -1,0 +1,109 @@
+"""`wangzhen screen`: one patient."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from app.cli import REFUSED_PHOTO
+from app.commands.common import (
+    DISCOLOURED_BY,
+    RefusedPhoto,
+    add_photo_options,
+    chosen_calibration,
+    require_analysed,
+    shots_of,
+)
+from app.commands.result_json import json_line, screening_json
+from app.presentation import (
+    DISCLAIMER,
+    VIEW_NAMES,
+    finding_words,
+    headline,
+    photo_status,
+    plot_steps,
+    points,
+    risk_lines,
+)
+from app.report import Report
+from app.screening import Screener, Screening
+from models.patient import FIELDS, emergency, parse_patient, weight_query
+from models.subject import VIEWS
+from resources.files import write_whole
+from resources.language import Language, UserError, text
+
+
+def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
+    for view in VIEWS:
+        parser.add_argument(f"--{view}", type=Path, metavar="PHOTO")
+    patient = parser.add_argument_group(say("Patient"))
+    patient.add_argument("--id", help=say("Record number"))
+    patient.add_argument("--name", help=say("Name"))
+    for field in FIELDS.values():
+        form = (
+            "|".join(choice.value for choice in field.choices)
+            or (field.unit and field.unit.english)
+            or "TEXT"
+        )
+        patient.add_argument(f"--{field.name.replace('_', '-')}", metavar=form, help=say(field.label))
+    parser.add_argument("--stained", action="store_true", help=say("food or drink has stained the tongue"))
+    parser.add_argument("--make-up", action="store_true", help=say("the face wears make-up"))
+    add_photo_options(parser, say)
+    parser.add_argument("--json", action="store_true", help=say("print the result as JSON"))
+    parser.add_argument("--pdf", type=Path, metavar="FILE", help=say("also write the report, as a draft"))
+
+
+def run(arguments: argparse.Namespace, say: Language) -> int:
+    patient = parse_patient(vars(arguments))
+    paths = {view: path for view in VIEWS if (path := getattr(arguments, view))}
+    if arguments.pdf and arguments.pdf.resolve() in {path.resolve() for path in paths.values()}:
+        raise UserError(text("{name} is an input, and would be overwritten.", name=arguments.pdf.name))
+    try:
+        discoloured = [view for view, flag in DISCOLOURED_BY.items() if getattr(arguments, flag)]
+        shots = shots_of(paths, chosen_calibration(arguments), arguments.despite_quality, discoloured)
+        screening, examinations = Screener().screen(patient, shots)
+        require_analysed(screening, paths)
+    except UserError as error:
+        if warning := emergency(patient):  # it must not wait for a better photo
+            print(say(warning), file=sys.stderr)
+        if not isinstance(error, RefusedPhoto):
+            raise
+        print(say(error.message), file=sys.stderr)
+        return REFUSED_PHOTO
+    if arguments.pdf:
+        from app.report.visit import render_pdf, unprintable
+
+        report = Report(
+            screening,
+            examinations,
+            datetime.now(),
+            name=arguments.name or "",
+            record_number=arguments.id or "",
+        )
+        write_whole(arguments.pdf, render_pdf(report, say))
+        if missing := unprintable(report):
+            print(say("No installed font has {characters}.", characters=missing), file=sys.stderr)
+    if arguments.json:
+        print(json_line({"id": arguments.id, **screening_json(screening, say)}))
+    else:
+        print("\n".join(_lines(screening, say)))
+    return 0
+
+
+def _lines(screening: Screening, say: Language) -> Iterator[str]:
+    for warning in (emergency(screening.patient), weight_query(screening.patient)):
+        if warning:
+            yield f"! {say(warning)}\n"
+    for view, result in screening.views.items():
+        yield say("{name}: {value}", name=VIEW_NAMES[view], value=" ".join(map(say, photo_status(result))))
+        for finding in result.findings.values():
+            yield "  " + say("{name}: {value}", name=finding.item.title, value=finding_words(finding))
+        yield ""
+    for risk in screening.risks.values():
+        yield say("{name}: {value}", name=risk.name, value=headline(risk))
+        for step in reversed(plot_steps(risk.explanation)) if risk.explanation else ():
+            yield f"  {points(step.amount):>6}  {say(step.label)}"
+        yield from (f"  {say(line)}" for line in risk_lines(risk))
+        yield ""
+    yield say(DISCLAIMER)

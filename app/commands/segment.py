@@ -1,0 +1,74 @@
+"""`wangzhen segment`: a mask for each photo, at the upright photo's size."""
+
+import argparse
+import sys
+from collections import Counter
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from app.cli import BAD_INPUT
+from devices.photo import read_photo
+from models.segmentation.face import FaceSegmenter
+from models.segmentation.sam_engine import SamSegmenter
+from models.segmentation.sam_prompt import KINDS, Weights
+from models.segmentation.tongue import TongueSegmenter
+from models.subject import VIEWS
+from resources.files import make_folder, write_whole
+from resources.language import Language, UserError, text
+
+
+def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
+    parser.add_argument("--view", choices=VIEWS, required=True)
+    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help=say("the folder for the masks")
+    )
+    parser.add_argument(
+        "--engine", choices=("station", *KINDS), default="station", help=say("SAM takes seconds a photo")
+    )
+    parser.add_argument("--weights", type=Path, metavar="FILE", help=say("SAM's, instead of the model hub's"))
+
+
+def run(arguments: argparse.Namespace, say: Language) -> int:
+    targets = _targets(arguments.photos, arguments.out)
+    segmenter = _segmenter(arguments)
+    make_folder(arguments.out)
+    code = 0
+    for path, target in targets.items():
+        try:
+            photo = read_photo(path)
+        except UserError as error:
+            print(say(error.message), file=sys.stderr)
+            code = BAD_INPUT
+            continue
+        subject = segmenter.find(photo.rgb)
+        labels = subject.labels_on_photo(photo.size) if subject else np.zeros(photo.size[::-1], np.uint8)
+        write_whole(
+            target, cv2.imencode(".png", labels * 255 if arguments.view == "tongue" else labels)[1].tobytes()
+        )
+        print(target)
+    return code
+
+
+def _segmenter(arguments: argparse.Namespace) -> TongueSegmenter | FaceSegmenter | SamSegmenter:
+    own = TongueSegmenter() if arguments.view == "tongue" else FaceSegmenter()
+    if arguments.engine != "station":
+        return SamSegmenter(own, Weights(arguments.engine, arguments.weights))
+    if arguments.weights:
+        raise UserError(text("--weights needs --engine sam or medsam."))
+    return own
+
+
+def _targets(photos: list[Path], folder: Path) -> dict[Path, Path]:
+    """Where each mask goes, once it is sure that none would replace a photo or another mask."""
+    targets = {photo: folder / f"{photo.stem}.png" for photo in photos}
+    inputs = {photo.resolve() for photo in photos}
+    uses = Counter(target.name.casefold() for target in targets.values())
+    for target in targets.values():
+        if target.resolve() in inputs:
+            raise UserError(text("{name} is an input, and would be overwritten.", name=target.name))
+        if uses[target.name.casefold()] > 1:
+            raise UserError(text("Two photos would both be written to {name}.", name=target.name))
+    return targets

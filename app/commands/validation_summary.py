@@ -1,0 +1,40 @@
+"""What `train` and `evaluate` print."""
+
+from app.commands.cohort_table import CohortTable
+from app.commands.result_json import json_line
+from models.risk.pack import Pack
+from models.validation.card import comparison_line
+from models.validation.figures import Evaluation
+from resources.language import Language, Text
+
+
+def summarise(
+    pack: Pack,
+    evaluation: Evaluation,
+    verdict: tuple[bool, Text],
+    table: CohortTable,
+    as_json: bool,
+    say: Language,
+) -> None:
+    (usable, reason), manifest, gain = verdict, pack.manifest, evaluation.gain
+    counts = {"patients": evaluation.patients, "left_out": table.left_out, "unlabelled": table.unlabelled}
+    if as_json:
+        summary = {
+            "usable": usable,
+            "reason": say(reason),
+            "auc": evaluation.auc.value,
+            "baseline_auc": evaluation.baseline_auc.value,
+            "gain": {"value": gain.value, "low": gain.low, "high": gain.high},
+            "variants": {say(variant.name): variant.auc.value for variant in evaluation.variants},
+            "pack": manifest.id,
+            "method": manifest.method,
+            "attempt": manifest.attempt,
+        }
+        print(json_line(summary | counts))
+        return
+    print(say("{title}, attempt {attempt}", title=manifest.title, attempt=manifest.attempt))
+    print(say("{patients} patients; {left_out} rows left out, {unlabelled} without a diagnosis.", **counts))
+    print(say(comparison_line(evaluation)))
+    for variant in evaluation.variants:
+        print(f"  {say(variant.auc.show())}  {say(variant.name)}")
+    print(say("Usable. {reason}" if usable else "Not usable. {reason}", reason=reason))

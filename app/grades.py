@@ -1,0 +1,42 @@
+"""The clinic's own grades: proposed from its signed visits, and kept in its data folder."""
+
+from pathlib import Path
+
+import msgspec
+
+from app.records.clinic import Records
+from models.findings.assessor import Assessor
+from models.findings.clinic_grades import ClinicGrades
+from models.findings.refit import Confirmed, Refit, refit
+from resources.files import write_whole
+from resources.language import UserError, text
+
+_FILE = "grades.json"
+
+
+def load_grades(folder: Path) -> ClinicGrades:
+    path = folder / _FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=ClinicGrades) if path.exists() else ClinicGrades()
+    except (OSError, msgspec.DecodeError):
+        raise UserError(
+            text("The clinic's own grades in {path} cannot be read: refit them.", path=str(path))
+        ) from None
+
+
+def propose_grades(records: Records) -> list[Refit]:
+    """A signature confirms whatever was left unchanged. A photo that failed its check teaches nothing."""
+    confirmed = []
+    for visit in records.cohort.signed():
+        if screening := visit.screening:
+            signed = {name: finding.value for name, finding in screening.findings(visit.review).items()}
+            passed = [result for result in screening.views.values() if not result.problems]
+            confirmed += [Confirmed(visit.person.id, result.findings, signed) for result in passed]
+    return refit(confirmed)
+
+
+def adopt_grades(records: Records, assessor: Assessor, grades: ClinicGrades) -> None:
+    """Empty grades bring back the bundled ones. Signed reports do not change."""
+    records.audit.note_models_changed("grades: " + (" ".join(own.name for own in grades.grades) or "bundled"))
+    write_whole(records.folder / _FILE, msgspec.json.encode(grades))
+    assessor.grades = grades

@@ -1,0 +1,182 @@
+"""The clinic's packs, in the `packs` folder of its data, and which of them are active."""
+
+import math
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from models.risk.assessor import RiskAssessor
+from models.risk.pack import MANIFEST, Manifest, Name, Pack, Site, load_pack, read_manifest
+from resources.files import make_folder, unwritable, write_whole
+from resources.language import Text, UserError, text
+
+LEAST_PREVALENCE = 0.001  # below this, a cohort of hundreds says nothing about the site's probabilities
+_LEDGER = "library.json"
+
+
+class Activation(Struct, frozen=True):
+    pack: Name
+    site: Site
+    by: str
+    at: datetime
+
+
+class History(Struct):
+    attempts: int = 0  # never goes down, whatever is removed
+    activations: list[Activation] = []  # the last is in force; rolling back drops it
+
+    @property
+    def in_force(self) -> Activation | None:
+        return self.activations[-1] if self.activations else None
+
+
+class _Ledger(Struct):
+    format: Literal[1] = 1
+    conditions: dict[str, History] = {}
+
+    def of(self, condition: str) -> History:
+        return self.conditions.setdefault(condition, History())
+
+
+def site_fault(manifest: Manifest, prevalence: Sequence[float], threshold: str | None) -> Text | None:
+    """`prevalence` is the site's share of each class, in the manifest's order."""
+    if len(prevalence) != len(manifest.classes) or not all(
+        round(s, 6) >= LEAST_PREVALENCE for s in prevalence
+    ):
+        return text("Give this clinic's prevalence, from 0.1% to 99.9%.")
+    if not math.isclose(sum(prevalence), 1, abs_tol=0.005):
+        return text("The shares add up to {total:.1%}, not 100%.", total=sum(prevalence))
+    return None if threshold in (manifest.thresholds or [None]) else text("Choose a threshold.")
+
+
+@dataclass(frozen=True)
+class PackLibrary:
+    """Rights and the audit are the caller's. Change it from one thread at a time."""
+
+    data: Path
+    practice: bool = False
+
+    @property
+    def folder(self) -> Path:
+        return self.data / "packs"
+
+    def history(self, condition: str) -> History:
+        return self._ledger().of(condition)
+
+    def packs(self) -> list[Pack]:
+        """The latest attempt first, without checking their files. One with no sound manifest is left out."""
+        found = []
+        for manifest in self.folder.glob(f"[!.]*/{MANIFEST}"):
+            try:
+                found.append(Pack(manifest.parent, read_manifest(manifest.parent)))
+            except UserError:
+                continue
+        return sorted(found, key=lambda pack: (pack.manifest.attempt, pack.manifest.id), reverse=True)
+
+    def add(self, source: Path) -> Pack:
+        """Copy a pack in. It counts as an attempt whether or not it passed the gate."""
+        manifest, ledger = load_pack(source).manifest, self._ledger()
+        self._refuse_practice(manifest)
+        if not manifest.validation.gain:
+            raise UserError(text("The model pack {pack} was not trained by a clinic.", pack=source.name))
+        target = self.folder / manifest.id
+        held = next((pack.manifest for pack in self.packs() if pack.folder == target), None)
+        if held is None:
+            history = ledger.of(manifest.condition)
+            history.attempts = max(history.attempts + 1, manifest.attempt)
+        elif held != manifest:
+            raise UserError(text("Another pack named {pack} is here already.", pack=manifest.id))
+        self._copy(source, manifest, target)  # the same pack again mends a damaged copy
+        self._save(ledger)
+        return Pack(target, manifest)
+
+    def activate(self, pack_id: str, prevalence: Sequence[float], threshold: str | None, by: str) -> None:
+        manifest = self._usable(pack_id).manifest
+        if fault := site_fault(manifest, prevalence, threshold):
+            raise UserError(fault)
+        ledger, site = self._ledger(), Site(tuple(prevalence), threshold)
+        ledger.of(manifest.condition).activations.append(
+            Activation(pack_id, site, by, datetime.now().astimezone())
+        )
+        self._save(ledger)
+
+    def roll_back(self, condition: str) -> None:
+        """To what was in force before the last activation, and in the end to no pack of the clinic's."""
+        ledger = self._ledger()
+        del ledger.of(condition).activations[-1:]
+        self._save(ledger)
+
+    def remove(self, pack: Pack) -> None:
+        if any(each.pack == pack.manifest.id for each in self.history(pack.manifest.condition).activations):
+            raise UserError(text("This pack is in use, or is kept for rolling back to."))
+        shutil.rmtree(self.folder / pack.manifest.id)
+
+    def active(self) -> tuple[list[Pack], dict[str, Text]]:
+        """The active packs, each checked again, and by condition why any was refused."""
+        packs, refused = [], {}
+        for condition, history in self._ledger().conditions.items():
+            if activation := history.in_force:
+                try:
+                    pack = self._usable(activation.pack)
+                except UserError as error:
+                    refused[condition] = error.message
+                else:
+                    packs.append(Pack(pack.folder, pack.manifest, activation.site))
+        return packs, refused
+
+    def equip(self, assessor: RiskAssessor) -> None:
+        """Screening goes on whatever is damaged here, and each result says which model is missing."""
+        try:
+            assessor.use(*self.active())
+        except UserError as error:
+            assessor.use((), {pack.manifest.condition: error.message for pack in self.packs()})
+
+    def _usable(self, pack_id: str) -> Pack:
+        pack = load_pack(self.folder / pack_id)
+        self._refuse_practice(pack.manifest)
+        if not pack.manifest.validation.usable:
+            raise UserError(
+                text("This pack did no better than risk factors alone, so it cannot be activated.")
+            )
+        return pack
+
+    def _refuse_practice(self, manifest: Manifest) -> None:
+        if manifest.practice and not self.practice:
+            raise UserError(text("A practice pack runs in practice mode only."))
+
+    def _copy(self, source: Path, manifest: Manifest, target: Path) -> None:
+        make_folder(self.folder)
+        try:
+            with tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
+                make_folder(whole := Path(scratch, "new"))
+                for name in (*manifest.files, MANIFEST):
+                    shutil.copyfile(source / name, whole / name)
+                if target.exists():
+                    target.rename(Path(scratch, "old"))
+                whole.rename(target)
+        except OSError as error:
+            raise unwritable(target, error) from None
+
+    def _ledger(self) -> _Ledger:
+        file = self.folder / _LEDGER
+        try:
+            return msgspec.json.decode(file.read_bytes(), type=_Ledger)
+        except FileNotFoundError:
+            return _Ledger()
+        except (OSError, ValueError):
+            raise UserError(
+                text(
+                    "The list of active models, {path}, is damaged. Restore it from a backup.", path=str(file)
+                )
+            ) from None
+
+    def _save(self, ledger: _Ledger) -> None:
+        make_folder(self.folder)
+        write_whole(self.folder / _LEDGER, msgspec.json.format(msgspec.json.encode(ledger), indent=1))

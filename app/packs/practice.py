@@ -1,0 +1,61 @@
+"""The practice cohort: the practice tongue, drawn a little differently for each made-up patient."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import cv2
+import numpy as np
+
+from app.screening import Screener, Shot
+from devices.photo import decode_photo, read_photo
+from models.patient import Patient
+from models.subject import Pixels
+from resources import FOLDER
+
+METHOD = "selectornet"  # the quickest of those that name photo features in their plot
+OUTCOMES = {"no": 40, "yes": 40}
+_REDNESS = {"no": -4.0, "yes": 4.0}  # a* added to the tongue, so that the practice visit lies between
+_YOUTH = {"no": 1.5, "yes": 0.65}  # skews the ages, so that the baseline has something to find too
+_REDNESS_SPREAD = 2.5  # the two overlap, as real classes do
+
+
+@dataclass(frozen=True)
+class MadeUp:
+    number: int
+    patient: Patient
+    outcome: str
+    shot: Callable[[], Shot]
+
+
+def made_up_patients(screener: Screener) -> Iterator[MadeUp]:
+    """The outcome shows in the tongue's redness, and a little in age."""
+    rgb = read_photo(FOLDER / "practice" / "tongue.jpg").rgb
+    subject = screener.inspector.inspect("tongue", rgb).subject
+    assert subject is not None
+    tongue = cv2.GaussianBlur(subject.labels_on_photo(rgb.shape[1::-1]).astype(np.float32), (0, 0), 4)
+    lab = cv2.cvtColor(rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    for outcome, count in OUTCOMES.items():
+        for place, age in enumerate((18 + 72 * np.linspace(0, 1, count) ** _YOUTH[outcome]).round().tolist()):
+            number = 2 * place + (outcome == "yes")
+            patient = Patient(age, "male" if place % 2 else "female")
+            yield MadeUp(number, patient, outcome, partial(_shot, lab, tongue, _REDNESS[outcome], number))
+
+
+def _shot(lab: np.ndarray, tongue: np.ndarray, redness: float, seed: int) -> Shot:
+    random = np.random.default_rng(seed)
+    own = random.normal((0, redness, 0), (2, _REDNESS_SPREAD, 2)).astype(np.float32)
+    light = random.normal(0, (2, 0.7, 1)).astype(np.float32)
+    rgb = cv2.convertScaleAbs(
+        cv2.cvtColor(lab + tongue[..., None] * own + light, cv2.COLOR_Lab2RGB), alpha=255
+    )
+    quality = (cv2.IMWRITE_JPEG_QUALITY, int(random.integers(88, 99)))
+    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(_posed(rgb, random), cv2.COLOR_RGB2BGR), quality)
+    # Resampling softens a picture, and a drawn patient cannot sit for another.
+    return Shot(decode_photo(jpeg.tobytes(), f"practice-{seed}.jpg"), despite_quality=True)
+
+
+def _posed(rgb: Pixels, random: np.random.Generator) -> Pixels:
+    rows, columns = rgb.shape[:2]
+    pose = cv2.getRotationMatrix2D((columns / 2, rows / 2), random.normal(0, 2), random.normal(1, 0.03))
+    return cv2.warpAffine(rgb, pose, (columns, rows), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)

@@ -1,0 +1,152 @@
+"""The station's training process: one `Order` on standard input, and `News` on standard output."""
+
+import os
+import sys
+import threading
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from app.packs.order import Advanced, Failed, Finished, News, Order, Plan
+from app.packs.practice import made_up_patients
+from app.records.cohort import NEAR_DAYS, LabelledVisit
+from app.records.stored_photo import shots
+from app.screening import Screener
+from app.training import observer, train_pack
+from models.risk.photo.layouts import LAYOUTS
+from models.risk.result import PRACTICE
+from models.subject import VIEWS
+from models.training.cohort import Case
+from models.training.job import ENCODERS, Job
+from models.training.store import digest
+from resources.language import Language, Text, UserError, text
+
+_NICENESS = 10  # screening comes first
+_REASONS_TOLD = 3
+
+
+def train(order: Order, tell: Callable[[News], None]) -> None:
+    plan, left_out = order.plan, Counter[Text]()
+    try:
+        job = Job(
+            plan.condition,
+            order.out,
+            plan.method,
+            plan.budget,
+            order.attempt,
+            order.practice,
+            seed=order.attempt - 1,  # the same on resuming, and another for another attempt
+            encoders=_encoders(plan),
+            source=_source(order.visits),
+        )
+        train_pack(
+            _cases(order, Screener()),
+            job,
+            order.cache,
+            Language(order.language),
+            lambda progress: tell(Advanced(progress)),
+            lambda _, reason: left_out.update([reason]),
+        )
+    except UserError as error:
+        tell(Failed(_with_reasons(error.message, left_out)))
+    else:
+        tell(Finished(_with_reasons(text("Training has finished."), left_out)))
+
+
+def _cases(order: Order, screener: Screener) -> list[Case]:
+    if order.plan.condition != PRACTICE:
+        return [_case(visit, screener) for visit in order.visits]
+    return [
+        Case(
+            f"practice-{made.number}",
+            made.patient,
+            made.outcome,
+            {"tongue": digest(PRACTICE, made.number)},
+            observer(screener, {"tongue": made.shot}),
+        )
+        for made in made_up_patients(screener)
+    ]
+
+
+def _case(visit: LabelledVisit, screener: Screener) -> Case:
+    sources = {}
+    for view in VIEWS:
+        if photo := visit.photos.get(view):
+            reading = (
+                photo.calibration,
+                photo.mask,
+                bool(photo.accepted_by),
+                visit.shooting.discoloured(view),
+            )
+            sources[view] = f"{photo.file.sha256} {digest(msgspec.json.encode(reading))}"
+    observe = observer(screener, shots(visit.photos, visit.shooting))
+    return Case(visit.patient_id, visit.inputs, visit.outcome, sources, observe)
+
+
+def _source(visits: list[LabelledVisit]) -> Text:
+    if not visits:
+        return text("Made-up patients with drawn tongues. Their outcome means nothing, and shows as redness.")
+    return text(
+        "This clinic's visits from {first} to {last}, with consent to training and a reference diagnosis "
+        "within {days} days of the photos.",
+        first=min(visit.day for visit in visits).isoformat(),
+        last=max(visit.day for visit in visits).isoformat(),
+        days=NEAR_DAYS,
+    )
+
+
+def _encoders(plan: Plan) -> dict[str, str]:
+    """With a folder chosen, nothing is fetched: it holds a subfolder named after each network."""
+    if plan.weights_folder is None:
+        return {}
+    roles = {feed.role for feed in LAYOUTS[plan.method].feeds}
+    folders = {role: Path(plan.weights_folder, Path(ENCODERS[role]).name) for role in sorted(roles)}
+    if absent := [ENCODERS[role] for role, folder in folders.items() if not folder.is_dir()]:
+        raise UserError(
+            text(
+                "The folder of weights needs a copy of {model}, in a subfolder named {name}.",
+                model=absent[0],
+                name=Path(absent[0]).name,
+            )
+        )
+    return {role: str(folder) for role, folder in folders.items()}
+
+
+def _with_reasons(message: Text, left_out: Counter[Text]) -> Text:
+    if not left_out:
+        return message
+    reasons = [
+        text("{count} × “{reason}”", count=count, reason=reason)
+        for reason, count in left_out.most_common(_REASONS_TOLD)
+    ]
+    return text(
+        "{message} Visits left out: {count} ({reasons}).",
+        message=message,
+        count=left_out.total(),
+        reasons=reasons,
+    )
+
+
+def main() -> None:
+    order = msgspec.json.decode(sys.stdin.buffer.readline(), type=Order)
+    news = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # libraries print, and that is no news
+    threading.Thread(target=_end_with_the_station, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+
+    def tell(item: News) -> None:
+        news.write(msgspec.json.encode(item) + b"\n")
+
+    train(order, tell)
+
+
+def _end_with_the_station() -> None:
+    os.read(sys.stdin.fileno(), 1)  # returns when the station's end of the pipe closes, even by a crash
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

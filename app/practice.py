@@ -1,0 +1,79 @@
+"""A clinic to practise in: invented patients, whose generated pictures go through the real networks."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from app.records.clinic import practice_records
+from app.records.entries import Consent, Identity, Shooting, State
+from app.records.store import local_time
+from app.station import Station
+from devices.calibration.calibrate import calibrate
+from devices.cameras.camera import Scene
+from devices.cameras.practice import Mishaps, PracticeCamera
+from devices.photo import Photo, decode_photo
+from models.patient import Patient, Sex
+from models.subject import VIEWS
+from resources.language import Language
+
+_EARLIER = timedelta(weeks=6)
+_ANSWERS = Patient(
+    age_years=56,
+    sex="male",
+    height_cm=172,
+    weight_kg=78,
+    waist_cm=92,
+    hip_cm=100,
+    chest_pain="atypical",
+    diabetes=False,
+    dyslipidaemia=True,
+    smoking=True,
+    alcohol=False,
+    hypertension=False,
+    bp_medicine=False,
+    known_fatty_liver=False,
+    known_cad=False,
+)
+
+
+class _Clock:
+    def __init__(self) -> None:
+        self.behind = _EARLIER
+
+    def __call__(self) -> datetime:
+        return local_time() - self.behind
+
+
+def practice_station(say: Language) -> tuple[Station, str]:
+    """With a patient who waits for photos, and a returning one whose visit, of this id, waits for review."""
+    clock = _Clock()
+    station = Station(practice_records(say, clock), say)
+    visits, mishaps = station.records.visits, Mishaps()
+    camera = PracticeCamera(mishaps)
+
+    def shoot(scene: Scene) -> Photo:
+        capture = camera.shoot(scene)
+        return decode_photo(capture.data, capture.name)
+
+    def register(name: str, sex: Sex, years: int) -> str:
+        identity = Identity(name, sex=sex).aged(years, local_time().date())
+        return station.records.patients.register(identity, Consent(photos=True)).id
+
+    def visit(patient_id: str, answers: Patient, tongue: Photo) -> str:
+        visit_id = visits.open(patient_id).id
+        visits.save_inputs(visit_id, answers)
+        visits.save_answers(visit_id, Shooting(2, stained=False, scraped=False, make_up=False))
+        for view, photo in zip(VIEWS, (tongue, face), strict=True):
+            visits.add_photo(visit_id, view, photo, calibration)
+        return visit_id
+
+    if calibration := calibrate(shoot("chart")).calibration:
+        station.calibrations.add(calibration)
+    tongue, face = shoot("tongue"), shoot("face")
+    mishaps.switch("tint", True)  # so that the earlier tongue is yellower, and follow-up has a change to show
+    returning = register(say("Practice patient A"), "male", 56)
+    earlier = visit(returning, replace(_ANSWERS, weight_kg=81, waist_cm=95), shoot("tongue"))
+    visits.set_state(earlier, State.CLOSED)
+    clock.behind = timedelta()
+    shown = visit(returning, _ANSWERS, tongue)
+    visits.open(register(say("Practice patient B"), "female", 43))
+    return station, shown

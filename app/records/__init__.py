@@ -1,0 +1,1 @@
+"""The encrypted records. `clinic.Records` is the way in; `entries` holds what comes out."""

@@ -1,0 +1,1 @@
+"""Backups: making, restoring, and how the last one went."""

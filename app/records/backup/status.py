@@ -1,0 +1,87 @@
+"""How the backups stand. It needs no password and holds no patient's data, so a self-check can read it."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from resources.files import write_whole
+from resources.language import Text, UserError, text
+
+LOG = "backup.json"
+PLANNED_BYTES_A_DAY = 200 * 2 * 6_000_000  # 200 patients with two 18 MP photos, until growth is measured
+FEW_DAYS = 14  # time enough to buy a disk
+STALE = timedelta(days=3)  # longer than a weekend
+_GROWTH_DAYS = 30
+
+
+@dataclass(frozen=True)
+class BackupLog:
+    folder: str = ""
+    succeeded_at: datetime | None = None
+    problem: Text | None = None  # of the latest attempt
+    failed_at: datetime | None = None  # None where only the disk was missing
+    sizes: dict[date, int] = field(default_factory=dict)  # bytes of photos and reports, by working day
+
+
+@dataclass(frozen=True)
+class BackupStatus:
+    succeeded_at: datetime | None
+    problem: Text | None
+    same_disk: bool
+    days_left: int  # working days until the records' disk or the backup's is full
+
+    def lines(self) -> list[Text]:
+        lines = [text("No backup has succeeded yet.")]
+        if self.succeeded_at:
+            lines = [text("Last backup: {time}.", time=f"{self.succeeded_at:%Y-%m-%d %H:%M}")]
+        if self.problem:
+            lines.append(text("The latest attempt failed: {problem}", problem=self.problem))
+        if self.same_disk:
+            lines.append(text("It is on the same disk as the records."))
+        elif self.succeeded_at and not self.problem:
+            lines.append(text("It is on another disk."))
+        if self.days_left > 999:
+            return [*lines, text("There is space for over 999 days.")]
+        return [*lines, text("There is space for about {days} days.", days=self.days_left)]
+
+    def sound(self, now: datetime) -> bool:
+        recent = self.succeeded_at is not None and abs(now - self.succeeded_at) < STALE
+        return recent and not self.problem and not self.same_disk and self.days_left >= FEW_DAYS
+
+
+def backup_status(data: Path) -> BackupStatus:
+    log = read_log(data)
+    free, same_disk = shutil.disk_usage(data).free, False
+    with suppress(OSError):  # the disk is unplugged, and the next attempt says so
+        if log.folder:
+            same_disk = Path(log.folder).stat().st_dev == data.stat().st_dev
+            free = free // 2 if same_disk else min(free, shutil.disk_usage(log.folder).free)
+    sizes = list(log.sizes.values())
+    growth = (sizes[-1] - sizes[0]) // (len(sizes) - 1) if len(sizes) > 1 else 0
+    days_left = free // (growth if growth > 0 else PLANNED_BYTES_A_DAY)
+    return BackupStatus(log.succeeded_at, log.problem, same_disk, days_left)
+
+
+def read_log(data: Path) -> BackupLog:
+    try:
+        return msgspec.json.decode((data / LOG).read_bytes(), type=BackupLog)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return BackupLog()
+
+
+def log_success(data: Path, folder: Path, at: datetime, stored_bytes: int) -> None:
+    sizes = dict(sorted({**read_log(data).sizes, at.date(): stored_bytes}.items())[-_GROWTH_DAYS:])
+    _write(data, BackupLog(str(folder), at, sizes=sizes))
+
+
+def log_failure(data: Path, problem: Text, at: datetime | None = None) -> None:
+    _write(data, replace(read_log(data), problem=problem, failed_at=at))
+
+
+def _write(data: Path, log: BackupLog) -> None:
+    with suppress(UserError):  # a full disk is when a backup matters most, so it must not need this
+        write_whole(data / LOG, msgspec.json.encode(log))

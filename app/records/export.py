@@ -1,0 +1,193 @@
+"""Exporting a table with photos. Nothing names a patient unless that is asked for, and audited."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import cv2
+import sqlalchemy as sql
+
+from app.records.cohort import CONSENTING, DIAGNOSIS_COLUMNS
+from app.records.entries import Person, State, Visit
+from app.records.faults import disk_faults
+from app.records.patients import load_person
+from app.records.place import refuse_inside
+from app.records.reports import report_files
+from app.records.rights import Right
+from app.records.schema import patients
+from app.records.sealed import subkey
+from app.records.seat import Seat
+from app.records.store import Store
+from app.records.visit_rows import load_visit, visit_ids
+from app.tables import WRITABLE, write_table
+from devices.photo import SUFFIXES
+from models.findings.vocabulary import ITEMS
+from models.patient import FIELDS
+from models.risk.result import CONDITIONS
+from models.subject import VIEWS, Subject
+from resources.language import Text, UserError, text
+
+OLDEST_TOLD_YEARS = 90  # an older age is rare enough to name its owner (HIPAA's rule)
+_CUT_FROM_PX = 2560  # a tongue then has about 800 px across, twice what it is measured on
+
+_RESULTS = (
+    *(name for name, item in ITEMS.items() if not item.free),
+    *(f"{view}_{part}" for view in VIEWS for part in ("lab_l", "lab_a", "lab_b", "calibrated")),
+    *(f"{condition}_risk" for condition in CONDITIONS),
+)
+_ANSWERS = (*(name for name, field in FIELDS.items() if field.kind != "text"), "stained", "make_up")
+# Lists of what may leave, so that a field added later stays in until someone decides otherwise.
+ANONYMOUS_COLUMNS = ("id", "visit", "year", *_ANSWERS, "tongue", *DIAGNOSIS_COLUMNS.values(), *_RESULTS)
+IDENTIFIED_COLUMNS = (
+    *("id", "name", "born", "phone", "consent", "training_consent", "guardian", "date"),
+    *(*_ANSWERS, "description", "tongue", "face", "veins"),
+    *(f"{column}{part}" for column in DIAGNOSIS_COLUMNS.values() for part in ("", "_source", "_date")),
+    *(*_RESULTS, *(name for name, item in ITEMS.items() if item.free)),
+    *("inspection", "note", "signed_by", "report"),
+)
+
+
+def export(
+    seat: Seat,
+    out: Path,
+    identified: bool = False,
+    patient_id: str | None = None,
+    step: Callable[[], object] = lambda: None,
+) -> int:
+    """Returns the number of rows. `out` is a .csv or .xlsx file, or a folder for one; photos go beside it.
+
+    One patient's export is their own copy, so it is identified, and is made even of a frozen record.
+    """
+    store, identified = seat.store, identified or patient_id is not None
+    seat.require(Right.ADMINISTER)
+    refuse_inside(out, store.folder)
+    table = out if out.suffix and not out.is_dir() else out / "visits.csv"
+    if table.suffix.lower() not in WRITABLE:
+        raise UserError(text("The name of the table {name} must end in .csv or .xlsx.", name=table.name))
+    photos = table.with_name(f"{table.stem}_photos")
+    for path in (table, photos):  # mixed with an older export, it could hold someone who has since withdrawn
+        if path.exists():
+            raise UserError(text("{path} already exists. Choose another name.", path=str(path)))
+    with store.copying, disk_faults(table.parent):
+        photos.mkdir(parents=True)
+        try:
+            ids = _audited_ids(seat, identified, patient_id)
+            rows = _Rows(store, photos, identified, step)
+            write_table(table, IDENTIFIED_COLUMNS if identified else ANONYMOUS_COLUMNS, rows.of(ids))
+        except BaseException:
+            shutil.rmtree(photos, ignore_errors=True)
+            raise
+    return rows.count
+
+
+def export_summary(rows: int, identified: bool) -> Text:
+    if identified:
+        return text("Exported {rows} rows with identities. The files are not encrypted.", rows=rows)
+    return text("Exported {rows} visits of the patients who consented to training.", rows=rows)
+
+
+def _audited_ids(seat: Seat, identified: bool, patient_id: str | None) -> list[str]:
+    which = patients.c.id == patient_id if patient_id else ~patients.c.frozen if identified else CONSENTING
+    with seat.change(Right.ADMINISTER) as change:
+        ids = list(change.sql.scalars(sql.select(patients.c.id).where(which)))
+        change.log_each("exported_identified" if identified else "exported", ids)
+    return sorted(ids, key=lambda each: _pseudonym(seat.store, each))  # the order of arrival tells of dates
+
+
+def _pseudonym(store: Store, patient_id: str) -> str:
+    """The same in every export, and without the store's key it leads nowhere."""
+    return "P" + subkey(store.key, f"pseudonym {patient_id}")[:6].hex()
+
+
+class _Rows:
+    def __init__(self, store: Store, photos: Path, identified: bool, step: Callable[[], object]) -> None:
+        self._store, self._photos, self._identified, self._step = store, photos, identified, step
+        self.count = 0
+
+    def of(self, patient_ids: list[str]) -> Iterator[dict[str, Any]]:
+        for patient_id in patient_ids:
+            with self._store.read() as connection:
+                person = load_person(connection, patient_id, even_frozen=True)
+                ids = visit_ids(connection, patient_id)
+                visits = [load_visit(self._store, connection, each, even_frozen=True) for each in ids]
+            if self._identified and not visits:
+                self.count += 1
+                yield _identity(person)
+            for number, visit in enumerate(visits, 1):
+                if self._identified or visit.state != State.CLOSED:
+                    self._step()
+                    self.count += 1
+                    stem = f"{_pseudonym(self._store, patient_id)}-{number}"
+                    own = self._named(visit, stem) if self._identified else self._anonymous(visit, stem)
+                    yield {**_common(visit), "visit": number, **own}
+
+    def _anonymous(self, visit: Visit, stem: str) -> dict[str, Any]:
+        age, tongue = visit.inputs.age_years, _cut_tongue(visit)
+        return {
+            "id": _pseudonym(self._store, visit.person.id),
+            "year": visit.opened_at.year,
+            "age": age and min(int(age), OLDEST_TOLD_YEARS),
+            "tongue": tongue and self._save(f"{stem}-tongue.png", tongue),
+        }
+
+    def _named(self, visit: Visit, stem: str) -> dict[str, Any]:
+        row = _identity(visit.person) | {"date": visit.opened_at.date(), "note": visit.review.note}
+        row["inspection"] = visit.review.description
+        for view, photo in visit.photos.items():
+            suffix = Path(photo.name).suffix.lower()
+            row[view] = self._save(
+                f"{stem}-{view}{suffix if suffix in SUFFIXES else '.jpg'}", photo.file.read()
+            )
+        for condition, diagnosis in visit.diagnoses.items():
+            if column := DIAGNOSIS_COLUMNS.get(condition):
+                row |= {f"{column}_source": diagnosis.source, f"{column}_date": diagnosis.day}
+        if visit.signed:
+            with self._store.read() as connection:
+                pdf = report_files(self._store, connection, visit.id)[visit.signed.version].read()
+            row |= {"signed_by": visit.signed.signed_by, "report": self._save(f"{stem}-report.pdf", pdf)}
+        return row
+
+    def _save(self, name: str, data: bytes) -> str:
+        with disk_faults(self._photos):
+            (self._photos / name).write_bytes(data)
+        return f"{self._photos.name}/{name}"
+
+
+def _identity(person: Person) -> dict[str, Any]:
+    who, consent = person.identity, person.consent
+    row = {"id": who.record_number, "name": who.name, "sex": who.sex, "phone": who.phone}
+    agreed = {"consent": consent.photos, "training_consent": consent.training} if consent.at else {}
+    return {**row, "born": who.born if who.born_exact else None, "guardian": consent.guardian, **agreed}
+
+
+def _common(visit: Visit) -> dict[str, Any]:
+    row: dict[str, Any] = {name: visit.inputs[name] for name in FIELDS}
+    row |= {"stained": visit.shooting.stained, "make_up": visit.shooting.make_up}
+    row |= {DIAGNOSIS_COLUMNS.get(name, name): known.value for name, known in visit.diagnoses.items()}
+    if screening := visit.screening:
+        row |= {name: finding.value for name, finding in screening.findings(visit.review).items()}
+        row |= {f"{condition}_risk": risk.probability for condition, risk in screening.risks.items()}
+        for view, result in screening.views.items():
+            row |= {f"{view}_lab_{axis}": result.measurements.get(f"{view}.lab_{axis}") for axis in "lab"}
+            row[f"{view}_calibrated"] = result.calibrated
+    return row
+
+
+def _cut_tongue(visit: Visit) -> bytes | None:
+    """A PNG of the tongue alone on black, colour-corrected if it was calibrated, with no metadata."""
+    stored, result = visit.photos.get("tongue"), visit.screening and visit.screening.views.get("tongue")
+    if not (stored and stored.used_mask and result and result.analysed):
+        return None
+    if any(problem.code == "wrong_view" for problem in result.problems):  # the mask may lie on a face
+        return None
+    rgb = stored.read().pixels(_CUT_FROM_PX)
+    mask = stored.used_mask
+    inside = Subject("tongue", mask.square, rgb, mask.labels).labels_on_photo(rgb.shape[1::-1])
+    left, top, width, height = cv2.boundingRect(inside)
+    if not width:
+        return None
+    box = slice(top, top + height), slice(left, left + width)
+    cut = rgb[box].copy()
+    cut = stored.calibration.correct(cut) if stored.calibration else cut
+    return cv2.imencode(".png", (cut * inside[box][..., None])[..., ::-1])[1].tobytes()

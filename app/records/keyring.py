@@ -1,0 +1,125 @@
+"""The store's key, wrapped once for each password and once for the recovery code. It holds no name."""
+
+import hashlib
+import os
+import secrets
+import unicodedata
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from app.records.faults import DamagedStore, disk_faults
+from app.records.place import KEYS, has_records
+from app.records.sealed import seal, subkey, unseal, write_durably
+from resources.language import UserError, text
+
+VERSION = 1
+SCRYPT_COST = 2**16  # with r=8 and p=2, one of OWASP's equivalent settings; 64 MB for each guess
+SHORTEST_PASSWORD = 8
+
+_CODE_LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: none is mistaken for another on paper
+_CODE_LENGTH = 28  # 140 bits, beyond guessing, so it needs no slow hash
+_MISREADINGS = str.maketrans("OIL", "011", "- ")
+
+
+@dataclass(frozen=True)
+class Slot:
+    salt: bytes
+    cost: int
+    wrapped: bytes
+
+
+@dataclass(frozen=True)
+class Keyring:
+    version: int
+    store_id: str
+    recovery: bytes
+    slots: dict[str, Slot]  # by a hash of the account's name
+
+    @classmethod
+    def new(cls, key: bytes, recovery_code: str) -> "Keyring":
+        return cls(VERSION, secrets.token_hex(8), b"", {}).with_recovery_code(key, recovery_code)
+
+    def with_recovery_code(self, key: bytes, code: str) -> "Keyring":
+        return replace(self, recovery=seal(self._code_key(code), key))
+
+    def with_password(self, key: bytes, name: str, password: str) -> "Keyring":
+        if len(password) < SHORTEST_PASSWORD:
+            raise UserError(text("A password needs at least {count} characters.", count=SHORTEST_PASSWORD))
+        salt = os.urandom(16)
+        slot = Slot(salt, SCRYPT_COST, seal(_stretch(password, salt, SCRYPT_COST), key))
+        return replace(self, slots={**self.slots, self._tag(name): slot})
+
+    def without(self, name: str) -> "Keyring":
+        return replace(self, slots={tag: slot for tag, slot in self.slots.items() if tag != self._tag(name)})
+
+    def unlock(self, name: str, password: str) -> bytes:
+        slot = self.slots.get(self._tag(name))
+        key = slot and unseal(_stretch(password, slot.salt, slot.cost), slot.wrapped)
+        if not key:
+            raise wrong_password()
+        return key
+
+    def recover(self, code: str) -> bytes | None:
+        return unseal(self._code_key(code), self.recovery)
+
+    def save(self, folder: Path) -> None:
+        write_durably(folder / KEYS, msgspec.json.encode(self))
+
+    def _tag(self, name: str) -> str:
+        return subkey(self.store_id.encode(), folded(name)).hex()
+
+    def _code_key(self, code: str) -> bytes:
+        return subkey(self.store_id.encode(), folded(code).upper().translate(_MISREADINGS))
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    version: int
+
+
+def load_keyring(folder: Path) -> Keyring:
+    with disk_faults(folder):
+        if not has_records(folder):
+            raise UserError(text("There are no records in {folder}.", folder=str(folder)))
+        data = (folder / KEYS).read_bytes()
+    try:
+        refuse_newer(data, VERSION)
+        return msgspec.json.decode(data, type=Keyring)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise DamagedStore(folder) from None
+
+
+def refuse_newer(document: bytes, known_version: int) -> None:
+    if msgspec.json.decode(document, type=_Versioned).version > known_version:
+        raise newer_store()
+
+
+def new_recovery_code() -> str:
+    letters = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
+    return "-".join(letters[start : start + 4] for start in range(0, _CODE_LENGTH, 4))
+
+
+def folded(words: str) -> str:
+    """The same for every way of typing the same thing: case, full-width letters, spaces."""
+    return "".join(unicodedata.normalize("NFKC", words).casefold().split())
+
+
+def wrong_password() -> UserError:
+    return UserError(text("The name or the password is wrong."))
+
+
+def wrong_recovery_code() -> UserError:
+    return UserError(text("That is not the recovery code of these records."))
+
+
+def newer_store() -> UserError:
+    return UserError(
+        text("These records come from a newer version of Wangzhen and were left untouched. Update it.")
+    )
+
+
+def _stretch(password: str, salt: bytes, cost: int) -> bytes:
+    typed = unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
+    return hashlib.scrypt(typed, salt=salt, n=cost, r=8, p=2, maxmem=2**28, dklen=32)

@@ -1,0 +1,181 @@
+"""Registering and finding patients, and their consent."""
+
+from dataclasses import asdict, replace
+from datetime import date, datetime
+
+import sqlalchemy as sql
+
+from app.records.entries import Consent, Identity, Person, one_line
+from app.records.keyring import folded
+from app.records.schema import AnyRow, patients, record_numbers
+from app.records.search import MOST_MATCHES, index_patient, matching_ids, namesakes, readings, term
+from app.records.seat import Change, Seat
+from app.records.store import get_setting, new_id, put_setting
+from models.patient import parse_answer
+from resources.language import UserError, text
+
+_SAME_AGE_DAYS = 2 * 366  # ages are told as 虚岁 or 周岁, which differ by up to two years
+_SKIPPED_NUMBERS = 10_000  # fifty days of nothing but new patients
+_LAST_NUMBER = "last record number"
+
+
+class Patients:
+    def __init__(self, seat: Seat) -> None:
+        self._seat = seat
+
+    def warm(self) -> None:
+        """Load the pinyin tables, so that the first registration does not wait for them."""
+        readings("望诊")
+
+    def search(self, typed: str) -> list[Person]:
+        """By the start of a name, given name, pinyin, initials, record number or phone number."""
+        with self._seat.read() as connection:
+            ids = matching_ids(connection, one_line(typed[:50], text("Search")))
+            rows = connection.execute(patients.select().where(patients.c.id.in_(ids)))
+            return sorted(map(as_person, rows), key=lambda person: ids.index(person.id))
+
+    def by_number(self, number: str) -> Person | None:
+        """The whole number, as a barcode scanner types it."""
+        with self._seat.read() as connection:
+            return find_by_number(connection, one_line(number, text("Record number")))
+
+    def get(self, patient_id: str) -> Person:
+        with self._seat.change() as change:
+            person = load_person(change.sql, patient_id, even_frozen=True)
+            change.log("saw_patient", patient_id)
+            return person
+
+    def likely_duplicates(self, identity: Identity) -> list[Person]:
+        """Those whose name sounds the same, unless sex or age tells them apart."""
+        if not term(identity.name):
+            return []
+        with self._seat.read() as connection:
+            rows = connection.execute(patients.select().where(patients.c.id.in_(namesakes(identity))))
+            alike = [person for person in map(as_person, rows) if could_be_one(person.identity, identity)]
+        return sorted(alike, key=lambda person: person.identity.name != identity.name)[:MOST_MATCHES]
+
+    def register(self, identity: Identity, consent: Consent | None = None) -> Person:
+        with self._seat.change() as change:
+            person = insert_person(change, identity)
+            return write_consent(change, person, consent) if consent else person
+
+    def record_consent(self, patient_id: str, consent: Consent) -> Person:
+        """Giving and withdrawing are the same one step."""
+        with self._seat.change() as change:
+            person = load_person(change.sql, patient_id, even_frozen=not consent.photos)
+            return write_consent(change, person, consent)
+
+
+def insert_person(change: Change, identity: Identity) -> Person:
+    identity = checked(identity, change.at.date())
+    identity = replace(identity, record_number=identity.record_number or _next_number(change))
+    person = Person(new_id(), identity, Consent(), frozen=False)
+    row = {"id": person.id, "frozen": False, **asdict(identity), **consent_columns(person.consent)}
+    change.sql.execute(patients.insert(), row)
+    claim_number(change, person.id, identity.record_number)
+    index_patient(change.sql, person.id, identity)
+    change.log("registered", person.id)
+    return person
+
+
+def write_consent(change: Change, person: Person, consent: Consent) -> Person:
+    guardian = one_line(consent.guardian, text("Guardian"))
+    if consent.photos:
+        change.trust_clock()
+        if person.identity.needs_guardian(change.at.date()) and not guardian:
+            raise UserError(text("For a child under 14, give the name of the guardian who consents."))
+    consent = Consent(
+        consent.photos, consent.photos and consent.training, guardian, change.at, change.account.name
+    )
+    change.sql.execute(patients.update().filter_by(id=person.id), consent_columns(consent))
+    change.log(
+        "consent_both" if consent.training else "consent" if consent.photos else "no_consent", person.id
+    )
+    return replace(person, consent=consent)
+
+
+def require_consent(person: Person, day: date, years: float | None = None) -> None:
+    """`years` is the age given at the visit, for a patient who was registered without one."""
+    if not person.consent.photos:
+        raise UserError(text("Record the patient's consent before taking photos."))
+    identities = [person.identity] + ([] if years is None else [person.identity.aged(years, day)])
+    if any(identity.needs_guardian(day) for identity in identities) and not person.consent.guardian:
+        raise UserError(text("For a child under 14, give the name of the guardian who consents."))
+
+
+def checked(identity: Identity, today: date) -> Identity:
+    if identity.born and identity.born > today:
+        raise UserError(text("The date of birth {day} is in the future.", day=identity.born.isoformat()))
+    parse_answer("age", identity.age_on(today))
+    return replace(
+        identity,
+        name=one_line(identity.name, text("Name"), required=True),
+        record_number=one_line(identity.record_number, text("Record number")),
+        phone=one_line(identity.phone, text("Phone")),
+    )
+
+
+def claim_number(change: Change, patient_id: str, number: str) -> None:
+    holder = find_by_number(change.sql, number)
+    if holder is None:
+        change.sql.execute(
+            record_numbers.insert(), {"folded_number": folded(number), "patient_id": patient_id}
+        )
+    elif holder.id != patient_id:
+        raise UserError(
+            text("Record number {number} belongs to {name}.", number=number, name=holder.identity.name)
+        )
+
+
+def could_be_one(first: Identity, second: Identity) -> bool:
+    if first.sex and second.sex and first.sex != second.sex:
+        return False
+    return not (first.born and second.born) or abs((first.born - second.born).days) <= _SAME_AGE_DAYS
+
+
+def find_by_number(connection: sql.Connection, number: str) -> Person | None:
+    query = patients.select().join(record_numbers).where(record_numbers.c.folded_number == folded(number))
+    row = connection.execute(query).first()
+    return as_person(row) if row else None
+
+
+def load_person(connection: sql.Connection, patient_id: str, *, even_frozen: bool = False) -> Person:
+    row = connection.execute(patients.select().filter_by(id=patient_id)).first()
+    if row is None:
+        raise UserError(text("This patient has been merged into another, or erased."))
+    if row.frozen and not even_frozen:
+        raise UserError(text("This patient's record is frozen. An administrator can unfreeze it."))
+    return as_person(row)
+
+
+def as_person(row: AnyRow) -> Person:
+    identity = Identity(row.name, row.record_number, row.sex, row.born, row.born_exact, row.phone)
+    at = datetime.fromisoformat(row.consent_at) if row.consent_at else None
+    consent = Consent(row.photo_consent, row.training_consent, row.guardian, at, row.consent_by)
+    return Person(row.id, identity, consent, row.frozen)
+
+
+def consent_columns(consent: Consent) -> dict[str, object]:
+    return {
+        "photo_consent": consent.photos,
+        "training_consent": consent.training,
+        "guardian": consent.guardian,
+        "consent_at": consent.at and consent.at.isoformat(),
+        "consent_by": consent.recorded_by,
+    }
+
+
+def skip_numbers(change: Change) -> None:
+    """After a restore: cards given out since the backup must never open somebody else's record."""
+    put_setting(
+        change.sql, _LAST_NUMBER, (get_setting(change.sql, _LAST_NUMBER, int) or 0) + _SKIPPED_NUMBERS
+    )
+
+
+def _next_number(change: Change) -> str:
+    """With a letter, so that it cannot collide with a numeric card of the clinic's own."""
+    count = (get_setting(change.sql, _LAST_NUMBER, int) or 0) + 1
+    while find_by_number(change.sql, f"W{count:06}"):
+        count += 1
+    put_setting(change.sql, _LAST_NUMBER, count)
+    return f"W{count:06}"

@@ -1,0 +1,153 @@
+"""Putting right who is who, and a patient's right to be frozen or erased."""
+
+from dataclasses import asdict, replace
+
+import sqlalchemy as sql
+
+from app.records.entries import Identity, Person, Visit
+from app.records.erasure import erase
+from app.records.keyring import folded
+from app.records.patients import checked, claim_number, consent_columns, load_person, require_consent
+from app.records.rights import Right
+from app.records.schema import former_ids, patients, record_numbers, visits
+from app.records.search import index_patient
+from app.records.seat import Change, Seat
+from app.records.visit_rows import encode, load_visit, revise_basis, visit_ids
+from app.records.visits import carried_over
+from models.patient import FIELDS, Patient
+from resources.language import UserError, text
+
+
+class Refiling:
+    """Each of these drops the results of the visits that it touches, and supersedes their reports."""
+
+    def __init__(self, seat: Seat) -> None:
+        self._seat, self._store = seat, seat.store
+
+    def correct(self, patient_id: str, identity: Identity) -> Person:
+        with self._seat.change() as change:
+            person = load_person(change.sql, patient_id)
+            number = identity.record_number.strip() or person.identity.record_number
+            identity = checked(replace(identity, record_number=number), change.at.date())
+            if identity == person.identity:
+                return person
+            if number != person.identity.record_number:  # a mistyped number may be somebody else's
+                mistyped = record_numbers.c.folded_number == folded(person.identity.record_number)
+                change.sql.execute(record_numbers.delete().where(mistyped))
+            changed = [
+                name for name, value in asdict(identity).items() if getattr(person.identity, name) != value
+            ]
+            change.log("identity", patient_id, detail="\t".join(it for it in changed if it != "born_exact"))
+            return _rewrite(change, person, identity)
+
+    def merge(self, kept_id: str, duplicate_id: str) -> Person:
+        """Both record numbers find the kept patient afterwards, and the later consent stands."""
+        if kept_id == duplicate_id:
+            raise UserError(text("Choose two different patients."))
+        with self._seat.change(Right.REFILE) as change:
+            kept, duplicate = load_person(change.sql, kept_id), load_person(change.sql, duplicate_id)
+            for table in (record_numbers, former_ids):
+                change.sql.execute(
+                    table.update().where(table.c.patient_id == duplicate_id), {"patient_id": kept_id}
+                )
+            kept = _rewrite(change, kept, _filled(kept.identity, duplicate.identity))
+            for visit in _visits_of(change, duplicate_id):
+                _refile(change, visit, kept, _as_of(visit, kept.identity, visit.inputs), "merged")
+            given = [person.consent for person in (duplicate, kept) if person.consent.at]
+            consent = max(given, key=lambda it: (it.at, not it.photos, not it.training), default=kept.consent)
+            change.sql.execute(patients.update().filter_by(id=kept_id), consent_columns(consent))
+            change.sql.execute(patients.delete().filter_by(id=duplicate_id))
+            change.sql.execute(former_ids.insert(), {"id": duplicate_id, "patient_id": kept_id})
+            change.log("merged", kept_id, detail=duplicate_id)
+            return replace(kept, consent=consent)
+
+    def move_visit(self, visit_id: str, patient_id: str) -> Visit:
+        """What the visit took over from the wrong patient, such as age or a diagnosis, is left behind."""
+        with self._seat.change(Right.REFILE) as change:
+            visit, person = load_visit(self._store, change.sql, visit_id), load_person(change.sql, patient_id)
+            if visit.person.id == patient_id:
+                raise UserError(text("Choose two different patients."))
+            if visit.photos:
+                require_consent(person, change.at.date())
+            change.log("moved", visit.person.id, visit_id, patient_id)
+            _refile(
+                change, visit, person, _as_of(visit, person.identity, _own_inputs(change, visit)), "moved"
+            )
+            return load_visit(self._store, change.sql, visit_id)
+
+    def freeze(self, patient_id: str, frozen: bool = True) -> Person:
+        with self._seat.change(Right.ADMINISTER) as change:
+            person = load_person(change.sql, patient_id, even_frozen=True)
+            change.sql.execute(patients.update().filter_by(id=patient_id), {"frozen": frozen})
+            change.log("frozen" if frozen else "unfrozen", patient_id)
+            return replace(person, frozen=frozen)
+
+    def erase(self, patient_id: str) -> None:
+        with self._store.copying, self._store.writing:
+            with self._seat.change(Right.ADMINISTER) as change:
+                if load_person(change.sql, patient_id, even_frozen=True).frozen:
+                    raise UserError(text("A frozen record is being retained. Unfreeze it before erasing it."))
+                merged = change.sql.scalars(sql.select(former_ids.c.id).filter_by(patient_id=patient_id))
+                ids = {patient_id, *merged, *visit_ids(change.sql, patient_id)}
+                # Of imported rows too, or importing the archive again would bring the patient back.
+                keys = change.sql.scalars(sql.select(visits.c.import_key).filter_by(patient_id=patient_id))
+                ids.update(filter(None, keys))
+                change.log("erased", patient_id)
+            erase(self._store, ids)
+
+
+def _visits_of(change: Change, patient_id: str) -> list[Visit]:
+    return [load_visit(change.store, change.sql, visit_id) for visit_id in visit_ids(change.sql, patient_id)]
+
+
+def _rewrite(change: Change, person: Person, identity: Identity) -> Person:
+    old, person = person.identity, replace(person, identity=identity)
+    change.sql.execute(patients.update().filter_by(id=person.id), asdict(identity))
+    claim_number(change, person.id, identity.record_number)
+    index_patient(change.sql, person.id, identity)
+    if replace(identity, phone=old.phone) != old:  # a report shows all but the phone number
+        news = Identity("", sex=identity.sex if identity.sex != old.sex else None)
+        news = replace(news, born=identity.born if identity.born != old.born else None)
+        for visit in _visits_of(change, person.id):
+            _refile(change, visit, person, _as_of(visit, news, visit.inputs), "identity")
+    return person
+
+
+def _refile(change: Change, visit: Visit, person: Person, inputs: Patient, action: str) -> None:
+    revise_basis(change, replace(visit, person=person), action, patient_id=person.id, inputs=encode(inputs))
+
+
+def _as_of(visit: Visit, identity: Identity, inputs: Patient) -> Patient:
+    """The inputs with this patient's age and sex, where those are known."""
+    age = identity.age_on(visit.opened_at.date())
+    if age is not None and age < 0:
+        raise UserError(
+            text("The visit of {day} is before the date of birth.", day=f"{visit.opened_at:%Y-%m-%d}")
+        )
+    inputs = replace(
+        inputs, sex=identity.sex or inputs.sex, age_years=inputs.age_years if age is None else age
+    )
+    if inputs.sex == "male":
+        inputs = replace(inputs, **{field.attribute: None for field in FIELDS.values() if field.women_only})
+    return inputs
+
+
+def _own_inputs(change: Change, visit: Visit) -> Patient:
+    ids = visit_ids(change.sql, visit.person.id)
+    before = ids[: ids.index(visit.id)]
+    last = load_visit(change.store, change.sql, before[-1]) if before else None
+    carried = asdict(carried_over(visit.person, last, visit.opened_at.date()))
+    return replace(
+        visit.inputs, **{name: None for name, value in asdict(visit.inputs).items() if value == carried[name]}
+    )
+
+
+def _filled(kept: Identity, other: Identity) -> Identity:
+    birth = kept if kept.born else other
+    return replace(
+        kept,
+        sex=kept.sex or other.sex,
+        phone=kept.phone or other.phone,
+        born=birth.born,
+        born_exact=birth.born_exact,
+    )

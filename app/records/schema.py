@@ -1,0 +1,171 @@
+"""The tables. A change here needs a migration in `migrations/versions` and a new `HEAD`.
+
+Times are ISO 8601 text with their offset. An id is a day and a random number.
+"""
+
+from typing import Any, TypeAlias
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Date,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Row,
+    Table,
+    Text,
+)
+
+AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
+
+HEAD = "0001"
+metadata = MetaData()
+
+
+def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _owner(table: str, **options: Any) -> Column[str]:
+    """Deleting a patient deletes everything about them, through these."""
+    key = ForeignKey(f"{table}s.id", ondelete="CASCADE")
+    return Column(f"{table}_id", Text, key, nullable=False, **options)
+
+
+settings = Table("settings", metadata, Column("name", Text, primary_key=True), _required("json", LargeBinary))
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("folded_name", Text, primary_key=True),
+    _required("name", Text),
+    _required("roles", Text),
+    _required("active", Boolean),
+    Column("pin_hash", LargeBinary),
+    Column("pin_day", Date),  # the day of the last login with the password
+    _required("pin_misses", Integer),
+)
+patients = Table(
+    "patients",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("name", Text),
+    _required("record_number", Text),
+    Column("sex", Text),
+    Column("born", Date),
+    _required("born_exact", Boolean),
+    _required("phone", Text),
+    _required("frozen", Boolean),
+    _required("photo_consent", Boolean),
+    _required("training_consent", Boolean),
+    _required("guardian", Text),
+    Column("consent_at", Text),
+    _required("consent_by", Text),
+)
+# A patient's own number, and those of the records merged into theirs, whose cards still work.
+record_numbers = Table(
+    "record_numbers",
+    metadata,
+    Column("folded_number", Text, primary_key=True),
+    _owner("patient", index=True),
+)
+# Of merged patients and assigned tray photos. An old backup knows them, so an erasure must name them.
+former_ids = Table(
+    "former_ids", metadata, Column("id", Text, primary_key=True), _owner("patient", index=True)
+)
+search_terms = Table(
+    "search_terms",
+    metadata,
+    Column("term", Text, primary_key=True),
+    Column("rank", Integer, primary_key=True),
+    _owner("patient", primary_key=True, index=True),
+    sqlite_with_rowid=False,
+)
+visits = Table(
+    "visits",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _owner("patient", index=True),
+    _required("opened_at", Text),
+    _required("state", Text),
+    _required("listed_day", Date),  # when it last belonged on the day's list
+    _required("revision", Integer),
+    _required("inputs_revision", Integer),
+    _required("inputs", LargeBinary),
+    _required("shooting", LargeBinary),
+    _required("review", LargeBinary),
+    Column("import_key", Text, unique=True),
+    Index("ix_visits_state_day", "state", "listed_day"),
+)
+results = Table("results", metadata, _owner("visit", primary_key=True), _required("packed", LargeBinary))
+files = Table(
+    "files",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("owner_id", Text, index=True),  # a visit, or a photo in the tray
+    _required("key", LargeBinary),
+    _required("sha256", Text),
+    _required("sealed_sha256", Text),
+    _required("sealed_bytes", Integer),
+)
+calibrations = Table(
+    "calibrations", metadata, Column("sha256", Text, primary_key=True), _required("json", LargeBinary)
+)
+photos = Table(
+    "photos",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _owner("visit", index=True),
+    _required("view", Text),
+    _required("current", Boolean),  # a photo that was re-shot is kept
+    _required("name", Text),
+    _required("stored_at", Text),
+    Column("file", Text, ForeignKey("files.name"), nullable=False, index=True),
+    Column("calibration", Text, ForeignKey("calibrations.sha256")),
+    _required("passed_on", Boolean),
+    Column("accepted_by", Text),
+    Column("mask", LargeBinary),
+    Column("used_mask", LargeBinary),
+)
+reports = Table(
+    "reports",
+    metadata,
+    _owner("visit", primary_key=True),
+    Column("version", Integer, primary_key=True),
+    _required("signed_by", Text),
+    _required("signed_at", Text),
+    Column("superseded_at", Text),
+    Column("file", Text, ForeignKey("files.name"), nullable=False, index=True),
+    _required("packed_basis", LargeBinary),  # identity, inputs, review and results, as they were signed
+)
+diagnoses = Table(
+    "diagnoses",
+    metadata,
+    _owner("visit", primary_key=True),
+    Column("condition", Text, primary_key=True),
+    _required("value", Text),
+    _required("source", Text),
+    _required("day", Date),
+)
+tray = Table(
+    "tray",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("name", Text),
+    _required("stored_at", Text),
+    Column("file", Text, ForeignKey("files.name"), nullable=False),
+)
+# It outlives an erasure, so it holds ids and never a patient's name or answers.
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("at", Text),
+    _required("account", Text),
+    _required("action", Text),
+    Column("patient_id", Text, index=True),
+    Column("visit_id", Text),
+    _required("detail", Text),
+)

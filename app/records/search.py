@@ -1,0 +1,80 @@
+"""Finding a patient by the start of anything that they are known by, in time that does not grow."""
+
+import unicodedata
+from enum import IntEnum
+
+import sqlalchemy as sql
+
+from app.records.entries import Identity
+from app.records.keyring import folded
+from app.records.schema import patients, record_numbers, search_terms
+
+MOST_MATCHES = 20  # what fits on the screen; typing on narrows it
+_PHONE_TAIL = 4  # digits; what a desk asks for
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class Rank(IntEnum):
+    """Among equal terms, which comes first."""
+
+    NUMBER = 0
+    NAME = 1
+    SOUND = 2
+    INITIALS = 3
+    PART = 4
+
+
+def index_patient(connection: sql.Connection, patient_id: str, identity: Identity) -> None:
+    numbers = connection.scalars(sql.select(record_numbers.c.folded_number).filter_by(patient_id=patient_id))
+    terms = terms_of(identity, list(numbers))
+    connection.execute(search_terms.delete().filter_by(patient_id=patient_id))
+    rows = [{"term": term, "rank": int(rank), "patient_id": patient_id} for term, rank in terms]
+    connection.execute(search_terms.insert(), rows)
+
+
+def terms_of(identity: Identity, numbers: list[str]) -> set[tuple[str, Rank]]:
+    name, phone = term(identity.name), term(identity.phone)
+    words = [term(word) for word in identity.name.split()]
+    parts = words[1:] if name.isascii() else [name[start:] for start in range(1, min(len(name), 6))]
+    parts += [phone, phone[-_PHONE_TAIL:], *(number.lstrip("0") for number in numbers)]
+    terms = {(name, Rank.NAME), *((number, Rank.NUMBER) for number in numbers)}
+    terms |= {(part, Rank.PART) for part in parts}
+    for syllables in [words] if name.isascii() else readings(name):
+        terms.add(("".join(syllables), Rank.SOUND))
+        terms.add(("".join(syllable[:1] for syllable in syllables), Rank.INITIALS))
+    return {(words, rank) for words, rank in terms if words}
+
+
+def readings(name: str) -> list[list[str]]:
+    """The name in pinyin, once for each reading of the surname: 曾 is zeng, though the word is ceng."""
+    from pypinyin import Style, lazy_pinyin, pinyin  # a third of a second, so not before it is needed
+
+    given = lazy_pinyin(name[1:])
+    return [[surname, *given] for surname in pinyin(name[0], style=Style.NORMAL, heteronym=True)[0]]
+
+
+def term(words: str) -> str:
+    """Without punctuation or tone marks, so that 阿依·古丽, a hyphenated phone number and lǐ are found."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", folded(words))))
+
+
+def matching_ids(connection: sql.Connection, typed: str) -> list[str]:
+    """Whole matches come first, since a term sorts before the longer ones that it begins."""
+    found: list[str] = []
+    for start in filter(None, dict.fromkeys((folded(typed), term(typed)))):
+        found += connection.scalars(
+            sql.select(search_terms.c.patient_id)
+            .where(search_terms.c.term >= start, search_terms.c.term < start + _LAST_CHARACTER)
+            .order_by(search_terms.c.term, search_terms.c.rank)
+            .limit(3 * MOST_MATCHES)  # one patient can match by several terms
+        )
+    return list(dict.fromkeys(found))[:MOST_MATCHES]
+
+
+def namesakes(identity: Identity) -> sql.Select[tuple[str]]:
+    """The ids of patients whose name is written or sounds the same, or who gave the same phone number."""
+    terms = [words for words, rank in terms_of(identity, []) if rank in (Rank.NAME, Rank.SOUND)]
+    alike = search_terms.c.term.in_(terms) & search_terms.c.rank.in_([Rank.NAME, Rank.SOUND])
+    if len(phone := term(identity.phone)) > _PHONE_TAIL:
+        alike |= search_terms.c.term == phone
+    return sql.select(patients.c.id).join(search_terms).where(alike)

@@ -1,0 +1,32 @@
+"""Reports as PDF. Importing this package is cheap; `app.report.visit.render_pdf` brings in ReportLab."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from app.screening import Examination, Review, Screening
+from models.subject import Pixels, View
+from resources.language import Text
+
+
+@dataclass(frozen=True)
+class Signature:
+    physician: str
+    signed_at: datetime
+    version: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    screening: Screening
+    examinations: Mapping[View, Examination]
+    visited_at: datetime
+    clinic: str = ""
+    name: str = ""
+    record_number: str = ""
+    review: Review = field(default_factory=Review)
+    veins: Pixels | None = None  # the photo of the sublingual veins
+    notes: Mapping[View, list[Text]] = field(default_factory=dict)  # the nurse's, such as why it was skipped
+    signature: Signature | None = None  # None: a draft
+    practice: bool = False
+    clinic_details: str = ""  # address and telephone

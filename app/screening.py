@@ -1,0 +1,181 @@
+"""The one screening function: check, segment, correct, measure, assess."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+import cv2
+
+from devices.calibration import Calibration
+from devices.photo import Photo, read_photo
+from models.findings.assessor import Assessor
+from models.findings.finding import Finding, reviewed
+from models.measurements import VERSION, measure
+from models.patient import Patient
+from models.quality import Inspection, Inspector, Problem
+from models.risk.assessor import RiskAssessor
+from models.risk.question import Observation
+from models.risk.result import Risk
+from models.segmentation.face import FaceSegmenter
+from models.segmentation.tongue import TongueSegmenter
+from models.subject import SIDE, VIEWS, Labels, Pixels, Square, Subject, View
+from resources import FOLDER
+
+_ENOUGH_PX = 0.85 * SIDE  # a subject with fewer across is cut again from a larger decode
+_SURROUND_STEP = 8  # a colour cast shows in every eighth pixel
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """A photo and what is known about its taking."""
+
+    photo: Photo
+    calibration: Calibration | None = None  # one that holds for this photo
+    discoloured: bool = False  # a stained tongue, or make-up
+    despite_quality: bool = False  # the physician's override
+    mask: tuple[Square, Labels] | None = None  # the physician's correction of the station's mask
+
+
+@dataclass(frozen=True)
+class ViewResult:
+    """What one photo showed. It has no measurements or findings unless it was analysed."""
+
+    problems: tuple[Problem, ...] = ()  # of an analysed photo, those that the physician overrode
+    measurements: dict[str, float] = field(default_factory=dict)
+    findings: dict[str, Finding] = field(default_factory=dict)
+    calibrated: bool = False  # well enough to grade colour
+    calibration_delta_e00: float | None = None  # leave-one-out, of whichever calibration was applied
+    discoloured: bool = False
+    mask_corrected: bool = False
+    measurements_version: int = VERSION
+
+    @property
+    def analysed(self) -> bool:
+        return bool(self.measurements)
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    """A result with the pixels behind it."""
+
+    result: ViewResult
+    subject: Subject | None  # colour-corrected
+    overlays: Mapping[str, Labels] = field(default_factory=dict)  # by finding, over the subject's square
+
+    def observation(self) -> Observation | None:
+        """What a risk model may see: nothing, of a photo that was refused."""
+        result = self.result
+        if self.subject is None or not result.analysed:
+            return None
+        findings = {name: finding.value for name, finding in result.findings.items()}
+        return Observation(self.subject, result.measurements, findings, result.calibrated, result.discoloured)
+
+
+@dataclass(frozen=True)
+class Review:
+    """The physician's word, kept beside the station's."""
+
+    findings: dict[str, str | None] = field(default_factory=dict)  # confirmed, changed or entered by hand
+    description: str | None = None  # None: the one drafted from the findings
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Screening:
+    """Everything that the station concluded. It holds no pixels, and is stored as JSON."""
+
+    patient: Patient
+    views: dict[View, ViewResult]
+    risks: dict[str, Risk]
+
+    def findings(self, review: Review | None = None) -> dict[str, Finding]:
+        """Every item of the report, with the physician's values outranking the station's."""
+        station = {name: finding for view in self.views.values() for name, finding in view.findings.items()}
+        return reviewed(station, review.findings if review else {})
+
+
+class Screener:
+    """Holds the networks and packs. Safe to share between threads."""
+
+    def __init__(self, risks: RiskAssessor | None = None, assessor: Assessor | None = None) -> None:
+        self.inspector = Inspector(TongueSegmenter(), FaceSegmenter())
+        self.assessor = assessor or Assessor()
+        self.risks = risks or RiskAssessor()
+
+    def screen(
+        self, patient: Patient, shots: Mapping[View, Callable[[], Shot]]
+    ) -> tuple[Screening, dict[View, Examination]]:
+        """Each shot is fetched on a thread of its own, so that the two decode side by side."""
+        views = [view for view in VIEWS if view in shots]
+        with ThreadPoolExecutor(len(VIEWS)) as pool:
+            examined = pool.map(lambda view: self.examine(view, shots[view]()), views)
+            examinations = dict(zip(views, examined, strict=True))
+        return self.conclude(patient, examinations), examinations
+
+    def examine(self, view: View, shot: Shot) -> Examination:
+        inspection = self.inspector.inspect(view, shot.photo.rgb)
+        calibration = shot.calibration
+        correct = calibration.correct if calibration else _as_photographed
+        subject = _subject(view, shot, inspection)
+        result = ViewResult(
+            inspection.problems,
+            calibrated=calibration is not None and calibration.grades_colour,
+            calibration_delta_e00=calibration.leave_one_out_00 if calibration else None,
+            discoloured=shot.discoloured,
+            mask_corrected=shot.mask is not None,
+        )
+        if subject is None:
+            return Examination(result, None)
+        subject = replace(subject, rgb=correct(subject.rgb))
+        if inspection.problems and not shot.despite_quality:
+            return Examination(result, subject)
+        measurements = measure(subject)
+        shrink = min(_SURROUND_STEP, max(min(shot.photo.rgb.shape[:2]) // 100, 1))
+        surround = cv2.resize(
+            shot.photo.rgb, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_NEAREST
+        )
+        found = self.assessor.assess(
+            subject, measurements, result.calibrated, shot.discoloured, correct(surround)
+        )
+        result = replace(result, measurements=measurements, findings=dict(found.findings))
+        return Examination(
+            result, subject, {name: mask.view("uint8") for name, mask in found.overlays.items()}
+        )
+
+    def conclude(self, patient: Patient, examinations: Mapping[View, Examination]) -> Screening:
+        """The risks alone, which is all that an edited input changes."""
+        photos = {view: seen for view, examined in examinations.items() if (seen := examined.observation())}
+        results = {view: examined.result for view, examined in examinations.items()}
+        return Screening(patient, results, self.risks.assess(patient, photos))
+
+    def warm(self) -> None:
+        """Load everything now, so that the first patient does not wait. Takes seconds."""
+        for view in VIEWS:
+            self.examine(view, Shot(read_photo(FOLDER / "practice" / f"{view}.jpg"), despite_quality=True))
+        self.risks.warm()
+
+
+def _as_photographed(rgb: Pixels) -> Pixels:
+    return rgb
+
+
+def _subject(view: View, shot: Shot, inspection: Inspection) -> Subject | None:
+    """The subject under the physician's mask if there is one, with all the detail that its square holds."""
+    found, photo = inspection.subject, shot.photo
+    if shot.mask is not None:
+        square, labels = shot.mask
+        landmarks = found.landmarks if found and _nearly_same(found.square, square) else None
+        found = Subject(view, square, square.cut(photo.rgb), labels, landmarks) if labels.any() else None
+    if found is None:
+        return None
+    rows, columns = photo.rgb.shape[:2]
+    across_px = found.square.width * columns
+    if across_px >= _ENOUGH_PX or (columns, rows) == photo.size:
+        return found
+    return replace(
+        found, rgb=found.square.cut(photo.pixels(int(max(rows, columns) * _ENOUGH_PX / across_px) + 1))
+    )
+
+
+def _nearly_same(one: Square, other: Square) -> bool:
+    return abs(one.left - other.left) + abs(one.top - other.top) + abs(one.width - other.width) < 0.005

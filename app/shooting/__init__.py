@@ -1,0 +1,1 @@
+"""Taking a visit's photos, without Qt. `flow.py` is the place to start."""

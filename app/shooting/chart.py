@@ -1,0 +1,35 @@
+"""Photographing the colour chart at the station."""
+
+from dataclasses import replace
+
+from app.shooting.instrument import Instrument
+from devices.calibration.calibrate import Attempt, calibrate
+from devices.calibration.chart import Edition
+from devices.calibration.checks import Refusal
+from devices.calibration.history import CalibrationHistory
+from devices.cameras.camera import Capture
+from devices.photo import Photo, decode_photo
+from devices.setup import Setup
+
+
+def calibrate_station(
+    capture: Capture,
+    instrument: Instrument,
+    history: CalibrationHistory,
+    edition: Edition,
+    valid_hours: float,
+) -> tuple[Photo, Attempt]:
+    """A chart that is refused leaves the calibration in force as it was."""
+    photo = decode_photo(capture.data, capture.name)
+    attempt = calibrate(photo, edition, valid_hours)
+    refusal = attempt.reading.refusal
+    if refusal and refusal.code == "no_chart" and not instrument.link.status.tethered:
+        instrument.link.strays.append(capture)  # it may be a patient's, and this is its only copy
+        return photo, attempt
+    capture.release()
+    if deviations := instrument.profile.deviations(Setup.of(photo.exif)):
+        return photo, Attempt(replace(attempt.reading, refusal=Refusal("protocol", deviations[0])))
+    if attempt.calibration:
+        history.add(attempt.calibration)
+        instrument.learn_protocol(photo)
+    return photo, attempt

@@ -1,0 +1,7 @@
+"""Tables of patients, as clinics' spreadsheets save them."""
+
+from app.tables.reader import Table, read_table
+from app.tables.row import Row
+from app.tables.writer import WRITABLE, write_table
+
+__all__ = ["WRITABLE", "Row", "Table", "read_table", "write_table"]

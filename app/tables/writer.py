@@ -1,0 +1,62 @@
+"""Writing a table that Chinese Excel opens as it is, and in which text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from resources.files import replacing
+from resources.language import UserError, text
+
+WRITABLE = (".csv", ".xlsx")
+_FORMULA = re.compile(r"'*[-=+@\t\r]|'+[0-9]")  # with those that reading would take for an escape
+_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML cannot hold these
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    """Whole or not at all. None is an empty cell, and a truth value is "yes" or "no"."""
+    if path.suffix.lower() not in WRITABLE:
+        raise UserError(text("The name of the table {name} must end in .csv or .xlsx.", name=path.name))
+    write = _write_csv if path.suffix.lower() == ".csv" else _write_xlsx
+    with replacing(path) as partial:
+        write(partial, _lines(columns, rows))
+
+
+def _lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> Iterator[list[object]]:
+    yield [_cell(column) for column in columns]
+    for row in rows:
+        yield [_cell(row.get(column)) for column in columns]
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if value is None or isinstance(value, int | float) else _UNWRITABLE.sub("", str(value))
+
+
+def _write_csv(path: Path, lines: Iterable[list[object]]) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # without the mark, Excel reads it as GBK
+        csv.writer(file).writerows(
+            [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in line]
+            for line in lines
+        )
+
+
+def _write_xlsx(path: Path, lines: Iterable[list[object]]) -> None:
+    """Built in memory: the usual temporary sheet would leave names readable on the disk."""
+    from xlsxwriter import Workbook
+
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet, as_text = book.add_worksheet(), book.add_format({"num_format": "@"})
+        sheet.freeze_panes(1, 0)
+        for row, line in enumerate(lines):
+            for column, cell in enumerate(line):
+                if isinstance(cell, str):
+                    sheet.write_string(row, column, cell, as_text)
+                elif cell is not None:
+                    sheet.write_number(row, column, cell)
+    path.write_bytes(content.getvalue())

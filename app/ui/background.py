@@ -1,0 +1,97 @@
+"""Work off the window's thread, with the answer delivered back on it."""
+
+import logging
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from resources.language import Text, UserError, text
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(eq=False)
+class _Job:
+    future: Future[Any]
+    done: Callable[[Any], object] | None
+    failed: Callable[[Text], object]
+    key: str | None
+    wanted: bool = True
+
+
+class Background(QObject):
+    """One thread, which runs jobs in the order given. A job must not touch a widget.
+
+    `failed` is told of any job's error, unless that job names its own. No answer arrives once the
+    parent is gone.
+    """
+
+    busy_changed = Signal(bool)
+    _ended = Signal(object)
+
+    def __init__(self, parent: QObject, failed: Callable[[Text], object]) -> None:
+        super().__init__(parent)
+        self._failed = failed
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix=type(parent).__name__)
+        self._jobs: list[_Job] = []
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
+    def run(
+        self,
+        work: Callable[[], Answer],
+        done: Callable[[Answer], object] | None = None,
+        failed: Callable[[Text], object] | None = None,
+        *,
+        key: str | None = None,
+    ) -> None:
+        """A job with a `key` replaces earlier ones with that key: they are skipped, or go unanswered."""
+        if key is not None:
+            self.drop(key)
+        job = _Job(self._thread.submit(work), done, failed or self._failed, key)
+        self._jobs.append(job)
+        job.future.add_done_callback(lambda _: self._announce(job))
+        if len(self._jobs) == 1:
+            self.busy_changed.emit(True)
+
+    def drop(self, key: str) -> None:
+        for job in self._jobs:
+            if job.key == key:
+                job.wanted = False
+                job.future.cancel()
+
+    def finish(self) -> None:
+        """Block until what was asked for so far has run. For closing down."""
+        self._thread.submit(lambda: None).result()
+
+    def _announce(self, job: _Job) -> None:
+        with suppress(RuntimeError):  # the parent was deleted meanwhile
+            self._ended.emit(job)
+
+    def _deliver(self, job: _Job) -> None:
+        self._jobs.remove(job)
+        future = job.future
+        del job.future  # it holds the answer, often a photo, in a cycle with the job
+        if not self._jobs:
+            self.busy_changed.emit(False)
+        if job.wanted and (error := future.exception()):
+            job.failed(explain(error))
+        elif job.wanted and job.done:
+            job.done(future.result())
+
+
+def explain(error: BaseException) -> Text:
+    """One sentence for the user. A fault of ours is logged without its message, which may hold a name."""
+    if isinstance(error, UserError):
+        return error.message
+    kind = type(error).__name__
+    logging.getLogger(__name__).error("%s\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
+    return text("That failed unexpectedly ({kind}). What was saved before is safe.", kind=kind)

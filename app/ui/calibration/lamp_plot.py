@@ -1,0 +1,65 @@
+"""The calibrations over time, so that an ageing lamp shows."""
+
+from datetime import datetime
+
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from app.ui import theme
+from app.ui.widgets import Choice, column
+from devices.calibration.calibration import GRADING_LIMIT_00
+from devices.calibration.history import LAMP_TOLERANCE_PERCENT, LampReading
+from resources.language import Language
+
+_DAY_S = 86400
+# By attribute of a reading: the limits to draw, and the least range to show, so that noise looks like noise.
+_SCALES = {
+    "brightness_percent": ((100 - LAMP_TOLERANCE_PERCENT, 100 + LAMP_TOLERANCE_PERCENT), (85, 115)),
+    "yellowness": ((), (-5, 5)),
+    "leave_one_out_00": ((GRADING_LIMIT_00,), (0, GRADING_LIMIT_00 + 1)),
+}
+
+
+class LampPlot(QWidget):
+    def __init__(self, say: Language) -> None:
+        super().__init__()
+        self._readings: list[LampReading] = []
+        names = (say("Lamp brightness, %"), say("Lamp yellowness, b*"), say("Colour error, ΔE00"))
+        self.choice = Choice(dict(zip(_SCALES, names, strict=True)), "brightness_percent", optional=False)
+        self.choice.chosen.connect(lambda _: self._draw())
+        self.plot = pyqtgraph.PlotWidget(background=theme.CARD, axisItems={"bottom": _Days("bottom")})
+        self.plot.setMenuEnabled(False)
+        self.plot.setMouseEnabled(False, False)
+        self.plot.hideButtons()
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot.setFixedHeight(104)
+        for side in ("left", "bottom"):
+            self.plot.getAxis(side).setTextPen(theme.MUTED)
+        self.setLayout(column(self.choice, self.plot))
+
+    def show_readings(self, readings: list[LampReading]) -> None:
+        self._readings = readings
+        self._draw()
+
+    def _draw(self) -> None:
+        self.plot.clear()
+        self.plot.showAxis("bottom", bool(self._readings))
+        limits, least = _SCALES[self.choice.value()]
+        times = [reading.made_at.timestamp() for reading in self._readings]
+        values = [getattr(reading, self.choice.value()) for reading in self._readings]
+        for limit in limits:
+            self.plot.addLine(y=limit, pen=pyqtgraph.mkPen(theme.WARNING, style=Qt.PenStyle.DashLine))
+        self.plot.setYRange(min(*least, *values), max(*least, *values))
+        if times:
+            dots = {"symbol": "o", "symbolSize": 6, "symbolBrush": theme.ACCENT, "symbolPen": None}
+            self.plot.plot(times, values, pen=theme.ACCENT, **dots)
+            self.plot.setXRange(min(*times, max(times) - 7 * _DAY_S), max(times), padding=0.06)
+
+
+class _Days(pyqtgraph.DateAxisItem):
+    """In figures, which read the same in both languages."""
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        form = "%Y-%m" if spacing > 27 * _DAY_S else "%m-%d"
+        return [f"{datetime.fromtimestamp(value):{form}}" for value in values]

@@ -1,0 +1,96 @@
+"""Choosing the camera and the instrument's profile."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from app.shooting.instrument import CAN_TETHER, Instrument
+from app.ui.background import Background
+from app.ui.dialogs import Dialog, choose_folder
+from app.ui.widgets import Choice, button, column, label, panel, row
+from devices.profile import Setting, shown
+from devices.setup import LABELS
+from resources.language import Language, text
+
+
+class CameraDialog(Dialog):
+    def __init__(self, parent: QWidget, instrument: Instrument, say: Language) -> None:
+        instrument.read_profiles()
+        choices = instrument.choices
+        sources = {"canon": say("Canon on USB")} if CAN_TETHER else {}
+        source = Choice(sources | {"folder": say("Watched folder")}, choices.source, optional=False)
+        folder = QLineEdit(choices.folder)
+        folder.setAccessibleName(say("Watched folder"))
+        browse = button(say("Choose…"), self._browse)
+        removal = say(
+            "Let the camera's software save here. Each photo is removed once it is stored encrypted."
+        )
+        folder_part = panel(column(row((folder, 1), browse), label(removal, "small", wrap=True)))
+        source_part = panel(column(label(say("Camera"), "strong"), source, folder_part))
+        profile = QComboBox()
+        profile.setAccessibleName(say("Instrument"))
+        profile.addItems(list(instrument.profiles))
+        profile.setCurrentText(instrument.profile.name)
+        about, settings = label(role="muted", wrap=True), label(wrap=True)
+        relearn = button(say("Take the settings anew from the next good photo"), self._forget)
+        own = say("A clinic's own profiles go in {path}.", path=str(instrument.profile_folder))
+        parts = (
+            label(say("Instrument"), "strong"),
+            profile,
+            about,
+            settings,
+            relearn,
+            label(own, "small", wrap=True),
+        )
+        super().__init__(
+            parent, say, say("Camera and instrument"), source_part, *parts, action=say("Save"), act=self._save
+        )
+        self.source, self.folder, self.profile, self.relearn = source, folder, profile, relearn
+        self._about, self._settings, self._folder_part = about, settings, folder_part
+        self._instrument, self._say = instrument, say
+        self._background = Background(self, lambda message: self.banner.tell(say(message)))
+        self._relearning = False
+        source_part.setVisible(not instrument.practice)
+        source.chosen.connect(self._refresh)
+        profile.currentTextChanged.connect(self._refresh)
+        self.banner.tell(" ".join(map(say, instrument.profile_faults)), "warning")
+        self.setFixedWidth(560)
+        self._refresh()
+
+    def _site_values(self) -> dict[Setting, str]:
+        choices = self._instrument.choices
+        same = self.profile.currentText() == choices.profile and self.source.value() == choices.source
+        return choices.site_values if same and not self._relearning else {}
+
+    def _refresh(self) -> None:
+        say = self._say
+        profile = self._instrument.profiles[self.profile.currentText()].at_site(self._site_values())
+        self._about.setText(profile.about.get(say.code) or next(iter(profile.about.values()), ""))
+        held = [
+            text("{setting} {value}", setting=LABELS[setting], value=shown(setting, allowed[0]))
+            for setting, allowed in profile.settings.items()
+        ]
+        self._settings.setText(say("Each photo is checked for: {settings}.", settings=held) if held else "")
+        self.relearn.setVisible(bool(self._site_values()))
+        self._folder_part.setVisible(self.source.value() == "folder")
+        self.adjustSize()
+
+    def _browse(self) -> None:
+        choose_folder(self, self._say("Watched folder"), lambda path: self.folder.setText(str(path)))
+
+    def _forget(self) -> None:
+        self._relearning = True
+        self._refresh()
+
+    def _save(self) -> None:
+        choices = replace(
+            self._instrument.choices,
+            source=self.source.value(),
+            folder=self.folder.text().strip(),
+            profile=self.profile.currentText(),
+            site_values=self._site_values(),
+        )
+        self._background.run(
+            lambda: self._instrument.choose(choices),
+            lambda _: self.accept(),
+        )

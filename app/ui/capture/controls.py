@@ -1,0 +1,58 @@
+"""Beside the picture: where the visit stands, and the buttons that make sense now."""
+
+from PySide6.QtWidgets import QWidget
+
+from app.presentation import VIEW_NAMES
+from app.shooting.flow import Sight, Stage
+from app.ui.widgets import Tone, badge, button, card, column, label, restyle, row
+from models.subject import VIEWS, View
+from resources.language import Language
+
+
+class Controls(QWidget):
+    def __init__(self, say: Language) -> None:
+        super().__init__()
+        self._say = say
+        self.states = {view: badge("") for view in VIEWS}
+        self.again = {view: button(say("Shoot again"), role="quiet") for view in VIEWS}
+        self.failure = label(role="error", wrap=True)
+        self.confirm = button(say("Yes, this patient is seated"), role="primary")
+        self.shoot = button(say("Shoot (space bar)"), role="primary")
+        self.proceed = button(say("Go to the review"), role="primary")
+        self.pass_on = button(say("Pass the best shot to the physician"))
+        self.skip = button(say("Skip this view…"))
+        self.park = button(say("Park the visit"))
+        views = [row(label(say(VIEW_NAMES[v]), "strong"), self.states[v], None, self.again[v]) for v in VIEWS]
+        main = self.confirm, self.shoot, self.proceed
+        self.setLayout(
+            column(card(*views, self.failure, gap=4), None, self.pass_on, *main, row(self.skip, self.park))
+        )
+
+    def show_sight(self, sight: Sight, may_confirm: bool, tethered: bool) -> None:
+        stage = sight.stage
+        for view in VIEWS:
+            words, tone = self._state(view, sight)
+            self.states[view].setText(words)
+            restyle(self.states[view], tone=tone)
+            settled = sight.visit is not None and view in {*sight.visit.photos, *sight.visit.shooting.skipped}
+            self.again[view].setVisible(settled and view != sight.view)
+        self.failure.setText(self._say(sight.failure) if sight.failure else "")
+        self.failure.setVisible(sight.failure is not None)
+        self.confirm.setVisible(stage in (Stage.IDLE, Stage.CONFIRM))
+        self.confirm.setEnabled(stage is Stage.CONFIRM and may_confirm)
+        self.shoot.setVisible(stage is Stage.ARMED and tethered)
+        self.shoot.setEnabled(sight.can_shoot)
+        self.proceed.setVisible(stage is Stage.DONE)
+        self.pass_on.setVisible(sight.can_pass_on)
+        self.skip.setEnabled(sight.view is not None)
+        self.park.setEnabled(stage is not Stage.IDLE)
+
+    def _state(self, view: View, sight: Sight) -> tuple[str, Tone]:
+        say, visit = self._say, sight.visit
+        if view == sight.view:
+            return (say("Shooting"), "info") if sight.stage is Stage.ARMED else (say("Up next"), "info")
+        if visit and view in visit.photos:
+            return (say("Passed on"), "warning") if visit.photos[view].passed_on else (say("Saved"), "good")
+        if visit and view in visit.shooting.skipped:
+            return say("Skipped"), "warning"
+        return say("Still to take"), "neutral"

@@ -1,0 +1,254 @@
+"""Shows the shooting flow, and passes on what the nurse wants. The rules are in `app/shooting/flow.py`."""
+
+import time
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QPushButton, QWidget
+
+from app.records.clinic import Records
+from app.records.entries import Shooting, Visit
+from app.shooting.coach import Cue
+from app.shooting.flow import Flow, Sight, Stage
+from app.shooting.instrument import Instrument
+from app.shooting.strays import Strays
+from app.ui import theme
+from app.ui.background import Background
+from app.ui.capture.camera_bar import CameraBar
+from app.ui.capture.camera_dialog import CameraDialog
+from app.ui.capture.controls import Controls
+from app.ui.capture.live_view import LiveView
+from app.ui.capture.questions import Questions
+from app.ui.capture.scanner_guard import ScannerGuard
+from app.ui.capture.skip_dialog import SkipDialog
+from app.ui.capture.tray_dialog import TrayDialog
+from app.ui.widgets import Banner, column, label, panel, restyle, row
+from devices.calibration import Calibration
+from models.quality import Inspector
+from models.subject import View
+from resources.language import Language, Text, text
+
+ARMED_MS = 10  # well inside a frame, so that none is missed
+IDLE_MS = 200  # strays are filed even while the page is hidden or the station locked
+_TOO_OLD = text(
+    "A photo came that may be an earlier patient's, and is under Unassigned. "
+    "Shoot again; if it happens every day, set the camera's clock."
+)
+
+
+class CapturePage(QWidget):
+    changed = Signal(object)  # the `Visit`, after anything was stored
+    finished = Signal(str)  # a visit's id
+    parked = Signal(str)
+
+    def __init__(
+        self,
+        instrument: Instrument,
+        records: Records,
+        inspector: Inspector,
+        calibration_in_force: Callable[[], Calibration | None],
+        say: Language,
+    ) -> None:
+        super().__init__()
+        self._instrument, self._records, self._say = instrument, records, say
+        self._calibration_in_force = calibration_in_force
+        self._flow = Flow(instrument, records.visits, inspector, calibration_in_force)
+        self._strays = Strays(instrument.link.strays, records.tray)
+        self._background = Background(self, self._tell)
+        self._visit: Visit | None = None
+        self._uncalibrated: Text | None = None
+        self._strays_counted = 0
+        self.sight = Sight()
+        self._timer = QTimer(self, interval=IDLE_MS)
+        self._timer.timeout.connect(self._tick)
+        self._build()
+        self._connect()
+        self._timer.start()
+
+    def begin(self, visit: Visit, again: View | None = None) -> None:
+        """Show this visit, disarmed."""
+        self._visit = visit
+        self.error.clear()
+        self.questions.show_answers(visit.shooting)
+        self._show(Sight())  # nothing of the last patient stays on the screen meanwhile
+        self._do(partial(self._flow.begin, visit, again))
+        self._background.run(self._calibration_in_force, self._note_calibration)
+        self._count_tray()
+
+    def disarm(self) -> None:
+        """For a lock. Leaving the page does it too."""
+        self._do(self._flow.disarm)
+
+    def shut_down(self) -> None:
+        """Call it before the records are closed."""
+        self._timer.stop()
+        for last in (self._flow.end, self._instrument.link.close, self._strays.file_all):
+            self._background.run(last)
+        self._background.finish()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._take_focus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():  # minimised, she may be using the camera's own software
+            self.disarm()
+
+    def _build(self) -> None:
+        say = self._say
+        self.instruction = label(role="title", wrap=True)
+        self.instruction.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.instruction.setFixedHeight(76)  # two lines, so that the picture never jumps
+        self.instruction.setMargin(4)
+        self.live_view, self.error = LiveView(), Banner()
+        self.bar = CameraBar(self._instrument, say)
+        self.questions, self.controls = Questions(say), Controls(say)
+        side = panel(column(self.questions, (self.controls, 1)))
+        side.setFixedWidth(340)
+        picture = column(self.instruction, self.error, (self.live_view, 1), self.bar, gap=6)
+        self.setLayout(row((picture, 1), side, gap=theme.GAP, margin=theme.GAP))
+        self.setTabOrder(self.questions.all_no, self.controls.confirm)
+        self.live_view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(True)  # Enter presses a button here, since the space bar is the shutter's
+        self._show(self.sight)
+
+    def _connect(self) -> None:
+        controls, flow = self.controls, self._flow
+        # Taken from every button, so that a foot on the pedal can never confirm a patient.
+        QShortcut(Qt.Key.Key_Space, self, self._space, autoRepeat=False)
+        ScannerGuard(self, self.questions.all_no, controls.confirm)
+        self.questions.answered.connect(self._answer)
+        controls.confirm.clicked.connect(lambda: self._about_visit(self._confirm))
+        controls.shoot.clicked.connect(lambda: self._do(flow.shoot))
+        controls.pass_on.clicked.connect(lambda: self._do(flow.pass_on))
+        controls.skip.clicked.connect(self._ask_why)
+        controls.park.clicked.connect(lambda: self._about_visit(self._park))
+        controls.proceed.clicked.connect(
+            lambda: self._about_visit(lambda visit: self.finished.emit(visit.id))
+        )
+        for view, again in controls.again.items():
+            again.clicked.connect(
+                lambda _=False, view=view: self._about_visit(partial(self.begin, again=view))
+            )
+        self.bar.failed.connect(self._tell)
+        self.bar.settings_wanted.connect(self._open_settings)
+        self.bar.tray_wanted.connect(lambda: self._about_visit(self._open_tray))
+
+    def _about_visit(self, act: Callable[[Visit], object]) -> None:
+        if self.sight.visit:
+            act(self.sight.visit)
+
+    def _space(self) -> None:
+        if self.sight.stage is Stage.ARMED:
+            self._do(self._flow.shoot)
+        elif isinstance(box := self.focusWidget(), QCheckBox):
+            box.toggle()
+
+    def _confirm(self, visit: Visit) -> None:
+        self.error.clear()
+        self._do(partial(self._flow.confirm, visit.id))
+
+    def _answer(self, answers: Shooting) -> None:
+        if self._visit:
+            self._do(partial(self._flow.answer, self._visit.id, answers))
+        self._show(self.sight)
+        if self.focusWidget() is self.questions.all_no:
+            self._take_focus()
+
+    def _park(self, visit: Visit) -> None:
+        self.disarm()
+        self.parked.emit(visit.id)
+
+    def _ask_why(self) -> None:
+        visit, view = self.sight.visit, self.sight.view
+        if visit and view:
+            self.disarm()  # or the shutter might fire behind the dialog
+            SkipDialog(
+                self, view, self._say, lambda why: self._do(partial(self._flow.skip, visit.id, view, why))
+            ).open()
+
+    def _open_settings(self) -> None:
+        self.disarm()
+        CameraDialog(self, self._instrument, self._say).open()
+
+    def _open_tray(self, visit: Visit) -> None:
+        self.disarm()
+        dialog = TrayDialog(self, self._records.tray, visit, self._say)
+        dialog.filed.connect(self.begin)
+        dialog.filed.connect(self.changed)
+        dialog.finished.connect(self._count_tray)
+        dialog.open()
+
+    def _count_tray(self) -> None:
+        if not self._records.seat.locked:
+            self._strays_counted = self._strays.filed
+            self._background.run(self._records.tray.all, lambda photos: self.bar.show_tray(len(photos)))
+
+    def _note_calibration(self, calibration: Calibration | None) -> None:
+        missing = text("The colour is not calibrated today: photograph the chart under Calibration.")
+        self._uncalibrated = None if calibration else missing
+
+    def _tell(self, message: Text) -> None:
+        self.error.tell(self._say(message))
+
+    def _do(self, command: Callable[[], None]) -> None:
+        self._background.run(command)
+        self._background.run(self._flow.step, self._show, key="sight")  # an older one is never shown
+
+    def _tick(self) -> None:
+        if not self._background.busy:
+            self._background.run(self._step, self._show, key="sight")
+
+    def _step(self) -> Sight:
+        self._strays.file_one(time.monotonic())
+        return self._flow.step()
+
+    def _show(self, sight: Sight) -> None:
+        visit = sight.visit
+        before, self.sight = self.sight, sight
+        self._draw(sight)
+        if sight.stage is not before.stage:
+            self._timer.setInterval(ARMED_MS if sight.stage is Stage.ARMED else IDLE_MS)
+            self._take_focus()
+        if self._strays.filed != self._strays_counted:
+            if sight.stage is Stage.ARMED and not self._instrument.link.status.tethered:
+                self.error.tell(self._say(_TOO_OLD), "warning")
+            self._count_tray()
+        if visit and self._visit and visit.revision > self._visit.revision:
+            self._visit = visit
+            self.error.clear()
+            self.changed.emit(visit)
+        if visit and sight.stage is Stage.DONE and before.stage in (Stage.CONFIRM, Stage.ARMED):
+            self.finished.emit(visit.id)
+
+    def _draw(self, sight: Sight) -> None:
+        say, cue = self._say, sight.cue or self._resting_cue(sight)
+        self.instruction.setText(say(cue.instruction))
+        restyle(self.instruction, tone=cue.mood)
+        whose = say(sight.visit.person.identity.summary(date.today())) if sight.visit else ""
+        self.live_view.show_picture(sight.picture, whose)
+        self.live_view.show_guide(
+            sight.view if sight.live else None, cue.steadiness if cue.mood == "good" else None
+        )
+        self.controls.show_sight(sight, self.questions.complete, self._instrument.link.status.tethered)
+        self.bar.refresh(
+            cue.instruction, self._strays.trouble or sight.uncalibrated_because or self._uncalibrated
+        )
+
+    def _resting_cue(self, sight: Sight) -> Cue:
+        if sight.stage is Stage.DONE:
+            return Cue(text("The photos of this visit are done."), "good")
+        if self.questions.complete:
+            return Cue(text("Is this the patient at the camera? Ask for the name."), "info")
+        return Cue(text("Seat the patient, chin on the rest, and ask the four questions."), "info")
+
+    def _take_focus(self) -> None:
+        targets = {
+            Stage.CONFIRM: self.controls.confirm if self.questions.complete else self.questions.all_no,
+            Stage.DONE: self.controls.proceed,
+        }
+        if self.isVisible():
+            targets.get(self.sight.stage, self.live_view).setFocus()

@@ -1,0 +1,35 @@
+"""Why a view is left out."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from app.ui.dialogs import Dialog
+from app.ui.widgets import Choice
+from models.subject import View
+from resources.language import Language, Text, text
+
+_REASONS: dict[View, Text] = {
+    "tongue": text("The patient cannot put the tongue out"),
+    "face": text("The face is covered by a dressing"),
+}
+
+
+class SkipDialog(Dialog):
+    def __init__(self, parent: QWidget, view: View, say: Language, then: Callable[[Text], object]) -> None:
+        usual = (text("The patient declined"), _REASONS[view], text("The camera is out of order"))
+        reasons = Choice({reason: say(reason) for reason in usual}, upright=True)
+        own = QLineEdit(maxLength=100, placeholderText=say("Another reason"))
+        own.setAccessibleName(own.placeholderText())
+        title = say("Why is the tongue skipped?") if view == "tongue" else say("Why is the face skipped?")
+        super().__init__(parent, say, title, reasons, own, action=say("Skip"), act=lambda: self.accept())
+        self.reasons, self.own = reasons, own
+        reasons.chosen.connect(own.clear)
+        reasons.chosen.connect(self._enable)
+        own.textEdited.connect(lambda: reasons.set_value(None))
+        own.textEdited.connect(self._enable)
+        self.accepted.connect(lambda: then(reasons.value() or text("{words}", words=own.text().strip())))
+        self._enable()
+
+    def _enable(self) -> None:
+        self.action.setEnabled(bool(self.reasons.value() or self.own.text().strip()))

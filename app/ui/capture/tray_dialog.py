@@ -1,0 +1,107 @@
+"""The unassigned tray: look at each photo, then file it under the open visit or discard it."""
+
+from datetime import date
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from app.presentation import VIEW_NAMES
+from app.records.entries import TrayPhoto, Visit
+from app.records.tray import Tray
+from app.ui.background import Background
+from app.ui.capture.live_view import LiveView
+from app.ui.dialogs import Dialog, confirm
+from app.ui.widgets import Choice, button, column, label, row
+from devices.photo import decode_photo
+from models.subject import Pixels
+from resources.language import Language
+
+
+class TrayDialog(Dialog):
+    filed = Signal(object)  # the visit, with its new photo
+
+    def __init__(self, parent: QWidget, tray: Tray, visit: Visit, say: Language) -> None:
+        photos, picture = QListWidget(), LiveView()
+        photos.setAccessibleName(say("Unassigned photos"))
+        photos.setFixedWidth(280)
+        picture.setMinimumSize(480, 320)
+        view = Choice({view: say(name) for view, name in VIEW_NAMES.items()})
+        discard = button(say("Discard"), self._ask_to_discard, "danger")
+        about = say(
+            "These came late or unasked. File one only if you know whose it is. It will be uncalibrated."
+        )
+        whose = label(say(visit.person.identity.summary(date.today())), "strong", wrap=True)
+        super().__init__(
+            parent,
+            say,
+            say("Unassigned photos"),
+            label(about, "muted", wrap=True),
+            row(column(photos, discard), (column(picture, row((whose, 1), view)), 1), gap=12),
+            action=say("File under this patient"),
+            act=self._file,
+        )
+        self.photos, self.picture, self.view, self.discard = photos, picture, view, discard
+        self._tray, self._visit, self._say = tray, visit, say
+        self._listed: list[TrayPhoto] = []
+        self._background = Background(self, lambda message: self.banner.tell(say(message)))
+        self._background.busy_changed.connect(self._enable)
+        photos.currentRowChanged.connect(self._choose)
+        view.chosen.connect(self._enable)
+        self._background.run(tray.all, self._list)
+
+    def _list(self, listed: list[TrayPhoto]) -> None:
+        self.photos.clear()
+        self._listed = listed[::-1]
+        self.photos.addItems([f"{photo.stored_at:%m-%d %H:%M:%S}  {photo.name}" for photo in self._listed])
+        self.picture.show_picture(None, "" if listed else self._say("The tray is empty."))
+        self.photos.setCurrentRow(0)
+        self._enable()
+
+    def _choose(self, place: int) -> None:
+        self.picture.show_picture(None)
+        self.view.set_value(None)
+        self.banner.clear()
+        if place >= 0:
+            photo = self._listed[place]
+            self._background.run(
+                lambda: decode_photo(self._tray.read(photo.id), photo.name).rgb, self._show, key="look"
+            )
+
+    def _show(self, rgb: Pixels) -> None:
+        self.picture.show_picture(rgb)
+        self._enable()
+
+    def _enable(self) -> None:
+        idle, view = not self._background.busy, self.view.value()
+        self.discard.setEnabled(idle and self.photos.currentRow() >= 0)
+        self.action.setEnabled(idle and self.picture.picture is not None and view is not None)
+        if view in self._visit.photos:
+            self.banner.tell(self._say("This replaces the photo that the visit has."), "warning")
+
+    def _file(self) -> None:
+        photo, view = self._listed[self.photos.currentRow()], self.view.value()
+        self._background.run(lambda: self._tray.assign(photo.id, self._visit.id, view), self._filed)
+
+    def _filed(self, visit: Visit) -> None:
+        self.filed.emit(visit)
+        self.accept()
+
+    def _ask_to_discard(self) -> None:
+        say, photo = self._say, self._listed[self.photos.currentRow()]
+
+        def discard() -> list[TrayPhoto]:
+            self._tray.discard(photo.id)
+            return self._tray.all()
+
+        def go() -> None:
+            self._background.run(discard, self._list)
+
+        confirm(
+            self,
+            say,
+            say("Discard this photo?"),
+            say("It cannot be brought back."),
+            say("Discard"),
+            go,
+            "danger",
+        )

@@ -1,0 +1,98 @@
+"""Questions to the user. None blocks: each calls back, and is simply dropped when the station locks."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
+
+from app.ui.widgets import Banner, ButtonRole, Part, button, column, label, named, row
+from resources.language import Language
+
+
+class Dialog(QDialog):
+    """A title, some parts, a place for an error, Cancel and one action. `act` closes it with `accept()`."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        say: Language,
+        title: str,
+        *parts: Part,
+        action: str,
+        act: Callable[[], object],
+        role: ButtonRole = "primary",
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(460)
+        self.banner = Banner()
+        self.action = button(action, act, role)
+        self.action.setDefault(role == "primary")
+        buttons = row(None, button(say("Cancel"), self.reject), self.action)
+        heading = label(title, "heading", wrap=True)
+        self.setLayout(column(heading, *parts, self.banner, buttons, gap=12, margin=20))
+
+
+def confirm(
+    parent: QWidget,
+    say: Language,
+    title: str,
+    words: str,
+    action: str,
+    then: Callable[[], object],
+    role: ButtonRole = "primary",
+) -> Dialog:
+    dialog: Dialog = Dialog(
+        parent, say, title, label(words, wrap=True), action=action, act=lambda: dialog.accept(), role=role
+    )
+    dialog.accepted.connect(lambda: then())
+    dialog.open()
+    return dialog
+
+
+def ask_words(
+    parent: QWidget, say: Language, title: str, words: str, action: str, then: Callable[[str], object]
+) -> Dialog:
+    """One line that must not be empty, such as a reason."""
+    line = named(QLineEdit(maxLength=200), title)
+    dialog: Dialog = Dialog(
+        parent, say, title, label(words, wrap=True), line, action=action, act=lambda: dialog.accept()
+    )
+    dialog.action.setEnabled(False)
+    line.textChanged.connect(lambda typed: dialog.action.setEnabled(bool(typed.strip())))
+    dialog.accepted.connect(lambda: then(line.text().strip()))
+    dialog.open()
+    return dialog
+
+
+def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> QFileDialog:
+    """`kinds` is a Qt name filter, such as "PDF (*.pdf)"."""
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _open(dialog, then)
+
+
+def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> QFileDialog:
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return _open(dialog, then)
+
+
+def choose_destination(
+    parent: QWidget, title: str, name: str, kinds: str, then: Callable[[Path], object]
+) -> QFileDialog:
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    return _open(dialog, then)
+
+
+def _open(dialog: QFileDialog, then: Callable[[Path], object]) -> QFileDialog:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda path: then(Path(path)))
+    dialog.open()
+    return dialog

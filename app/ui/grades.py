@@ -1,0 +1,132 @@
+"""Refitting the grades to the clinic's physicians, with the agreement before and after."""
+
+import math
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from app.grades import adopt_grades, propose_grades
+from app.records.clinic import Records
+from app.ui import theme
+from app.ui.background import Background
+from app.ui.dialogs import confirm
+from app.ui.widgets import Banner, button, column, label, named, row
+from models.findings.assessor import Assessor
+from models.findings.clinic_grades import ClinicGrades
+from models.findings.refit import FEWEST_PATIENTS, Agreement, Refit, grades_of
+from models.findings.vocabulary import ITEMS
+from resources.language import Language, Text, text
+
+
+class GradesPanel(QWidget):
+    changed = Signal()  # the assessor has other grades now
+
+    def __init__(self, records: Records, assessor: Assessor, say: Language) -> None:
+        super().__init__()
+        self._records, self._assessor, self._say = records, assessor, say
+        self._proposed = ClinicGrades()
+        self.banner = Banner()
+        self.background = Background(self, lambda message: self.banner.tell(say(message)))
+        self.in_use = label(role="strong", wrap=True)
+        self.compare = button(say("Compare with signed visits"), self._compare)
+        self.adopt = button(say("Use the better grades"), lambda: self._adopt(self._proposed), "primary")
+        self.restore = button(say("Go back to the bundled grades"), self._ask_restore)
+
+        headings = [
+            say("Finding"),
+            say("Photos"),
+            say("Patients"),
+            say("Agreement before"),
+            say("Agreement after"),
+            say("Verdict"),
+        ]
+        self.table = named(QTableWidget(0, len(headings)), say("Agreement with the physicians"))
+        self.table.setHorizontalHeaderLabels(headings)
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.table.setTabKeyNavigation(False)
+        self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.table.horizontalHeader().setStretchLastSection(True)
+
+        about = say(
+            "Grades can be refitted to this instrument from the findings that physicians confirmed or "
+            "changed, for patients who agreed to training. Agreement after is measured on patients left out "
+            "of the fit."
+        )
+        buttons = row(self.compare, self.adopt, None, self.restore)
+        parts = (self.banner, self.in_use, label(about, "muted", wrap=True), buttons, (self.table, 1))
+        self.setLayout(column(*parts, gap=12, margin=theme.GAP))
+        self.background.busy_changed.connect(lambda: self._show_state())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_state()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.background.drop("compare")
+
+    def shut_down(self) -> None:
+        self.background.finish()
+
+    def _show_state(self) -> None:
+        say, grades, idle = self._say, self._assessor.grades, not self.background.busy
+        items = [ITEMS[name].title for name in dict.fromkeys(own.name for own in grades.grades)]
+        words = text("The clinic's own grades are in use for: {items}", items=items)
+        self.in_use.setText(say(words) if items else say("The bundled grades are in use."))
+        self.compare.setEnabled(idle)
+        self.adopt.setEnabled(idle and bool(self._proposed.grades) and self._proposed != grades)
+        self.restore.setEnabled(idle and bool(items))
+
+    def _compare(self) -> None:
+        self.banner.clear()
+        self.background.run(lambda: propose_grades(self._records), self._list, key="compare")
+
+    def _list(self, refits: list[Refit]) -> None:
+        self._proposed = grades_of(refits)
+        self.table.setRowCount(len(refits))
+        for place, refit in enumerate(sorted(refits, key=lambda each: each.own is None)):
+            for across, cell in enumerate(_cells(refit)):
+                self.table.setItem(
+                    place, across, QTableWidgetItem(self._say(cell) if isinstance(cell, Text) else cell)
+                )
+        if not refits:
+            self.banner.tell(self._say("No signed visit has findings to learn from yet."), "info")
+        self._show_state()
+
+    def _adopt(self, grades: ClinicGrades) -> None:
+        def done(_: None) -> None:
+            self.banner.tell(self._say("Done. Reports that are already signed stay as they are."), "good")
+            self.changed.emit()
+
+        self.background.run(lambda: adopt_grades(self._records, self._assessor, grades), done)
+
+    def _ask_restore(self) -> None:
+        title = self._say("Go back to the bundled grades")
+        words = self._say("The clinic's own grades are dropped. They can be refitted at any time.")
+        confirm(self, self._say, title, words, title, lambda: self._adopt(ClinicGrades()))
+
+
+def _cells(refit: Refit) -> list[Text | str]:
+    if refit.after is None:
+        verdict = text("Needs {count} patients for each of two values", count=FEWEST_PATIENTS)
+    else:
+        verdict = (
+            text("Better when refitted") if refit.own else text("Not clearly better: the bundled grade stays")
+        )
+    photos = text("with calibration") if refit.calibrated else text("without calibration")
+    return [
+        ITEMS[refit.name].title,
+        photos,
+        str(refit.patients),
+        _figure(refit.before),
+        _figure(refit.after),
+        verdict,
+    ]
+
+
+def _figure(agreement: Agreement | None) -> str:
+    if agreement is None:
+        return "–"
+    return f"{agreement.share:.0%}" + ("" if math.isnan(agreement.kappa) else f"   κ {agreement.kappa:z.2f}")

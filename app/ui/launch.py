@@ -1,0 +1,52 @@
+"""Opening the station."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
+from PySide6.QtWidgets import QApplication
+
+from app.data_folder import default_data_folder
+from app.ui.theme import apply_theme
+from app.ui.widgets import icon
+from app.ui.window import Window
+from resources.language import Language, UserError, text
+
+# The window waits this long each time that it needs Python back from a worker; the default is 5 ms.
+_SWITCH_S = 0.0005
+
+
+def launch(data: Path | None, practice: bool, say: Language) -> int:
+    if sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        raise UserError(text("There is no desktop to open the station on. See --help for the commands."))
+    application = QApplication(["wangzhen"])
+    window = open_window(application, None if practice else data or default_data_folder(), say)
+    for interrupt in (signal.SIGINT, signal.SIGTERM):  # so that what was typed is saved
+        signal.signal(interrupt, lambda *_: QTimer.singleShot(0, window.close))
+    return application.exec()
+
+
+def open_window(application: QApplication, data: Path | None, say: Language) -> Window:
+    """With no `data` folder, it is practice."""
+    application.setDesktopFileName("wangzhen")
+    application.setWindowIcon(icon("wangzhen"))
+    if say.code == "zh":  # Qt's own file and print dialogs
+        translator = QTranslator(application)
+        translator.load("qtbase_zh_CN", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
+        application.installTranslator(translator)
+    apply_theme(application, say)
+    sys.setswitchinterval(_SWITCH_S)
+    # A full collection over the libraries' objects would stop the window for a tenth of a second.
+    gc.disable()
+    window = Window(data, say)
+    window.warmed.connect(lambda: gc.freeze())
+    window.warmed.connect(lambda: gc.enable())
+    window.resize(1366, 700)
+    window.showMaximized()
+    QTimer.singleShot(50, window.load)
+    return window

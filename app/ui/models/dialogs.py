@@ -1,0 +1,152 @@
+"""The Models page's questions: how to train, how to activate, and the validation report."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLabel, QWidget
+
+from app.packs.order import Plan
+from app.packs.workshop import usual_method
+from app.ui.dialogs import Dialog, choose_folder
+from app.ui.records.forms import form
+from app.ui.widgets import Choice, button, column, label, row, scrolled
+from models.risk.pack import Pack
+from models.risk.result import PRACTICE, THRESHOLD_NAMES, class_name, condition_name
+from models.validation.figures import Evaluation, OperatingPoint
+from resources.language import Language, text
+
+_METHODS = {
+    "gated-fusion": text("gated-fusion: tongue and face"),
+    "tonguenet": text("tonguenet: tongue and age"),
+    "selectornet": text("selectornet: tongue and body measurements"),
+    "cmpod": text("cmpod: tongue and description"),
+    "face-regions": text("face-regions: regions of the face"),
+}
+
+
+class TrainDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, say: Language, condition: str, attempt: int, then: Callable[[Plan], object]
+    ) -> None:
+        self._folder: str | None = None
+        self.method = QComboBox()
+        for method, name in _METHODS.items():
+            self.method.addItem(say(name), method)
+        self.method.setCurrentIndex(self.method.findData(usual_method(condition)))
+        self.method.setEnabled(condition != PRACTICE)
+        budgets = {"quick": say("Quick (minutes)"), "full": say("Full (needs a GPU, or days)")}
+        self.budget = Choice(budgets, "quick", optional=False)
+        self._weights = label(say("Downloaded once from the Hugging Face hub"), wrap=True)
+        choose = button(
+            say("Use a folder…"), lambda: choose_folder(self, say("Pretrained weights"), self.use_weights)
+        )
+        fields = form(
+            (say("Method"), self.method),
+            (say("Budget"), self.budget),
+            (say("Pretrained weights"), row((self._weights, 1), choose)),
+        )
+        words = say(
+            "This is attempt {attempt}, and the card will say so. Screening goes on meanwhile, "
+            "and no patient data leaves this computer.",
+            attempt=attempt,
+        )
+        title = say("Train a model: {name}", name=condition_name(condition))
+        super().__init__(
+            parent,
+            say,
+            title,
+            fields,
+            label(words, "muted", wrap=True),
+            action=say("Start training"),
+            act=self.accept,
+        )
+        self.setMinimumWidth(620)
+        self.accepted.connect(
+            lambda: then(Plan(condition, self.method.currentData(), self.budget.value(), self._folder))
+        )
+
+    def use_weights(self, folder: Path) -> None:
+        self._folder = str(folder.absolute())
+        self._weights.setText(self._folder)
+
+
+class ActivateDialog(Dialog):
+    """Neither prevalence nor threshold has a default: the cohort's own would be wrong for a clinic."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        say: Language,
+        pack: Pack,
+        evaluation: Evaluation,
+        act: Callable[["ActivateDialog"], object],
+    ) -> None:
+        manifest, self._say = pack.manifest, say
+        self._points = {name: evaluation.by_class[0].model.points[name] for name in manifest.thresholds}
+        asked = manifest.classes[1:] if len(manifest.classes) == 2 else manifest.classes
+        self.shares = [QDoubleSpinBox(decimals=1, maximum=99.9, suffix=" %") for _ in asked]
+        names = [say("Prevalence here") if len(asked) == 1 else say(class_name(name)) for name in asked]
+        lines: list[tuple[str, QWidget]] = list(zip(names, self.shares, strict=True))
+        for box in self.shares:
+            box.setSpecialValueText(" ")  # blank until it is given
+            box.valueChanged.connect(self._show_effect)
+        self.threshold = (
+            Choice({name: say(THRESHOLD_NAMES[name]) for name in self._points}) if self._points else None
+        )
+        self._effect = label(role="strong", wrap=True)
+        self._effect.setMinimumHeight(44)
+        if self.threshold:
+            self.threshold.chosen.connect(self._show_effect)
+            lines.append((say("Threshold"), self.threshold))
+        words = say(
+            "Give the share of this clinic's screened patients who have the outcome. The cohort's share "
+            "is usually far higher, and every probability is corrected to yours."
+        )
+        title = say("Activate {name}", name=manifest.title)
+        super().__init__(
+            parent,
+            say,
+            title,
+            label(words, wrap=True),
+            form(*lines),
+            self._effect,
+            action=say("Activate"),
+            act=lambda: act(self),
+        )
+
+    @property
+    def prevalence(self) -> list[float]:
+        given = [box.value() / 100 for box in self.shares]
+        return [1 - given[0], *given] if len(given) == 1 else given
+
+    @property
+    def chosen_threshold(self) -> str | None:
+        return self.threshold.value() if self.threshold else None
+
+    def _show_effect(self) -> None:
+        self.banner.clear()
+        point, share = self._points.get(self.chosen_threshold or ""), self.prevalence[-1]
+        self._effect.setText(self._in_a_thousand(point, share) if point and share else "")
+
+    def _in_a_thousand(self, point: OperatingPoint, share: float) -> str:
+        found, cleared = point.sensitivity.value, point.specificity.value
+        return self._say(
+            "Of 1,000 patients here, about {found:.0f} cases would be flagged and {missed:.0f} missed, "
+            "with {false:.0f} false alarms.",
+            found=1000 * share * found,
+            missed=1000 * share * (1 - found),
+            false=1000 * (1 - share) * (1 - cleared),
+        )
+
+
+def report_dialog(
+    parent: QWidget, say: Language, pages: Sequence[QImage], save: Callable[[], object]
+) -> Dialog:
+    sheets = [QLabel(pixmap=QPixmap.fromImage(page)) for page in pages]
+    paper = scrolled(column(*sheets))
+    paper.setMinimumWidth(pages[0].width() + 20)
+    dialog = Dialog(parent, say, say("Validation report"), (paper, 1), action=say("Save PDF…"), act=save)
+    dialog.resize(dialog.sizeHint().width(), parent.window().height() - 40)
+    dialog.open()
+    return dialog

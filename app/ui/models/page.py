@@ -1,0 +1,245 @@
+"""Each condition's model, card and cohort; and training, activating and rolling back."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QImage, QShowEvent
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from app.packs.library import site_fault
+from app.packs.order import Order, Plan
+from app.packs.workshop import Standing, Workshop, evaluation_of, report_of
+from app.records.clinic import Records
+from app.ui import paper, theme
+from app.ui.background import Background
+from app.ui.dialogs import choose_destination, choose_folder, confirm
+from app.ui.models.dialogs import ActivateDialog, TrainDialog, report_dialog
+from app.ui.models.panels import PackCard, RunCard, cohort_card, in_use_card, state_of
+from app.ui.models.run import TrainingRun
+from app.ui.widgets import Banner, button, column, empty, label, named, panel, row, scrolled
+from models.risk.assessor import RiskAssessor
+from models.risk.pack import Pack
+from models.risk.result import condition_name
+from models.validation.figures import Evaluation
+from resources.files import write_whole
+from resources.language import Language, Text
+
+_REPORT_DPI = 110  # the report's smallest type is then 10 px
+
+
+class ModelsPage(QWidget):
+    changed = Signal()  # the assessor has other packs now
+
+    def __init__(self, records: Records, risks: RiskAssessor, say: Language) -> None:
+        super().__init__()
+        self._say, self._workshop = say, Workshop(records, risks)
+        self._standings: list[Standing] = []
+        self._run: TrainingRun | None = None
+        self.training = False
+        self.banner = Banner()
+        self.background = Background(self, self._complain)
+
+        self.conditions = named(QListWidget(), say("Conditions"))
+        self.conditions.setProperty("role", "roomy")
+        self.conditions.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.conditions.currentRowChanged.connect(lambda: self._show())
+        self._add = button(say("Add a pack…"), lambda: choose_folder(self, say("Add a pack…"), self.add))
+        self._rights = label(say("Only an administrator may train or activate a model."), "small", wrap=True)
+        left = panel(column((self.conditions, 1), self._add, self._rights))
+        left.setFixedWidth(240)
+
+        self.progress, self._cards = RunCard(say, self._stop), column(gap=theme.GAP)
+        middle = panel(column(self.progress, (scrolled(self._cards), 1), gap=theme.GAP))
+        middle.setFixedWidth(420)
+
+        self.packs = PackCard(say)
+        self.packs.activate_asked.connect(self._ask_activate)
+        self.packs.report_asked.connect(self._open_report)
+        self.packs.remove_asked.connect(self._ask_remove)
+        columns = row(left, middle, (self.packs, 1), gap=theme.GAP)
+        self.setLayout(column(self.banner, (columns, 1), margin=theme.GAP))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()  # at once, since another person may have the seat now
+        self._refresh()
+
+    def shut_down(self) -> None:
+        self.background.drop("order")
+        if self._run:
+            self._run.stop()
+        self.background.finish()
+
+    def _complain(self, message: Text) -> None:
+        self.banner.tell(self._say(message))
+
+    def _refresh(self, wanted: Pack | None = None) -> None:
+        if self.isVisible():
+            self.background.run(
+                self._workshop.standings, lambda found: self._list(found, wanted), key="standings"
+            )
+
+    def _list(self, standings: dict[str, Standing], wanted: Pack | None) -> None:
+        say, shown = self._say, self._standing
+        condition = wanted.manifest.condition if wanted else shown and shown.condition
+        self._standings = list(standings.values())
+        self.conditions.blockSignals(True)
+        self.conditions.clear()
+        self.conditions.addItems(
+            [f"{say(condition_name(s.condition))}\n{say(state_of(s)[0])}" for s in self._standings]
+        )
+        self.conditions.setCurrentRow(list(standings).index(condition) if condition in standings else 0)
+        self.conditions.blockSignals(False)
+        self._show(wanted)
+
+    @property
+    def _standing(self) -> Standing | None:
+        return self._standings[self.conditions.currentRow()] if self._standings else None
+
+    def _show(self, wanted: Pack | None = None) -> None:
+        say, standing, may = self._say, self._standing, self._workshop.may_change
+        self._add.setVisible(may)
+        self._rights.setVisible(not may)
+        self.progress.stop.setEnabled(may)
+        if standing is None:
+            return
+        empty(self._cards)
+        train = (lambda: self._ask_train(standing)) if may and not self.training else None
+        self._cards.addWidget(
+            in_use_card(standing, say, (lambda: self._ask_roll_back(standing)) if may else None)
+        )
+        self._cards.addWidget(cohort_card(standing, say, train))
+        self._cards.addStretch(1)
+        self.packs.show_standing(standing, may, wanted)
+
+    def _ask_train(self, standing: Standing) -> None:
+        TrainDialog(self, self._say, standing.condition, standing.history.attempts + 1, self._train).open()
+
+    def _train(self, plan: Plan) -> None:
+        def prepare() -> tuple[Order, bytes]:
+            order = self._workshop.order(plan, self._say.code)
+            return order, msgspec.json.encode(order)
+
+        self.training = True
+        self.banner.clear()
+        self.progress.begin(condition_name(plan.condition))
+        self._show()
+        self.background.run(prepare, lambda made: self._start(*made), self._failed, key="order")
+
+    def _start(self, order: Order, encoded: bytes) -> None:
+        self._run = run = TrainingRun(self, encoded)
+        run.advanced.connect(self.progress.advance)
+        run.failed.connect(self._failed)
+        run.finished.connect(lambda summary: self._collect(order, summary))
+        run.start()
+
+    def _collect(self, order: Order, summary: Text) -> None:
+        self.background.run(
+            lambda: self._workshop.collect(order), lambda pack: self._trained(pack, summary), self._failed
+        )
+
+    def _trained(self, pack: Pack, summary: Text) -> None:
+        self._end_run()
+        validation = pack.manifest.validation
+        words = " ".join(self._say(part) for part in (summary, validation.reason) if part)
+        self.banner.tell(words, "good" if validation.usable else "warning")
+        self._refresh(pack)
+
+    def _failed(self, reason: Text) -> None:
+        self._end_run()
+        self._complain(reason)
+
+    def _stop(self) -> None:
+        self.background.drop("order")
+        self._end_run()
+        self.banner.tell(self._say("Stopped. Train again to go on from where it was."), "info")
+
+    def _end_run(self) -> None:
+        if self._run:
+            self._run.stop()
+            self._run.deleteLater()
+        self._run, self.training = None, False
+        self.progress.hide()
+        self._show()
+
+    def add(self, folder: Path) -> None:
+        self._change(lambda: self._workshop.add(folder))
+
+    def _change(self, work: Callable[[], Pack | None]) -> None:
+        def done(pack: Pack | None) -> None:
+            self.changed.emit()
+            self._refresh(pack)
+
+        self.banner.clear()
+        self.background.run(work, done)
+
+    def _ask_activate(self, pack: Pack) -> None:
+        def activate(dialog: ActivateDialog) -> None:
+            prevalence, threshold = dialog.prevalence, dialog.chosen_threshold
+            if fault := site_fault(pack.manifest, prevalence, threshold):
+                dialog.banner.tell(self._say(fault))
+            else:
+                dialog.accept()
+                self._change(lambda: self._workshop.activate(pack, prevalence, threshold))
+
+        def ask(evaluation: Evaluation) -> None:
+            if self.isVisible():
+                ActivateDialog(self, self._say, pack, evaluation, activate).open()
+
+        self.background.run(lambda: evaluation_of(pack), ask, key="dialog")
+
+    def _ask_roll_back(self, standing: Standing) -> None:
+        say, earlier = self._say, standing.history.activations[-2:-1]
+        if earlier:
+            words = say(
+                "The station goes back to {pack}, as activated on {day}.",
+                pack=earlier[0].pack,
+                day=f"{earlier[0].at:%Y-%m-%d}",
+            )
+        else:
+            words = say("The station goes back to having no model of the clinic's for this condition.")
+        confirm(
+            self,
+            say,
+            say("Roll back"),
+            words,
+            say("Roll back"),
+            lambda: self._change(lambda: self._workshop.roll_back(standing.condition)),
+        )
+
+    def _ask_remove(self, pack: Pack) -> None:
+        say = self._say
+        words = say("{pack} is deleted for good. It still counts as an attempt.", pack=pack.manifest.id)
+        confirm(
+            self,
+            say,
+            say("Remove this pack"),
+            words,
+            say("Remove"),
+            lambda: self._change(lambda: self._workshop.remove(pack)),
+            "danger",
+        )
+
+    def _open_report(self, pack: Pack) -> None:
+        say, manifest = self._say, pack.manifest
+
+        def render() -> tuple[bytes, list[QImage]]:
+            pdf = report_of(pack, say)
+            return pdf, list(paper.pages(pdf, _REPORT_DPI))
+
+        def show(pdf: bytes, pages: list[QImage]) -> None:
+            def save(path: Path) -> None:
+                dialog.accept()
+                self.background.run(lambda: write_whole(path, pdf))
+
+            if self.isVisible():
+                name = f"{manifest.id}.pdf"
+                dialog = report_dialog(
+                    self,
+                    say,
+                    pages,
+                    lambda: choose_destination(dialog, say("Validation report"), name, "PDF (*.pdf)", save),
+                )
+
+        self.background.run(render, lambda made: show(*made), key="dialog")

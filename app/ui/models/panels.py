@@ -1,0 +1,209 @@
+"""The parts of the Models page. Each shows one condition's standing, and forwards intent."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QProgressBar, QWidget
+
+from app.packs.workshop import Standing
+from app.presentation import percent
+from app.records.cohort import NEAR_DAYS, CohortCounts
+from app.ui.widgets import (
+    Part,
+    Tone,
+    badge,
+    button,
+    card,
+    column,
+    empty,
+    label,
+    named,
+    restyle,
+    row,
+    scrolled,
+)
+from models.risk.assessor import basis
+from models.risk.pack import Pack
+from models.risk.result import PRACTICE, THRESHOLD_NAMES, class_name
+from models.training.cohort import FEWEST_PATIENTS, shortfall
+from models.training.job import Progress, missing_extra
+from resources.language import Language, Text, text
+
+_SIDES = {"no": text("Without it"), "yes": text("With it")}
+
+
+def state_of(standing: Standing) -> tuple[Text, Tone]:
+    if standing.refused:
+        return text("The clinic's model is refused"), "danger"
+    if standing.active:
+        return text("The clinic's model is active"), "good"
+    return (
+        (text("Bundled model, no photos"), "info") if standing.bundled else (text("No model yet"), "neutral")
+    )
+
+
+def in_use_card(standing: Standing, say: Language, roll_back: Callable[[], object] | None) -> QFrame:
+    state, tone = state_of(standing)
+    parts: list[Part] = [row(label(say("In use"), "heading"), None, badge(say(state), tone))]
+    lines = [standing.refused] if standing.refused else []
+    if pack := standing.active or standing.bundled:
+        lines += [basis(pack.manifest), *_settings(pack)]
+    if activation := standing.history.in_force:
+        lines.append(
+            text("Activated by {name} on {day}.", name=activation.by, day=f"{activation.at:%Y-%m-%d}")
+        )
+    parts += [label(say(line), wrap=True) for line in lines or [text("Reports give no estimate for this.")]]
+    if activation and roll_back:
+        parts.append(row(button(say("Roll back…"), roll_back), None))
+    return card(*parts)
+
+
+def _settings(pack: Pack) -> list[Text]:
+    if pack.site is None:
+        return []
+    if pack.site.threshold is None or pack.threshold is None:
+        pairs = zip(pack.manifest.classes, pack.site.prevalence, strict=True)
+        shares = [
+            text("{name} {chance}", name=class_name(name), chance=f"{share:.1%}") for name, share in pairs
+        ]
+        return [text("Prevalence here: {shares}.", shares=shares)]
+    return [
+        text(
+            "Prevalence here {share:.1%}. Threshold {threshold}: {name}.",
+            share=pack.site.prevalence[1],
+            threshold=percent(pack.threshold),
+            name=THRESHOLD_NAMES[pack.site.threshold],
+        )
+    ]
+
+
+def cohort_card(standing: Standing, say: Language, train: Callable[[], object] | None) -> QFrame:
+    counts = standing.cohort
+    if counts is None:
+        words = say("This outcome is trained from a table, with the command “wangzhen train”.")
+        return card(label(words, wrap=True), title=say("Cohort"))
+    bars = QGridLayout()
+    for line, (name, patients) in enumerate(counts.by_outcome.items()):
+        bar = QProgressBar(maximum=FEWEST_PATIENTS, textVisible=False)
+        bar.setValue(min(patients, FEWEST_PATIENTS))
+        bars.addWidget(label(say(_SIDES.get(name) or class_name(name))), line, 0)
+        bars.addWidget(bar, line, 1)
+        bars.addWidget(
+            label(
+                f"{patients} / {FEWEST_PATIENTS}" if patients < FEWEST_PATIENTS else f"{patients}", "strong"
+            ),
+            line,
+            2,
+        )
+    obstacle = missing_extra() or shortfall(counts.by_outcome)
+    start = button(say("Train…"), train, "plain" if standing.packs else "primary")
+    start.setEnabled(bool(train and not obstacle))
+    attempts = label(say("Attempts so far: {count}", count=standing.history.attempts), "muted")
+    return card(
+        bars,
+        *([label(say(obstacle), "strong", wrap=True)] if obstacle else []),
+        *(label(say(line), "small", wrap=True) for line in _cohort_notes(standing.condition, counts)),
+        row(start, None, attempts),
+        title=say("Cohort"),
+    )
+
+
+def _cohort_notes(condition: str, counts: CohortCounts) -> list[Text]:
+    if condition == PRACTICE:
+        return [
+            text("Made-up patients with drawn tongues. Their outcome means nothing, and shows as redness.")
+        ]
+    return [
+        text("The bars show the least that can be run. Proving a small gain takes about 1,000 patients."),
+        text(
+            "Left out: {unlabelled} patients with no reference diagnosis within {days} days of the photos, "
+            "and {unconsenting} without consent to training.",
+            unlabelled=counts.unlabelled,
+            days=NEAR_DAYS,
+            unconsenting=counts.without_consent,
+        ),
+    ]
+
+
+class RunCard(QWidget):
+    """The progress of the one run, whichever condition is shown."""
+
+    def __init__(self, say: Language, stop: Callable[[], object]) -> None:
+        super().__init__()
+        self._say, self._title, self._stage = say, label(role="heading", wrap=True), label(wrap=True)
+        self.bar, self.stop = QProgressBar(maximum=1000, textVisible=False), button(say("Stop"), stop)
+        self.setLayout(column(card(self._title, self.bar, row((self._stage, 1), self.stop))))
+        self.hide()
+
+    def begin(self, name: Text) -> None:
+        self._title.setText(self._say("Training: {name}", name=name))
+        self.advance(Progress(text("Starting"), 0, None))
+        self.show()
+
+    def advance(self, progress: Progress) -> None:
+        self._stage.setText(self._say(progress.line))
+        self.bar.setValue(round(progress.share * self.bar.maximum()))
+
+
+class PackCard(QWidget):
+    """One of a condition's packs: the gate's verdict, the model card, and what can be done with it."""
+
+    activate_asked = Signal(object)
+    report_asked = Signal(object)
+    remove_asked = Signal(object)
+
+    def __init__(self, say: Language) -> None:
+        super().__init__()
+        self._say, self._packs, self._may_change = say, list[Pack](), False
+        self.choice = named(QComboBox(), say("Model card"))
+        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.choice.activated.connect(self._show_pack)
+        self.verdict, self._sheet = badge(""), column(gap=4)
+        self.activate = button(say("Activate…"), lambda: self.activate_asked.emit(self.pack), "primary")
+        self.report = button(say("Validation report"), lambda: self.report_asked.emit(self.pack))
+        self.remove = button(say("Remove…"), lambda: self.remove_asked.emit(self.pack), "quiet")
+        top = row(label(say("Model card"), "heading"), (self.choice, 1), self.verdict, gap=12)
+        actions = row(self.activate, self.report, None, self.remove)
+        self.setLayout(column(card(top, (scrolled(self._sheet), 1), actions)))
+
+    @property
+    def pack(self) -> Pack | None:
+        return self._packs[self.choice.currentIndex()] if self._packs else None
+
+    def show_standing(self, standing: Standing, may_change: bool, wanted: Pack | None = None) -> None:
+        wanted = wanted or self.pack
+        self._packs, self._may_change = (
+            standing.packs + ([standing.bundled] if standing.bundled else []),
+            may_change,
+        )
+        self.choice.clear()
+        for pack in self._packs:
+            manifest = pack.manifest
+            name = text("Attempt {attempt}: {method}", attempt=manifest.attempt, method=manifest.method)
+            self.choice.addItem(self._say(manifest.title if pack is standing.bundled else name), manifest.id)
+        self.choice.setCurrentIndex(max(self.choice.findData(wanted.manifest.id), 0) if wanted else 0)
+        self.choice.setVisible(bool(self._packs))
+        self._show_pack()
+
+    def _show_pack(self) -> None:
+        say, manifest = self._say, self.pack.manifest if self.pack else None
+        own = bool(manifest and manifest.validation.gain)
+        usable = bool(manifest and manifest.validation.usable)
+        self.verdict.setVisible(own)
+        self.verdict.setText(say("Passed the gate" if usable else "Refused by the gate"))
+        restyle(self.verdict, tone="good" if usable else "danger")
+        self.activate.setVisible(own and usable and self._may_change)
+        self.report.setVisible(own)
+        self.remove.setVisible(own and self._may_change)
+        empty(self._sheet)
+        if manifest is None:
+            self._sheet.addWidget(label(say("A model's card appears here once one is trained."), "muted"))
+        else:
+            if manifest.validation.reason:
+                self._sheet.addWidget(label(say(manifest.validation.reason), "strong", wrap=True))
+            for heading, paragraphs in manifest.card.sections():
+                self._sheet.addSpacing(6)
+                self._sheet.addWidget(label(say(heading), "strong"))
+                for paragraph in paragraphs:
+                    self._sheet.addWidget(label(say(paragraph), wrap=True))
+        self._sheet.addStretch(1)

@@ -1,0 +1,59 @@
+"""A training process, followed from the window."""
+
+import sys
+
+import msgspec
+from PySide6.QtCore import QObject, QProcess, Signal
+
+from app.packs.order import Advanced, Failed, Finished, News
+from resources import FOLDER
+from resources.language import text
+
+
+class TrainingRun(QObject):
+    advanced = Signal(object)  # Progress
+    finished = Signal(object)  # Text
+    failed = Signal(object)  # Text
+
+    def __init__(self, parent: QObject, encoded: bytes) -> None:
+        """`encoded` is an `Order` as JSON, which for a large cohort is made off the window's thread."""
+        super().__init__(parent)
+        self._last: News | None = None
+        self._process = process = QProcess(self)
+        process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
+        process.setWorkingDirectory(str(FOLDER.parent))  # `-m` looks there first
+        process.readyReadStandardOutput.connect(self._read)
+        process.finished.connect(self._ended)
+        process.errorOccurred.connect(self._not_started)
+        self._encoded = encoded
+
+    def start(self) -> None:
+        self._process.start(sys.executable, ["-m", "app.packs.trainer"])
+        self._process.write(self._encoded + b"\n")
+
+    def stop(self) -> None:
+        """At once and with no signal. Its work so far is in the cache."""
+        self.blockSignals(True)
+        self._process.kill()
+        self._process.waitForFinished()
+
+    def _read(self) -> None:
+        while self._process.canReadLine():
+            self._last = msgspec.json.decode(self._process.readLine().data(), type=News)
+        if isinstance(self._last, Advanced):
+            self.advanced.emit(self._last.progress)
+
+    def _not_started(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self._ended()
+
+    def _ended(self) -> None:
+        self._read()
+        if isinstance(self._last, Finished):
+            self.finished.emit(self._last.summary)
+        elif isinstance(self._last, Failed):
+            self.failed.emit(self._last.reason)
+        else:
+            self.failed.emit(
+                text("Training ended unexpectedly, perhaps short of memory. Train again to go on from there.")
+            )

@@ -1,0 +1,55 @@
+"""The settings page. Everyone has their own account; the rest is the administrator's."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from app.records.clinic import Records
+from app.records.rights import Right
+from app.screening import Screener
+from app.ui import theme
+from app.ui.records.accounts import AllAccounts, OwnAccount
+from app.ui.records.audit import AuditTrail
+from app.ui.records.upkeep import ClinicSettings, Transfer
+from app.ui.widgets import column, panel
+from resources.language import Language
+
+
+class AdminPage(QWidget):
+    changed = Signal()
+
+    def __init__(self, records: Records, screener: Callable[[], Screener], say: Language) -> None:
+        super().__init__()
+        self._records = records
+        self.clinic, self.transfer = ClinicSettings(records, say), Transfer(records, screener, say)
+        self.accounts, self.audit = AllAccounts(records, say), AuditTrail(records, say)
+        self.own = OwnAccount(records, say)
+        self.tabs = QTabWidget()
+        for title, page in (
+            (say("Clinic and backup"), self.clinic),
+            (say("Accounts"), self.accounts),
+            (say("Import and export"), self.transfer),
+            (say("Audit trail"), self.audit),
+            (say("My account"), self.own),
+        ):
+            sheet = column(page)
+            sheet.setContentsMargins(0, theme.GAP, 0, 0)
+            self.tabs.addTab(panel(sheet), title)
+        self.setLayout(column(self.tabs, margin=theme.GAP))
+        self.clinic.saved.connect(self.changed)
+        self.transfer.imported.connect(self.changed)
+        self.tabs.hide()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The tabs appear only now, so that none reads anything before the rights are known."""
+        administrator, own = self._records.seat.may(Right.ADMINISTER), self.tabs.count() - 1
+        for place in range(own):
+            self.tabs.setTabVisible(place, administrator)
+        if not administrator:
+            self.tabs.setCurrentIndex(own)
+        self.tabs.show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.tabs.hide()

@@ -1,0 +1,63 @@
+"""The audit trail, for everyone or for one patient."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.records.audit import AuditEntry
+from app.records.clinic import Records
+from app.ui.background import Background
+from app.ui.dialogs import choose_destination
+from app.ui.records.forms import line
+from app.ui.records.listing import Listing
+from app.ui.widgets import Banner, button, column, row
+from resources.language import Language
+
+_PAGE = 200
+
+
+class AuditTrail(QWidget):
+    def __init__(self, records: Records, say: Language) -> None:
+        super().__init__()
+        self._records, self._say = records, say
+        self.banner = Banner()
+        self.background = Background(self, lambda message: self.banner.tell(say(message)))
+        self.number = line(hint=say("A record number, to see one patient's trail"))
+        columns = {
+            say("Time"): 175,
+            say("Who"): 150,
+            say("What"): 290,
+            say("Patient"): 250,
+            say("Particulars"): 90,
+        }
+        self.listing = Listing(say("Audit trail"), columns, say("Nothing"))
+        self.older = button(say("Older"), lambda: self._read(self.listing.things[-1].number))
+        save = button(
+            say("Export…"),
+            lambda: choose_destination(self, say("Audit trail"), "audit.csv", "*.csv *.xlsx", self._save),
+        )
+        self.number.textChanged.connect(lambda _: self._read())
+        top = row((self.number, 1), button(say("Newest"), self._read), self.older, save)
+        self.setLayout(column(top, self.banner, (self.listing, 1)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.banner.clear()
+        self._read()
+
+    def _read(self, before: int | None = None) -> None:
+        self.background.run(
+            partial(self._records.audit.entries, self.number.text(), before, _PAGE), self._show, key="page"
+        )
+
+    def _show(self, entries: list[AuditEntry]) -> None:
+        self.listing.fill(entries, lambda entry: entry.cells(self._say))
+        self.listing.scrollToTop()
+        self.older.setEnabled(len(entries) == _PAGE)
+
+    def _save(self, path: Path) -> None:
+        self.background.run(
+            partial(self._records.audit.export, path, self._say, self.number.text()),
+            lambda _: self.banner.tell(self._say("Saved."), "good"),
+        )

@@ -1,0 +1,61 @@
+"""The automatic backups, and the line that says how they stand."""
+
+import threading
+from contextlib import suppress
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.records.backup.make import back_up_if_due
+from app.records.backup.status import BackupStatus, backup_status
+from app.records.clinic import Records
+from app.ui.background import Background
+from app.ui.records.long_job import Stopper
+from app.ui.widgets import Banner, column
+from resources.language import Language, UserError
+
+_LOOK_MS = 60_000  # so a backup follows within a minute of its disk being plugged in
+_AFTER_LOGIN_MS = 5_000  # the networks load first
+_CLOSING_S = 30  # an hour's photos reach a USB disk in this time; more waits for the next start
+
+
+class BackupWatch(QWidget):
+    def __init__(self, records: Records, say: Language) -> None:
+        super().__init__()
+        self._records, self._say, self._stopper = records, say, Stopper()
+        self.banner = Banner()
+        self.setLayout(column(self.banner))
+        self.background = Background(self, lambda message: self.banner.tell(say(message)))
+        self._timer = QTimer(self, interval=_AFTER_LOGIN_MS)
+        self._timer.timeout.connect(self.look)
+        self._timer.start()
+
+    def look(self) -> None:
+        self._timer.start(_LOOK_MS)
+        self.background.run(self._back_up, key="backup")
+        self._read_status()
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        limit = threading.Timer(_CLOSING_S, self._stopper.stop)
+        limit.start()
+        self.background.run(lambda: self._back_up(closing=True), key="backup")
+        self.background.finish()
+        limit.cancel()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._read_status()
+
+    def _read_status(self) -> None:
+        self.background.run(lambda: backup_status(self._records.folder), self._show, key="status")
+
+    def _back_up(self, closing: bool = False) -> None:
+        with suppress(UserError):  # it is in the status
+            back_up_if_due(
+                self._records.seat, self._records.settings().backup_folder, closing, self._stopper.step
+            )
+
+    def _show(self, status: BackupStatus) -> None:
+        sound = status.sound(self._records.store.now())
+        self.banner.tell(" ".join(map(self._say, status.lines())), "neutral" if sound else "warning")

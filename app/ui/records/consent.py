@@ -1,0 +1,58 @@
+"""Asking for consent: to the photos, and separately to training. Nothing is ticked in advance."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from app.records.clinic import Records
+from app.records.entries import Consent, Person
+from app.ui.records.forms import SavingDialog, form, line, tick_box
+from app.ui.widgets import column, label
+from resources.language import Language
+
+
+class ConsentFields(QWidget):
+    def __init__(self, say: Language, given: Consent) -> None:
+        super().__init__()
+        self.photos = tick_box(say("Agrees to photos of the tongue and face"), given.photos)
+        self.training = tick_box(say("Also agrees to their use for training and research"), given.training)
+        self.guardian = line(given.guardian, say("Needed for a child under 14"))
+        purpose = say(
+            "The photos and answers are kept encrypted in this clinic's records, and are assessed by "
+            "software and by a physician. Either consent can be withdrawn at any time."
+        )
+        optional = say(
+            "Optional; care is the same without it. The data may be exported without name or face."
+        )
+        notes = label(purpose, "small", wrap=True), label(optional, "small", wrap=True)
+        guardian = form((say("Guardian"), self.guardian))
+        self.setLayout(column(self.photos, notes[0], self.training, notes[1], None, guardian, gap=4))
+        self.photos.toggled.connect(self._follow)
+        self._follow(given.photos)
+
+    def value(self) -> Consent:
+        return Consent(self.photos.isChecked(), self.training.isChecked(), self.guardian.text())
+
+    def _follow(self, photos: bool) -> None:
+        self.training.setEnabled(photos)
+        self.training.setChecked(photos and self.training.isChecked())
+
+
+def ask_consent(
+    parent: QWidget, records: Records, say: Language, person: Person, then: Callable[[Person], object]
+) -> SavingDialog:
+    fields = ConsentFields(say, person.consent)
+    dialog = SavingDialog(
+        parent,
+        say,
+        say("Consent"),
+        label(say(person.identity.summary(date.today())), "strong", wrap=True),
+        fields,
+        action=say("Record the consent"),
+        gather=lambda: partial(records.patients.record_consent, person.id, fields.value()),
+        then=then,
+    )
+    dialog.open()
+    return dialog

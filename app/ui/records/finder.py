@@ -1,0 +1,114 @@
+"""Search as you type, or as a barcode scanner does."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from app.records.clinic import Records
+from app.records.entries import Person
+from app.ui.background import Background
+from app.ui.records.listing import Listing
+from models.patient import FIELDS
+from resources.language import Language, Text
+
+
+class Finder(QObject):
+    """Its page lays out `line` and `matches`."""
+
+    chosen = Signal(object)  # a Person
+    unknown = Signal(str)  # Enter on words that match nobody
+    failed = Signal(object)
+
+    def __init__(self, parent: QWidget, records: Records, say: Language, wide: bool = False) -> None:
+        super().__init__(parent)
+        self._records, self._say = records, say
+        self.suggest: Callable[[], list[Person]] = list  # whom to list while nothing is typed
+        self.left_out = ""  # the id of a patient who cannot be chosen
+        self.background = Background(self, self._fail)
+        hint = say("Name, pinyin initials, record number or barcode")
+        self.line = QLineEdit(placeholderText=hint, maxLength=50)
+        self.line.setAccessibleName(say("Search"))
+        self.line.setClearButtonEnabled(True)
+        self.matches = people_listing(say, wide)
+        self.line.textChanged.connect(self.refresh)
+        self.line.installEventFilter(self)
+        self.matches.chosen.connect(self.chosen)
+
+    def refresh(self) -> None:
+        typed = self.line.text()
+        find = partial(self._records.patients.search, typed) if typed.strip() else self.suggest
+        self.background.run(find, partial(self._show, typed), key="search")
+
+    def point_at(self, person: Person) -> None:
+        if person in self.matches.things:
+            self.matches.point_at(self.matches.things.index(person))
+
+    def take(self, event: QKeyEvent) -> bool:
+        """A key that was pressed elsewhere on the page begins a new search."""
+        if event.text().isalnum():
+            self.line.setFocus()
+            self.line.setText(event.text())
+        return event.text().isalnum()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            typed, patients = self.line.text().strip(), self._records.patients
+            if not typed:
+                self._go_to_matches()
+                return True
+            self.line.selectAll()  # the next scan replaces this one
+            self.background.run(
+                lambda: (patients.by_number(typed), patients.search(typed)),
+                lambda found: self._entered(typed, *found),
+                key="search",
+            )
+        elif event.key() == Qt.Key.Key_Down:
+            self._go_to_matches()
+        elif event.key() == Qt.Key.Key_Escape and self.line.text():
+            self.line.clear()
+        else:
+            return False
+        return True
+
+    def _entered(self, typed: str, exact: Person | None, people: list[Person]) -> None:
+        """Only a whole record number opens a patient unseen: a new card may begin like an old one."""
+        self._show(typed, people)
+        if exact:
+            self.chosen.emit(exact)
+        elif people:
+            self._go_to_matches()
+        else:
+            self.unknown.emit(typed)
+
+    def _go_to_matches(self) -> None:
+        if self.matches.things:
+            self.matches.point_at(0)
+            self.matches.setFocus()
+
+    def _show(self, typed: str, people: list[Person]) -> None:
+        self.matches.when_empty = self._say("Nobody matches.") if typed.strip() else ""
+        self.matches.fill([it for it in people if it.id != self.left_out], partial(person_cells, self._say))
+        self.matches.viewport().update()
+
+    def _fail(self, message: Text) -> None:
+        if not self._records.seat.locked:
+            self.failed.emit(message)
+
+
+def people_listing(say: Language, wide: bool = False) -> Listing:
+    titles = (say("Name"), say("Sex"), say("Age"), say("Record number"), say("Phone"))
+    widths = (320, 120, 100, 240, 100) if wide else (170, 74, 56, 100)
+    return Listing(say("Patients"), dict(zip(titles, widths, strict=False)))
+
+
+def person_cells(say: Language, person: Person) -> list[str]:
+    who, age = person.identity, person.identity.age_on(date.today())
+    name = say("{name} (frozen)", name=who.name) if person.frozen else who.name
+    sex = say(FIELDS["sex"].show(who.sex)) if who.sex else ""
+    return [name, sex, "" if age is None else str(age), who.record_number, "" if person.frozen else who.phone]

@@ -1,0 +1,104 @@
+"""Labelled fields, and a dialog that stays open until what it asks for is stored."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QLineEdit, QWidget
+
+from app.records.entries import LONGEST_LINE
+from app.ui.background import Background
+from app.ui.dialogs import Dialog, choose_folder
+from app.ui.widgets import ButtonRole, Part, button, label, row
+from resources.language import Language, Text, UserError, text
+
+
+def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
+    made = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+    made.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    made.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for words, field in fields:
+        caption = label(words)
+        caption.setMinimumHeight(40)
+        made.addRow(caption, field)
+        if isinstance(field, QWidget):
+            field.setAccessibleName(words)
+    return made
+
+
+def line(words: str = "", hint: str = "") -> QLineEdit:
+    return QLineEdit(words, placeholderText=hint, maxLength=LONGEST_LINE)
+
+
+def secret_line(hint: str = "") -> QLineEdit:
+    return QLineEdit(placeholderText=hint, echoMode=QLineEdit.EchoMode.Password)
+
+
+def tick_box(words: str, ticked: bool) -> QCheckBox:
+    made = QCheckBox(words)
+    made.setChecked(ticked)
+    return made
+
+
+class NewPassword:
+    """Typed twice, since a slip here locks its owner out."""
+
+    def __init__(self, say: Language) -> None:
+        self.first, self.again = secret_line(say("At least 8 characters")), secret_line()
+        self.fields = ((say("New password"), self.first), (say("Password again"), self.again))
+
+    def value(self) -> str:
+        if self.first.text() != self.again.text():
+            raise UserError(text("The two passwords differ."))
+        return self.first.text()
+
+
+class FolderLine(QWidget):
+    def __init__(self, say: Language, title: str, hint: str = "") -> None:
+        super().__init__()
+        self.line = QLineEdit(placeholderText=hint)
+        self.line.setAccessibleName(title)
+        choose = button(
+            say("Choose…"), lambda: choose_folder(self, title, lambda it: self.line.setText(str(it)))
+        )
+        self.setLayout(row((self.line, 1), choose))
+        self.setFocusProxy(self.line)
+
+    def value(self) -> str:
+        return self.line.text().strip()
+
+
+class SavingDialog(Dialog):
+    """`gather` reads the fields and returns the work, which is done off the window's thread."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        say: Language,
+        title: str,
+        *parts: Part,
+        action: str,
+        gather: Callable[[], Callable[[], Any]],
+        then: Callable[[Any], object],
+        role: ButtonRole = "primary",
+    ) -> None:
+        super().__init__(parent, say, title, *parts, action=action, act=self._save, role=role)
+        self._say, self._gather, self._then = say, gather, then
+        self.background = Background(self, self.complain)
+
+    def complain(self, message: Text) -> None:
+        self.action.setEnabled(True)
+        self.banner.tell(self._say(message))
+
+    def _save(self) -> None:
+        try:
+            work = self._gather()
+        except UserError as error:
+            self.complain(error.message)
+            return
+        self.action.setEnabled(False)
+        self.background.run(work, self._saved)
+
+    def _saved(self, answer: object) -> None:
+        self.accept()
+        self._then(answer)

@@ -1,0 +1,72 @@
+"""Rows of plain text, each standing for a thing."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+
+from app.ui import theme
+
+
+class Listing(QTreeWidget):
+    chosen = Signal(object)  # by Enter or a double click
+    pointed = Signal(object)  # the thing under the cursor, or None
+
+    def __init__(self, name: str, columns: dict[str, int], when_empty: str = "", headed: bool = True) -> None:
+        """`columns` gives each title its width; the last takes what is left."""
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.things: list[Any] = []
+        self.when_empty = when_empty
+        self.ensurePolished()  # or rows filled before it is shown keep the wrong height
+        self.setHeaderLabels(list(columns))
+        self.setHeaderHidden(not headed)
+        for place, width in enumerate(columns.values()):
+            self.setColumnWidth(place, width)
+        self.itemDoubleClicked.connect(lambda item: self.chosen.emit(self.thing_of(item)))
+        self.currentItemChanged.connect(lambda *_: self.pointed.emit(self.current()))
+
+    def fill(self, things: Iterable[Any], cells: Callable[[Any], Sequence[str]]) -> None:
+        """The cursor stays on the thing with the same `id`, and never slips to another."""
+        before, scrolled = self.current(), self.verticalScrollBar().value()
+        self.blockSignals(True)
+        self.clear()
+        self.things = list(things)
+        self.addTopLevelItems([QTreeWidgetItem(list(cells(thing))) for thing in self.things])
+        for place, thing in enumerate(self.things):
+            if before is not None and getattr(thing, "id", thing) == getattr(before, "id", before):
+                self.point_at(place)
+        self.verticalScrollBar().setValue(scrolled)
+        self.blockSignals(False)
+        self.pointed.emit(self.current())
+
+    def point_at(self, place: int) -> None:
+        if item := self.topLevelItem(place):
+            self.setCurrentItem(item)
+
+    def current(self) -> Any:
+        item = self.currentItem()
+        return self.thing_of(item) if item else None
+
+    def thing_of(self, item: QTreeWidgetItem) -> Any:
+        return self.things[self.indexOfTopLevelItem(item)]
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current() is not None:
+            self.chosen.emit(self.current())
+        elif event.text().isalnum():
+            event.ignore()  # for the page's search box: a scanner types wherever the cursor is
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.things:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.MUTED)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(16, 0, -16, 0), flags, self.when_empty)

@@ -1,0 +1,71 @@
+"""Work that can take minutes, such as an import. It shows how far it is, and can be stopped."""
+
+import threading
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from app.ui.background import Background
+from app.ui.widgets import Banner, Tone, button, column, label, panel, row
+from resources.language import Language, Text, UserError, text
+
+
+class Stopper:
+    """The work calls `step` often, from its own thread."""
+
+    def __init__(self) -> None:
+        self._stopped = threading.Event()
+        self.steps = self.total = 0
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def step(self) -> None:
+        if self._stopped.is_set():
+            raise UserError(text("Stopped. Nothing is half-written, and it can be run again."))
+        self.steps += 1
+
+
+class LongJob(QWidget):
+    ended = Signal()
+
+    def __init__(self, say: Language) -> None:
+        super().__init__()
+        self._say, self._stopper = say, Stopper()
+        self.background = Background(self, lambda message: self._end((message, "danger")))
+        self.banner, self._bar, self._count = Banner(), QProgressBar(), label(role="muted")
+        self._running = panel(
+            row((self._bar, 1), self._count, button(say("Stop"), lambda: self._stopper.stop()))
+        )
+        self._running.hide()
+        self.setLayout(column(self._running, self.banner))
+        self._ticker = QTimer(self, interval=250)
+        self._ticker.timeout.connect(self._tick)
+
+    def start(self, work: Callable[[Stopper], tuple[Text, Tone]]) -> None:
+        if self.background.busy:
+            self.banner.tell(self._say("Wait for this to end, or stop it."), "warning")
+            return
+        self._stopper = stopper = Stopper()
+        self.banner.clear()
+        self._tick()
+        self._running.show()
+        self._ticker.start()
+        self.background.run(lambda: work(stopper), self._end)
+
+    def shut_down(self) -> None:
+        self._stopper.stop()
+        self.background.finish()
+
+    def _tick(self) -> None:
+        steps, total = self._stopper.steps, self._stopper.total
+        self._bar.setRange(0, total)
+        self._bar.setValue(steps)
+        self._count.setText(f"{steps} / {total}" if total else "")
+
+    def _end(self, outcome: tuple[Text, Tone]) -> None:
+        self._ticker.stop()
+        self._running.hide()
+        self.banner.tell(self._say(outcome[0]), outcome[1])
+        self.ended.emit()

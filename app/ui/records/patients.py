@@ -1,0 +1,216 @@
+"""One patient's record: who they are, their visits, and what may be done about either."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from app.records.clinic import Records
+from app.records.entries import STATE_NAMES, Person, State, Visit, VisitLine
+from app.records.export import export, export_summary
+from app.records.rights import Right
+from app.screening import Screener
+from app.ui import theme
+from app.ui.background import Background
+from app.ui.dialogs import choose_destination
+from app.ui.records.consent import ask_consent
+from app.ui.records.diagnoses import DiagnosesDialog
+from app.ui.records.finder import Finder
+from app.ui.records.listing import Listing
+from app.ui.records.refiling import ask_erasure, ask_merge, ask_move
+from app.ui.records.registration import ask_correction
+from app.ui.records.versions import VersionsDialog
+from app.ui.widgets import Banner, ButtonRole, button, card, column, label, panel, row
+from resources.language import Language, Text, text
+
+
+class PatientsPage(QWidget):
+    visit_opened = Signal(str)
+    changed = Signal()
+
+    def __init__(self, records: Records, screener: Callable[[], Screener], say: Language) -> None:
+        super().__init__()
+        self._records, self._screener, self._say = records, screener, say
+        self.person: Person | None = None
+        self.banner = Banner()
+        self.background = Background(self, self._complain)
+        self.recomputing = Background(self, self._complain)
+        self.finder = Finder(self, records, say)
+        self.finder.suggest = lambda: list(dict.fromkeys(line.person for line in records.visits.today()))
+        self.who, self._facts = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        self.visits = Listing(say("Visits"), {say("Time"): 190, say("State"): 200, "": 60}, say("No visits"))
+        self.buttons: dict[str, QPushButton] = {}
+        self._lay_out()
+        self.finder.failed.connect(self._complain)
+        self.finder.matches.pointed.connect(lambda person: self.show_patient(person and person.id))
+        self.finder.chosen.connect(self.finder.point_at)
+        self.visits.pointed.connect(self._enable)
+        self.visits.chosen.connect(lambda line: self.visit_opened.emit(line.id))
+        self._show(None, [])
+
+    def show_patient(self, patient_id: str | None) -> None:
+        """The last patient's buttons go at once, so that none can act on the wrong one."""
+        records = self._records
+        self.background.drop("patient")
+        if self.person is None or self.person.id != patient_id:
+            self._show(None, [])
+        if patient_id:
+            self.background.run(
+                lambda: (records.patients.get(patient_id), records.visits.of(patient_id)),
+                lambda read: self._show(*read),
+                key="patient",
+            )
+
+    def shut_down(self) -> None:
+        self.background.finish()
+        self.recomputing.finish()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.banner.clear()
+        self.finder.line.setFocus()
+        self.finder.line.selectAll()
+        self.finder.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.show_patient(None)  # the next to sit here may have other rights, and is audited afresh
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.finder.take(event):
+            super().keyPressEvent(event)
+
+    def _lay_out(self) -> None:
+        say, records, add = self._say, self._records, self._add
+        about_patient = row(
+            add("correct", say("Correct…"), lambda it: ask_correction(self, records, say, it, self._refiled)),
+            add("consent", say("Consent…"), lambda it: ask_consent(self, records, say, it, self._changed)),
+            add("merge", say("Merge…"), lambda it: ask_merge(self, records, say, it, self._refiled)),
+            None,
+            add("export", say("Export…"), self._export),
+            add("freeze", say("Freeze"), self._freeze),
+            add(
+                "erase",
+                say("Erase…"),
+                lambda it: ask_erasure(self, records, say, it, self._changed),
+                "danger",
+            ),
+        )
+        about_visit = row(
+            add("open", say("Open"), lambda _: self.visit_opened.emit(self.visits.current().id)),
+            add("diagnoses", say("Reference diagnoses"), lambda _: self._with_visit(self._diagnoses)),
+            add("versions", say("Versions"), lambda _: self._with_visit(self._versions)),
+            add("move", say("Move…"), self._move),
+            add("close", say("Close unsigned"), self._close),
+            None,
+        )
+        heading = row((self.who, 1), add("new", say("Start the visit"), self._new_visit, "primary"))
+        self._record = card(heading, self._facts, about_patient, (self.visits, 1), about_visit, gap=10)
+        self._prompt = label(say("Find a patient to see their record."), "muted")
+        finding = panel(column(self.finder.line, self.finder.matches))
+        finding.setFixedWidth(430)
+        right = column(self.banner, (self._record, 1), (row(None, self._prompt, None), 0))
+        self.setLayout(row(finding, (right, 1), gap=theme.GAP, margin=theme.GAP))
+
+    def _add(
+        self, key: str, words: str, act: Callable[[Person], object], role: ButtonRole = "plain"
+    ) -> QPushButton:
+        self.buttons[key] = button(words, lambda: self.person and act(self.person), role)
+        return self.buttons[key]
+
+    def _show(self, person: Person | None, visits: list[VisitLine]) -> None:
+        say, self.person = self._say, person
+        self._record.setVisible(person is not None)
+        self._prompt.setVisible(person is None)
+        self.who.setText(say(person.identity.summary(date.today())) if person else "")
+        self._facts.setText(" ".join(map(say, _facts(person))) if person else "")
+        self.buttons["freeze"].setText(say("Unfreeze") if person and person.frozen else say("Freeze"))
+        self.visits.fill(
+            visits[::-1],
+            lambda it: [
+                f"{it.opened_at:%Y-%m-%d %H:%M}",
+                say(STATE_NAMES[it.state]),
+                say(it.emergency or ""),
+            ],
+        )
+        if self.visits.current() is None:
+            self.visits.point_at(0)
+
+    def _enable(self, line: VisitLine | None) -> None:
+        may, thawed = self._records.seat.may, bool(self.person and not self.person.frozen)
+        shown = dict.fromkeys(("merge", "diagnoses", "versions", "move"), may(Right.REFILE))
+        shown |= dict.fromkeys(("export", "freeze", "erase"), may(Right.ADMINISTER))
+        enabled = dict.fromkeys(("new", "correct", "merge", "erase"), thawed)
+        enabled |= dict.fromkeys(("open", "diagnoses", "versions", "move"), line is not None)
+        enabled["close"] = line is not None and line.state in (State.PHOTOS, State.REVIEW)
+        for key, each in self.buttons.items():
+            each.setVisible(shown.get(key, True))
+            each.setEnabled(enabled.get(key, True))
+
+    def _new_visit(self, person: Person) -> None:
+        self.background.run(
+            partial(self._records.visits.open, person.id), lambda it: self.visit_opened.emit(it.id)
+        )
+
+    def _with_visit(self, then: Callable[[Visit], object]) -> None:
+        self.background.run(partial(self._records.visits.get, self.visits.current().id), then, key="patient")
+
+    def _diagnoses(self, visit: Visit) -> None:
+        DiagnosesDialog(self, self._records, self._say, visit, self._changed).open()
+
+    def _versions(self, visit: Visit) -> None:
+        VersionsDialog(self, self._records, self._say, visit).open()
+
+    def _move(self, _: Person) -> None:
+        ask_move(
+            self, self._records, self._say, self.visits.current(), lambda visit: self._refiled(visit.person)
+        )
+
+    def _close(self, _: Person) -> None:
+        self.background.run(
+            partial(self._records.visits.set_state, self.visits.current().id, State.CLOSED), self._changed
+        )
+
+    def _freeze(self, person: Person) -> None:
+        self.background.run(
+            partial(self._records.refiling.freeze, person.id, not person.frozen), self._changed
+        )
+
+    def _export(self, person: Person) -> None:
+        def write(path: Path) -> None:
+            self.background.run(
+                partial(export, self._records.seat, path, patient_id=person.id),
+                lambda rows: self.banner.tell(self._say(export_summary(rows, identified=True)), "good"),
+            )
+
+        choose_destination(self, self._say("Export…"), f"patient-{date.today()}.xlsx", "*.xlsx *.csv", write)
+
+    def _refiled(self, person: Person) -> None:
+        self._changed()
+        self.recomputing.run(lambda: self._records.visits.recompute_dropped(person.id, self._screener()))
+
+    def _changed(self, answer: object = None) -> None:
+        self.banner.clear()
+        self.finder.refresh()  # which shows the patient again, if they are still there
+        self.changed.emit()
+
+    def _complain(self, message: Text) -> None:
+        self.banner.tell(self._say(message))
+
+
+def _facts(person: Person) -> list[Text]:
+    consent = person.consent
+    if person.frozen:
+        return [text("Frozen: kept, but not shown, changed, trained on or exported with others.")]
+    facts = [text("Phone {number}.", number=person.identity.phone)] if person.identity.phone else []
+    if not consent.photos:
+        return [*facts, text("No consent to photos.")]
+    day = f"{consent.at:%Y-%m-%d}"
+    facts.append(
+        text("Consented to photos and training on {day}.", day=day)
+        if consent.training
+        else text("Consented to photos, not to training, on {day}.", day=day)
+    )
+    return facts + ([text("Guardian: {name}.", name=consent.guardian)] if consent.guardian else [])

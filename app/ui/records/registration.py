@@ -1,0 +1,152 @@
+"""Registering a patient, and correcting who they are."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from app.records.clinic import Records
+from app.records.entries import Consent, Identity, Person
+from app.tables.days import parse_day
+from app.ui.records.consent import ConsentFields
+from app.ui.records.finder import people_listing, person_cells
+from app.ui.records.forms import SavingDialog, form, line
+from app.ui.widgets import Banner, Choice, button, column, label, panel, row, sentence_case
+from models.patient import FIELDS, parse_answer
+from resources.language import Language, UserError, text
+
+
+class IdentityFields(QWidget):
+    edited = Signal()
+
+    def __init__(self, say: Language, given: Identity) -> None:
+        super().__init__()
+        self._given = given
+        age = given.age_on(date.today())
+        self._born_shown = "" if age is None else str(given.born if given.born_exact else age)
+        self.name = line(given.name)
+        self.sex = Choice({it.value: sentence_case(say(it.label)) for it in FIELDS["sex"].choices}, given.sex)
+        self.born = line(self._born_shown, say("45, or 1981-03-05"))
+        self.number = line(given.record_number, say("Scan it, or leave it to the station"))
+        self.phone = line(given.phone, say("Optional"))
+        titles = say("Name"), say("Sex"), say("Age or date of birth"), say("Record number"), say("Phone")
+        fields = self.name, self.sex, self.born, self.number, self.phone
+        self.setLayout(column(form(*zip(titles, fields, strict=True)), None))
+        self.setFocusProxy(self.name)
+        self.sex.chosen.connect(self.edited)
+        for each in (self.name, self.born, self.phone):
+            each.textChanged.connect(self.edited)
+
+    def value(self) -> Identity:
+        identity = replace(
+            self._given,
+            name=self.name.text(),
+            record_number=self.number.text(),
+            sex=self.sex.value(),
+            phone=self.phone.text(),
+        )
+        typed = self.born.text().strip()
+        if typed == self._born_shown:  # an age typed long ago must not be counted again from today
+            return identity
+        if sum(map(str.isdigit, typed)) > len("120."):
+            return replace(identity, born=parse_day(typed, serial=False), born_exact=True)
+        years = parse_answer("age", typed)
+        return replace(identity, born=None) if years is None else identity.aged(float(years), date.today())
+
+
+class Registration(SavingDialog):
+    """It answers with the new patient, or with the known one whom the nurse recognised."""
+
+    def __init__(
+        self, parent: QWidget, records: Records, say: Language, typed: str, then: Callable[[Person], object]
+    ) -> None:
+        self._records = records
+        scanned = any(map(str.isdigit, typed))
+        self.identity = IdentityFields(say, Identity("", typed) if scanned else Identity(typed))
+        self.consent = ConsentFields(say, Consent())
+        self.duplicates = people_listing(say)
+        self.duplicates.setFixedHeight(124)
+        self.known = button(say("It is this patient"), lambda: self._saved(self.duplicates.current()))
+        warning = Banner(self.known)
+        warning.tell(say("Someone like this is already registered."), "warning")
+        self._warning = panel(column(warning, self.duplicates))
+        self._warning.hide()
+        self.identity.setFixedWidth(440)
+        self.consent.setFixedWidth(420)
+        consent = column(label(say("Consent"), "strong"), (self.consent, 1))
+        parts = row(self.identity, consent, gap=28), self._warning
+        action = say("Register and start the visit")
+        super().__init__(
+            parent, say, say("New patient"), *parts, action=action, gather=self._registering, then=then
+        )
+        self.duplicates.chosen.connect(self._saved)
+        self.duplicates.pointed.connect(lambda person: self.known.setEnabled(person is not None))
+        self.identity.edited.connect(self._look_for_duplicates)
+        self.identity.setFocus()
+        self._look_for_duplicates()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.identity.number.hasFocus():
+            self.focusNextChild()  # a scanner ends with Enter, and the form is not finished
+        else:
+            super().keyPressEvent(event)
+
+    def _look_for_duplicates(self) -> None:
+        with suppress(UserError):  # a date that is half typed
+            look = partial(self._records.patients.likely_duplicates, self.identity.value())
+            self.background.run(look, self._warn, key="duplicates")
+
+    def _warn(self, people: list[Person]) -> None:
+        self.duplicates.fill(people, partial(person_cells, self._say))
+        self._warning.setVisible(bool(people))
+        say = self._say
+        self.action.setText(
+            say("Register as a different person") if people else say("Register and start the visit")
+        )
+        self.layout().activate()  # type: ignore[union-attr]
+        self.resize(self.sizeHint())
+
+    def _registering(self) -> Callable[[], Person | list[Person]]:
+        identity, consent, warned = self.identity.value(), self.consent.value(), self.duplicates.things
+        if identity.name.strip() and identity.born is None:
+            raise UserError(text("Give the age: a child under 14 needs a guardian's consent."))
+
+        def register() -> Person | list[Person]:
+            alike = self._records.patients.likely_duplicates(identity)
+            if any(person not in warned for person in alike):  # a quick typist outran the warning
+                return alike
+            return self._records.patients.register(identity, consent if consent.photos else None)
+
+        return register
+
+    def _saved(self, answer: object) -> None:
+        if isinstance(answer, list):
+            self.action.setEnabled(True)
+            self._warn(answer)
+        else:
+            super()._saved(answer)
+
+
+def ask_correction(
+    parent: QWidget, records: Records, say: Language, person: Person, then: Callable[[Person], object]
+) -> SavingDialog:
+    fields = IdentityFields(say, person.identity)
+    dialog = SavingDialog(
+        parent,
+        say,
+        say("Correct the details"),
+        fields,
+        label(
+            say("A change to anything but the phone supersedes this patient's signed reports."), "muted", True
+        ),
+        action=say("Save"),
+        gather=lambda: partial(records.refiling.correct, person.id, fields.value()),
+        then=then,
+    )
+    dialog.open()
+    return dialog

@@ -1,0 +1,60 @@
+"""A physician signs without taking the seat from the nurse."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from PySide6.QtWidgets import QComboBox, QWidget
+from shiboken6 import isValid
+
+from app.records.clinic import Records
+from app.records.rights import Account, Right
+from app.ui.background import Background
+from app.ui.dialogs import Dialog
+from app.ui.records.forms import form, secret_line
+from resources.language import Language, Text, text
+
+Sign: TypeAlias = Callable[[tuple[str, str], Callable[[], object], Callable[[Text], object]], object]
+"""Given the name and PIN, it signs, and then calls the second argument, or the third with the reason."""
+
+
+class SignerDialog(Dialog):
+    def __init__(self, parent: QWidget, records: Records, say: Language, sign: Sign) -> None:
+        self._say, self._sign = say, sign
+        self.physician, self.secret = QComboBox(), secret_line()
+        fields = form((say("Physician"), self.physician), (say("PIN or password"), self.secret))
+        super().__init__(parent, say, say("Sign the report"), fields, action=say("Sign"), act=self._act)
+        self.physician.currentIndexChanged.connect(self._hint)
+        self.secret.setFocus()
+        Background(self, self._refused).run(records.seat.colleagues, self._offer)
+
+    def _offer(self, colleagues: dict[Account, bool]) -> None:
+        for account, pin_works in sorted(colleagues.items(), key=lambda each: not each[1]):
+            if account.may(Right.REVIEW):
+                self.physician.addItem(account.name, pin_works)
+        if not self.physician.count():
+            self._refused(text("No account is a physician's. An administrator can add one."))
+
+    def _hint(self) -> None:
+        say = self._say
+        self.secret.setPlaceholderText(say("PIN") if self.physician.currentData() else say("Password"))
+
+    def _act(self) -> None:
+        self.action.setEnabled(False)
+        self._sign((self.physician.currentText(), self.secret.text()), self._signed, self._refused)
+
+    def _signed(self) -> None:
+        if isValid(self):  # it may have been cancelled meanwhile
+            self.accept()
+
+    def _refused(self, message: Text) -> None:
+        if isValid(self):
+            self.action.setEnabled(True)
+            self.banner.tell(self._say(message))
+            self.secret.clear()
+            self.secret.setFocus()
+
+
+def ask_signer(parent: QWidget, records: Records, say: Language, sign: Sign) -> SignerDialog:
+    dialog = SignerDialog(parent, records, say, sign)
+    dialog.open()
+    return dialog

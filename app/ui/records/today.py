@@ -1,0 +1,180 @@
+"""The home screen: find or register a patient, and see who waits for what."""
+
+from datetime import date
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, QTimer, Signal
+from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from app.records.clinic import Records
+from app.records.entries import STATE_NAMES, Person, State, Visit, VisitLine
+from app.records.rights import Right
+from app.ui import theme
+from app.ui.background import Background
+from app.ui.dialogs import confirm
+from app.ui.records.backup_watch import BackupWatch
+from app.ui.records.finder import Finder, person_cells
+from app.ui.records.listing import Listing
+from app.ui.records.registration import Registration
+from app.ui.widgets import Banner, button, column, icon, label, panel, row
+from resources.language import Language, Text
+
+_REFRESH_MS = 60_000  # for midnight, and for a clock that has been put right
+
+
+class TodayPage(QWidget):
+    visit_opened = Signal(str)
+
+    def __init__(self, records: Records, say: Language) -> None:
+        super().__init__()
+        self._records, self._say = records, say
+        self._urgent: list[VisitLine] = []
+        self.banner = Banner()
+        self.background = Background(self, self._complain)
+        self.finder = Finder(self, records, say, wide=True)
+        self.emergency = Banner(button(say("Open"), lambda: self._open(self._urgent[0])))
+        self.confirm_clock = button(say("The clock is right"), self._confirm_clock)
+        self.clock = Banner(self.confirm_clock)
+        self.register = button(say("New patient"), self.new_patient, "primary")
+        self.start = button(say("Start the visit"), lambda: self._start(self.finder.matches.current()))
+        self.open = button(say("Open"), lambda: self._open(self._chosen()))
+        self.close_visit = button(say("Close unsigned"), self._ask_to_close, "quiet")
+        self.backups = None if records.practice else BackupWatch(records, say)
+        self._titles = {state: label(role="heading") for state in (State.PHOTOS, State.REVIEW, State.SIGNED)}
+        self.lists = {state: self._listing(state) for state in self._titles}
+        self._lay_out()
+        self._point(self.lists[State.PHOTOS], None)
+        self.finder.chosen.connect(self._start)
+        self.finder.unknown.connect(self.new_patient)
+        self.finder.failed.connect(self._complain)
+        self.finder.matches.pointed.connect(lambda person: self.start.setEnabled(person is not None))
+        self.finder.line.textChanged.connect(lambda typed: self._stack.setCurrentIndex(bool(typed.strip())))
+        self._timer = QTimer(self, interval=_REFRESH_MS)
+        self._timer.timeout.connect(self.refresh)
+        self.finder.background.run(records.patients.warm)
+
+    def new_visit(self) -> None:
+        self.finder.line.clear()
+        self.finder.line.setFocus()
+
+    def new_patient(self) -> Registration:
+        dialog = Registration(self, self._records, self._say, self.finder.line.text().strip(), self._start)
+        dialog.open()
+        return dialog
+
+    def refresh(self) -> None:
+        records = self._records
+        if not records.seat.locked:
+            self.background.run(
+                lambda: (records.visits.today(), records.seat.clock_problem()),
+                lambda read: self._show(*read),
+                key="list",
+            )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.banner.clear()
+        self.new_visit()
+        self.refresh()
+        self._timer.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._timer.stop()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.finder.take(event):
+            super().keyPressEvent(event)
+
+    def _lay_out(self) -> None:
+        lists = [(column(self._titles[state], self.lists[state]), 1) for state in self.lists]
+        self._stack = QStackedWidget()
+        self._stack.addWidget(
+            panel(column(row(*lists, gap=theme.GAP), row(None, self.close_visit, self.open)))
+        )
+        self._stack.addWidget(panel(column(self.finder.matches, row(None, self.start))))
+        top = (self.emergency, self.clock, self.banner, row((self.finder.line, 1), self.register))
+        bottom = [self.backups] if self.backups else []
+        self.setLayout(column(*top, (self._stack, 1), *bottom, gap=theme.GAP, margin=theme.GAP))
+        QWidget.setTabOrder(self.finder.line, self.register)
+
+    def _listing(self, state: State) -> Listing:
+        say = self._say
+        columns = {say("Time"): 64, say("Name"): 156, say("Age"): 76, say("Record number"): 60}
+        made = Listing(say(STATE_NAMES[state]), columns, say("Nobody"), headed=False)
+        made.pointed.connect(partial(self._point, made))
+        made.chosen.connect(self._open)
+        return made
+
+    def _point(self, listing: Listing, line: VisitLine | None) -> None:
+        """One cursor for the three lists."""
+        for other in self.lists.values():
+            if line and other is not listing:
+                other.setCurrentIndex(QModelIndex())
+        chosen = self._chosen()
+        self.open.setEnabled(chosen is not None)
+        self.close_visit.setEnabled(chosen is not None and chosen.state != State.SIGNED)
+
+    def _chosen(self) -> Any:
+        return next(filter(None, (listing.current() for listing in self.lists.values())), None)
+
+    def _ask_to_close(self) -> None:
+        say, line = self._say, self._chosen()
+        close = partial(self._records.visits.set_state, line.id, State.CLOSED)
+        then = partial(self.background.run, close, lambda _: self.refresh())
+        words = say("It leaves this list. Its photos and answers stay in the patient's record.")
+        confirm(
+            self, say, say(line.person.identity.summary(date.today())), words, say("Close unsigned"), then
+        )
+
+    def _show(self, lines: list[VisitLine], clock_problem: Text | None) -> None:
+        say = self._say
+        for state, listing in self.lists.items():
+            shown = [line for line in lines if line.state == state]
+            shown = shown[::-1] if state == State.SIGNED else shown  # the one to print is the latest
+            self._titles[state].setText(f"{say(STATE_NAMES[state])}  {len(shown)}")
+            if shown != listing.things:
+                listing.fill(shown, self._cells)
+                _mark_emergencies(listing)
+        self._urgent = [
+            line for line in lines if line.emergency and line.state in (State.PHOTOS, State.REVIEW)
+        ]
+        told = [
+            say("{name}: {value}", name=line.person.identity.name, value=line.emergency or "")
+            for line in self._urgent[:3]
+        ]
+        self.emergency.tell("\n".join(told), "emergency")
+        self.clock.tell(say(clock_problem) if clock_problem else "", "warning")
+        self.confirm_clock.setVisible(self._records.seat.may(Right.REFILE))
+
+    def _cells(self, line: VisitLine) -> list[str]:
+        name, sex, age, number, _ = person_cells(self._say, line.person)
+        when = (
+            f"{line.opened_at:%H:%M}" if line.opened_at.date() == date.today() else f"{line.opened_at:%m-%d}"
+        )
+        return [when, name, f"{sex[:1].upper()} {age}".strip(), number]
+
+    def _open(self, line: VisitLine) -> None:
+        self.visit_opened.emit(line.id)
+
+    def _start(self, person: Person) -> None:
+        self.background.run(partial(self._records.visits.open, person.id), self._started)
+
+    def _started(self, visit: Visit) -> None:
+        self.finder.line.clear()
+        self.refresh()
+        self.visit_opened.emit(visit.id)
+
+    def _confirm_clock(self) -> None:
+        self.banner.clear()
+        self.background.run(self._records.seat.confirm_clock, lambda _: self.refresh())
+
+    def _complain(self, message: Text) -> None:
+        self.banner.tell(self._say(message))
+
+
+def _mark_emergencies(listing: Listing) -> None:
+    for place, line in enumerate(listing.things):
+        if line.emergency and (item := listing.topLevelItem(place)):
+            item.setIcon(1, icon("danger"))
+            item.setForeground(1, QColor(theme.DANGER))

@@ -1,0 +1,1 @@
+"""One visit, from the patient's details to paper."""

@@ -1,0 +1,198 @@
+"""What the nurse asks and measures. Every field comes from `models.patient.FIELDS`."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
+
+from app.ui import theme
+from app.ui.widgets import (
+    Banner,
+    Choice,
+    button,
+    card,
+    cells,
+    column,
+    label,
+    named,
+    restyle,
+    row,
+    scrolled,
+    sentence_case,
+    tooltip,
+)
+from models.patient import FIELDS, Field, Patient, parse_patient, weight_query
+from resources.language import Language, Text, UserError
+
+_KG, _JIN = "kg", "斤"
+
+
+class PatientForm(QWidget):
+    edited = Signal()  # by the user, at each key
+    submitted = Signal()
+
+    def __init__(self, say: Language) -> None:
+        super().__init__()
+        self._say = say
+        self.lines = {name: self._line(field) for name, field in FIELDS.items() if field.kind == "number"}
+        self.choices = {name: self._choice(field) for name, field in FIELDS.items() if field.choices}
+        self.weight_unit = Choice({_KG: say("kg"), _JIN: _JIN}, _KG, optional=False)
+        self.weight_unit.chosen.connect(self._changed)
+        self.bmi = label(role="strong")
+        self.query = Banner()
+        self.rest_no = button(say("No to all the rest"), self._deny_rest)
+        self.rest_no.setAutoDefault(True)
+        self._names: dict[str, QLabel] = {}
+        self._cards = self._measures(), self._chest_pain(), self._history()
+        self.next = button(say("Continue"), self.submitted.emit, "primary")
+        last = column((self._cards[2], 1), self.next, gap=theme.GAP)
+        self.setLayout(
+            column(scrolled(row((self._cards[0], 5), (self._cards[1], 4), (last, 5), gap=theme.GAP)))
+        )
+
+    def set_editable(self, editable: bool) -> None:
+        for each in self._cards:
+            each.setEnabled(editable)
+
+    def show_patient(self, patient: Patient) -> None:
+        for name, line in self.lines.items():
+            line.setText("" if patient[name] is None else f"{patient[name]:g}")
+        for name, choice in self.choices.items():
+            answer = patient[name]
+            choice.set_value(("yes" if answer else "no") if isinstance(answer, bool) else answer)
+        self.weight_unit.set_value(_KG)
+        self._refresh()
+
+    def read(self) -> tuple[Patient, dict[str, Text]]:
+        """The answers that hold, and what is wrong with each of the others."""
+        typed: dict[str, object] = {}
+        patient, faults = Patient(), {}
+        for name in FIELDS:
+            if raw := self._typed(name):
+                try:
+                    patient = parse_patient({**typed, name: raw})
+                    typed[name] = raw
+                except UserError as error:
+                    faults[name] = error.message
+        return patient, faults
+
+    def check(self) -> bool:
+        """Whether every answer holds. If not, the cursor goes to the first that does not."""
+        faults = self.read()[1]
+        if faults:
+            line = self.lines.get(next(iter(faults)))
+            if line:
+                line.setFocus()
+                line.selectAll()
+            self._refresh(all_faults=True)
+        return not faults
+
+    def focus_first_gap(self) -> None:
+        next((line for line in self.lines.values() if not line.text()), self.lines["age"]).setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter goes from number to number, past the units, so that the number pad alone is enough."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+            return
+        if self.lines["weight"].hasFocus():
+            self.lines["waist"].setFocus(Qt.FocusReason.TabFocusReason)
+        else:
+            self.focusNextChild()
+        self._refresh()  # the field just left is no longer half typed
+
+    def _typed(self, name: str) -> str | None:
+        if name in self.choices:
+            return self.choices[name].value() if self._asked(name) else None
+        typed = self.lines[name].text().strip() if name in self.lines else ""
+        in_jin = name == "weight" and self.weight_unit.value() == _JIN and typed[-1:].isdigit()
+        return f"{typed} {_JIN}" if in_jin else typed
+
+    def _asked(self, name: str) -> bool:
+        return not (FIELDS[name].women_only and self.choices["sex"].value() == "male")
+
+    def _changed(self) -> None:
+        self._refresh()
+        self.edited.emit()
+
+    def _refresh(self, all_faults: bool = False) -> None:
+        patient, faults = self.read()
+        # A number is not wrong while it is half typed.
+        typing = next((name for name, line in self.lines.items() if line.hasFocus()), None)
+        if not all_faults:
+            faults.pop(typing or "", None)
+        for name, line in self.lines.items():
+            restyle(line, wrong=name in faults)
+        for name, choice in self.choices.items():
+            choice.setEnabled(self._asked(name))
+            self._names[name].setEnabled(self._asked(name))
+        self.bmi.setText(f"{patient.bmi:.1f}" if patient.bmi else "–")
+        if faults:
+            self.query.tell(self._say(next(iter(faults.values()))))
+        elif query := weight_query(patient):
+            self.query.tell(self._say(query), "warning")
+        else:
+            self.query.clear()
+
+    def _deny_rest(self) -> None:
+        for name, choice in self.choices.items():
+            if FIELDS[name].kind == "yes_no" and choice.value() is None and self._asked(name):
+                choice.set_value("no")
+        self._changed()
+        self.next.setFocus()
+
+    def _line(self, field: Field) -> QLineEdit:
+        line = named(QLineEdit(maxLength=16), self._say(field.label))
+        line.setInputMethodHints(Qt.InputMethodHint.ImhFormattedNumbersOnly)
+        line.setMinimumWidth(60)
+        line.textEdited.connect(self._changed)
+        line.editingFinished.connect(lambda: self._refresh())
+        return line
+
+    def _choice(self, field: Field) -> Choice:
+        options = {option.value: sentence_case(self._say(option.label)) for option in field.choices}
+        choice = Choice(options, upright=field.name == "chest_pain")
+        choice.setAccessibleName(self._say(field.label))
+        choice.chosen.connect(self._changed)
+        return choice
+
+    def _name(self, name: str) -> QLabel:
+        field = FIELDS[name]
+        self._names[name] = made = label(self._say(field.label))
+        if field.hint:
+            made.setToolTip(tooltip(self._say(field.hint)))
+        return made
+
+    def _measures(self) -> QWidget:
+        grid = cells(6, 10)
+        grid.setColumnStretch(1, 1)
+        for name, field in FIELDS.items():
+            if name in self.lines or name == "sex":
+                place = grid.rowCount()
+                grid.addWidget(self._name(name), place, 0)
+                grid.addWidget(self.lines.get(name) or self.choices[name], place, 1)
+                if name == "weight":
+                    grid.addWidget(self.weight_unit, place, 2)
+                    grid.addWidget(label(self._say("BMI"), "muted"), place + 1, 0)
+                    grid.addWidget(self.bmi, place + 1, 1)
+                    self.bmi.setIndent(10)
+                elif field.unit:
+                    grid.addWidget(label(self._say(field.unit), "muted"), place, 2)
+        return card(grid, self.query, None, title=self._say("Body and blood pressure"))
+
+    def _chest_pain(self) -> QWidget:
+        field = FIELDS["chest_pain"]
+        self._names[field.name] = heading = label(self._say(field.label), "heading")
+        hint = label(self._say(field.hint) if field.hint else "", "muted", wrap=True)
+        unasked = self._say("Leave out what was not asked or measured. It is never read as “no”.")
+        return card(heading, self.choices[field.name], hint, None, label(unasked, "small", wrap=True))
+
+    def _history(self) -> QWidget:
+        grid = cells(4, 10)
+        grid.setColumnStretch(0, 1)
+        grid.setColumnMinimumWidth(1, 132)
+        for place, field in enumerate(field for field in FIELDS.values() if field.kind == "yes_no"):
+            hints = [label(self._say(field.hint), "small", wrap=True)] if field.hint else []
+            grid.addLayout(column(None, self._name(field.name), *hints, None, gap=0), place, 0)
+            grid.addWidget(self.choices[field.name], place, 1)
+        heading = row(label(self._say("History and treatment"), "heading"), None, self.rest_no)
+        return card(heading, grid, None)

@@ -1,0 +1,230 @@
+"""The open visit: who it is, the steps from details to paper, and what must be seen on every one."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShortcut
+from PySide6.QtWidgets import QDialog, QMenu, QTabBar, QWidget
+
+from app.records.entries import STATE_NAMES, State
+from app.records.rights import Right
+from app.ui import theme
+from app.ui.capture.page import CapturePage
+from app.ui.dialogs import confirm
+from app.ui.records.consent import ask_consent
+from app.ui.records.signer import ask_signer
+from app.ui.visit.current import CurrentVisit
+from app.ui.visit.details import DetailsStep
+from app.ui.visit.follow_up import FollowUpStep
+from app.ui.visit.photos import PhotosStep, dropped_files
+from app.ui.visit.report import ReportStep
+from app.ui.visit.review import ReviewStep
+from app.ui.visit.risks import RisksStep
+from app.ui.visit.step import Step
+from app.ui.widgets import Banner, ElidedLabel, Pages, badge, button, column, header, restyle
+from models.patient import emergency, weight_query
+from resources.language import Language, text
+
+STEPS = {
+    "details": text("Details"),
+    "photos": text("Photos"),
+    "review": text("Review"),
+    "risks": text("Risks"),
+    "follow_up": text("Follow-up"),
+    "report": text("Report"),
+}
+
+
+class VisitPage(QWidget):
+    done = Signal()  # back to today's list
+    other_user_wanted = Signal()
+
+    def __init__(self, current: CurrentVisit, say: Language) -> None:
+        super().__init__(acceptDrops=True)
+        self.current, self._say = current, say
+        self.steps: dict[str, Step] = {}
+        self.who = ElidedLabel("title")
+        self._state = badge("")
+        self.amend = button(say("Amend…"), self._ask_to_amend, "quiet")
+        self.more = self._more_menu()
+        self._switch = button(say("Switch to a physician"), self.other_user_wanted.emit, "quiet")
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        self.tabs.setObjectName("steps")
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for place, (key, name) in enumerate(STEPS.items()):
+            self.tabs.addTab(say(name))
+            self.tabs.setTabToolTip(place, f"F{place + 1}")
+            QShortcut(f"F{place + 1}", self, partial(self.go_to, key))
+        self.tabs.currentChanged.connect(lambda place: self.go_to(list(STEPS)[place]))
+        self.emergency, self.query = Banner(), Banner()
+        self._stack = Pages()
+        body = column(self.emergency, self.query, (self._stack, 1), gap=8, margin=theme.GAP)
+        top = header((self.who, 1), self._switch, self._state, self.amend, self.more, self.tabs)
+        self.setLayout(column(top, (body, 1), gap=0))
+        current.changed.connect(self._refresh)
+
+    def build(self, capture: Callable[[], CapturePage]) -> Iterator[None]:
+        """A piece at a time, so that the window stays alive."""
+        current, say = self.current, self._say
+        self.details = DetailsStep(current, say)
+        yield from self._add("details", self.details)
+        self.photos = PhotosStep(current, capture(), say)
+        yield from self._add("photos", self.photos)
+        self.review = ReviewStep(current, say)
+        yield from self._add("review", self.review)
+        yield from self.review.findings.build()
+        self.risks = RisksStep(current, say)
+        yield from self._add("risks", self.risks)
+        self.follow_up = FollowUpStep(current, say)
+        yield from self._add("follow_up", self.follow_up)
+        self.report = ReportStep(current, say)
+        yield from self._add("report", self.report)
+        current.opened.connect(self._opened)  # after the steps have forgotten the last patient
+        self.review.sign_wanted.connect(self.sign)
+        self.report.sign_wanted.connect(self.sign)
+        for keys in ("Ctrl+Return", "Ctrl+Enter"):
+            QShortcut(keys, self, lambda: self.steps[self.step].proceed())
+        QShortcut("Ctrl+P", self, partial(self._on_report, self.report.print.click))
+        QShortcut("Ctrl+S", self, partial(self._on_report, self.report.save.click))
+
+    def _add(self, key: str, step: Step) -> Iterator[None]:
+        yield
+        self.steps[key] = step
+        self._stack.addWidget(step)
+        step.go_to.connect(self.go_to)
+        step.ensurePolished()
+        yield
+
+    @property
+    def step(self) -> str:
+        return list(STEPS)[self._stack.currentIndex()]
+
+    def go_to(self, key: str) -> None:
+        visit = self.current.visit
+        if visit and self.steps[self.step].may_leave():
+            self.current.save()
+            if key == "today":
+                self.current.close()
+                self.done.emit()
+            elif key == "photos" and not visit.person.consent.photos and self.current.may_edit():
+                self._with_consent(partial(self._show_step, key))
+            else:
+                self._show_step(key)
+        self._mark_step()
+
+    def enter(self) -> None:
+        if self.current.visit and self.isVisible():
+            self.steps[self.step].enter()
+
+    def sign(self) -> None:
+        current = self.current
+        if current.visit and current.visit.signed:
+            self.go_to("report")
+        elif current.records.seat.may(Right.REVIEW):
+            current.sign(None, partial(self.go_to, "report"), current.failed.emit)
+        else:
+            ask_signer(self, current.records, self._say, self._sign_as)
+
+    def _sign_as(
+        self, signer: tuple[str, str], done: Callable[[], object], failed: Callable[..., object]
+    ) -> None:
+        def signed() -> None:
+            done()
+            self.go_to("report")
+
+        self.current.sign(signer, signed, failed)
+
+    def _on_report(self, action: Callable[[], object]) -> None:
+        self.go_to("report")
+        if self.step == "report":
+            action()
+
+    def _with_consent(self, then: Callable[[], object]) -> None:
+        current = self.current
+        assert current.visit
+        if current.visit.person.consent.photos:
+            then()
+            return
+
+        def recorded(_: object) -> None:
+            current.change(partial(current.records.visits.get, audited=False), consented)
+
+        def consented() -> None:
+            if current.visit and current.visit.person.consent.photos:
+                then()
+
+        ask_consent(self, current.records, self._say, current.visit.person, recorded)
+
+    def _show_step(self, key: str) -> None:
+        self._stack.setCurrentWidget(self.steps[key])
+        self._mark_step()
+        self._refresh()
+        self.enter()
+
+    def _mark_step(self) -> None:
+        self.tabs.blockSignals(True)
+        self.tabs.setCurrentIndex(self._stack.currentIndex())
+        self.tabs.blockSignals(False)
+
+    def _opened(self) -> None:
+        for dialog in self.findChildren(QDialog):  # each was asked about the last patient
+            dialog.reject()
+        if not (visit := self.current.visit):
+            return
+        if visit.signed:
+            self._show_step("report")
+        elif visit.state != State.PHOTOS:
+            self._show_step("review")
+        else:
+            begun = visit.photos or visit.inputs.weight_kg or visit.inputs.systolic_mmhg
+            self._show_step("photos" if begun and visit.person.consent.photos else "details")
+
+    def _refresh(self) -> None:
+        current, say, visit = self.current, self._say, self.current.visit
+        self._stack.setVisible(visit is not None)
+        self.who.setText(say(visit.person.identity.summary(visit.opened_at.date())) if visit else "")
+        self._state.setVisible(visit is not None)
+        if visit:
+            self._state.setText(say("Analysing…") if current.analysing else say(STATE_NAMES[visit.state]))
+            restyle(self._state, tone="good" if visit.signed else "neutral")
+        self.amend.setVisible(bool(visit and visit.signed and not current.amending))
+        self.more.setVisible(bool(visit and not visit.signed))
+        reviewing = current.may_edit() and self.step == "review"
+        self._switch.setVisible(reviewing and not current.may_edit(Right.REVIEW))
+        self.emergency.tell(say(warning) if (warning := emergency(current.inputs)) else "", "emergency")
+        query = weight_query(current.inputs) if self.step in ("review", "risks") else None
+        self.query.tell(say(query) if query else "", "warning")
+
+    def _more_menu(self) -> QWidget:
+        say, made = self._say, button(self._say("More"), role="quiet")
+        menu = QMenu(made)
+        menu.addAction(say("Send back for new photos"), partial(self._set_state, State.PHOTOS))
+        menu.addAction(say("Hand to the physician"), partial(self._set_state, State.REVIEW))
+        menu.addAction(say("Close without a report…"), self.ask_to_close)
+        made.setMenu(menu)
+        return made
+
+    def _set_state(self, state: State) -> None:
+        visits = self.current.records.visits
+        self.current.change(lambda visit_id: visits.set_state(visit_id, state), partial(self.go_to, "today"))
+
+    def ask_to_close(self) -> None:
+        say = self._say
+        words = say("It leaves today's list, and stays in the patient's record with its photos.")
+        close = partial(self._set_state, State.CLOSED)
+        confirm(self, say, say("Close this visit without a report?"), words, say("Close the visit"), close)
+
+    def _ask_to_amend(self) -> None:
+        say = self._say
+        words = say(
+            "The first change supersedes the signed report, which is kept. The new one must be signed."
+        )
+        confirm(self, say, say("Amend a signed visit?"), words, say("Amend"), self.current.amend)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_files(event) and self.current.may_edit():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._with_consent(partial(self.photos.take_files, dropped_files(event)))

@@ -1,0 +1,126 @@
+"""The photo under review: zoom, original against corrected, outlines, and how far it can be trusted."""
+
+from functools import partial
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from app.desk import shooting_notes
+from app.presentation import photo_status
+from app.records.entries import PhotoView
+from app.records.rights import Right
+from app.ui.dialogs import confirm
+from app.ui.photo_view import WHOLE
+from app.ui.photo_view import PhotoView as PhotoWidget
+from app.ui.visit.current import CurrentVisit
+from app.ui.visit.pictures import PHOTO_NAMES, Picture
+from app.ui.widgets import Banner, Choice, button, column, label, row, tooltip
+from models.subject import Labels, Square
+from resources.language import Language
+
+
+class PhotoPanel(QWidget):
+    def __init__(self, current: CurrentVisit, say: Language) -> None:
+        super().__init__()
+        self._current, self._say = current, say
+        self._shown: tuple[Picture | None, bool] = (None, False)
+        self._sign: str | None = None
+        self.views = Choice({view: say(name) for view, name in PHOTO_NAMES.items()}, "tongue", optional=False)
+        self.views.chosen.connect(lambda _: self.refresh())
+        self.photo = PhotoWidget()
+        self.photo.setToolTip(tooltip(say("Scroll or double-click to zoom, and drag to move.")))
+        self.photo.detail_wanted.connect(self._sharpen)
+        self.outlines = self._switch(say("Outlines"), "Alt+O", True)
+        self.areas = self._switch(say("Zones"), "Alt+Z", False)
+        self.original = self._switch(say("Original"), "Alt+C", False)
+        self.edit_mask = button(say("Edit outline…"), self._edit_mask, "grade")
+        self.override = button(say("Analyse anyway"), self._override)
+        self.trouble = Banner(self.override)
+        self.status = label(role="small", wrap=True)
+        tools = row(self.outlines, self.areas, self.original, self.edit_mask, gap=4)
+        self.setLayout(column(self.views, (self.photo, 1), tools, self.trouble, self.status, gap=6))
+
+    def show_view(self, view: PhotoView, sign: str | None = None) -> None:
+        """Where the finding `sign` has an outline, it is drawn alone."""
+        self.views.set_value(view)
+        self._sign = sign
+        self.refresh()
+
+    def refresh(self) -> None:
+        view, visit = self.views.value(), self._current.visit
+        picture = self._current.pictures.get(view)
+        self.photo.placeholder = self._say(
+            "Analysing…" if visit and view in visit.photos and self._current.analysing else "No photo"
+        )
+        if (shown := (picture, self.original.isChecked())) != self._shown:
+            self._shown = shown
+            image = (picture.original if shown[1] else picture.corrected) if picture else None
+            self.photo.show_image(image, picture.frame if picture else WHOLE)
+        outlines = list(picture.areas) if picture and self.areas.isChecked() else []
+        if picture and self.outlines.isChecked():
+            alone = picture.signs.get(self._sign or "")
+            outlines += [*picture.edge, *([alone] if alone else picture.signs.values())]
+        self.photo.show_outlines(outlines)
+        self.original.setEnabled(bool(picture and picture.calibration))
+        self._show_status(view)
+
+    def _show_status(self, view: PhotoView) -> None:
+        current, screening = self._current, self._current.screening
+        result = screening.views.get(view) if screening and view != "veins" else None
+        may_edit = bool(result) and current.may_edit(Right.REVIEW)
+        self.edit_mask.setEnabled(may_edit)
+        lines = photo_status(result) if result else []
+        words = " ".join(
+            map(self._say, lines + (shooting_notes(current.visit.shooting, view) if current.visit else []))
+        )
+        failed = bool(result and result.problems)
+        self.status.setText("" if failed else words)
+        self.status.setVisible(not failed)
+        self.trouble.tell(words if failed else "", "warning")
+        found = (picture := current.pictures.get(view)) and picture.edge
+        self.override.setVisible(bool(may_edit and found and result and not result.analysed))
+
+    def _switch(self, words: str, key: str, on: bool) -> QPushButton:
+        made = button(words, self.refresh, "grade")
+        made.setCheckable(True)
+        made.setChecked(on)
+        made.setShortcut(key)
+        made.setToolTip(key)
+        return made
+
+    def _sharpen(self) -> None:
+        picture, original = shown = self._shown
+
+        def show(image: QImage) -> None:
+            if self._shown == shown:
+                self.photo.sharpen(image)
+
+        if picture:
+            self._current.ask(partial(picture.at_full_size, not original), show, key="sharpen")
+
+    def _override(self) -> None:
+        say, current, view = self._say, self._current, self.views.value()
+        confirm(
+            self,
+            say,
+            say("Analyse a photo that failed the check?"),
+            say("A new photo is better. The report will say that the check was overridden."),
+            say("Analyse anyway"),
+            lambda: current.change(lambda visit_id: current.records.visits.accept_photo(visit_id, view)),
+        )
+
+    def _edit_mask(self) -> None:
+        from app.ui.mask_editor import MaskEditor
+
+        current, view, examined = self._current, self.views.value(), self._current.examined
+        if examined is None:
+            return
+
+        def save(mask: tuple[Square, Labels] | None) -> None:
+            current.change(lambda visit_id: current.records.visits.save_mask(visit_id, view, mask))
+
+        picture = current.pictures[view]
+        rgb = picture.calibration.correct(picture.photo.rgb) if picture.calibration else picture.photo.rgb
+        editor = MaskEditor(self, rgb, examined.examinations[view].subject, view, self._say)
+        editor.corrected.connect(save)
+        editor.open()

@@ -1,0 +1,126 @@
+"""The second step: the camera, and beside it the visit's photos. A file can take a shot's place."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QWidget
+
+from app.records.entries import PhotoView, State
+from app.ui import theme
+from app.ui.capture.page import CapturePage
+from app.ui.dialogs import choose_file
+from app.ui.photo_view import WHOLE
+from app.ui.photo_view import PhotoView as PhotoWidget
+from app.ui.visit.current import CurrentVisit
+from app.ui.visit.pictures import PHOTO_NAMES
+from app.ui.visit.step import Step
+from app.ui.widgets import Tone, badge, button, column, label, panel, restyle, row
+from devices.photo import SUFFIXES
+from resources.language import Language
+
+
+def dropped_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+
+
+class PhotosStep(Step):
+    def __init__(self, current: CurrentVisit, capture: CapturePage, say: Language) -> None:
+        super().__init__(current, say)
+        self.capture = capture
+        capture.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
+        capture.changed.connect(lambda _: current.reload())
+        capture.finished.connect(partial(self._leave_for, "review"))
+        capture.parked.connect(partial(self._leave_for, "today"))
+        self.slots = {view: _Slot(view, say) for view in PHOTO_NAMES}
+        for view, slot in self.slots.items():
+            slot.given.connect(partial(self.take_files, view=view))
+        strip = panel(column(*((slot, 1) for slot in self.slots.values()), gap=6))
+        strip.setFixedWidth(200)
+        self._begun: str | None = None
+        self._signed = label(say("This visit is signed. Amend it to take a photo again."), "muted")
+        self._signed.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(row((capture, 1), (self._signed, 1), strip, gap=theme.GAP))
+
+    def reset(self) -> None:
+        self._begun = None
+        self.capture.disarm()
+        self.refresh()
+
+    def refresh(self) -> None:
+        for view, slot in self.slots.items():
+            picture = self.current.pictures.get(view)
+            slot.photo.show_image(picture.corrected if picture else None, picture.frame if picture else WHOLE)
+            slot.show_state(*self._state(view))
+            slot.setEnabled(self.current.may_edit())
+        begun = self.current.visit and self.current.visit.id == self._begun
+        self.capture.setVisible(self.current.may_edit())
+        self._signed.setVisible(not self.current.may_edit())
+        if not begun:
+            self.enter()
+
+    def enter(self) -> None:
+        if (visit := self.current.visit) and self.current.may_edit() and self.isVisible():
+            self._begun = visit.id
+            self.capture.begin(visit)
+
+    def take_files(self, paths: list[Path], view: PhotoView | None = None) -> None:
+        if self.current.may_edit():
+            self.capture.disarm()
+            self.current.change(
+                lambda visit_id: self.current.desk.import_photos(visit_id, paths, view), self._filed
+            )
+
+    def _filed(self) -> None:
+        visit = self.current.visit
+        self.go_to.emit("review" if visit and visit.state == State.REVIEW else "photos")
+
+    def _leave_for(self, step: str, visit_id: str) -> None:
+        if self.current.visit and self.current.visit.id == visit_id and self.isVisible():
+            self.go_to.emit(step)
+
+    def _state(self, view: PhotoView) -> tuple[str, Tone, str]:
+        say, visit, screening = self.say, self.current.visit, self.current.screening
+        if visit and view in visit.shooting.skipped:
+            return say("Skipped"), "neutral", say(visit.shooting.skipped[view])
+        if not visit or view not in visit.photos:
+            return say("Optional") if view == "veins" else say("No photo"), "neutral", ""
+        if screening and view != "veins" and (problems := screening.views[view].problems):
+            return say("Failed the check"), "warning", say(problems[0].advice)
+        return say("✓ Saved"), "good", ""
+
+
+class _Slot(QWidget):
+    given = Signal(list)  # of paths
+
+    def __init__(self, view: PhotoView, say: Language) -> None:
+        super().__init__(acceptDrops=True)
+        name = say(PHOTO_NAMES[view])
+        kinds = f"{say('Photos')} ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+        self.photo = PhotoWidget(say("Drop a photo here"))
+        self.photo.setMinimumHeight(60)
+        self.photo.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.state, self._why = badge(""), label(role="small", wrap=True)
+        self.open = button(
+            say("Open…"),
+            lambda: choose_file(self, name, kinds, lambda path: self.given.emit([path])),
+            "quiet",
+        )
+        self.open.setAutoDefault(True)  # the space bar is the shutter's
+        self.open.setAccessibleDescription(name)
+        self.photo.setLayout(column(row(self.state, None), None, margin=4))
+        self.setLayout(column(row(label(name, "strong"), None, self.open), (self.photo, 1), self._why, gap=0))
+
+    def show_state(self, words: str, tone: Tone, why: str) -> None:
+        self.state.setText(words)
+        restyle(self.state, tone=tone)
+        self._why.setText(why)
+        self._why.setVisible(bool(why))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if len(dropped_files(event)) == 1:  # a pair goes on to the page, which sorts it
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.given.emit(dropped_files(event))

@@ -1,0 +1,79 @@
+"""A visit's photos made ready to paint. Nothing here touches a widget, so it runs in the background."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from PySide6.QtGui import QImage
+
+from app.desk import ExaminedVisit
+from app.presentation import VIEW_NAMES
+from app.records.entries import PhotoView
+from app.screening import Examination
+from app.ui.photo_view import WHOLE, Outline
+from app.ui.widgets import to_image
+from devices.calibration import Calibration
+from devices.photo import Photo
+from models.findings.vocabulary import ITEMS, ZONES
+from models.measurements.parts import tongue_parts
+from models.subject import Region, Square, Subject
+from resources.language import Language, Text, text
+
+PHOTO_NAMES: dict[PhotoView, Text] = {**VIEW_NAMES, "veins": text("Veins")}  # type: ignore[dict-item]
+
+REGIONS = {
+    Region.FOREHEAD: text("forehead"),
+    Region.ZYGOMA: text("cheekbone"),
+    Region.CHEEK: text("cheek"),
+    Region.NOSE: text("nose"),
+    Region.LIPS: text("lips"),
+    Region.JAW: text("jaw"),
+}
+_SIGN_COLOURS = ("#5ff2ff", "#fff35c", "#8dff7a", "#a9c1ff")  # hues that no tongue has
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    photo: Photo
+    calibration: Calibration | None
+    original: QImage
+    corrected: QImage
+    frame: Square = WHOLE
+    edge: tuple[Outline, ...] = ()
+    areas: tuple[Outline, ...] = ()  # the tongue's zones, or the face's regions
+    signs: Mapping[str, Outline] = field(default_factory=dict)  # by finding
+
+    def at_full_size(self, corrected: bool) -> QImage:
+        rgb = self.photo.pixels()
+        return to_image(self.calibration.correct(rgb) if corrected and self.calibration else rgb)
+
+
+def picture_of(examined: ExaminedVisit, view: PhotoView, say: Language) -> Picture:
+    photo, calibration = examined.photos[view], examined.visit.photos[view].calibration
+    original = to_image(photo.rgb)
+    corrected = to_image(calibration.correct(photo.rgb)) if calibration else original
+    examination = None if view == "veins" else examined.examinations[view]
+    if examination is None or (subject := examination.subject) is None:
+        return Picture(photo, calibration, original, corrected)
+    edge = Outline.around(subject.labels > 0, subject.square, "white", faint=True)
+    areas, signs = _areas(subject, say), _signs(examination, subject.square, say)
+    return Picture(photo, calibration, original, corrected, subject.square, (edge,), areas, signs)
+
+
+def _areas(subject: Subject, say: Language) -> tuple[Outline, ...]:
+    if subject.view == "tongue":
+        masks = {ZONES[zone].name: mask for zone, mask in tongue_parts(subject).zones.items()}
+    else:
+        masks = {name: subject.labels == region for region, name in REGIONS.items()}
+    return tuple(
+        Outline.around(mask, subject.square, "white", say(name), True) for name, mask in masks.items()
+    )
+
+
+def _signs(examination: Examination, square: Square, say: Language) -> dict[str, Outline]:
+    found = [(name, mask) for name, mask in examination.overlays.items() if name in ITEMS]
+    return {
+        name: Outline.around(
+            mask > 0, square, _SIGN_COLOURS[place % len(_SIGN_COLOURS)], say(ITEMS[name].title)
+        )
+        for place, (name, mask) in enumerate(found)
+    }

@@ -1,0 +1,224 @@
+"""The last step: the report as it will print, a draft until it is signed."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtPrintSupport import QAbstractPrintDialog, QPrintDialog, QPrinter
+from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QPushButton, QScrollArea
+
+from app.desk import ExaminedVisit
+from app.records.entries import Visit
+from app.records.rights import Right
+from app.ui import theme
+from app.ui.dialogs import choose_destination
+from app.ui.paper import a4_printer, pages, print_pdf
+from app.ui.visit.current import CurrentVisit
+from app.ui.visit.step import Step
+from app.ui.widgets import Banner, button, card, column, empty, label, named, panel, restyle, row
+from resources.language import Language, Text
+
+PREVIEW_DPI = 110  # an A4 page is then 910 px wide, which fits beside the buttons at 1366
+
+
+@dataclass(frozen=True, eq=False)
+class _Document:
+    visit_id: str
+    pdf: bytes
+    pages: list[QImage]
+    unprintable: str
+
+
+class ReportStep(Step):
+    sign_wanted = Signal()
+
+    def __init__(self, current: CurrentVisit, say: Language) -> None:
+        super().__init__(current, say)
+        self.printer: QPrinter | None = None  # chosen once a session
+        self.document: _Document | None = None
+        self._asked: object = None
+        self._printed = False
+        self._waiting: Callable[[], object] | None = None
+        self._pages = column(gap=theme.GAP, margin=theme.GAP)
+        self._pages.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        desk = panel(self._pages)
+        desk.setObjectName("desk")
+        self.preview = named(QScrollArea(widgetResizable=True), say("Report"))
+        self.preview.setWidget(desk)
+        self.state, self._signer = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        self.versions = named(QComboBox(), say("Version"))
+        self.versions.activated.connect(lambda _: self.refresh())
+        self.news = Banner()
+        self.sign = button(say("Sign"), self.sign_wanted.emit, "primary")
+        self.print = button(say("Print"), self.print_report)
+        self.save = button(say("Save as PDF…"), self.save_report)
+        self.finish = button(say("Back to today's list"), lambda: self.go_to.emit("today"))
+        other = button(say("Choose the printer…"), lambda: self._choose_printer(lambda: None), "quiet")
+        for each in (self.print, self.save, other, self.finish):
+            each.setAutoDefault(True)  # Enter presses it
+        actions = (self.sign, self.print, self.save, other, self.news, None, self.finish)
+        side = card(self.state, self._signer, self.versions, *actions)
+        side.setFixedWidth(270)
+        self.setLayout(row((self.preview, 1), side, gap=theme.GAP))
+
+    def reset(self) -> None:
+        self.versions.clear()
+        self._show(None)
+        self._asked = self._waiting = None
+
+    def refresh(self) -> None:
+        visit, examined = self.current.visit, self.current.examined
+        if visit is None:
+            return
+        self._list_versions(visit)
+        version = self.versions.currentData()
+        wanted = (version, visit.revision) if version or examined else None
+        if wanted != self._asked:
+            self._asked = wanted
+            self._show(None)
+            if wanted:
+                dpi = PREVIEW_DPI * self.devicePixelRatioF()
+                self.current.ask(
+                    lambda: self._render(visit, examined, version, dpi),
+                    lambda document: self._show(document) if self._asked == wanted else None,
+                    key="report",
+                )
+        self._show_state(visit, version)
+
+    def enter(self) -> None:
+        self._next_action().setFocus()
+
+    def proceed(self) -> None:
+        self._next_action().click()
+
+    def print_report(self) -> None:
+        if self._wait_for_document(self.print_report):
+            return
+        if self.printer is None:
+            self._choose_printer(self.print_report)
+            return
+        document, printer, reports = self.document, self.printer, self.current.records.reports
+        assert document
+        if printer.outputFileName():  # printing to a file: the next report must not overwrite this one
+            self.printer = None
+
+        def work() -> None:
+            reports.note_printed(document.visit_id)
+            print_pdf(document.pdf, printer)
+            printer.setCopyCount(1)
+
+        self.print.setEnabled(False)
+        self.current.ask(work, lambda _: self._done(self.say("Sent to the printer.")), self._print_failed)
+
+    def save_report(self) -> None:
+        if self._wait_for_document(self.save_report):
+            return
+        document, visit, reports = self.document, self.current.visit, self.current.records.reports
+        assert document and visit
+
+        def write(path: Path) -> None:
+            self.current.ask(
+                lambda: reports.save_copy(document.visit_id, document.pdf, path),
+                lambda _: self._done(self.say("Saved as {name}.", name=path.name)),
+            )
+
+        number = re.sub(r"[^\w-]", "_", visit.person.identity.record_number)[:60]
+        name = f"{number}_{visit.opened_at:%Y-%m-%d}.pdf"
+        choose_destination(self, self.say("Save as PDF…"), name, "PDF (*.pdf)", write)
+
+    def _wait_for_document(self, then: Callable[[], object]) -> bool:
+        """A key pressed just after signing is not lost: it acts once the pages are there."""
+        self._waiting = then if self.document is None else None
+        return self.document is None
+
+    def _next_action(self) -> QPushButton:
+        if self.sign.isVisibleTo(self):
+            return self.sign
+        return self.finish if self._printed else self.print
+
+    def _list_versions(self, visit: Visit) -> None:
+        say, older = self.say, self.current.records.seat.may(Right.REFILE)
+        listed: dict[int | None, str] = {} if visit.signed else {None: say("Draft")}
+        for report in reversed(visit.reports):
+            if not report.superseded_at:
+                listed[report.version] = say("Version {number}", number=report.version)
+            elif older:
+                listed[report.version] = say("Version {number}, superseded", number=report.version)
+        if list(listed) != [self.versions.itemData(place) for place in range(self.versions.count())]:
+            self.versions.clear()
+            for version, words in listed.items():
+                self.versions.addItem(words, version)
+        self.versions.setVisible(len(listed) > 1)
+
+    def _show_state(self, visit: Visit, version: int | None) -> None:
+        say, report = self.say, visit.reports[version - 1] if version else None
+        if report is None:
+            self.state.setText(say("Draft") if self.current.examined else self.waiting())
+            self._signer.setText(say("A draft until a physician signs it."))
+        else:
+            self.state.setText(say("Superseded") if report.superseded_at else say("✓ Signed"))
+            self._signer.setText(f"{report.signed_by}\n{report.signed_at:%Y-%m-%d %H:%M}")
+        self.sign.setVisible(report is None)
+        self.sign.setEnabled(bool(self.current.examined))
+        # A superseded page does not say that it is, so it must not reach a patient.
+        for each in (self.print, self.save):
+            each.setEnabled(not (report and report.superseded_at))
+        for each in (self.print, self.finish):
+            restyle(each, role="primary" if each is self._next_action() else "plain")
+
+    def _render(
+        self, visit: Visit, examined: ExaminedVisit | None, version: int | None, dpi: float
+    ) -> _Document:
+        from app.report.visit import unprintable
+
+        desk = self.current.desk
+        pdf = desk.pdf(examined) if examined and not version else desk.records.reports.pdf(visit.id, version)
+        missing = unprintable(desk.report(examined, visit.signed)) if examined else ""
+        return _Document(visit.id, pdf, list(pages(pdf, dpi)), missing)
+
+    def _show(self, document: _Document | None) -> None:
+        self.document, self._printed = document, False
+        self.news.clear()
+        empty(self._pages)
+        if document is None:
+            return
+        for page in document.pages:
+            sheet = QPixmap.fromImage(page)
+            sheet.setDevicePixelRatio(self.devicePixelRatioF())
+            self._pages.addWidget(QLabel(pixmap=sheet))
+        if document.unprintable:
+            words = self.say(
+                "No installed font has {characters}. It prints as a number.", characters=document.unprintable
+            )
+            self.news.tell(words, "warning")
+        waiting, self._waiting = self._waiting, None
+        if waiting and self.isVisible():
+            waiting()
+
+    def _choose_printer(self, then: Callable[[], object]) -> None:
+        printer = a4_printer()
+        dialog = QPrintDialog(printer, self)
+        dialog.setOption(QAbstractPrintDialog.PrintDialogOption.PrintPageRange, False)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+        def finished(accepted: int) -> None:
+            if accepted:
+                self.printer = printer
+                then()
+
+        dialog.finished.connect(finished)
+        QDialog.open(dialog)  # its own `open` wants a C++ slot
+
+    def _done(self, words: str) -> None:
+        self._printed = True
+        self.news.tell(words, "good")
+        self.refresh()
+        self.enter()
+
+    def _print_failed(self, message: Text) -> None:
+        self.printer = None
+        self.news.tell(self.say(message))
+        self.refresh()

@@ -1,0 +1,169 @@
+"""The physician's step: the photo, every finding, the risks in brief, the description and the signature."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from app.presentation import headline
+from app.records.rights import Right
+from app.ui import theme
+from app.ui.visit.current import CurrentVisit
+from app.ui.visit.findings import FindingsPanel, finding_detail
+from app.ui.visit.photo_panel import PhotoPanel
+from app.ui.visit.step import Step
+from app.ui.widgets import button, card, cells, column, empty, label, named, panel, row, scrolled
+from models.findings.description import draft_description
+from models.findings.finding import Findings, reviewed
+from models.findings.vocabulary import ITEMS
+from models.risk.result import Risk
+from resources.language import Language
+
+
+class ReviewStep(Step):
+    sign_wanted = Signal()
+
+    def __init__(self, current: CurrentVisit, say: Language) -> None:
+        super().__init__(current, say)
+        self._pointed = "body_colour"
+        self._risks: list[Risk] | None = None
+        self.photo = PhotoPanel(current, say)
+        self.detail = label(wrap=True)
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.findings = FindingsPanel(say)
+        self.findings.chosen.connect(self._choose)
+        self.findings.pointed.connect(self._point)
+        self.findings.currentChanged.connect(self._turn_to)
+        self.confirm_rest = button(say("Confirm the rest"), self._confirm_rest, "quiet")
+        self.findings.setCornerWidget(self.confirm_rest)
+        explanation = scrolled(column(self.detail))
+        explanation.setFixedHeight(92)
+        listed = card(self.findings)
+        listed.layout().setContentsMargins(10, 2, 10, 6)  # type: ignore[union-attr]
+        left = column((self.photo, 1), explanation, gap=6)
+        self.setLayout(row((left, 3), listed, (self._conclusion(), 1), gap=theme.GAP))
+
+    def _conclusion(self) -> QWidget:
+        say = self.say
+        self._summary = cells(5)
+        why = button(say("Why?"), lambda: self.go_to.emit("risks"), "quiet")
+        risks = card(row(label(say("Risks"), "heading"), None, why), self._summary, gap=2)
+        self.description = named(QPlainTextEdit(tabChangesFocus=True), say("Description"))
+        self.description.textChanged.connect(self._describe)
+        self.redraft = button(say("Draft again"), self._redraft, "grade")
+        self.note = named(QPlainTextEdit(tabChangesFocus=True), say("Physician's note"))
+        self.note.textChanged.connect(self._note)
+        for box in (self.description, self.note):
+            box.setMinimumHeight(48)
+        self.sign = button("", self.proceed, "primary")
+        self.sign.setToolTip("Ctrl+Enter")
+        heading = row(label(say("Description"), "strong"), None, self.redraft)
+        note = label(say("Physician's note"), "strong")
+        made = panel(column(risks, heading, (self.description, 3), note, (self.note, 2), self.sign, gap=6))
+        made.setMinimumWidth(280)
+        return made
+
+    def reset(self) -> None:
+        self._pointed = "body_colour"
+        self.findings.setCurrentIndex(0)
+        self.photo.original.setChecked(False)
+        self.photo.show_view("tongue")
+        self.findings.show_findings(reviewed({}, {}), {}, editable=False)
+        self.refresh()
+
+    def refresh(self) -> None:
+        current, review = self.current, self.current.review
+        editable, station = current.may_edit(Right.REVIEW), self._station()
+        findings = reviewed(station, review.findings)
+        self.photo.refresh()
+        self.findings.show_findings(findings, station, editable)
+        self.confirm_rest.setEnabled(editable and bool(self._unconfirmed()))
+        drafted = self.say(draft_description(findings))
+        for box, words in (
+            (self.description, drafted if review.description is None else review.description),
+            (self.note, review.note),
+        ):
+            box.setReadOnly(not editable)
+            if box.toPlainText() != words:
+                with QSignalBlocker(box):
+                    box.setPlainText(words)
+        self.redraft.setVisible(editable and review.description not in (None, drafted))
+        signed = current.visit and current.visit.signed
+        self.sign.setText(self.say("Show the report") if signed else self.say("Sign"))
+        self.sign.setEnabled(bool(signed or current.examined))
+        self._explain(findings)
+        self._show_risks()
+
+    def enter(self) -> None:
+        if self.current.may_edit(Right.REVIEW):
+            self.findings.focus_first()
+        else:
+            self.photo.photo.setFocus()
+
+    def proceed(self) -> None:
+        self.sign_wanted.emit()
+
+    def _station(self) -> Findings:
+        return self.current.screening.findings() if self.current.screening else {}
+
+    def _unconfirmed(self) -> dict[str, str | None]:
+        seen = self.current.review.findings
+        return {
+            name: found.value for name, found in self._station().items() if found.value and name not in seen
+        }
+
+    def _choose(self, name: str, value: str | None) -> None:
+        findings, station = {**self.current.review.findings, name: value}, self._station().get(name)
+        if value is None and not (station and station.value):  # nothing to overrule, now or after a re-shoot
+            del findings[name]
+        self.current.edit_review(replace(self.current.review, findings=findings))
+
+    def _confirm_rest(self) -> None:
+        review = self.current.review
+        self.current.edit_review(replace(review, findings={**review.findings, **self._unconfirmed()}))
+        self.sign.setFocus()
+
+    def _describe(self) -> None:
+        self.current.edit_review(replace(self.current.review, description=self.description.toPlainText()))
+
+    def _redraft(self) -> None:
+        self.current.edit_review(replace(self.current.review, description=None))
+
+    def _note(self) -> None:
+        self.current.edit_review(replace(self.current.review, note=self.note.toPlainText()))
+
+    def _turn_to(self, tab: int) -> None:
+        if tab < 2:
+            self._point("complexion" if tab else "body_colour")
+
+    def _point(self, name: str) -> None:
+        self._pointed, source = name, ITEMS[name].source
+        if source != "hand":
+            self.photo.show_view(source, name)
+        elif "veins" in self.current.pictures:
+            self.photo.show_view("veins")
+        self._explain(reviewed(self._station(), self.current.review.findings))
+
+    def _explain(self, findings: Findings) -> None:
+        self.detail.setText("\n".join(map(self.say, finding_detail(findings[self._pointed]))))
+
+    def _show_risks(self) -> None:
+        screening = self.current.screening
+        risks = list(screening.risks.values()) if screening else []
+        if risks and risks == self._risks:
+            return
+        self._risks = risks
+        empty(self._summary)
+        if not risks:
+            self._summary.addWidget(label(self.waiting(), "muted"), 0, 0)
+        for place, risk in enumerate(risks):
+            weighty = risk.status in ("scored", "measured", "known")
+            name = label(self.say(risk.name), "small")
+            if risk.status == "scored" and not risk.uses_photos:
+                name.setText(self.say("{name}, without photos", name=risk.name))
+            words = label(self.say(headline(risk)), "strong" if weighty else "small", wrap=weighty)
+            if risk.raised:
+                words.setText(f"▲ {words.text()}")
+            self._summary.addLayout(
+                column(name, words, gap=0) if weighty else row(name, None, words), place, 0
+            )

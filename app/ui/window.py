@@ -1,0 +1,158 @@
+"""The one window. It shows the login at once, and loads the rest while the password is typed."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication, QDialog, QStackedWidget
+
+from app.ui.background import Background
+from app.ui.dialogs import confirm
+from app.ui.idle import IdleWatch
+from app.ui.records.gate import Gate
+from app.ui.widgets import label
+from resources.language import Language, Text
+
+if TYPE_CHECKING:
+    from app.records.clinic import Records
+    from app.station import Station
+    from app.ui.workspace import Workspace
+
+
+class Window(QStackedWidget):
+    warmed = Signal()
+
+    def __init__(self, data: Path | None, say: Language) -> None:
+        """With no `data` folder, it is practice."""
+        super().__init__()
+        self._say = say
+        self.records: Records | None = None
+        self.workspace: Workspace | None = None
+        self.gate = Gate(data, say) if data else None
+        self.setWindowTitle(say("Wangzhen") if data else say("Wangzhen: practice"))
+        self.background = Background(self, self._fail)
+        self.idle = IdleWatch(self)
+        self.idle.idle.connect(self.lock)
+        self.waiting = label(say("Opening…"), "muted", wrap=True)
+        self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.addWidget(self.waiting)
+        self._may_close = False
+        self._station: Station | None = None
+        if self.gate:
+            self.addWidget(self.gate)
+            self.setCurrentWidget(self.gate)
+            self.gate.entered.connect(self._enter)
+
+    def load(self) -> None:
+        """Call it once the window has been painted."""
+        self.background.run(lambda: import_module("app.ui.workspace"))
+        if not self.gate:
+            self.background.run(self._open_practice, self._show_practice)
+
+    def lock(self) -> None:
+        """Nothing of a patient stays in sight. The open visit is saved, and waits for the next login."""
+        if self.gate and self.records and self.workspace and self.currentWidget() is self.workspace:
+            self.workspace.current.save()
+            if popup := QApplication.activePopupWidget():
+                popup.close()
+            for dialog in self.findChildren(QDialog):
+                dialog.reject()
+            self.gate.lock(self.records)
+            self.setCurrentWidget(self.gate)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace and self.workspace.training and not self._may_close:
+            say = self._say
+            words = say("A model is being trained. It stops, and can be resumed later.")
+            confirm(self, say, say("Close the station?"), words, say("Stop and close"), self._close_anyway)
+            event.ignore()
+            return
+        if self.workspace and self.workspace.current.unsaved and not self._may_close:
+            self.workspace.current.save()
+            self.workspace.current.background.run(lambda: None, lambda _: self._close_if_saved())
+            event.ignore()
+            return
+        self.hide()
+        self.background.drop("open")
+        self.background.finish()
+        if self.workspace:
+            self.workspace.shut_down()
+        elif self._station:
+            self._station.instrument.link.close()
+        if self.gate:
+            self.gate.shut_down()
+        if self.records:
+            self.records.close()
+        self.workspace = self.records = self._station = None
+
+    def _close_if_saved(self) -> None:
+        if self.workspace and self.workspace.current.unsaved:
+            say = self._say
+            words = say("The last changes to a visit could not be saved, and will be lost.")
+            confirm(
+                self, say, say("Close the station?"), words, say("Close anyway"), self._close_anyway, "danger"
+            )
+        else:
+            self.close()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def _open_practice(self) -> str:
+        from app.practice import practice_station
+
+        self._station, visit_id = practice_station(self._say)
+        self.records = self._station.records
+        return visit_id
+
+    def _show_practice(self, visit_id: str) -> None:
+        if workspace := self._show_station():
+            workspace.open_visit(visit_id)
+
+    def _enter(self, records: Records) -> None:
+        def assemble() -> None:
+            from app.station import Station
+
+            self._station = Station(records, self._say)
+
+        self.records = records
+        if self.workspace:
+            self._seat(self.workspace)
+        else:
+            self.setCurrentWidget(self.waiting)
+            self.background.run(assemble, lambda _: self._show_station(), key="open")
+
+    def _show_station(self) -> Workspace | None:
+        from app.ui.workspace import Workspace
+
+        if self._station is None:  # closed meanwhile
+            return None
+        self.workspace = workspace = Workspace(self._station, self._say)
+        workspace.lock_wanted.connect(self.lock)
+        workspace.settings_changed.connect(self._read_idle_limit)
+        self.addWidget(workspace)
+        self._seat(workspace)
+        self.background.run(self._station.warm, failed=workspace.current.failed.emit)
+        self.background.run(self.warmed.emit)
+        return workspace
+
+    def _seat(self, workspace: Workspace) -> None:
+        self.setCurrentWidget(workspace)
+        workspace.take_seat()
+        self.idle.touch()
+        self.idle.watch(self.windowHandle())
+        self._read_idle_limit()
+
+    def _read_idle_limit(self) -> None:
+        if self.gate and self.records:
+            self.background.run(
+                self.records.settings, lambda s: setattr(self.idle, "limit_s", s.idle_minutes * 60)
+            )
+
+    def _fail(self, message: Text) -> None:
+        self.waiting.setText(self._say(message))

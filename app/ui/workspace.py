@@ -1,0 +1,188 @@
+"""What a logged-in user sees: the rail, and one page at a time. Today's list is home."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QWidget
+
+from app.station import Station
+from app.ui.calibration.page import CalibrationPage
+from app.ui.capture.page import CapturePage
+from app.ui.grades import GradesPanel
+from app.ui.models.page import ModelsPage
+from app.ui.rail import Rail
+from app.ui.records.admin import AdminPage
+from app.ui.records.patients import PatientsPage
+from app.ui.records.today import TodayPage
+from app.ui.self_check import SelfCheckPage
+from app.ui.visit.current import CurrentVisit
+from app.ui.visit.page import VisitPage
+from app.ui.widgets import Banner, Pages, button, column, header, label, row, scrolled
+from resources.language import Language, Text, text
+
+PAGES = {
+    "today": text("Today"),
+    "visit": text("Visit"),
+    "patients": text("Patients"),
+    "calibration": text("Calibration"),
+    "models": text("Models"),
+    "grades": text("Grades"),
+    "settings": text("Settings"),
+    "self-check": text("Self-check"),
+}
+
+
+class Workspace(QWidget):
+    lock_wanted = Signal()
+    settings_changed = Signal()
+
+    def __init__(self, station: Station, say: Language) -> None:
+        super().__init__()
+        self.station, self._say = station, say
+        self.current = CurrentVisit(self, station.desk, say)
+        self.today, self.visit = TodayPage(station.records, say), VisitPage(self.current, say)
+        self.pages: dict[str, QWidget] = {"today": self.today, "visit": self.visit}
+        self.shown = "today"
+        self._lay_out()
+        self._connect()
+        self._unbuilt: Iterator[None] = self.visit.build(self._capture_page)
+        self._builder = QTimer(self, interval=5)
+        self._builder.timeout.connect(self._build_a_piece)
+        self._builder.start()
+        self._wanted_visit: str | None = None
+        if station.grades_fault:
+            self._complain(station.grades_fault)
+        self.show_page("today")
+
+    @property
+    def built(self) -> bool:
+        return not self._builder.isActive()
+
+    @property
+    def training(self) -> bool:
+        models = self.pages.get("models")
+        return isinstance(models, ModelsPage) and models.training
+
+    def open_visit(self, visit_id: str) -> None:
+        self._wanted_visit = visit_id
+        if self.built:
+            self.trouble.clear()
+            self.current.open(visit_id)
+            self.show_page("visit")
+
+    def show_page(self, key: str) -> None:
+        if key not in self.pages:
+            self.pages[key] = self._make(key)
+            self._stack.addWidget(self.pages[key])
+        before, self.shown = self.shown, key
+        self._stack.setCurrentWidget(self.pages[key])
+        self._title.setText(self._say(PAGES[key]))
+        self._header.setVisible(key != "visit")
+        self.rail.mark(key)
+        self.current.save()
+        if key == "visit" and before != key:
+            self.current.reload()
+            self.visit.enter()
+
+    def take_seat(self) -> None:
+        """After a login: the same work, under this user's rights."""
+        self.rail.user.setText(self.station.records.seat.account.name)
+        self.current.reload()
+        self.visit.enter()
+
+    def shut_down(self) -> None:
+        self._builder.stop()
+        self.current.close()
+        self.current.background.finish()
+        for page in self.findChildren(QWidget):
+            if hasattr(page, "shut_down"):
+                page.shut_down()
+        self.station.instrument.link.close()
+
+    def _lay_out(self) -> None:
+        say = self._say
+        self.rail = Rail(self.station.records.practice, self.lock_wanted.emit, say)
+        for key, name in PAGES.items():
+            self.rail.add(key, say(name), partial(self.show_page, key))
+        self._title = label(role="title")
+        self.patient = button("", partial(self.show_page, "visit"), "quiet")
+        self._header = header(self._title, None, self.patient)
+        self.trouble = Banner(button(say("Dismiss"), lambda: self.trouble.clear(), "quiet"))
+        self._stack = Pages()
+        for page in self.pages.values():
+            self._stack.addWidget(page)
+        # On a screen smaller than it was made for, the page scrolls and nothing is out of reach.
+        page_area = column(self._header, self.trouble, (scrolled(column(self._stack)), 1), gap=0)
+        self.setLayout(row(self.rail, (page_area, 1), gap=0))
+        self._name_patient()
+
+    def _connect(self) -> None:
+        self.current.failed.connect(self._complain)
+        self.current.changed.connect(self._name_patient)
+        self.current.stored.connect(self._refresh_today)
+        self.current.lost.connect(lambda: self.show_page("today") if self.shown == "visit" else None)
+        self.today.visit_opened.connect(self.open_visit)
+        self.visit.done.connect(partial(self.show_page, "today"))
+        self.visit.other_user_wanted.connect(self.lock_wanted)
+        QShortcut("Ctrl+N", self, self._new_visit)
+
+    def _build_a_piece(self) -> None:
+        if next(self._unbuilt, True):
+            self._builder.stop()
+            if self._wanted_visit:
+                self.open_visit(self._wanted_visit)
+
+    def _capture_page(self) -> CapturePage:
+        station = self.station
+        return CapturePage(
+            station.instrument,
+            station.records,
+            station.screener.inspector,
+            station.calibrations.in_force,
+            self._say,
+        )
+
+    def _make(self, key: str) -> QWidget:
+        station, records, say = self.station, self.station.records, self._say
+        match key:
+            case "patients":
+                patients = PatientsPage(records, lambda: station.screener, say)
+                patients.visit_opened.connect(self.open_visit)
+                patients.changed.connect(self.current.reload)
+                return patients
+            case "calibration":
+                return CalibrationPage(station.instrument, station.calibrations, say)
+            case "models":
+                models = ModelsPage(records, station.screener.risks, say)
+                models.changed.connect(self.current.reassess)
+                return models
+            case "grades":
+                grades = GradesPanel(records, station.screener.assessor, say)
+                grades.changed.connect(self.current.reassess)
+                return grades
+            case "settings":
+                admin = AdminPage(records, lambda: station.screener, say)
+                admin.changed.connect(self.current.reload)
+                admin.changed.connect(self.settings_changed)
+                return admin
+        return SelfCheckPage(records.folder, station.instrument, say)
+
+    def _new_visit(self) -> None:
+        self.show_page("today")
+        self.today.new_visit()
+
+    def _refresh_today(self) -> None:
+        if self.today.isVisible():
+            self.today.refresh()
+
+    def _name_patient(self) -> None:
+        visit = self.current.visit
+        words = self._say("Current patient: {name}", name=visit.person.identity.name) if visit else ""
+        self.patient.setText(words.replace("&", "&&"))
+        self.patient.setVisible(visit is not None)
+        self.rail.buttons["visit"].setEnabled(visit is not None)
+
+    def _complain(self, message: Text) -> None:
+        self.trouble.tell(self._say(message))

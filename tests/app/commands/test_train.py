@@ -1,0 +1,128 @@
+"""`wangzhen train` and `evaluate`, on the drawn practice face and on a table without photos."""
+
+import csv
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+from models.risk.pack import load_pack
+from models.training.store import FolderStore
+from resources import FOLDER
+from tests.models.training.made_up import save_tiny_encoders
+
+pytest.importorskip("timm")
+
+
+def write(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return str(path)
+
+
+def bodies(count=120):
+    waists = np.random.default_rng(0).uniform(70, 100, count).round()
+    return [
+        {"id": n, "age": 40 + n % 30, "waist": waist, "脂肪肝": "是" if waist > 85 else "否"}
+        for n, waist in enumerate(waists)
+    ]
+
+
+@pytest.fixture
+def faces(tmp_path):
+    """Every other face is flushed."""
+    face = cv2.resize(
+        cv2.imread(str(FOLDER / "practice/face.jpg")), None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA
+    )
+    random, rows = np.random.default_rng(0), []
+    for number in range(40):
+        gains = random.normal(1, 0.01, 3) * (0.9, 0.9, 1) if number % 2 else random.normal(1, 0.01, 3)
+        cv2.imwrite(str(tmp_path / f"{number}.png"), (face * gains).clip(0, 255).astype(np.uint8))
+        rows.append({"id": number, "face": f"{number}.png", "age": 40 + number // 2, "flush": number % 2})
+    rows += [
+        {"id": 40, "face": "lost.png", "age": 50, "flush": 1},
+        {"id": 41, "face": "", "age": 50, "flush": ""},
+    ]
+    return write(tmp_path / "faces.csv", rows)
+
+
+def test_train_stop_resume_and_evaluate(tmp_path, faces, wangzhen, monkeypatch):
+    encoder, pack = save_tiny_encoders(tmp_path / "weights")["resnet18"], tmp_path / "pack"
+    command = ("train", faces, "--outcome", "flush", "--out", pack, "--encoder", f"resnet18={encoder}")
+    command += ("--despite-quality", "--budget", "quick", "--json")
+    kept, put = [], FolderStore.put
+
+    def put_until_stopped(store, key, data):
+        if len(kept) == 30:
+            kept.append(None)
+            raise KeyboardInterrupt
+        kept.append(key)
+        put(store, key, data)
+
+    monkeypatch.setattr(FolderStore, "put", put_until_stopped)
+    code, _, told = wangzhen(*command)
+    assert code == 130 and "goes on from here" in told and not pack.exists()
+
+    code, printed, told = wangzhen(*command)
+    result = json.loads(printed)
+    assert code == 0 and len(kept) == len(set(kept)), "nothing is done twice"
+    assert result["usable"] and result["auc"] > 0.95 > result["baseline_auc"]
+    assert (result["method"], result["attempt"], result["left_out"], result["unlabelled"]) == (
+        "face-regions",
+        1,
+        1,
+        1,
+    )
+    assert "Row 42" in told and "lost.png" in told and "Training and testing" in told
+    assert load_pack(pack).manifest.views == ("face",)
+    assert [path.name for path in tmp_path.glob("*pack*")] == ["pack"], "no picture is left behind"
+
+    code, printed, _ = wangzhen(
+        "evaluate", pack, faces, "--despite-quality", "--json", "--out", tmp_path / "site"
+    )
+    assert code == 0 and json.loads(printed)["auc"] > 0.95 and (tmp_path / "site/validation.pdf").exists()
+
+    (pack / "classifier.onnx").write_bytes(b"")
+    code, _, told = wangzhen("evaluate", pack, faces)
+    assert code == 2 and "damaged" in told
+
+
+def test_a_pack_that_adds_nothing_is_written_unusable_and_attempts_are_counted(tmp_path, wangzhen):
+    command = (
+        "train",
+        write(tmp_path / "t.csv", bodies()),
+        "--outcome",
+        "脂肪肝",
+        "--out",
+        tmp_path / "pack",
+    )
+    code, printed, _ = wangzhen(*command)
+    assert code == 0 and "Not usable" in printed and "attempt 1" in printed
+    first = (tmp_path / "pack/validation.json").read_bytes()
+    assert json.loads(wangzhen(*command, "--json")[1])["attempt"] == 2
+    manifest = load_pack(tmp_path / "pack").manifest
+    assert (manifest.condition, manifest.views, manifest.validation.usable) == ("fatty_liver", (), False)
+    assert (tmp_path / "pack/validation.json").read_bytes() == first, "the run is seeded"
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "cause"),
+    [
+        (bodies(24), (), "more with the outcome"),
+        ([*bodies(), bodies()[0] | {"脂肪肝": "mild"}], (), "Row 122"),
+        (bodies(), ("--outcome", "cad"), "no column cad"),
+        (bodies(), ("--method", "cmpod"), "needs a tongue photo"),
+        (bodies(), ("--encoder", "resnet=x"), "ROLE is one of"),
+        (bodies(), ("--out", "."), "other files"),
+        (bodies(), ("--out", "t.csv/pack"), "cannot be written"),
+    ],
+)
+def test_bad_input_gets_one_line_and_nothing_is_lost(tmp_path, wangzhen, monkeypatch, rows, options, cause):
+    monkeypatch.chdir(tmp_path)
+    table = write(tmp_path / "t.csv", rows)
+    code, printed, told = wangzhen("train", table, "--outcome", "fatty_liver", "--out", "pack", *options)
+    assert (code, printed, told.count("\n")) == (2, "", 1) and cause in told
+    assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]

@@ -1,0 +1,91 @@
+"""A small clinic for the tests and benchmarks of the records."""
+
+import io
+from datetime import date, datetime, timedelta
+
+import numpy as np
+from PIL import Image
+
+from app.records.clinic import create_records
+from app.records.entries import Consent, Identity, Settings
+from app.records.rights import Role
+from app.records.store import local_time
+from app.screening import Screening
+from devices.photo import decode_photo
+
+DOCTOR, PASSWORD, PIN = "李医生", "a long password", "2468"
+NURSE, NURSE_PASSWORD = "王护士", "another password"
+NAME = "欧阳䶮华"
+QUICK_SCRYPT = 16
+
+
+class Clock:
+    def __init__(self):
+        self.ahead = timedelta()
+
+    def __call__(self) -> datetime:
+        return local_time() + self.ahead
+
+
+def found(folder, clock=local_time, backups=""):
+    settings = Settings("仁和诊所", backup_folder=str(backups))
+    records, code = create_records(folder, settings, DOCTOR, PASSWORD, [Role.PHYSICIAN], PIN, clock)
+    records.accounts.add(NURSE, NURSE_PASSWORD, [Role.NURSE])
+    return records, code
+
+
+def noise_photo(seed=0, side=48):
+    file = io.BytesIO()
+    Image.fromarray(np.random.default_rng(seed).integers(0, 256, (side, side, 3), np.uint8)).save(
+        file, "JPEG"
+    )
+    return decode_photo(file.getvalue(), f"{NAME}{seed}.jpg")
+
+
+def register(records, name=NAME, number="", sex="female", years=50, training=False):
+    identity = Identity(name, number, sex).aged(years, date.today())
+    return records.patients.register(identity, Consent(True, training))
+
+
+def photographed(records, person=None, seed=0):
+    """A visit that waits for review. Its results are empty: the store does not look into them."""
+    visit = records.visits.open((person or register(records)).id)
+    records.visits.add_photo(visit.id, "tongue", noise_photo(seed))
+    return with_results(records, records.visits.add_photo(visit.id, "face", noise_photo(seed + 1)))
+
+
+def with_results(records, visit):
+    return records.visits.save_results(visit, Screening(visit.inputs, {}, {}), {})
+
+
+def render(signature):
+    return f"%PDF-1.4 {NAME} {signature.version} {signature.signed_at}".encode()
+
+
+def signed(records, person=None, seed=0):
+    return records.reports.sign(photographed(records, person, seed), render)
+
+
+def readable(folders, *secrets):
+    """The files in which, or in whose name, a secret or the header of a photo or a PDF can be read."""
+    marks = [secret.encode(encoding) for secret in secrets for encoding in ("utf-8", "gb18030", "utf-16-le")]
+    marks += [
+        b"\xff\xd8\xff\xe0\x00\x10",
+        b"JFIF\x00",
+        b"Exif\x00\x00",
+        b"\x89PNG\r\n",
+        b"%PDF-",
+        b"SQLite format",
+    ]
+    files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    return [path for path in files if any(mark in path.read_bytes() + str(path).encode() for mark in marks)]
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != "lock"}
+
+
+def flip(path, at=None):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2 if at is None else at] ^= 1
+    path.write_bytes(data)

@@ -1,0 +1,134 @@
+from datetime import timedelta
+
+import pytest
+
+from app.records.backup.make import back_up
+from app.records.clinic import open_records, practice_records, recover_records
+from app.records.entries import Settings
+from app.records.export import export
+from app.records.rights import Role
+from app.records.seat import PIN_TRIES
+from app.records.verify import verify
+from app.screening import Review
+from resources.language import Language, UserError
+from tests.app.records.clinic import (
+    DOCTOR,
+    NURSE,
+    NURSE_PASSWORD,
+    PASSWORD,
+    PIN,
+    noise_photo,
+    photographed,
+    register,
+    render,
+    signed,
+)
+
+
+def test_a_nurse_prints_but_does_not_review_sign_or_administer(records, tmp_path):
+    done, visit = signed(records), photographed(records)
+    records.seat.log_in(NURSE, NURSE_PASSWORD)
+    for act in (
+        lambda: records.reports.sign(visit, render),
+        lambda: records.reports.sign(visit, render, (NURSE, NURSE_PASSWORD)),
+        lambda: records.visits.save_review(visit.id, Review(note="x")),
+        lambda: records.visits.accept_photo(visit.id, "face"),
+        lambda: records.visits.save_mask(visit.id, "face", None),
+        lambda: records.refiling.merge(visit.person.id, done.person.id),
+        lambda: records.refiling.move_visit(visit.id, done.person.id),
+        lambda: records.refiling.erase(visit.person.id),
+        lambda: records.refiling.freeze(visit.person.id),
+        lambda: records.cohort.set_diagnoses(visit.id, {"cad": None}),
+        lambda: records.cohort.labelled("cad"),
+        lambda: records.accounts.add("x", PASSWORD, [Role.ADMINISTRATOR]),
+        lambda: records.accounts.set_roles(NURSE, list(Role)),
+        lambda: records.accounts.reset_password(DOCTOR, PASSWORD),
+        lambda: records.save_settings(Settings("x")),
+        lambda: export(records.seat, tmp_path / "out.csv"),
+        lambda: back_up(records.seat, tmp_path / "out"),
+        lambda: verify(records.seat),
+        records.accounts.renew_recovery_code,
+        records.audit.entries,
+    ):
+        with pytest.raises(UserError, match="Only a"):
+            act()
+    assert records.reports.pdf(done.id) == render(done.signed)
+    records.reports.note_printed(done.id)
+    records.seat.log_in(DOCTOR, PIN)
+    trail = [(it.account, it.action) for it in records.audit.entries(done.person.identity.record_number)]
+    assert trail[:3] == [(NURSE, "printed"), (NURSE, "saw_report"), (DOCTOR, "signed")]
+
+
+def test_a_physician_signs_by_pin_and_the_nurse_keeps_the_seat(records):
+    visit = photographed(records)
+    records.seat.log_in(NURSE, NURSE_PASSWORD)
+    with pytest.raises(UserError, match="PIN is wrong"):
+        records.reports.sign(visit, render, (DOCTOR, "0000"))
+    assert records.reports.sign(visit, render, (DOCTOR, PIN)).signed.signed_by == DOCTOR
+    assert records.seat.account.name == NURSE
+
+
+def test_a_pin_needs_the_password_each_day_and_after_wrong_guesses(records, clock):
+    clock.ahead = timedelta(days=1)
+    with pytest.raises(UserError, match="must give the password"):
+        records.seat.log_in(DOCTOR, PIN)
+    records.seat.log_in(DOCTOR, PASSWORD)
+    for _ in range(PIN_TRIES):
+        with pytest.raises(UserError, match="PIN is wrong"):
+            records.seat.log_in(DOCTOR, "1111")
+    with pytest.raises(UserError, match="must give the password"):
+        records.seat.log_in(DOCTOR, PIN)
+
+
+def test_locked_nothing_is_read_but_a_photo_on_its_way_is_kept(records):
+    visit = records.visits.open(register(records).id)
+    records.seat.lock()
+    for act in (
+        records.visits.today,
+        lambda: records.patients.search("o"),
+        lambda: records.visits.get(visit.id),
+    ):
+        with pytest.raises(UserError, match="Log in"):
+            act()
+    records.visits.add_photo(visit.id, "tongue", noise_photo())
+    records.seat.log_in(NURSE, NURSE_PASSWORD)
+    assert "tongue" in records.visits.get(visit.id).photos
+
+
+def test_a_forgotten_password_loses_nothing(records, code):
+    visit = signed(records)
+    records.close()
+    with pytest.raises(UserError, match="not the recovery code"):
+        recover_records(records.folder, code[::-1], DOCTOR, "a new password")
+    as_copied = code.lower().replace("-", " ").replace("0", "o").replace("1", "l")
+    recover_records(records.folder, as_copied, DOCTOR, "a new password").close()
+    with pytest.raises(UserError, match="password is wrong"):
+        open_records(records.folder, DOCTOR, PASSWORD)
+    with open_records(records.folder, DOCTOR, "a new password") as opened:
+        assert opened.visits.get(visit.id) == visit
+
+
+def test_a_renewed_code_replaces_the_old(records, code):
+    new = records.accounts.renew_recovery_code()
+    with pytest.raises(UserError, match="not the recovery code"):
+        records.accounts.recover(code, "新人", PASSWORD)
+    assert records.accounts.recover(new, "新人", PASSWORD).roles == {Role.ADMINISTRATOR}
+
+
+def test_a_disabled_account_has_no_key_and_the_last_administrator_stays(records):
+    with pytest.raises(UserError, match="at least one administrator"):
+        records.accounts.set_roles(DOCTOR, [Role.PHYSICIAN])
+    with pytest.raises(UserError, match="at least 8"):
+        records.accounts.add("短", "short", [Role.NURSE])
+    records.accounts.disable(NURSE)
+    assert [(it.name, it.active) for it in records.accounts.all()] == [(DOCTOR, True), (NURSE, False)]
+    records.close()
+    with pytest.raises(UserError, match="password is wrong"):
+        open_records(records.folder, NURSE, NURSE_PASSWORD)
+
+
+def test_practice_needs_no_account_and_leaves_nothing():
+    with practice_records(Language("zh")) as records:
+        assert signed(records).signed.signed_by == "练习医师"
+        assert not (records.folder / "keys.json").exists()
+    assert not records.folder.exists()

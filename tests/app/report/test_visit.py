@@ -1,0 +1,131 @@
+import io
+import re
+import subprocess
+from dataclasses import replace
+from datetime import datetime
+
+import cv2
+import numpy as np
+import pypdfium2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pypdf import PdfReader
+
+from app.presentation import plot_steps, plot_ticks
+from app.report import Report, Signature
+from app.report.visit import render_pdf, unprintable
+from app.screening import Review, Screener, Shot
+from devices.photo import read_photo
+from models.patient import Patient
+from models.risk.result import Contribution, Explanation
+from models.subject import VIEWS
+from resources import FOLDER
+from resources.language import Language, Text
+
+PATIENT = Patient(
+    58, "female", 160, 70, 90, 100, None, None, "typical", False, True, False, hypertension=False
+)
+WHEN = datetime(2027, 3, 5, 9, 30)
+
+
+@pytest.fixture(scope="module")
+def report():
+    screener = Screener()
+    examined = {
+        view: screener.examine(view, Shot(read_photo(FOLDER / f"practice/{view}.jpg"))) for view in VIEWS
+    }
+    return Report(screener.conclude(PATIENT, examined), examined, WHEN, "仁心诊所", "张三", "00123")
+
+
+def pages(report, code="en"):
+    """The text of each page, without its white space."""
+    pdf = pypdfium2.PdfDocument(render_pdf(report, Language(code)))
+    return [re.sub(r"\s", "", page.get_textpage().get_text_bounded()) for page in pdf]
+
+
+def picture(report, page=0):
+    return (
+        pypdfium2.PdfDocument(render_pdf(report, Language("zh")))[page]
+        .render(2, grayscale=True)
+        .to_numpy()
+        .copy()
+    )
+
+
+def test_every_page_of_a_draft_or_a_practice_says_so(report):
+    assert all("DRAFT" in page and "PRACTICE" in page for page in pages(replace(report, practice=True)))
+    signed = "".join(pages(replace(report, signature=Signature("李医师", WHEN, 2))))
+    assert "DRAFT" not in signed
+    assert "PRACTICE" not in signed
+    assert "Physician:李医师" in signed
+    assert "version2" in signed
+
+
+@pytest.mark.parametrize("code", ["en", "zh"])
+@pytest.mark.parametrize(
+    "note",
+    ["舌淡红，苔薄白，边有齿痕，建议复查。" * 111, "Check again in a month's time. " * 64],
+    ids=["zh", "en"],
+)
+def test_the_longest_note_fits_two_pages_whole_and_within_the_margins(report, code, note):
+    noted = replace(report, review=Review(note=note + "END"))
+    words = pages(noted, code)
+    assert len(words) == 2
+    assert note.replace(" ", "") + "END" in words[1]
+    assert picture(noted, 1)[:, -60:].min() == 255
+
+
+def test_markup_and_braces_print_as_typed(report):
+    typed = "<b>A&B</b>&amp;{name}<font size=90>"
+    review = Review({"syndrome": typed}, description=typed, note=typed)
+    words = "".join(pages(replace(report, name=typed, clinic=typed, review=review)))
+    assert words.count(typed.replace(" ", "")) == 6  # the name also heads the second page
+
+
+@pytest.mark.parametrize("rare", ["䶮", "𠮷"])
+def test_a_rare_character_leaves_a_glyph_of_its_own(report, rare):
+    blank, drawn, other = (picture(replace(report, name="刘" + last)) for last in ("", rare, "㐂"))
+    _, _, width, height = cv2.boundingRect((drawn != blank).astype(np.uint8))
+    assert 16 <= width <= 26
+    assert 16 <= height <= 26
+    assert (drawn != other).any()  # not the same box for every missing character
+
+
+def test_a_character_in_no_font_is_spelt_out_and_reported(report):
+    odd = replace(report, name="刘\U0010fffd")
+    assert unprintable(odd) == "\U0010fffd"
+    assert "刘[U+10FFFD]" in pages(odd)[0]
+
+
+def test_fonts_are_embedded_and_plots_are_vectors(report):
+    pdf = render_pdf(report, Language("zh"))
+    fonts = subprocess.run(["pdffonts", "-"], input=pdf, capture_output=True, check=True).stdout.splitlines()[
+        2:
+    ]
+    assert {line.split()[-5] for line in fonts} == {b"yes"}
+    last = PdfReader(io.BytesIO(pdf)).pages[-1]
+    assert "典型心绞痛" in last.extract_text()
+    assert not last.images
+
+
+def test_the_physician_outranks_the_station_and_the_unassessed_is_not_absent(report):
+    words = pages(replace(report, review=Review({"body_colour": "purple", "stasis": None})), "zh")[0]
+    assert "青紫" in words
+    assert re.search("未评估.*瘀.*脉", words)
+
+
+def test_an_emergency_prints_without_any_photo(report):
+    screening = Screener().conclude(replace(PATIENT, chest_pain="unstable"), {})
+    (page,) = pages(replace(report, screening=screening, examinations={}))
+    assert "Seeaphysiciannow" in page
+
+
+@given(st.floats(0.3, 0.7), st.lists(st.floats(-0.01, 0.01), min_size=1, max_size=25))
+def test_a_plot_ends_at_the_probability_and_its_axis_holds_every_step(base, amounts):
+    parts = tuple(Contribution(str(n), Text("x"), None, amount) for n, amount in enumerate(amounts))
+    reached = [base, *(step.reached for step in plot_steps(Explanation(base, parts)))]
+    ticks = plot_ticks(reached)
+    assert reached[-1] == pytest.approx(base + sum(amounts))
+    assert ticks[0] - 1e-9 <= min(reached) <= max(reached) <= ticks[-1] + 1e-9
+    assert 2 <= len(ticks) <= 6

@@ -1,0 +1,121 @@
+from datetime import date, timedelta
+
+import pytest
+from PySide6.QtWidgets import QDialog, QLabel, QPushButton
+
+from app.packs.order import Plan
+from app.packs.workshop import Workshop
+from app.records.clinic import create_records
+from app.records.entries import Consent, Diagnosis, Identity, Settings
+from app.records.rights import Role
+from app.ui.models.page import ModelsPage
+from devices.photo import read_photo
+from models.risk.assessor import RiskAssessor
+from resources import FOLDER
+from resources.language import Language, UserError
+from tests.app.packs.clinic_pack import clinic_pack
+
+SAY = Language("en")
+
+
+@pytest.fixture
+def records(tmp_path):
+    with create_records(tmp_path / "诊所", Settings("Clinic"), "Dr Li", "a long password")[0] as opened:
+        yield opened
+
+
+@pytest.fixture
+def open_page(qtbot, records):
+    pages = []
+
+    def opened():
+        pages.append(page := ModelsPage(records, RiskAssessor(), SAY))
+        qtbot.addWidget(page)
+        page.show()
+        qtbot.waitUntil(lambda: page.conditions.count() > 0, timeout=20_000)
+        return page
+
+    yield opened
+    for page in pages:
+        page.shut_down()
+
+
+def add_visits(records, outcomes, training=True, days_ago=0):
+    photo = read_photo(FOLDER / "practice" / "tongue.jpg")
+    for outcome in outcomes:
+        person = records.patients.register(Identity("王芳"), Consent(photos=True, training=training))
+        visit = records.visits.open(person.id)
+        records.visits.add_photo(visit.id, "tongue", photo)
+        if outcome:
+            diagnosis = Diagnosis(outcome, "ultrasound", date.today() - timedelta(days_ago))
+            records.cohort.set_diagnoses(visit.id, {"fatty_liver": diagnosis})
+
+
+def shown(page, kind):
+    return {each.text(): each for each in page.findChildren(kind) if each.isVisible()}
+
+
+def words(qtbot, page):
+    qtbot.wait(20)  # new widgets are shown from the event loop
+    return " ".join(shown(page, QLabel))
+
+
+def test_the_page_shows_the_card_and_how_many_cases_are_still_needed(qtbot, records, open_page):
+    add_visits(records, ["yes", "yes", "yes", "no", None])
+    add_visits(records, ["yes"], days_ago=200)
+    add_visits(records, ["yes"], training=False)
+    page = open_page()
+    said = words(qtbot, page)
+    assert "3 / 20" in said and "17 more" in said and "19 more" in said
+    assert "2 patients with no reference diagnosis" in said and "1 without consent" in said
+    assert "NHANES" in said and "calibration slope" in said
+    assert not shown(page, QPushButton)["Train…"].isEnabled()
+
+
+def test_a_pack_that_failed_the_gate_offers_no_activation(qtbot, open_page, tmp_path):
+    page = open_page()
+    page.add(clinic_pack(tmp_path / "one", usable=False))
+    qtbot.waitUntil(page.packs.verdict.isVisible, timeout=20_000)
+    assert page.packs.verdict.text() == "Refused by the gate" and not page.packs.activate.isVisible()
+    page.add(tmp_path)
+    qtbot.waitUntil(lambda: "no model pack" in page.banner.text(), timeout=20_000)
+
+
+def test_only_an_administrator_changes_a_model(qtbot, records, open_page, tmp_path):
+    workshop = Workshop(records, RiskAssessor())
+    pack = workshop.add(clinic_pack(tmp_path / "one"))
+    records.accounts.add("Nurse Wu", "a long password", [Role.NURSE])
+    records.seat.admit("Nurse Wu")
+    page = open_page()
+    assert "Only an administrator" in words(qtbot, page)
+    assert [name for name, each in shown(page, QPushButton).items() if each.isEnabled()] == [
+        "Validation report"
+    ]
+    for change in (
+        lambda: workshop.activate(pack, [0.9, 0.1], "youden"),
+        lambda: workshop.roll_back("fatty_liver"),
+        lambda: workshop.remove(pack),
+        lambda: workshop.add(pack.folder),
+        lambda: workshop.order(Plan("fatty_liver", "selectornet"), "en"),
+    ):
+        with pytest.raises(UserError, match="administrator"):
+            change()
+
+
+def start_training(qtbot, page):
+    qtbot.waitUntil(lambda: "Train…" in shown(page, QPushButton))
+    shown(page, QPushButton)["Train…"].click()
+    next(dialog for dialog in page.findChildren(QDialog) if dialog.isVisible()).action.click()
+
+
+def test_the_process_gets_the_records_and_its_refusal_is_shown(qtbot, records, open_page):
+    add_visits(records, ["yes", "no"] * 20)  # forty numbers, but one photo and so one person
+    page = open_page()
+    start_training(qtbot, page)
+    assert page.training
+    page.progress.stop.click()
+    assert not page.training and "Stopped" in page.banner.text()
+    start_training(qtbot, page)
+    qtbot.waitUntil(lambda: not page.training, timeout=120_000)
+    assert "19 more" in page.banner.text()
+    assert "Attempts so far: 0" in words(qtbot, page)

@@ -1,0 +1,308 @@
+"""The records' pages, driven in the real window."""
+
+import tempfile
+from datetime import date
+
+import pytest
+from pypdf import PdfReader
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QPushButton
+
+from app.records import keyring
+from app.records.backup.make import back_up_to_chosen
+from app.records.backup.restore import restore
+from app.records.clinic import open_records
+from app.records.entries import Diagnosis, State
+from app.ui.background import Background
+from app.ui.records.gate import Gate
+from app.ui.records.gate_sheets import KeepCode, Login
+from app.ui.records.signer import ask_signer
+from app.ui.window import Window
+from models.patient import Patient
+from resources import FOLDER
+from resources.language import Language, UserError
+from tests.app.records.clinic import (
+    DOCTOR,
+    NAME,
+    NURSE,
+    NURSE_PASSWORD,
+    PASSWORD,
+    PIN,
+    QUICK_SCRYPT,
+    found,
+    photographed,
+    readable,
+    register,
+    render,
+    signed,
+)
+
+say = Language("en")
+ENTER = Qt.Key.Key_Return
+
+
+@pytest.fixture(autouse=True)
+def quick_passwords(monkeypatch):
+    monkeypatch.setattr(keyring, "SCRYPT_COST", QUICK_SCRYPT)
+
+
+class Desk:
+    def __init__(self, qtbot, top):
+        self.qtbot, self.top = qtbot, top
+        qtbot.addWidget(top)
+        top.show()
+        top.activateWindow()
+
+    def settle(self):
+        def quiet():
+            QApplication.processEvents()
+            return not any(each.busy for each in self.top.findChildren(Background))
+
+        self.qtbot.waitUntil(quiet, timeout=120_000)
+
+    def click(self, button):
+        assert button.isVisible() and button.isEnabled()
+        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        self.settle()
+
+    def enter(self, widget):
+        self.qtbot.keyClick(widget, ENTER)
+        self.settle()
+
+    def type(self, line, words):
+        line.setText(words)
+        self.settle()
+
+    @property
+    def dialog(self):
+        (shown,) = [each for each in self.top.findChildren(QDialog) if each.isVisible()]
+        return shown
+
+    def log_in(self, gate, name, secret):
+        self.settle()
+        gate.sheet.name.setCurrentText(name)
+        gate.sheet.secret.setText(secret)
+        self.enter(gate.sheet.secret)
+
+    def page(self, key):
+        self.top.workspace.show_page(key)
+        self.settle()
+        return self.top.workspace.pages[key]
+
+
+@pytest.fixture
+def desk(qtbot, tmp_path, monkeypatch, quick_passwords):
+    """The whole window, with the physician, who is also the administrator, logged in."""
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    monkeypatch.setattr("app.station.Station.warm", lambda self: None)
+    found(tmp_path / "data", backups=tmp_path / "usb")[0].close()
+    made = Desk(qtbot, Window(tmp_path / "data", say))
+    made.log_in(made.top.gate, DOCTOR, PASSWORD)
+    qtbot.waitUntil(lambda: made.top.workspace.built, timeout=60_000)
+    return made
+
+
+def test_first_start_then_a_restore_elsewhere_from_the_code_alone(qtbot, tmp_path):
+    desk, entered = Desk(qtbot, gate := Gate(tmp_path / "data", say)), []
+    gate.entered.connect(entered.append)
+    sheet = gate.sheet
+    sheet.clinic.setText("仁和"), sheet.name.setText(DOCTOR), sheet.password.first.setText(PASSWORD)
+    desk.enter(sheet.clinic)
+    assert "passwords differ" in sheet.banner.text()
+    sheet.password.again.setText(PASSWORD), sheet.backups.line.setText(str(tmp_path / "data" / "inside"))
+    desk.enter(sheet.clinic)
+    assert "inside the folder" in sheet.banner.text() and not list(tmp_path.rglob("*.db"))
+    sheet.backups.line.setText(str(tmp_path / "usb"))
+    desk.enter(sheet.clinic)
+    assert isinstance(gate.sheet, KeepCode)
+    code = gate.sheet.code.code.text()
+    desk.click(link(gate, "Print…"))
+    printing = desk.dialog
+    printing.printer().setOutputFileName(str(tmp_path / "code.pdf"))
+    printing.done(QDialog.DialogCode.Accepted)
+    assert code in "".join(PdfReader(tmp_path / "code.pdf").pages[0].extract_text().split())
+    desk.click(gate.sheet.action)
+    assert not entered
+    gate.sheet.kept.setChecked(True)
+    desk.click(gate.sheet.action)
+    visit = signed(entered[0])
+    back_up_to_chosen(entered[0].seat, entered[0].settings().backup_folder)
+    gate.shut_down()
+
+    desk = Desk(qtbot, gate := Gate(tmp_path / "elsewhere", say))
+    gate.entered.connect(entered.append)
+    desk.click(link(gate, "Restore a backup"))
+    gate.sheet.source.line.setText(str(tmp_path / "usb")), gate.sheet.code.setText(code)
+    desk.enter(gate.sheet.code)
+    assert isinstance(gate.sheet, Login) and "Restored the backup" in gate.sheet.banner.text()
+    desk.click(link(gate, "Forgotten password"))
+    for line, words in zip(
+        gate.sheet.findChildren(QLineEdit), (code, DOCTOR, *["new password"] * 2), strict=True
+    ):
+        line.setText(words)
+    desk.enter(gate.sheet.code)
+    assert entered[1].reports.pdf(visit.id) == render(visit.signed)
+    gate.shut_down()
+
+
+def link(gate, words):
+    return next(each for each in gate.sheet.findChildren(QPushButton) if each.text() == words)
+
+
+def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(desk, tmp_path, caplog, capfd):
+    window, today = desk.top, desk.top.workspace.today
+    records, current = window.records, window.workspace.current
+    register(records, "别人", "001234")
+    desk.qtbot.keyClicks(today.lists[State.SIGNED], "0")  # a scanner types wherever the cursor is
+    desk.qtbot.keyClicks(today.finder.line, "0123")
+    desk.enter(today.finder.line)
+    assert current.visit is None and today.finder.matches.current().identity.name == "别人"
+    desk.click(today.register)
+    form = desk.dialog
+    form.identity.name.setText(NAME), form.consent.photos.setChecked(True), form.identity.born.setText("9")
+    desk.click(form.action)
+    assert "guardian" in form.banner.text() and not records.patients.search(NAME)
+    form.identity.born.setText("1970年3月5日")
+    desk.click(form.action)
+    who = current.visit.person.identity
+    assert (window.workspace.shown, who.name, who.record_number, who.born) == (
+        "visit",
+        NAME,
+        "00123",
+        date(1970, 3, 5),
+    )
+
+    station = window.workspace.station
+    station.desk.import_photos(current.visit.id, [FOLDER / "practice" / "face.jpg"], "face")
+    examined = station.desk.examine(current.visit.id)
+    window.lock()
+    desk.log_in(window.gate, NURSE, "a wrong password")
+    assert window.currentWidget() is window.gate and "wrong" in window.gate.sheet.banner.text()
+    desk.log_in(window.gate, NURSE, NURSE_PASSWORD)
+    assert current.visit.id == examined.visit.id
+
+    def sign(signer, done, failed):
+        try:
+            station.desk.sign(examined, examined.visit.review, signer)
+        except UserError as error:
+            failed(error.message)
+        else:
+            done()
+
+    signer = ask_signer(window, records, say, sign)
+    desk.type(signer.secret, "0000"), desk.click(signer.action)
+    assert signer.banner.text() == "The PIN is wrong."
+    desk.type(signer.secret, PIN), desk.click(signer.action)
+    assert [line.id for line in desk.page("today").lists[State.SIGNED].things] == [examined.visit.id]
+    pdf = records.reports.pdf(examined.visit.id)
+    assert not readable([tmp_path], NAME, DOCTOR)
+
+    window.close()  # which makes a backup
+    assert not readable([tmp_path], NAME, DOCTOR) and NAME not in caplog.text + "".join(capfd.readouterr())
+    restore(tmp_path / "usb", tmp_path / "new", DOCTOR, PASSWORD)
+    with open_records(tmp_path / "new", DOCTOR, PASSWORD) as restored:
+        assert restored.reports.pdf(examined.visit.id) == pdf and pdf.startswith(b"%PDF")
+
+
+def test_today_warns_of_a_duplicate_and_an_emergency_and_closes_a_visit(desk):
+    records, today = desk.top.records, desk.top.workspace.today
+    known = register(records, "张伟", years=40)
+    urgent = records.visits.open(register(records, "<b>急</b>").id)
+    records.visits.save_inputs(urgent.id, Patient(chest_pain="unstable"))
+    today.refresh()
+    today.finder.line.setText("章伟")
+    desk.enter(today.finder.line)
+    assert today.emergency.text().startswith("<b>急</b>: See a physician now")
+    form = desk.dialog
+    desk.type(form.identity.born, "41")
+    assert form.duplicates.things == [known] and form.action.text() == "Register as a different person"
+    form.duplicates.point_at(0)
+    desk.click(form.known)
+    assert desk.top.workspace.current.visit.person == known and not records.patients.search("章")
+    waiting = desk.page("today").lists[State.PHOTOS]
+    waiting.point_at(1)
+    desk.click(today.close_visit), desk.click(desk.dialog.action)
+    assert [line.id for line in waiting.things] == [urgent.id] and not today.open.isEnabled()
+
+
+def test_a_patients_page_diagnoses_merges_moves_freezes_and_erases(desk):
+    records = desk.top.records
+    kept, other = register(records, "张伟", "1"), register(records, "李四", "3")
+    visit = signed(records, register(records, "章伟", "2"))
+    page = desk.page("patients")
+
+    def look_up(number):
+        page.finder.line.setText(number)
+        desk.enter(page.finder.line)
+
+    look_up("1")
+    desk.click(page.buttons["merge"])
+    desk.dialog.finder.matches.point_at(0)
+    desk.click(desk.dialog.action)
+    merged = records.visits.get(visit.id)
+    assert (merged.person.id, merged.signed, set(merged.screening.views)) == (
+        kept.id,
+        None,
+        {"tongue", "face"},
+    )
+    desk.click(page.buttons["diagnoses"])
+    value, source, day = desk.dialog.rows["cad"]
+    value.setCurrentText("Yes"), source.setText("造影"), day.setText(f"{date.today():%Y/%m/%d}")
+    desk.click(desk.dialog.action)
+    assert records.visits.get(visit.id).diagnoses == {"cad": Diagnosis("yes", "造影", date.today())}
+    desk.click(page.buttons["move"])
+    desk.type(desk.dialog.finder.line, "ls")
+    desk.dialog.finder.matches.point_at(0)
+    desk.click(desk.dialog.action)
+    assert page.visits.things == [] and records.visits.get(visit.id).person == other
+
+    look_up("3")
+    desk.click(page.buttons["freeze"])
+    assert page.visits.things == [] and not page.buttons["erase"].isEnabled()
+    desk.click(page.buttons["freeze"]), desk.click(page.buttons["erase"]), desk.click(desk.dialog.action)
+    assert "not this patient's record number" in desk.dialog.banner.text()
+    desk.dialog.findChild(QLineEdit).setText("3")
+    desk.click(desk.dialog.action)
+    assert page.person is None and records.patients.by_number("3") is None
+
+
+def test_settings_serve_the_administrator_and_show_a_nurse_only_her_account(desk, tmp_path):
+    window, page = desk.top, desk.page("settings")
+    photographed(window.records, register(window.records, training=True))
+    desk.click(page.clinic.back_up)
+    assert "same disk" in page.clinic.status.text() and "Last backup" in page.clinic.status.text()
+    desk.click(page.clinic.verify)
+    assert "All is whole: 1 patients, 1 visits" in page.clinic.job.banner.text()
+    page.clinic.idle.setValue(3)
+    desk.click(page.clinic.save)
+    assert window.idle.limit_s == 180
+
+    page.tabs.setCurrentIndex(2)
+    (tmp_path / "old.csv").write_text("id,age\n7,40\n8,400\n")
+    page.transfer.import_table(tmp_path / "old.csv"), desk.settle()
+    assert page.transfer.refused.toPlainText().startswith("Row 3: Age")
+    page.transfer.export_to(False, tmp_path / "out.xlsx"), desk.settle()
+    assert page.transfer.job.banner.text().startswith("Exported 1 visits")
+    page.tabs.setCurrentIndex(3)
+    desk.type(page.audit.number, "7")
+    assert [entry.action for entry in page.audit.listing.things] == ["imported", "registered"]
+    page.tabs.setCurrentIndex(1)
+    desk.click(page.accounts.add)
+    for line, words in zip(
+        desk.dialog.findChildren(QLineEdit), ("新护士", PASSWORD, PASSWORD, ""), strict=True
+    ):
+        line.setText(words)
+    desk.click(desk.dialog.action)
+
+    window.lock()
+    desk.log_in(window.gate, "新护士", PASSWORD)
+    assert page.own.isVisible() and not any(map(page.tabs.isTabVisible, range(4)))
+    assert not page.accounts.banner.text()
+    desk.click(page.own.pin)
+    for line, words in zip(desk.dialog.findChildren(QLineEdit), (PASSWORD, "9876"), strict=True):
+        line.setText(words)
+    desk.click(desk.dialog.action)
+    window.lock()
+    desk.log_in(window.gate, "新护士", "9876")
+    assert window.currentWidget() is window.workspace

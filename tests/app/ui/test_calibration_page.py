@@ -1,0 +1,98 @@
+import shutil
+import time
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+
+from app.shooting.instrument import Choices, Instrument
+from app.ui.calibration.page import CalibrationPage
+from devices.calibration.history import CalibrationHistory
+from devices.calibration.practice import draw_chart
+from resources import FOLDER
+from resources.language import Language
+
+
+@pytest.fixture
+def open_page(qtbot, tmp_path):
+    opened = []
+
+    def make(practice=True):
+        (data := tmp_path / "data").mkdir()
+        instrument = Instrument(data, practice=True)
+        if not practice:  # chosen while still in practice, so that no real camera is ever looked for
+            (tmp_path / "camera").mkdir()
+            instrument.choose(replace(Choices(), source="folder", folder=str(tmp_path / "camera")))
+            instrument.link.close()
+            instrument = Instrument(data, practice=False)
+        history = CalibrationHistory(data / "calibrations")
+        page = CalibrationPage(instrument, history, Language("en"))
+        qtbot.addWidget(page)
+        page.show()
+        opened.append(instrument)
+        return page, instrument, history
+
+    yield make
+    opened[0].link.close()
+
+
+def told(qtbot, page, words):
+    qtbot.waitUntil(lambda: words in page.advice.text(), timeout=20_000)
+
+
+def test_the_nurse_is_guided_to_a_calibration(qtbot, open_page):
+    page, instrument, history = open_page()
+    instrument.mishaps.switch("cover", True)
+    told(qtbot, page, "hidden")
+    assert page.standing.state.text() == "Not calibrated"
+    instrument.mishaps.active = frozenset({"tint"})
+    told(qtbot, page, "well placed")
+    page.period.setCurrentIndex(1)
+    with qtbot.waitSignal(page.changed, timeout=20_000):
+        qtbot.keyClick(page.action, Qt.Key.Key_Space)
+    calibration = history.in_force()
+    assert calibration.after_00 < 1 < 5 < calibration.before_00
+    assert (calibration.valid_hours, calibration.setup.aperture) == (168, "5.6")
+    assert page.standing.state.text() == "Calibrated"
+    assert page.standing.patches.calibration == calibration
+    assert page.standing.lamp.plot.listDataItems()[0].getData()[1].tolist() == [100]
+
+    instrument.mishaps.switch("cover", True)
+    page.action.click()
+    page.action.click()
+    told(qtbot, page, "Not calibrated. Part of the chart is hidden")
+    assert history.all() == [calibration]
+
+
+def test_a_pulled_cable_is_told_and_recovered_from(qtbot, open_page):
+    page, instrument, _ = open_page()
+    instrument.mishaps.switch("unplug", True)
+    told(qtbot, page, "cable")
+    instrument.mishaps.switch("unplug", False)
+    told(qtbot, page, "well placed")
+
+
+def ask_for_photo(qtbot, page):
+    told(qtbot, page, "camera's software")
+    page.action.click()
+    asked = time.monotonic()
+    qtbot.waitUntil(lambda: time.monotonic() > asked + 1)  # only a photo taken after the request counts
+
+
+def test_a_patients_photo_that_arrives_instead_goes_to_the_tray(qtbot, open_page, tmp_path):
+    page, instrument, history = open_page(practice=False)
+    ask_for_photo(qtbot, page)
+    shutil.copyfile(FOLDER / "practice/tongue.jpg", tmp_path / "camera/1.jpg")
+    told(qtbot, page, "No colour chart")
+    assert [capture.name for capture in instrument.link.strays] == ["1.jpg"]
+    assert (tmp_path / "camera/1.jpg").exists()
+    assert not history.all()
+
+
+def test_a_chart_shot_outside_the_protocol_is_refused(qtbot, open_page, tmp_path):
+    page, _, history = open_page(practice=False)
+    ask_for_photo(qtbot, page)
+    Image.fromarray(draw_chart()).save(tmp_path / "camera/1.jpg")
+    told(qtbot, page, "Not calibrated. The photo does not record its")
+    assert not history.all()

@@ -1,0 +1,161 @@
+from datetime import datetime
+
+import pytest
+from PySide6.QtCore import Qt
+
+from app.records.entries import Shooting
+from app.shooting.flow import Stage
+from app.ui.capture.camera_dialog import CameraDialog
+from app.ui.capture.page import CapturePage
+from app.ui.capture.skip_dialog import SkipDialog
+from app.ui.capture.tray_dialog import TrayDialog
+from app.ui.dialogs import Dialog
+from devices.cameras.camera import Capture
+from resources.language import Language
+from tests.app.shooting.booth import inspector, open_booth, picture
+from tests.devices.cameras.pictures import with_exif
+
+LONG_MS = 60_000
+
+
+class Nurse:
+    def __init__(self, qtbot, booth):
+        self.qtbot, self.booth = qtbot, booth
+        self.page = page = CapturePage(
+            booth.instrument, booth.records, inspector(), lambda: None, Language("en")
+        )
+        qtbot.addWidget(page)
+        with qtbot.waitActive(page):
+            page.show()
+            page.activateWindow()
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=LONG_MS)
+
+    def open(self, name="Li"):
+        visit = self.booth.register(name)
+        self.page.begin(visit)
+        self.wait(lambda: self.page.sight.visit and self.page.sight.visit.id == visit.id)
+        return visit
+
+    def press(self, *keys):
+        for key in keys:
+            self.qtbot.keyClick(self.page.focusWidget(), key)
+
+    def arm(self):
+        visit = self.open()
+        self.press(Qt.Key.Key_Return, Qt.Key.Key_Return)
+        self.wait(lambda: self.page.sight.stage is Stage.ARMED)
+        return visit
+
+
+@pytest.fixture
+def nurse(qtbot):
+    with open_booth(auto_shutter=False) as booth:
+        nurse = Nurse(qtbot, booth)
+        yield nurse
+        nurse.page.shut_down()
+
+
+def test_two_keys_take_both_photos(nurse):
+    nurse.page.bar.auto.click()
+    with nurse.qtbot.waitSignal(nurse.page.finished, timeout=LONG_MS):
+        visit = nurse.arm()
+    stored = nurse.booth.stored(visit)
+    assert set(stored.photos) == {"tongue", "face"}
+    assert stored.shooting == Shooting(hours_since_meal=2, stained=False, scraped=False, make_up=False)
+
+
+def test_the_pedal_shoots_but_never_confirms(nurse):
+    page, visit = nurse.page, nurse.open()
+    nurse.press(Qt.Key.Key_Space)
+    assert not page.questions.complete and not page.controls.confirm.isEnabled()
+    nurse.press(Qt.Key.Key_Return, Qt.Key.Key_Space)
+    nurse.wait(lambda: page.sight.visit.shooting.stained is False)
+    nurse.qtbot.wait(100)
+    assert page.controls.confirm.hasFocus() and page.sight.stage is Stage.CONFIRM
+    nurse.press(Qt.Key.Key_Return)
+    nurse.wait(lambda: page.sight.can_shoot)
+    nurse.press(Qt.Key.Key_Space)
+    nurse.wait(lambda: page.controls.states["tongue"].text() == "Saved")
+    assert list(nurse.booth.stored(visit).photos) == ["tongue"]
+
+
+def test_scanning_the_next_patients_card_confirms_nobody(nurse):
+    nurse.open()
+    nurse.press(Qt.Key.Key_Return)
+    assert nurse.page.controls.confirm.hasFocus()
+    with nurse.qtbot.assertNotEmitted(nurse.page.controls.confirm.clicked):
+        nurse.press(*"A002", Qt.Key.Key_Return)
+
+
+def test_leaving_the_page_disarms(nurse):
+    nurse.arm()
+    nurse.page.hide()
+    nurse.wait(lambda: nurse.page.sight.stage is Stage.CONFIRM and nurse.booth.link.frame is None)
+
+
+def test_the_next_patient_starts_with_nothing_of_the_last(nurse):
+    page = nurse.page
+    nurse.arm()
+    nurse.wait(lambda: page.live_view.picture is not None)
+    nurse.open("<b>Wang</b>")
+    assert page.sight.stage is Stage.CONFIRM and page.live_view.picture is None
+    assert page.live_view.caption.startswith("<b>Wang</b>") and not page.questions.complete
+
+
+def test_a_stain_is_stored_and_explained(nurse):
+    visit = nurse.open()
+    with nurse.qtbot.waitSignal(nurse.page.changed, timeout=LONG_MS):
+        nurse.page.questions.choices["stained"].buttons[True].click()
+    assert nurse.booth.stored(visit).shooting == Shooting(stained=True)
+    assert "not graded" in nurse.page.questions.note.text()
+
+
+def test_skipping_needs_a_reason(nurse):
+    visit = nurse.arm()
+    nurse.page.controls.skip.click()
+    dialog = nurse.page.findChild(SkipDialog)
+    assert not dialog.action.isEnabled()
+    nurse.qtbot.keyClicks(dialog.own, "Sore {mouth}")
+    dialog.action.click()
+    nurse.wait(lambda: nurse.page.sight.view == "face")
+    assert str(nurse.booth.stored(visit).shooting.skipped["tongue"]) == "Sore {mouth}"
+
+
+def test_a_stray_is_looked_at_and_filed_and_another_discarded(nurse):
+    page, visit = nurse.page, nurse.open()
+    nurse.booth.link.strays.extend([Capture(picture("face"), "face.jpg"), Capture(b"damaged", "bad.jpg")])
+    nurse.wait(lambda: page.bar.tray.text() == "Unassigned (2)")
+    page.bar.tray.click()
+    dialog = page.findChild(TrayDialog)
+    nurse.wait(lambda: "damaged" in dialog.banner.text())
+    dialog.discard.click()
+    dialog.findChild(Dialog).action.click()
+    nurse.wait(lambda: dialog.picture.picture is not None)
+    assert not dialog.action.isEnabled()
+    dialog.view.buttons["face"].click()
+    dialog.action.click()
+    nurse.wait(lambda: not page.bar.tray.isVisible())
+    assert nurse.booth.stored(visit).photos["face"].file.read() == picture("face")
+
+
+def test_a_folder_is_chosen_and_an_old_photo_in_it_is_explained(qtbot, tmp_path):
+    with open_booth(practice=False, source="folder") as booth:
+        nurse = Nurse(qtbot, booth)
+        nurse.wait(lambda: "Choose the folder" in nurse.page.bar.notice.text())
+        nurse.page.bar.settings.click()
+        dialog = nurse.page.findChild(CameraDialog)
+        dialog.action.click()
+        nurse.wait(dialog.banner.text)
+        dialog.folder.setText(str(tmp_path))
+        dialog.profile.setCurrentText("TFDA-1")
+        dialog.action.click()
+        nurse.wait(lambda: nurse.page.bar.name.text() == f"Folder {tmp_path.name} · TFDA-1")
+
+        visit = nurse.arm()
+        nurse.wait(lambda: booth.link.listening)
+        (tmp_path / "old.jpg").write_bytes(with_exif(picture("tongue"), taken=datetime(2020, 1, 1)))
+        nurse.wait(lambda: "earlier patient" in nurse.page.error.text())
+        assert len(booth.tray()) == 1 and not booth.stored(visit).photos
+        nurse.page.shut_down()

@@ -1,0 +1,242 @@
+import threading
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pypdfium2
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtPrintSupport import QPrintDialog
+from PySide6.QtTest import QTest
+
+from app.records.entries import State
+from app.screening import Review
+from app.ui.paper import a4_printer
+from models.findings.vocabulary import ITEMS
+from models.patient import Patient
+from resources.language import UserError, text
+from tests.app.ui.driver import FACE, TONGUE, click, drop, fill, pdf_text, until
+
+
+def test_practice_opens_on_a_whole_visit_with_a_change_to_follow(seat):
+    assert seat.visit.step == "review"
+    assert all(view.analysed and view.calibrated for view in seat.current.screening.views.values())
+    seat.go_to("follow_up")
+    table = seat.follow_up.table
+    changes = {
+        table.topLevelItem(i).text(0): table.topLevelItem(i).text(3) for i in range(table.topLevelItemCount())
+    }
+    assert changes["Tongue coating: yellowness (b*)"].startswith("↓")
+    assert len(seat.follow_up.plot.line.getData()[0]) == 2
+    click(seat.follow_up.views.buttons["face"])  # the same picture both times
+    assert {table.topLevelItem(i).text(3) for i in range(table.topLevelItemCount())} == {"no change"}
+    seat.go_to("report")
+    assert "PRACTICE" in pdf_text(seat.report.document.pdf)
+
+
+def test_an_emergency_shows_as_it_is_typed_and_tops_the_list(seat):
+    visit_id = seat.open_new("Urgent")
+    fill(seat.details.form.lines["systolic"], "185")
+    assert "See a physician now" in seat.visit.emergency.text()
+    seat.go_to("today")
+    until(lambda: seat.today.lists[State.PHOTOS].things[0].id == visit_id)
+
+
+def test_a_wrong_answer_holds_the_step(seat):
+    seat.open_new("Metres")
+    fill(seat.details.form.lines["height"], "1.7")
+    seat.press("F3")
+    assert (seat.visit.step, seat.visit.tabs.currentIndex()) == ("details", 0)
+    seat.open_new("Next")
+    assert seat.details.form.lines["height"].text() == ""
+
+
+def test_an_edited_input_moves_the_risk_and_its_plot(seat):
+    seat.open_new("Plotted")
+    adult = Patient(50, "male", height_cm=172, weight_kg=70, waist_cm=85, hip_cm=97)
+    shown = []
+    for patient in (adult, replace(adult, weight_kg=90, waist_cm=102)):
+        seat.current.edit_inputs(patient)
+        assert seat.current.screening is None  # the old risk is not shown meanwhile
+        seat.go_to("risks")
+        risk, line = seat.current.screening.risks["fatty_liver"], seat.risks.plot.line.getData()[0]
+        assert (line[0], line[-1]) == pytest.approx((risk.explanation.base, risk.probability))
+        assert seat.risks.headline.text().startswith(f"{risk.probability:.0%}")
+        shown.append(risk.probability)
+    assert shown[0] < shown[1]
+
+
+def test_a_slow_answer_never_reaches_the_next_patient(seat, monkeypatch):
+    second, first = seat.open_new("Second"), seat.open_new("First")
+    screener, started, go_on = seat.station.screener, threading.Event(), threading.Event()
+    screen = screener.screen
+    monkeypatch.setattr(screener, "screen", lambda *given: (started.set(), go_on.wait(), screen(*given))[2])
+    seen = []
+
+    def look():
+        if seat.current.visit and seat.current.visit.id == second:
+            seen.append((bool(seat.current.pictures), seat.current.review.note))
+
+    seat.current.changed.connect(look)
+    drop(seat.visit, TONGUE, FACE)
+    until(started.is_set)
+    seat.review.note.setPlainText("about the first")
+    seat.today.visit_opened.emit(second)
+    go_on.set()
+    seat.settle()
+    seat.current.changed.disconnect(look)
+    assert set(seen) == {(False, "")}
+    assert not seat.stored(second).photos and not seat.stored(second).screening.views
+    assert (len(seat.stored(first).photos), seat.stored(first).review.note) == (2, "about the first")
+
+
+def test_what_could_not_be_saved_is_kept_for_its_own_patient(seat, monkeypatch):
+    def full(*_):
+        raise UserError(text("The disk is full."))
+
+    visit_id = seat.open_new("Unlucky")
+    with monkeypatch.context() as patch:
+        patch.setattr(seat.window.records.visits, "save_review", full)
+        seat.go_to("review")
+        seat.review.note.setPlainText("keep me")
+        click(seat.review.sign)
+        seat.settle()
+        assert not seat.stored(visit_id).signed
+        seat.open_new("Another")
+        assert "Unlucky: The disk is full." in seat.trouble.text()
+        assert seat.review.note.toPlainText() == ""
+    seat.open(visit_id)
+    assert seat.stored(visit_id).review.note == "keep me"
+
+
+def test_bad_files_get_one_sentence_and_are_not_stored(seat, tmp_path):
+    visit_id = seat.open_new("Files")
+    seat.go_to("photos")
+    (tmp_path / "空.jpg").touch()
+    cv2.imwrite(str(tmp_path / "wall.png"), np.full((600, 800, 3), 128, np.uint8))
+    for target, paths, cause in (
+        (seat.visit, [TONGUE, tmp_path / "空.jpg"], "空.jpg is an empty file"),
+        (seat.visit, [tmp_path / "wall.png"], "neither a tongue nor a face"),
+        (seat.visit, [TONGUE, TONGUE], "one photo of the tongue and one of the face"),
+        (seat.photos.slots["tongue"], [FACE], "face.jpg is not a photo for “Tongue”"),
+    ):
+        drop(target, *paths)
+        seat.settle()
+        assert cause in seat.trouble.text()
+    assert not seat.stored(visit_id).photos
+
+
+def test_no_photo_is_taken_in_before_consent(seat):
+    visit_id = seat.open_new("Undecided", TONGUE, consent=False)
+    seat.dialog().reject()
+    seat.settle()
+    assert not seat.stored(visit_id).photos
+
+
+def test_a_poor_photo_waits_for_the_override_which_the_report_tells(seat, tmp_path):
+    cv2.imwrite(str(tmp_path / "soft.png"), cv2.GaussianBlur(cv2.imread(str(TONGUE)), (0, 0), 8))
+    seat.open_new("Blurred", tmp_path / "soft.png")
+    seat.go_to("review")
+    assert not seat.current.screening.views["tongue"].analysed
+    click(seat.review.photo.override)
+    click(seat.dialog().action)
+    seat.settle()
+    assert "analysed by override" in pdf_text(seat.sign().pdf)
+
+
+def test_findings_are_confirmed_and_changed_by_key_and_redraft_the_description(seat):
+    visit_id = seat.open_new("Keyed", FACE, TONGUE)
+    assert all(photo.calibration is None for photo in seat.stored(visit_id).photos.values())
+    station = seat.current.screening.findings()
+    for key in ("5", "Tab", "Return"):  # purple; confirm the build
+        seat.press(key)
+    assert "purple" in seat.review.description.toPlainText().lower()
+    seat.review.description.setPlainText("my own words")
+    click(seat.review.findings.rows["coating_texture"].choice.buttons["greasy"])
+    assert seat.review.description.toPlainText() == "my own words"
+    click(seat.review.redraft)
+    assert "greasy" in seat.review.description.toPlainText()
+    seat.settle()
+    visit = seat.stored(visit_id)
+    assert visit.review == Review(
+        {"body_colour": "purple", "size": station["size"].value, "coating_texture": "greasy"}
+    )
+    assert visit.screening.findings() == station  # both are kept
+
+
+def test_every_item_can_be_entered_by_hand_without_a_photo(seat):
+    visit_id = seat.open_new("By hand")
+    seat.go_to("review")
+    for name, each in seat.review.findings.rows.items():
+        (each if ITEMS[name].free else each.choice).buttons[ITEMS[name].values[-1]].click()
+    seat.review.findings.setCurrentIndex(2)
+    fill(seat.review.findings.rows["syndrome"].line, "心脾两虚")
+    printed = pdf_text(seat.sign().pdf)
+    assert seat.stored(visit_id).review.findings.keys() == ITEMS.keys()
+    assert "kidney deficiency, 心脾两虚" in printed and "not assessed" not in printed
+
+
+def test_zooming_brings_the_photo_at_full_size(seat, tmp_path):
+    cv2.imwrite(str(tmp_path / "large.jpg"), cv2.resize(cv2.imread(str(TONGUE)), (3168, 2112)))
+    seat.open_new("Zoomed", tmp_path / "large.jpg")
+    seat.go_to("review")
+    panel = seat.review.photo
+    assert panel.photo.image.width() < 3168 and panel.photo.outlines
+    for _ in range(6):
+        QTest.keyClick(panel.photo, Qt.Key.Key_Plus)
+    until(lambda: panel.photo.image.width() == 3168)
+    click(panel.outlines)
+    assert not panel.photo.outlines
+    click(panel.outlines)
+
+
+def test_a_signed_visit_is_frozen_and_an_amendment_makes_a_new_version(seat):
+    visit_id = seat.open_new("Signed", TONGUE, FACE)
+    seat.go_to("report")
+    assert "DRAFT" in pdf_text(seat.report.document.pdf)
+    first = seat.sign().pdf
+    seat.go_to("review")
+    assert seat.review.note.isReadOnly()
+    drop(seat.visit, TONGUE)
+    seat.settle()
+    assert seat.stored(visit_id).signed
+
+    click(seat.visit.amend)
+    click(seat.dialog().action)
+    QTest.keyClicks(seat.review.note, "Second thoughts")
+    second = pdf_text(seat.sign().pdf)
+    assert "Second thoughts" in second and "version 2" in second
+    seat.report.versions.setCurrentIndex(1)
+    seat.report.versions.activated.emit(1)
+    assert until(lambda: seat.report.document).pdf == first
+    assert not seat.report.print.isEnabled()
+
+
+def test_a_visit_changed_elsewhere_is_not_signed_unseen(seat):
+    visit_id = seat.open_new("Changed")
+    seat.go_to("review")
+    seat.window.records.visits.save_inputs(visit_id, Patient(age_years=70))
+    click(seat.review.sign)
+    seat.settle()
+    assert "changed meanwhile" in seat.trouble.text() and not seat.stored(visit_id).signed
+    assert seat.current.inputs.age_years == 70
+
+
+def test_qt_prints_the_signed_pages(seat, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUPS_SERVER", str(tmp_path / "no-printers.sock"))
+    seat.open_new("王䶮 <b>&", TONGUE, FACE)
+    signed = seat.sign().pdf
+    click(seat.report.print)
+    seat.dialog(QPrintDialog).reject()
+    seat.report.printer = a4_printer()
+    seat.report.printer.setOutputFileName(str(tmp_path / "paper.pdf"))
+    seat.press("Ctrl+P")
+    seat.settle()
+    printed, wanted = (
+        [cv2.resize(page.render(4).to_numpy(), (149, 210), interpolation=cv2.INTER_AREA) for page in document]
+        for document in map(pypdfium2.PdfDocument, ((tmp_path / "paper.pdf").read_bytes(), signed))
+    )
+    assert len(printed) == len(wanted)
+    for paper, page in zip(printed, wanted, strict=True):
+        assert np.corrcoef(paper.ravel(), page.ravel())[0, 1] > 0.97
+    assert seat.report.printer is None  # the next patient's report must not overwrite that file
