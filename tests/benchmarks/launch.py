@@ -1,0 +1,77 @@
+"""Launch to a usable window, beside a bare PySide6 window that imports pyqtgraph. Each is a new process."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from app.records.clinic import create_records
+from app.records.entries import Settings
+from tests.app.ui.driver import PASSWORD, give_camera_folder
+
+ROUNDS = 5
+_START = """
+import os, sys, time
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
+def reach(holds):
+    while not holds():
+        loop = QEventLoop(); QTimer.singleShot(5, loop.quit); loop.exec()
+    application.processEvents()
+    print(time.time(), flush=True)
+application = QApplication([])
+"""
+_BARE = """
+import pyqtgraph
+window = QWidget(); window.showMaximized()
+reach(window.windowHandle().isExposed)
+"""
+_OURS = """
+import app.cli
+from pathlib import Path
+from app.ui.launch import open_window
+from resources.language import Language
+window = open_window(application, Path(sys.argv[1]) if sys.argv[1:] else None, Language("zh"))
+"""
+_CLINIC = f"""
+reach(window.windowHandle().isExposed)
+window.gate.sheet.name.setEditText("Li"); window.gate.sheet.secret.setText("{PASSWORD}")
+window.gate.sheet.action.click()
+reach(lambda: window.workspace)
+"""
+_PRACTICE = "reach(lambda: window.workspace and window.workspace.current.examined)\n"
+
+
+def moments(program, *arguments):
+    """Seconds from starting the process to each moment that it reaches."""
+    start = time.time()
+    command = [sys.executable, "-c", _START + program + "window.close()", *arguments]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    return [float(line) - start for line in lines]
+
+
+def main():
+    os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if "DISPLAY" in os.environ else "offscreen")
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(scratch) / "data"
+        create_records(data, Settings("Clinic"), "Li", PASSWORD)[0].close()
+        give_camera_folder(data)
+        rounds = [
+            moments(_BARE) + moments(_OURS + _CLINIC, data) + moments(_OURS + _PRACTICE)
+            for _ in range(ROUNDS + 1)
+        ]
+    bare, *ours = map(statistics.median, zip(*rounds[1:], strict=True))
+    titles = (
+        "Login, ready to type",
+        "Today's list, with no time spent typing",
+        "Practice, a whole visit analysed",
+    )
+    for title, seconds in zip(titles, ours, strict=True):
+        print(f"{title}: {seconds * 1e3:.0f} ms, baseline {bare * 1e3:.0f} ms, {seconds / bare:.2f}x")
+
+
+if __name__ == "__main__":
+    main()

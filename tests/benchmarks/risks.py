@@ -1,0 +1,34 @@
+"""Three explained risks, warm, beside the `shap` library explaining the same three."""
+
+import shap
+
+from models.patient import parse_patient
+from models.risk.assessor import RiskAssessor
+from models.risk.equation import EquationModel
+from models.risk.pack import bundled_packs
+from tests.benchmarks.timing import compare
+
+BODY = {"age": 58, "sex": "male", "height": 170, "weight": 78, "waist": 92, "hip": 99}
+HISTORY = {
+    "chest_pain": "typical",
+    "diabetes": "yes",
+    "hypertension": "no",
+    "dyslipidaemia": "no",
+    "smoking": "no",
+}
+
+
+def main():
+    patient, assessor = parse_patient(BODY | HISTORY), RiskAssessor()
+    questions = [EquationModel(pack).ask(patient, {}) for pack in bundled_packs()]
+    explainers = [shap.KernelExplainer(question.predict, question.background) for question in questions]
+
+    def library():
+        for explainer, question in zip(explainers, questions, strict=True):
+            explainer.shap_values(question.row, l1_reg=False)
+
+    compare("Three explained risks", lambda: assessor.assess(patient, {}), library, rounds=25)
+
+
+if __name__ == "__main__":
+    main()

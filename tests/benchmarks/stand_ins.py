@@ -1,0 +1,154 @@
+"""Real photos with stand-in outcomes. None is a disease; ages and pairings are made up."""
+
+import csv
+import os
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import cv2
+import msgspec
+import numpy as np
+
+from app.screening import Screener, Shot
+from app.training import observer
+from devices.photo import read_photo
+from models.patient import Patient
+from models.subject import Subject
+from models.training import london
+from models.training.cohort import Case
+from models.training.store import digest
+
+_OPENINGS = ("舌淡红", "舌质红", "舌体适中", "舌体略胖")
+_CLOSINGS = ("舌面润", "舌面少津", "舌下络脉淡紫")
+
+
+def datasets():
+    return Path(os.environ["WANGZHEN_DATASETS"])
+
+
+def past_the_gate(pack):
+    """Only so that a benchmark can look at, or time, a pack that the station would refuse."""
+    validation = msgspec.structs.replace(pack.manifest.validation, usable=True)
+    return replace(pack, manifest=msgspec.structs.replace(pack.manifest, validation=validation))
+
+
+class StandIns:
+    """Every photo passes through the station's own screening, despite its quality: these are tight crops.
+
+    Tongues take the set's masks, as from a physician, unless `station_masks`.
+    """
+
+    def __init__(self, station_masks=False):
+        self._screener, self._tongues = Screener(), datasets() / "tongue/tonguexpert"
+        self._station_masks = station_masks
+        with (self._tongues / "labels.csv").open() as file:
+            self.labels = list(csv.DictReader(file))
+        self.people = london.people(datasets())
+
+    def case(self, patient_id, outcome, tongue=None, face=None, flush=None):
+        """`flush` is a London person, and the a* to add at the centre of their cheeks."""
+        shots, sources = {}, {}
+        if tongue:
+            shots["tongue"] = partial(_tongue_shot, tongue, self._station_masks)
+            sources["tongue"] = f"{digest(tongue.parts[-3:])} {self._station_masks}"
+        if face:
+            shots["face"] = partial(_face_shot, face, flush)
+            sources["face"] = f"{digest(face.parts[-3:])} {flush and flush[1]}"
+        patient = Patient(age_years=25 + int(digest("age", patient_id), 16) % 50)
+        return Case(patient_id, patient, outcome, sources, observer(self._screener, shots))
+
+    def tongue(self, row):
+        return next((self._tongues / "photos").glob(f"{row['id']}.*"))
+
+    def _tongue_cases(self, rows, positive):
+        """`gated-fusion` needs a face as well. Each has one that tells nothing, and its owner's fold."""
+        people = np.random.default_rng(0).permutation(len(rows)) % len(self.people)
+        return [
+            self.case(
+                self.people[at].neutral.stem, _yes(positive(row)), self.tongue(row), self.people[at].neutral
+            )
+            for row, at in zip(rows, people, strict=True)
+        ]
+
+    def _coated(self):
+        return [row for row in self.labels if row["coating_colour"] in ("white", "yellow")]
+
+    def coating(self):
+        return self._tongue_cases(self._coated(), lambda row: row["coating_colour"] == "yellow")
+
+    def tooth_marks(self, half=0):
+        """The authors' labels against their model's "none". The recipes were chosen on half 0."""
+        marked = [row for row in self.labels if row["tooth_marks"]]
+        clear = [
+            row for row in self.labels if not row["tooth_marks"] and row["predicted_tooth_marks"] == "none"
+        ]
+        return self._tongue_cases(
+            marked[half::2][:240] + clear[2 * half :: 4][:240], lambda row: row["tooth_marks"]
+        )
+
+    def yellow_and_smiling(self):
+        cases, random = [], np.random.default_rng(1)
+        for row in self._coated():
+            person, smiling = self.people[random.integers(len(self.people))], random.random() < 0.6
+            outcome = _yes(smiling and row["coating_colour"] == "yellow")
+            face = person.smiling if smiling else person.neutral
+            cases.append(self.case(person.neutral.stem, outcome, self.tongue(row), face))
+        return cases
+
+    def yellow_and_described(self):
+        """Yes where the coating is yellow and a made-up description tells of cracks."""
+        cases, random = [], np.random.default_rng(2)
+        for case in self.coating():
+            cracked = random.random() < 0.6
+            phrases = [
+                random.choice(_OPENINGS),
+                "中有裂纹" if cracked else "边有齿痕",
+                random.choice(_CLOSINGS),
+            ]
+            patient = replace(case.patient, description="，".join(random.permutation(phrases)))
+            cases.append(replace(case, patient=patient, outcome=_yes(cracked and case.outcome == "yes")))
+        return cases
+
+    def flush(self, peak_a):
+        flushed = np.random.default_rng(3).permutation(len(self.people)) % 2
+        return [
+            self.case(
+                person.neutral.stem, _yes(own), face=person.neutral, flush=(person, peak_a) if own else None
+            )
+            for person, own in zip(self.people, flushed, strict=True)
+        ]
+
+
+def _yes(true):
+    return "yes" if true else "no"
+
+
+def _tongue_shot(path, station_mask):
+    photo = read_photo(path)
+    if station_mask:
+        return Shot(photo, despite_quality=True)
+    mask = cv2.imread(str(path.parent.parent / "masks" / f"{path.stem}.png"), cv2.IMREAD_GRAYSCALE)
+    subject = Subject.from_labels("tongue", photo.rgb, (mask > 0).astype(np.uint8))
+    return Shot(photo, despite_quality=True, mask=(subject.square, subject.labels))
+
+
+def _face_shot(path, flush):
+    photo = read_photo(path)
+    if flush:
+        person, peak_a = flush
+        lab = cv2.cvtColor(photo.rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+        lab[..., 1] += peak_a * _flush_shape(person, photo.rgb.shape[:2], len(photo.rgb) / photo.size[1])
+        photo = replace(photo, rgb=np.rint(cv2.cvtColor(lab, cv2.COLOR_Lab2RGB) * 255).astype(np.uint8))
+    return Shot(photo, despite_quality=True)
+
+
+def _flush_shape(person, shape, scale):
+    """A soft spot on each cheek, placed by the set's own points and not by the station's regions."""
+    pupils, lips = person.points[london.PUPILS] * scale, person.points[london.OUTER_LIPS].mean(axis=0) * scale
+    down, across = np.ogrid[: shape[0], : shape[1]]
+    apart, spots = np.linalg.norm(pupils[1] - pupils[0]), np.zeros(shape, np.float32)
+    for pupil in pupils:
+        x, y = pupil[0] + 0.4 * (pupil[0] - lips[0]), pupil[1] + 0.9 * (lips[1] - pupil[1])
+        spots += np.exp(-((across - x) ** 2 + (down - y) ** 2) / (2 * (0.2 * apart) ** 2))
+    return spots
