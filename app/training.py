@@ -4,14 +4,16 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from app.report.fonts import main_font
 from app.screening import Screener, Shot
 from models.risk.pack import MANIFEST, Pack, read_manifest, write_pack
 from models.risk.question import Photos
 from models.subject import View
 from models.training.cohort import Case
-from models.training.job import Job, Progress, missing_extra
+from models.training.job import Job, Progress
 from models.training.store import Store
 from models.training.study import LeaveOut, plan
+from resources.extra import missing_extra
 from resources.files import unwritable
 from resources.language import Language, UserError, text
 
@@ -49,6 +51,7 @@ def train_pack(
     study = plan(cases, job, leave_out)
     if missing := missing_extra():
         raise UserError(missing)
+    main_font()  # the report is written last, and a missing font must not waste the run
     from app.report.validation import write_validation
     from models.training.run import train  # torch takes seconds to import, so a small cohort is refused first
 

@@ -16,8 +16,8 @@ from models.risk.pack import Pack, bundled_packs, load_pack
 from models.risk.photo.layouts import LAYOUTS, METHOD_OF
 from models.risk.result import CONDITIONS, PRACTICE
 from models.training.cohort import classes_of, shortfall
-from models.training.job import missing_extra
 from models.validation.figures import Evaluation
+from resources.extra import missing_extra
 from resources.language import Code, Language, Text, UserError
 
 

@@ -32,6 +32,7 @@ Part: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """In a row or column: a widget or layout, one of those with its stretch, or None for free space."""
 Box = TypeVar("Box", bound=QBoxLayout)
 Widget = TypeVar("Widget", bound=QWidget)
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def label(words: str = "", role: LabelRole = "body", wrap: bool = False) -> QLabel:
@@ -65,6 +66,12 @@ def named(widget: Widget, words: str) -> Widget:
     """For a screen reader, where no label stands beside it."""
     widget.setAccessibleName(words)
     return widget
+
+
+def selectable(words: QLabel) -> QLabel:
+    """For what a user may want to copy, such as a command."""
+    words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return words
 
 
 def cells(down: int, across: int = 6) -> QGridLayout:

@@ -1,12 +1,12 @@
 """What to ask Segment Anything, and which weights to ask. Light to import: torch is not needed here."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from models.subject import Square
-from resources.language import UserError, text
+from resources.extra import missing_extra
+from resources.language import UserError
 
 Kind: TypeAlias = Literal["sam", "medsam"]
 KINDS: dict[Kind, str] = {"sam": "SAM", "medsam": "MedSAM"}
@@ -44,5 +44,5 @@ def with_context(square: Square) -> Square:
 
 
 def require_sam() -> None:
-    if not all(map(find_spec, ("torch", "segment_anything", "huggingface_hub", "safetensors"))):
-        raise UserError(text("SAM is not installed. It comes with the train extra of Wangzhen."))
+    if missing := missing_extra():
+        raise UserError(missing)

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -92,10 +91,3 @@ class Clock:
         if self._timed and own >= _TELLING_SHARE:
             left = (time.monotonic() - self._started) / (own * self._timed / self._steps) * (1 - share)
         self._tell(Progress(_STAGES[self._stage], share, left))
-
-
-def missing_extra() -> Text | None:
-    """How to add what training needs, if it is not installed."""
-    if all(find_spec(name) for name in ("imblearn", "onnx", "timm", "torch", "transformers")):
-        return None
-    return text("Training is not installed. Add it with: {command}", command='pip install ".[train]"')

@@ -21,12 +21,14 @@ from app.ui.widgets import (
     restyle,
     row,
     scrolled,
+    selectable,
 )
 from models.risk.assessor import basis
 from models.risk.pack import Pack
 from models.risk.result import PRACTICE, THRESHOLD_NAMES, class_name
 from models.training.cohort import FEWEST_PATIENTS, shortfall
-from models.training.job import Progress, missing_extra
+from models.training.job import Progress
+from resources.extra import missing_extra
 from resources.language import Language, Text, text
 
 _SIDES = {"no": text("Without it"), "yes": text("With it")}
@@ -101,7 +103,7 @@ def cohort_card(standing: Standing, say: Language, train: Callable[[], object] |
     attempts = label(say("Attempts so far: {count}", count=standing.history.attempts), "muted")
     return card(
         bars,
-        *([label(say(obstacle), "strong", wrap=True)] if obstacle else []),
+        *([selectable(label(say(obstacle), "strong", wrap=True))] if obstacle else []),
         *(label(say(line), "small", wrap=True) for line in _cohort_notes(standing.condition, counts)),
         row(start, None, attempts),
         title=say("Cohort"),
@@ -116,7 +118,7 @@ def _cohort_notes(condition: str, counts: CohortCounts) -> list[Text]:
     return [
         text("The bars show the least that can be run. Proving a small gain takes about 1,000 patients."),
         text(
-            "Left out: {unlabelled} patients with no reference diagnosis within {days} days of the photos, "
+            "Patients left out: {unlabelled} with no reference diagnosis within {days} days of the photos, "
             "and {unconsenting} without consent to training.",
             unlabelled=counts.unlabelled,
             days=NEAR_DAYS,

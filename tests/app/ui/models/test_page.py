@@ -67,7 +67,7 @@ def test_the_page_shows_the_card_and_how_many_cases_are_still_needed(qtbot, reco
     page = open_page()
     said = words(qtbot, page)
     assert "3 / 20" in said and "17 more" in said and "19 more" in said
-    assert "2 patients with no reference diagnosis" in said and "1 without consent" in said
+    assert "2 with no reference diagnosis" in said and "1 without consent" in said
     assert "NHANES" in said and "calibration slope" in said
     assert not shown(page, QPushButton)["Train…"].isEnabled()
 
