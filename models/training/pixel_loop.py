@@ -1,75 +1,116 @@
-"""The training loop of the networks that label pixels."""
+"""The options and the training loop of the networks that label pixels."""
 
+import argparse
 import math
+import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch.utils.data import DataLoader, Dataset
 
-from models.training.cpu_speed import has_bfloat16
+from models.training.cpu_speed import has_bfloat16, quick_depthwise
+from models.training.warm_start import warm_start
+from resources.files import make_folder, replacing
 
-_PEAK_RATE = 2e-3
+Draw: TypeAlias = Callable[[Generator, int], Sequence[np.ndarray]]
+"""For this step, one picture and then its targets."""
+
 _WARM_UP = 0.03  # of the run
 _CHECKPOINT_STEPS = 250
+_SAMPLE = 64  # pictures from which a warm start takes its batch statistics
+
+
+def recipe_parser(about: str | None, work: Path, steps: int, batch: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=about)
+    parser.add_argument("datasets", type=Path, help="the folder that holds tongue/ and face/")
+    parser.add_argument(
+        "--things",
+        type=Path,
+        default=Path("/usr/share/tuxpaint/stamps"),
+        help="cut-out PNGs that are not tongues (default: Debian's tuxpaint-stamps-default)",
+    )
+    parser.add_argument("--box-masks", type=Path, default=Path("build/tongue/box-masks"))
+    parser.add_argument("--work", type=Path, default=work, help="for checkpoints")
+    parser.add_argument("--start", type=Path, help="go on from these weights, such as the shipped ones")
+    parser.add_argument("--steps", type=int, default=steps)
+    parser.add_argument("--batch", type=int, default=batch)
+    parser.add_argument("--rate", type=float, default=2e-3, help="the peak learning rate")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="end sooner than the steps would")
+    return parser
 
 
 class _Batches(Dataset):
     """Step n always gives the same batch, so a resumed run sees what an unbroken one would."""
 
-    def __init__(self, draw: Callable[[int], tuple[np.ndarray, ...]]) -> None:
-        self._draw = draw
+    def __init__(self, draw: Draw, size: int) -> None:
+        self._draw, self._size = draw, size
 
     def __getitem__(self, step: int) -> tuple[np.ndarray, ...]:
-        return self._draw(step)
+        rng = np.random.default_rng(step)
+        return tuple(map(np.stack, zip(*(self._draw(rng, step) for _ in range(self._size)), strict=True)))
 
 
 def fit(
     network: torch.nn.Module,
-    draw: Callable[[int], tuple[np.ndarray, ...]],
+    draw: Draw,
     loss: Callable[..., torch.Tensor],
-    steps: int,
     checkpoint: Path,
-    workers: int,
-    limit_s: float = math.inf,
+    options: argparse.Namespace,
 ) -> None:
     """Train on a GPU if there is one, going on from the checkpoint if there is one.
 
-    `draw(step)` gives a batch of pictures, then the targets that `loss(logits, *targets)` takes. On a machine
-    too slow for the steps, the learning rate runs down over `limit_s` instead.
+    `loss` takes the logits and the targets. The rate runs down over the steps or the minutes.
+    cuDNN's `benchmark` stays off: on an H100 it spent minutes tuning the depthwise filters.
     """
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    torch.backends.cudnn.benchmark = True
+    device, steps = "cuda" if torch.cuda.is_available() else "cpu", options.steps
     cv2.setNumThreads(0)  # the workers are the parallelism, and OpenCV's pool does not survive a fork
+    if options.start:
+        warm_start(network, options.start, _Batches(draw, _SAMPLE)[0][0])
     network.to(device, memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
-    first = 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=device, weights_only=True)
-        network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
-        first = saved["step"]
-    batches = DataLoader(_Batches(draw), None, sampler=range(first, steps), num_workers=workers)
+    first = _resume(checkpoint, network, optimiser, device) if checkpoint.exists() else 0
+    workers = (os.cpu_count() or 1) - 1
+    batches = DataLoader(
+        _Batches(draw, options.batch), None, sampler=range(first, steps), num_workers=workers
+    )
     start, losses = time.monotonic(), []
-    for step, (pictures, *targets) in enumerate(batches, first + 1):
-        done = max(step / steps, (time.monotonic() - start) / limit_s)
-        optimiser.param_groups[0]["lr"] = _PEAK_RATE * max(min(step / (_WARM_UP * steps), 1 - done), 0)
-        with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16(device)):
-            logits = network(pictures.to(device).permute(0, 3, 1, 2) / 255)
-        error = loss(logits.float(), *(target.to(device) for target in targets))
-        optimiser.zero_grad()
-        error.backward()
-        optimiser.step()
-        losses.append(error.detach())
-        if step % _CHECKPOINT_STEPS == 0 or done >= 1:
-            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "step": step}
-            torch.save(state, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
-            print(f"step {step}, {done:.0%} done: loss {torch.stack(losses).mean():.4f}", file=sys.stderr)
-            losses = []
-        if done >= 1:
-            return
+    with nullcontext() if device == "cuda" else quick_depthwise(network):
+        for step, (pictures, *targets) in enumerate(batches, first + 1):
+            done = max(step / steps, (time.monotonic() - start) / 60 / options.minutes)
+            optimiser.param_groups[0]["lr"] = options.rate * max(min(step / (_WARM_UP * steps), 1 - done), 0)
+            with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16(device)):
+                logits = network(pictures.to(device).permute(0, 3, 1, 2) / 255)
+            error = loss(logits.float(), *(target.to(device) for target in targets))
+            optimiser.zero_grad()
+            error.backward()
+            optimiser.step()
+            losses.append(error.detach())
+            if step % _CHECKPOINT_STEPS == 0 or done >= 1:
+                _save(checkpoint, network, optimiser, step)
+                print(f"step {step}, {done:.0%} done: loss {torch.stack(losses).mean():.4f}", file=sys.stderr)
+                losses = []
+            if done >= 1:
+                return
+
+
+def _resume(checkpoint: Path, network: torch.nn.Module, optimiser: torch.optim.Optimizer, device: str) -> int:
+    saved = torch.load(checkpoint, map_location=device, weights_only=True)
+    network.load_state_dict(saved["network"])
+    optimiser.load_state_dict(saved["optimiser"])
+    return saved["step"]
+
+
+def _save(checkpoint: Path, network: torch.nn.Module, optimiser: torch.optim.Optimizer, step: int) -> None:
+    make_folder(checkpoint.parent)
+    with replacing(checkpoint) as partial:
+        torch.save(
+            {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "step": step}, partial
+        )

@@ -33,8 +33,10 @@ def plain(rng: Generator, side: int) -> Pixels:
 def recoloured(rng: Generator, rgb: Pixels, mask: NDArray[np.uint8], size: float) -> Pixels:
     """Tongues that the sources lack (purple, very pale, thickly or darkly coated), and darker skin."""
     soft = cv2.GaussianBlur(mask, (0, 0), max(size * rng.uniform(0.01, 0.05), 0.5))
-    if rng.random() < 0.3:
+    if rng.random() < 0.4:
         gains = np.exp(rng.normal(0, 0.09, 3) + rng.normal(0, 0.12))
+        if rng.random() < 0.4:  # crimson: red stays, and green and blue fall far
+            gains[1:] *= rng.uniform(0.45, 0.85)
         rgb = blended(cv2.transform(rgb, np.diag(gains)), rgb, soft)
     if rng.random() < 0.15:
         rgb = blended(

@@ -1,4 +1,4 @@
-"""MobileNetV3-Large with a thin feature-pyramid decoder."""
+"""MobileNetV3-Large with a thin feature-pyramid decoder, and its loss."""
 
 import timm
 import torch
@@ -48,3 +48,16 @@ class TongueNetwork(nn.Module):
                 level = level + functional.interpolate(above, scale_factor=2, mode="bilinear")
             above = merge(level)
         return self.head(above)
+
+
+def tongue_loss(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
+    """Cross-entropy, heavier near the outline, plus each tongue's IoU so that small ones count."""
+    masks = masks[:, None] / 255
+    logits = functional.interpolate(logits, scale_factor=2, mode="bilinear")
+    around = functional.avg_pool2d(functional.avg_pool2d(masks, (9, 1), 1, (4, 0)), (1, 9), 1, (0, 4))
+    near_edge = (around - masks).abs()
+    entropy = functional.binary_cross_entropy_with_logits(logits, masks, 1 + 8 * near_edge)
+    found, axes = logits.sigmoid(), (1, 2, 3)
+    both = (found * masks).sum(axes)
+    iou = (both + 20) / (found.sum(axes) + masks.sum(axes) - both + 20)
+    return 2 * entropy + 1 - iou.mean()
