@@ -162,11 +162,24 @@ def photo_status(result: ViewResult | None) -> list[Text]:
 
 
 def patient_facts(patient: Patient) -> list[tuple[Text, Text]]:
-    """The answers given, as label and value. What nobody asked is left out."""
+    """What was measured, as label and value. What nobody asked is left out."""
     facts = []
+    pressure = (patient.systolic_mmhg, patient.diastolic_mmhg)
     for field in FIELDS.values():
-        if field.kind != "text" and patient[field.name] is not None:
-            facts.append((field.label, field.show(patient[field.name])))
+        answer = patient[field.name]
+        if field.name in ("systolic", "diastolic") and all(pressure):
+            if field.name == "systolic":
+                both = text("{high:g}/{low:g} mmHg", high=pressure[0] or 0, low=pressure[1] or 0)
+                facts.append((text("Blood pressure"), both))
+        elif field.kind in ("number", "choice") and answer is not None:
+            facts.append((field.label, field.show(answer)))
         if field.name == "weight" and patient.bmi:
             facts.append((text("BMI"), text("{words}", words=f"{patient.bmi:.1f}")))
     return facts
+
+
+def patient_history(patient: Patient) -> list[Text]:
+    """The questions answered with yes on one line, and those answered with no on another."""
+    yes, no = ([f.label for f in FIELDS.values() if patient[f.name] is answer] for answer in (True, False))
+    lines = [text("Answered yes: {items}.", items=yes)] if yes else []
+    return lines + ([text("Answered no: {items}.", items=no)] if no else [])

@@ -17,6 +17,7 @@ from models.subject import Labels, Pixels
 
 _LONGEST_PX = 640  # over 300 dpi at the size printed
 _MOST_MARKS = 3  # numbers for one sign; more would hide the tongue
+_MARKS_APART = 16  # points
 
 
 class _Jpeg(ImageReader):
@@ -43,6 +44,7 @@ class Picture(Flowable):
         )
         self.canv.drawImage(_Jpeg(jpeg.tobytes()), 0, 0, self.width, self.height, preserveAspectRatio=True)
         self.canv.setLineJoin(1)
+        marks = []
         for number, mask in self._masks:
             contours, _ = cv2.findContours(np.ascontiguousarray(mask), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
             contours = sorted(contours, key=cv2.contourArea, reverse=True)
@@ -53,7 +55,10 @@ class Picture(Flowable):
             ]
             self._outline(outlines)
             for outline in outlines[:_MOST_MARKS] if number else ():
-                self._mark(number, *outline[outline[:, 1].argmax()])
+                marks.append((number, outline[outline[:, 1].argmax()]))
+        for place, (number, at) in enumerate(marks):  # last, so that no outline crosses a number
+            if all(own != number or np.hypot(*(at - there)) > _MARKS_APART for own, there in marks[:place]):
+                self._mark(number, *at)
 
     def _outline(self, outlines: list[np.ndarray]) -> None:
         path = self.canv.beginPath()

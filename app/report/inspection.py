@@ -11,6 +11,7 @@ from app.report import Report
 from app.report.figures import Picture
 from app.report.page import INK, MUTED, TINT, WIDTH, Pen
 from models.findings.description import draft_description
+from models.findings.face_items import REGION_ITEMS
 from models.findings.finding import Finding
 from models.findings.vocabulary import ZONES
 from models.subject import VIEWS, Labels, View
@@ -84,6 +85,8 @@ def _table(findings: Mapping[str, Finding], drawn: list[str], pen: Pen) -> Flowa
     ):
         first, *others = alike
         title = pen.say(text("{words}", words=[finding.item.title for finding in (first, *others)]))
+        if (first.item, *(finding.item for finding in others)) == REGION_ITEMS:
+            title = pen.say("Face regions")
         if first.name in drawn:
             title += f" ({drawn.index(first.name) + 1})"
         if first.remarkable and not first.item.free:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.platypus import Flowable, KeepTogether, Spacer
 
-from app.presentation import DISCLAIMER, patient_facts
+from app.presentation import DISCLAIMER, patient_facts, patient_history
 from app.report import Report
 from app.report.fonts import missing_characters
 from app.report.inspection import inspection
@@ -66,6 +66,7 @@ def _heading(report: Report, pen: Pen) -> Iterator[Flowable]:
     if facts:
         rows = [[*facts[start : start + 4], "", "", ""][:4] for start in range(0, len(facts), 4)]
         yield pen.table(rows, [0.25] * 4, padding=0.5)
+    yield from (pen.words(line, 8.5) for line in patient_history(patient))
     if query := weight_query(patient):
         yield pen.words(query, 8.5)
     if warning := emergency(patient):

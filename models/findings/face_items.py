@@ -10,6 +10,17 @@ _REGION_GRADES = (
     Grade("paler", text("paler"), text("Paler than the rest of the face.")),
     Grade("darker", text("darker"), text("Darker than the rest of the face.")),
 )
+_REGION_TITLES = {
+    "forehead": text("Forehead colour"),
+    "zygoma": text("Cheekbone colour"),
+    "cheek": text("Cheek colour"),
+    "nose": text("Nose colour"),
+    "jaw": text("Jaw colour"),
+}
+REGION_ITEMS = tuple(
+    Item(f"{region}_colour", "face", title, _REGION_GRADES, usual="even", colour=True)
+    for region, title in _REGION_TITLES.items()
+)
 
 FACE_ITEMS = (
     Item(
@@ -74,44 +85,5 @@ FACE_ITEMS = (
         usual="light_red",
         colour=True,
     ),
-    Item(
-        "forehead_colour",
-        "face",
-        text("Forehead colour"),
-        _REGION_GRADES,
-        usual="even",
-        colour=True,
-    ),
-    Item(
-        "zygoma_colour",
-        "face",
-        text("Cheekbone colour"),
-        _REGION_GRADES,
-        usual="even",
-        colour=True,
-    ),
-    Item(
-        "cheek_colour",
-        "face",
-        text("Cheek colour"),
-        _REGION_GRADES,
-        usual="even",
-        colour=True,
-    ),
-    Item(
-        "nose_colour",
-        "face",
-        text("Nose colour"),
-        _REGION_GRADES,
-        usual="even",
-        colour=True,
-    ),
-    Item(
-        "jaw_colour",
-        "face",
-        text("Jaw colour"),
-        _REGION_GRADES,
-        usual="even",
-        colour=True,
-    ),
+    *REGION_ITEMS,
 )

@@ -13,7 +13,7 @@ from models.risk.question import Abstention, Model, Photos, Question, Rows
 from models.risk.result import CONDITIONS, Risk, condition_name
 from resources.language import Text, text
 
-NO_MODEL = text("No model yet. The clinic can train one on its own confirmed diagnoses, on the Models page.")
+NO_MODEL = text("Not screened for. The clinic can train a model on its own confirmed diagnoses.")
 
 
 class RiskAssessor:

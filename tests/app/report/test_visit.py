@@ -129,3 +129,14 @@ def test_a_plot_ends_at_the_probability_and_its_axis_holds_every_step(base, amou
     assert reached[-1] == pytest.approx(base + sum(amounts))
     assert ticks[0] - 1e-9 <= min(reached) <= max(reached) <= ticks[-1] + 1e-9
     assert 2 <= len(ticks) <= 6
+
+
+def test_the_history_keeps_yes_no_and_unasked_apart(report):
+    def first_page(**answers):
+        screening = replace(report.screening, patient=replace(PATIENT, **answers))
+        return pages(replace(report, screening=screening))[0]
+
+    page = first_page(systolic_mmhg=150, diastolic_mmhg=95)
+    assert "Answeredyes:Dyslipidaemia.Answeredno:Diabetes,Smoking,Knownhypertension." in page
+    assert "Bloodpressure:150/95mmHg" in page
+    assert "Systolic:150mmHg" in first_page(systolic_mmhg=150)
