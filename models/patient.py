@@ -121,7 +121,7 @@ _CHEST_PAIN_HINT = text(
     "Typical: behind the breastbone, brought on by exertion, and eased by rest or nitrates. "
     "Atypical: two of these. Non-specific: one or none."
 )
-_ALCOHOL_HINT = text("At least 210 g of alcohol a week for a man, or 140 g for a woman.")
+_ALCOHOL_HINT = text("Alcohol a week: men ≥210 g, women ≥140 g.")
 _FIELDS = (
     Field("age", "age_years", "number", text("Age"), ("年龄",), *_YEARS, (0, 120)),
     Field("sex", "sex", "choice", text("Sex"), ("性别",), choices=_SEXES),

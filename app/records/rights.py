@@ -43,7 +43,6 @@ class Account:
     name: str  # typed to log in, and printed under a signed report
     roles: frozenset[Role]  # in a small clinic the physician is the administrator too
     active: bool = True
-    has_pin: bool = False
 
     def may(self, right: Right) -> bool:
         return any(right in _RIGHTS[role] for role in self.roles)

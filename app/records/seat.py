@@ -181,7 +181,7 @@ def pin_hash(key: bytes, name: str, pin: str) -> bytes:
 
 
 def as_account(row: AnyRow) -> Account:
-    return Account(row.name, frozenset(map(Role, row.roles.split())), row.active, row.pin_hash is not None)
+    return Account(row.name, frozenset(map(Role, row.roles.split())), row.active)
 
 
 def _update(change: Change, **values: object) -> None:

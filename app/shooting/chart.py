@@ -10,6 +10,9 @@ from devices.calibration.history import CalibrationHistory
 from devices.cameras.camera import Capture
 from devices.photo import Photo, decode_photo
 from devices.setup import Setup
+from resources.language import text
+
+NOT_CALIBRATED = text("The colour is not calibrated today: photograph the chart under Calibration.")
 
 
 def calibrate_station(

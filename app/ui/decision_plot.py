@@ -2,7 +2,7 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 
 from app.presentation import percent, plot_steps, plot_ticks, points
 from app.ui import theme
@@ -27,6 +27,11 @@ def still_plot(plot: pg.PlotWidget) -> None:
         axis.setStyle(tickLength=0, tickTextOffset=6, hideOverlappingLabels=False)
 
 
+def accent_pen(plot: pg.PlotWidget, width: float) -> QPen:
+    """A plot's pens are in the screen's own pixels, and would be half as thick at 200%."""
+    return pg.mkPen(theme.ACCENT, width=width * plot.devicePixelRatioF())
+
+
 class DecisionPlot(pg.PlotWidget):
     def __init__(self, say: Language) -> None:
         super().__init__(enableMenu=False)
@@ -38,7 +43,7 @@ class DecisionPlot(pg.PlotWidget):
             self.getAxis(side).setPen(pg.mkPen(None))
         self._grid = pg.PlotCurveItem(pen=pg.mkPen(theme.LINE), connect="pairs")
         self._base = pg.PlotCurveItem(pen=pg.mkPen(theme.MUTED, style=Qt.PenStyle.DashLine))
-        self.line = pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=3), antialias=True)
+        self.line = pg.PlotCurveItem(pen=accent_pen(self, 3), antialias=True)
         self._dots = pg.ScatterPlotItem(pen=None, brush=theme.ACCENT, antialias=True)
         self._start = pg.TextItem(color=theme.MUTED, anchor=(0.5, -0.1))
         self._end = pg.TextItem(color=theme.INK, anchor=(0.5, 1.2))

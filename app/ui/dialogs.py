@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
-from app.ui.widgets import Banner, ButtonRole, Part, button, column, label, named, row
+from app.ui.widgets import Banner, ButtonRole, Part, button, column, label, row
 from resources.language import Language
 
 
@@ -26,12 +26,12 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self.setMinimumWidth(460)
         self.banner = Banner()
         self.action = button(action, act, role)
         self.action.setDefault(role == "primary")
         buttons = row(None, button(say("Cancel"), self.reject), self.action)
         heading = label(title, "heading", wrap=True)
+        heading.setMinimumWidth(480)  # on the dialog itself, it would let wider parts be squeezed
         self.setLayout(column(heading, *parts, self.banner, buttons, gap=12, margin=20))
 
 
@@ -48,21 +48,6 @@ def confirm(
         parent, say, title, label(words, wrap=True), action=action, act=lambda: dialog.accept(), role=role
     )
     dialog.accepted.connect(lambda: then())
-    dialog.open()
-    return dialog
-
-
-def ask_words(
-    parent: QWidget, say: Language, title: str, words: str, action: str, then: Callable[[str], object]
-) -> Dialog:
-    """One line that must not be empty, such as a reason."""
-    line = named(QLineEdit(maxLength=200), title)
-    dialog: Dialog = Dialog(
-        parent, say, title, label(words, wrap=True), line, action=action, act=lambda: dialog.accept()
-    )
-    dialog.action.setEnabled(False)
-    line.textChanged.connect(lambda typed: dialog.action.setEnabled(bool(typed.strip())))
-    dialog.accepted.connect(lambda: then(line.text().strip()))
     dialog.open()
     return dialog
 

@@ -1,22 +1,24 @@
 """Refitting the grades to the clinic's physicians, with the agreement before and after."""
 
 import math
+from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.grades import adopt_grades, propose_grades
 from app.records.clinic import Records
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import confirm
-from app.ui.widgets import Banner, button, column, label, named, row
+from app.ui.records.listing import Listing
+from app.ui.widgets import Banner, button, column, label, row
 from models.findings.assessor import Assessor
 from models.findings.clinic_grades import ClinicGrades
 from models.findings.refit import FEWEST_PATIENTS, Agreement, Refit, grades_of
 from models.findings.vocabulary import ITEMS
-from resources.language import Language, Text, text
+from resources.language import Language, text
 
 
 class GradesPanel(QWidget):
@@ -33,23 +35,16 @@ class GradesPanel(QWidget):
         self.adopt = button(say("Use the better grades"), lambda: self._adopt(self._proposed), "primary")
         self.restore = button(say("Go back to the bundled grades"), self._ask_restore)
 
-        headings = [
-            say("Finding"),
-            say("Photos"),
-            say("Patients"),
-            say("Agreement before"),
-            say("Agreement after"),
-            say("Verdict"),
-        ]
-        self.table = named(QTableWidget(0, len(headings)), say("Agreement with the physicians"))
-        self.table.setHorizontalHeaderLabels(headings)
-        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.table.setTabKeyNavigation(False)
-        self.table.verticalHeader().hide()
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.table.horizontalHeader().setStretchLastSection(True)
+        columns = {
+            say("Finding"): 220,
+            say("Photos"): 170,
+            say("Patients"): 90,
+            say("Agreement before"): 160,
+            say("Agreement after"): 160,
+            say("Verdict"): 100,
+        }
+        unasked = say("Compare with signed visits to see how often the station and the physicians agree.")
+        self.table = Listing(say("Agreement with the physicians"), columns, unasked)
 
         about = say(
             "Grades can be refitted to this instrument from the findings that physicians confirmed or "
@@ -85,12 +80,7 @@ class GradesPanel(QWidget):
 
     def _list(self, refits: list[Refit]) -> None:
         self._proposed = grades_of(refits)
-        self.table.setRowCount(len(refits))
-        for place, refit in enumerate(sorted(refits, key=lambda each: each.own is None)):
-            for across, cell in enumerate(_cells(refit)):
-                self.table.setItem(
-                    place, across, QTableWidgetItem(self._say(cell) if isinstance(cell, Text) else cell)
-                )
+        self.table.fill(sorted(refits, key=lambda each: each.own is None), partial(_cells, self._say))
         if not refits:
             self.banner.tell(self._say("No signed visit has findings to learn from yet."), "info")
         self._show_state()
@@ -108,7 +98,7 @@ class GradesPanel(QWidget):
         confirm(self, self._say, title, words, title, lambda: self._adopt(ClinicGrades()))
 
 
-def _cells(refit: Refit) -> list[Text | str]:
+def _cells(say: Language, refit: Refit) -> list[str]:
     if refit.after is None:
         verdict = text("Needs {count} patients for each of two values", count=FEWEST_PATIENTS)
     else:
@@ -117,12 +107,12 @@ def _cells(refit: Refit) -> list[Text | str]:
         )
     photos = text("with calibration") if refit.calibrated else text("without calibration")
     return [
-        ITEMS[refit.name].title,
-        photos,
+        say(ITEMS[refit.name].title),
+        say(photos),
         str(refit.patients),
         _figure(refit.before),
         _figure(refit.after),
-        verdict,
+        say(verdict),
     ]
 
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QDialog, QStackedWidget
 
+from app.records.rights import Right
 from app.ui.background import Background
 from app.ui.dialogs import confirm
 from app.ui.idle import IdleWatch
@@ -53,7 +54,7 @@ class Window(QStackedWidget):
         if not self.gate:
             self.background.run(self._open_practice, self._show_practice)
 
-    def lock(self) -> None:
+    def lock(self, for_right: Right | None = None) -> None:
         """Nothing of a patient stays in sight. The open visit is saved, and waits for the next login."""
         if self.gate and self.records and self.workspace and self.currentWidget() is self.workspace:
             self.workspace.current.save()
@@ -61,7 +62,7 @@ class Window(QStackedWidget):
                 popup.close()
             for dialog in self.findChildren(QDialog):
                 dialog.reject()
-            self.gate.lock(self.records)
+            self.gate.lock(self.records, for_right)
             self.setCurrentWidget(self.gate)
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -134,6 +135,7 @@ class Window(QStackedWidget):
             return None
         self.workspace = workspace = Workspace(self._station, self._say)
         workspace.lock_wanted.connect(self.lock)
+        workspace.physician_wanted.connect(lambda: self.lock(Right.REVIEW))
         workspace.settings_changed.connect(self._read_idle_limit)
         self.addWidget(workspace)
         self._seat(workspace)

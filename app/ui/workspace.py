@@ -36,13 +36,15 @@ PAGES = {
 
 class Workspace(QWidget):
     lock_wanted = Signal()
+    physician_wanted = Signal()
     settings_changed = Signal()
 
     def __init__(self, station: Station, say: Language) -> None:
         super().__init__()
         self.station, self._say = station, say
         self.current = CurrentVisit(self, station.desk, say)
-        self.today, self.visit = TodayPage(station.records, say), VisitPage(self.current, say)
+        self.today = TodayPage(station.records, station.calibrations.in_force, say)
+        self.visit = VisitPage(self.current, say)
         self.pages: dict[str, QWidget] = {"today": self.today, "visit": self.visit}
         self.shown = "today"
         self._lay_out()
@@ -87,8 +89,11 @@ class Workspace(QWidget):
             self.visit.enter()
 
     def take_seat(self) -> None:
-        """After a login: the same work, under this user's rights."""
-        self.rail.user.setText(self.station.records.seat.account.name)
+        """After a login: the open visit under this user's rights. A colleague leaves any other page."""
+        name = self.station.records.seat.account.name
+        if name != self.rail.user.text() and self.shown != "visit":
+            self.show_page("today")
+        self.rail.user.setText(name)
         self.current.reload()
         self.visit.enter()
 
@@ -125,8 +130,9 @@ class Workspace(QWidget):
         self.current.lost.connect(lambda: self.show_page("today") if self.shown == "visit" else None)
         self.today.visit_opened.connect(self.open_visit)
         self.visit.done.connect(partial(self.show_page, "today"))
-        self.visit.other_user_wanted.connect(self.lock_wanted)
-        QShortcut("Ctrl+N", self, self._new_visit)
+        self.visit.physician_wanted.connect(self.physician_wanted)
+        self.today.calibration_wanted.connect(partial(self.show_page, "calibration"))
+        QShortcut("Ctrl+N", self, self._new_patient)
 
     def _build_a_piece(self) -> None:
         if next(self._unbuilt, True):
@@ -169,9 +175,9 @@ class Workspace(QWidget):
                 return admin
         return SelfCheckPage(records.folder, station.instrument, say)
 
-    def _new_visit(self) -> None:
+    def _new_patient(self) -> None:
         self.show_page("today")
-        self.today.new_visit()
+        self.today.new_patient()
 
     def _refresh_today(self) -> None:
         if self.today.isVisible():

@@ -15,6 +15,7 @@ _LEAST_SIDE = 1280  # px, so that a small photo can be edited as finely as a lar
 _UNDO_STEPS = 50
 _MIN_SHARE = 0.05  # of its own square; a whole tongue or face fills a third or more
 _MIN_ACROSS_PX = 32
+_CRUMB_SHARE = 0.02  # of the largest part
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +91,10 @@ class MaskDraft:
 
     def result(self) -> tuple[Square, Labels]:
         """A face keeps its square while it fits, since its landmarks are placed in that."""
-        if max(cv2.boundingRect(self.labels)[2:]) >= _MIN_ACROSS_PX:
+        labels = _without_crumbs(self.labels) if self.view == "tongue" else self.labels
+        if max(cv2.boundingRect(labels)[2:]) >= _MIN_ACROSS_PX:
             square = self._subject.square if self._subject and self._fits_face(self._subject) else None
-            subject = Subject.from_labels(self.view, self._rgb, self.labels, square)
+            subject = Subject.from_labels(self.view, self._rgb, labels, square)
             if np.count_nonzero(subject.labels) >= _MIN_SHARE * SIDE**2:
                 return subject.square, subject.labels
         raise UserError(
@@ -106,3 +108,10 @@ class MaskDraft:
     def _push(self, state: _State) -> None:
         self._past.append(self._state)
         self._state, self._future = state, []
+
+
+def _without_crumbs(mask: Labels) -> Labels:
+    """What an eraser leaves beside its stroke would count towards the tongue's length and zones."""
+    _, parts = cv2.connectedComponents(mask)
+    areas = np.bincount(parts[mask > 0], minlength=1)
+    return mask * (areas >= _CRUMB_SHARE * areas.max())[parts]

@@ -11,7 +11,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.records.clinic import create_records
@@ -22,36 +21,10 @@ from app.ui.paper import a4_printer
 from models.subject import VIEWS
 from resources.language import Language
 from tests.app.ui.driver import PASSWORD, Driver, click, drop, fill, give_camera_folder, pause, until
+from tests.benchmarks.pulse import Pulse
 from tests.benchmarks.visit import camera_jpeg
 
 PATIENTS = 200
-STALL_S = 0.1
-
-
-class Pulse:
-    """A timer that can only beat while the window is free."""
-
-    def __init__(self):
-        self.doing = "opening"
-        self.gaps = []  # seconds, of which the window's own work, and what was being done
-        self._last = time.perf_counter(), time.thread_time()
-        self._timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer, timeout=self._beat)
-        self._timer.start()
-
-    def _beat(self):
-        (wall, own), self._last = self._last, (time.perf_counter(), time.thread_time())
-        if self._last[0] - wall > 0.02:
-            self.gaps.append((self._last[0] - wall, self._last[1] - own, self.doing))
-
-    def report(self, title):
-        gaps, self.gaps = self.gaps, []
-        wall, _, doing = max(gaps)
-        _, own, own_doing = max(gaps, key=lambda gap: gap[1])
-        stalls = sum(gap[0] > STALL_S for gap in gaps)
-        print(
-            f"{title}: longest stall {wall * 1e3:.0f} ms ({doing}), {stalls} over "
-            f"{STALL_S * 1e3:.0f} ms; most processor time in one {own * 1e3:.0f} ms ({own_doing})"
-        )
 
 
 def memory_mb(field="VmRSS"):
@@ -117,7 +90,7 @@ def main(patients=PATIENTS):
         seat, warmed = Driver(open_window(application, folder / "data", Language("zh"))), []
         seat.window.warmed.connect(lambda: warmed.append(True))
         pause(20)
-        pulse = Pulse()
+        pulse = Pulse("opening")
         seat.log_in("Li")
         until(lambda: warmed)
         pulse.report("Logging in and loading")

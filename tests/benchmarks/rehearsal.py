@@ -99,10 +99,10 @@ class Morning:
         seat = self.seat
         fill(seat.today.finder.line, name)
         until(lambda: not seat.today.finder.background.busy)
-        self.do(seat.today.register, "Tab", "Space")
+        self.do(seat.today.register, "Return")
         dialog = seat.dialog()
         until(dialog.isActiveWindow)
-        self.do(dialog.identity.sex.buttons["female"], "Tab", "1")
+        self.do(dialog.identity.sex.buttons["female"], "1")
         fill(dialog.identity.born, str(age))
         self.do(dialog.consent.photos, "Tab", "Tab", "Tab", "Space")
         self.snap("registration")

@@ -1,7 +1,8 @@
 """The calibrations over time, so that an ageing lamp shows."""
 
-from datetime import datetime
+from datetime import date
 
+import numpy as np
 import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -28,7 +29,7 @@ class LampPlot(QWidget):
         names = (say("Lamp brightness, %"), say("Lamp yellowness, b*"), say("Colour error, ΔE00"))
         self.choice = Choice(dict(zip(_SCALES, names, strict=True)), "brightness_percent", optional=False)
         self.choice.chosen.connect(lambda _: self._draw())
-        self.plot = pyqtgraph.PlotWidget(background=theme.CARD, axisItems={"bottom": _Days("bottom")})
+        self.plot = pyqtgraph.PlotWidget(background=theme.CARD)
         self.plot.setMenuEnabled(False)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
@@ -54,12 +55,7 @@ class LampPlot(QWidget):
         if times:
             dots = {"symbol": "o", "symbolSize": 6, "symbolBrush": theme.ACCENT, "symbolPen": None}
             self.plot.plot(times, values, pen=theme.ACCENT, **dots)
-            self.plot.setXRange(min(*times, max(times) - 7 * _DAY_S), max(times), padding=0.06)
-
-
-class _Days(pyqtgraph.DateAxisItem):
-    """In figures, which read the same in both languages."""
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        form = "%Y-%m" if spacing > 27 * _DAY_S else "%m-%d"
-        return [f"{datetime.fromtimestamp(value):{form}}" for value in values]
+            first, last = min(*times, max(times) - 8 * _DAY_S), max(times)
+            self.plot.setXRange(first, last, padding=0.1)
+            ticks = [(at, str(date.fromtimestamp(at))) for at in np.linspace(first, last, 5)]
+            self.plot.getAxis("bottom").setTicks([ticks])

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from app.shooting.instrument import CAN_TETHER, Instrument
 from app.ui.background import Background
 from app.ui.dialogs import Dialog, choose_folder
-from app.ui.widgets import Choice, button, column, label, panel, row
+from app.ui.widgets import Choice, button, column, label, named, panel, row
 from devices.profile import Setting, shown
 from devices.setup import LABELS
 from resources.language import Language, text
@@ -19,16 +19,14 @@ class CameraDialog(Dialog):
         choices = instrument.choices
         sources = {"canon": say("Canon on USB")} if CAN_TETHER else {}
         source = Choice(sources | {"folder": say("Watched folder")}, choices.source, optional=False)
-        folder = QLineEdit(choices.folder)
-        folder.setAccessibleName(say("Watched folder"))
+        folder = named(QLineEdit(choices.folder), say("Watched folder"))
         browse = button(say("Choose…"), self._browse)
         removal = say(
             "Let the camera's software save here. Each photo is removed once it is stored encrypted."
         )
         folder_part = panel(column(row((folder, 1), browse), label(removal, "small", wrap=True)))
         source_part = panel(column(label(say("Camera"), "strong"), source, folder_part))
-        profile = QComboBox()
-        profile.setAccessibleName(say("Instrument"))
+        profile = named(QComboBox(), say("Instrument"))
         profile.addItems(list(instrument.profiles))
         profile.setCurrentText(instrument.profile.name)
         about, settings = label(role="muted", wrap=True), label(wrap=True)

@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.presentation import VIEW_NAMES
 from app.shooting.flow import Sight, Stage
-from app.ui.widgets import Tone, badge, button, card, column, label, restyle, row
+from app.ui import theme
+from app.ui.widgets import Tone, badge, button, card, cells, column, label, restyle, row
 from models.subject import VIEWS, View
 from resources.language import Language
 
@@ -22,10 +23,16 @@ class Controls(QWidget):
         self.pass_on = button(say("Pass the best shot to the physician"))
         self.skip = button(say("Skip this view…"))
         self.park = button(say("Park the visit"))
-        views = [row(label(say(VIEW_NAMES[v]), "strong"), self.states[v], None, self.again[v]) for v in VIEWS]
+        views = cells(4, 8)
+        views.setColumnStretch(2, 1)
+        for place, view in enumerate(VIEWS):
+            views.setRowMinimumHeight(place, theme.TARGET)
+            for across, part in ((0, label(say(VIEW_NAMES[view]), "strong")), (1, self.states[view])):
+                views.addWidget(part, place, across)
+            views.addWidget(self.again[view], place, 3)
         main = self.confirm, self.shoot, self.proceed
         self.setLayout(
-            column(card(*views, self.failure, gap=4), None, self.pass_on, *main, row(self.skip, self.park))
+            column(card(views, self.failure, gap=4), None, self.pass_on, *main, row(self.skip, self.park))
         )
 
     def show_sight(self, sight: Sight, may_confirm: bool, tethered: bool) -> None:

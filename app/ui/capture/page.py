@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QWidget
 
 from app.records.clinic import Records
 from app.records.entries import Shooting, Visit
+from app.shooting.chart import NOT_CALIBRATED
 from app.shooting.coach import Cue
 from app.shooting.flow import Flow, Sight, Stage
 from app.shooting.instrument import Instrument
@@ -188,8 +189,7 @@ class CapturePage(QWidget):
             self._background.run(self._records.tray.all, lambda photos: self.bar.show_tray(len(photos)))
 
     def _note_calibration(self, calibration: Calibration | None) -> None:
-        missing = text("The colour is not calibrated today: photograph the chart under Calibration.")
-        self._uncalibrated = None if calibration else missing
+        self._uncalibrated = None if calibration else NOT_CALIBRATED
 
     def _tell(self, message: Text) -> None:
         self.error.tell(self._say(message))

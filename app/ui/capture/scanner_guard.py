@@ -3,9 +3,11 @@
 import math
 import time
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
+
+from app.ui.widgets import ENTER
 
 AFTER_TYPING_S = 1.0  # a scanner's Enter follows within milliseconds
 
@@ -19,7 +21,7 @@ class ScannerGuard(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if event.key() in ENTER:
                 return time.monotonic() - self._typed_s < AFTER_TYPING_S
             if event.text().isalnum():
                 self._typed_s = time.monotonic()

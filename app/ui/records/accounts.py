@@ -97,7 +97,7 @@ class AllAccounts(QWidget):
         say = self._say
 
         def cells(account: Account) -> list[str]:
-            return [account.name, _roles(say, account), "" if account.active else say("Disabled")]
+            return [account.name, _roles(say, account), say("Enabled" if account.active else "Disabled")]
 
         self.banner.clear()
         self.background.run(self._records.accounts.all, lambda accounts: self.listing.fill(accounts, cells))

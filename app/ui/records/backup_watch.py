@@ -57,5 +57,8 @@ class BackupWatch(QWidget):
             )
 
     def _show(self, status: BackupStatus) -> None:
+        if not status.succeeded_at and self._timer.interval() == _AFTER_LOGIN_MS:  # the first start
+            self.look()
+            return
         sound = status.sound(self._records.store.now())
         self.banner.tell(" ".join(map(self._say, status.lines())), "neutral" if sound else "warning")

@@ -12,6 +12,7 @@ from app.records.clinic import Records
 from app.records.entries import Person
 from app.ui.background import Background
 from app.ui.records.listing import Listing
+from app.ui.widgets import ENTER, named
 from models.patient import FIELDS
 from resources.language import Language, Text
 
@@ -27,11 +28,11 @@ class Finder(QObject):
         super().__init__(parent)
         self._records, self._say = records, say
         self.suggest: Callable[[], list[Person]] = list  # whom to list while nothing is typed
+        self.when_unknown = say("Nobody matches.")
         self.left_out = ""  # the id of a patient who cannot be chosen
         self.background = Background(self, self._fail)
         hint = say("Name, pinyin initials, record number or barcode")
-        self.line = QLineEdit(placeholderText=hint, maxLength=50)
-        self.line.setAccessibleName(say("Search"))
+        self.line = named(QLineEdit(placeholderText=hint, maxLength=50), say("Search"))
         self.line.setClearButtonEnabled(True)
         self.matches = people_listing(say, wide)
         self.line.textChanged.connect(self.refresh)
@@ -57,7 +58,7 @@ class Finder(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             typed, patients = self.line.text().strip(), self._records.patients
             if not typed:
                 self._go_to_matches()
@@ -92,7 +93,7 @@ class Finder(QObject):
             self.matches.setFocus()
 
     def _show(self, typed: str, people: list[Person]) -> None:
-        self.matches.when_empty = self._say("Nobody matches.") if typed.strip() else ""
+        self.matches.when_empty = self.when_unknown if typed.strip() else ""
         self.matches.fill([it for it in people if it.id != self.left_out], partial(person_cells, self._say))
         self.matches.viewport().update()
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QLineEdit, QWidge
 from app.records.entries import LONGEST_LINE
 from app.ui.background import Background
 from app.ui.dialogs import Dialog, choose_folder
-from app.ui.widgets import ButtonRole, Part, button, label, row
+from app.ui.widgets import ButtonRole, Part, button, label, named, row
 from resources.language import Language, Text, UserError, text
 
 
@@ -56,8 +56,7 @@ class NewPassword:
 class FolderLine(QWidget):
     def __init__(self, say: Language, title: str, hint: str = "") -> None:
         super().__init__()
-        self.line = QLineEdit(placeholderText=hint)
-        self.line.setAccessibleName(title)
+        self.line = named(QLineEdit(placeholderText=hint), title)
         choose = button(
             say("Choose…"), lambda: choose_folder(self, title, lambda it: self.line.setText(str(it)))
         )

@@ -11,6 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.records.place import has_records
+from app.records.rights import Account, Right
 from app.ui.background import Background
 from app.ui.records.gate_sheets import FirstStart, KeepCode, Login, Recovery, Restoring, Sheet
 from app.ui.records.long_job import Stopper
@@ -19,7 +20,6 @@ from resources.language import Language, Text, UserError
 
 if TYPE_CHECKING:
     from app.records.clinic import Records
-    from app.records.rights import Account
 
 
 class Gate(QWidget):
@@ -37,10 +37,11 @@ class Gate(QWidget):
         self.sheet: Sheet
         self._begin()
 
-    def lock(self, records: Records) -> None:
+    def lock(self, records: Records, for_right: Right | None) -> None:
+        """It offers the name of a colleague who has `for_right`, or else of whoever had the seat."""
         records.seat.lock()
         self._records = records
-        self._begin()
+        self._begin(for_right)
 
     def shut_down(self) -> None:
         self._stopper.stop()
@@ -51,7 +52,7 @@ class Gate(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.sheet.setFocus()
 
-    def _begin(self) -> None:
+    def _begin(self, for_right: Right | None = None) -> None:
         say, records = self._say, self._records
         if records is None and not has_records(self._folder):
             first = FirstStart(self._folder, say)
@@ -61,13 +62,15 @@ class Gate(QWidget):
             self._show(login, self._enter)
             login.link(say("Forgotten password"), self._recover)
             if records:
-                self.background.run(records.seat.colleagues, lambda them: self._offer(login, them))
+                self.background.run(records.seat.colleagues, lambda them: self._offer(login, them, for_right))
         if records is None:
             self.sheet.link(say("Restore a backup"), self._restore)
 
-    def _offer(self, login: Login, colleagues: dict[Account, bool]) -> None:
+    def _offer(self, login: Login, colleagues: dict[Account, bool], right: Right | None) -> None:
         if login is self.sheet:
             login.offer([account.name for account in colleagues])
+            if able := [account for account in colleagues if right and account.may(right)]:
+                login.name.setCurrentText(max(able, key=colleagues.__getitem__).name)  # one who is in today
 
     def _keep_code(self, records: Records, code: str, clinic_name: str) -> None:
         self._records = records

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton, QWidget
 
@@ -18,7 +17,7 @@ from app.records.rights import Role, check_pin_form
 from app.ui.dialogs import choose_file
 from app.ui.records.forms import FolderLine, NewPassword, form, line, secret_line, tick_box
 from app.ui.records.recovery_code import RecoveryCode
-from app.ui.widgets import Banner, Part, button, card, column, label, row
+from app.ui.widgets import ENTER, Banner, Part, button, card, column, label, row
 from resources.language import Language, Text, UserError, text
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ class Sheet(QWidget):
         raise NotImplementedError
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             focused = self.focusWidget()
             (focused if isinstance(focused, QPushButton) else self.action).click()
         else:
@@ -132,6 +131,12 @@ class Login(Sheet):
 
     def offer(self, names: list[str]) -> None:
         self.name.addItems([name for name in names if self.name.findText(name) < 0])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER and self.name.hasFocus():
+            self.secret.setFocus()
+        else:
+            super().keyPressEvent(event)
 
     def gather(self) -> Callable[[], Records]:
         name, secret, records = self.name.currentText(), self.secret.text(), self._records

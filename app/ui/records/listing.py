@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from app.ui import theme
+from app.ui.widgets import ENTER
 
 
 class Listing(QTreeWidget):
@@ -55,8 +56,14 @@ class Listing(QTreeWidget):
     def thing_of(self, item: QTreeWidgetItem) -> Any:
         return self.things[self.indexOfTopLevelItem(item)]
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Qt gives the first row the cursor without marking it, and a button would act on it unseen."""
+        super().focusInEvent(event)
+        if item := self.currentItem():
+            item.setSelected(True)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current() is not None:
+        if event.key() in ENTER and self.current() is not None:
             self.chosen.emit(self.current())
         elif event.text().isalnum():
             event.ignore()  # for the page's search box: a scanner types wherever the cursor is

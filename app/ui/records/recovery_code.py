@@ -4,18 +4,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QTextDocument
 from PySide6.QtWidgets import QDialog, QWidget
 
-from app.ui.widgets import button, column, label, row
+from app.ui.widgets import button, column, label, row, selectable
 from resources.language import Language
 
 
 class RecoveryCode(QWidget):
     def __init__(self, code: str, clinic_name: str, say: Language) -> None:
         super().__init__()
-        self.code = label(code, "title")
+        self.code = selectable(label(code, "title"))
         self.code.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.code.setProperty("tone", "info")
         self.code.setMinimumHeight(64)
-        self.code.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         advice = say(
             "This code sets a forgotten password, and restores a backup on another computer. Whoever has it "
             "can read every record, and nobody can make it again. Lock it away, apart from the backup disk."
@@ -29,6 +28,7 @@ class RecoveryCode(QWidget):
         from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 
         sheet, printer = QTextDocument(), QPrinter()
+        printer.setDocName("Wangzhen")
         font = QFont(self.font().families(), 14)
         sheet.setDefaultFont(font)
         sheet.setPlainText(self._sheet)

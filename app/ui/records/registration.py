@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +16,7 @@ from app.tables.days import parse_day
 from app.ui.records.consent import ConsentFields
 from app.ui.records.finder import people_listing, person_cells
 from app.ui.records.forms import SavingDialog, form, line
-from app.ui.widgets import Banner, Choice, button, column, label, panel, row, sentence_case
+from app.ui.widgets import ENTER, Banner, Choice, button, column, label, panel, row, sentence_case
 from models.patient import FIELDS, parse_answer
 from resources.language import Language, UserError, text
 
@@ -87,11 +87,11 @@ class Registration(SavingDialog):
         self.duplicates.chosen.connect(self._saved)
         self.duplicates.pointed.connect(lambda person: self.known.setEnabled(person is not None))
         self.identity.edited.connect(self._look_for_duplicates)
-        self.identity.setFocus()
+        (self.identity.sex if typed and not scanned else self.identity).setFocus()
         self._look_for_duplicates()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.identity.number.hasFocus():
+        if event.key() in ENTER and self.identity.number.hasFocus():
             self.focusNextChild()  # a scanner ends with Enter, and the form is not finished
         else:
             super().keyPressEvent(event)
@@ -102,14 +102,15 @@ class Registration(SavingDialog):
             self.background.run(look, self._warn, key="duplicates")
 
     def _warn(self, people: list[Person]) -> None:
+        warned = bool(self.duplicates.things)
         self.duplicates.fill(people, partial(person_cells, self._say))
         self._warning.setVisible(bool(people))
         say = self._say
         self.action.setText(
             say("Register as a different person") if people else say("Register and start the visit")
         )
-        self.layout().activate()  # type: ignore[union-attr]
-        self.resize(self.sizeHint())
+        if warned and not people:
+            self.adjustSize()
 
     def _registering(self) -> Callable[[], Person | list[Person]]:
         identity, consent, warned = self.identity.value(), self.consent.value(), self.duplicates.things

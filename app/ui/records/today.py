@@ -1,5 +1,6 @@
 """The home screen: find or register a patient, and see who waits for what."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app.records.clinic import Records
 from app.records.entries import STATE_NAMES, Person, State, Visit, VisitLine
 from app.records.rights import Right
+from app.shooting.chart import NOT_CALIBRATED
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import confirm
@@ -26,10 +28,11 @@ _REFRESH_MS = 60_000  # for midnight, and for a clock that has been put right
 
 class TodayPage(QWidget):
     visit_opened = Signal(str)
+    calibration_wanted = Signal()
 
-    def __init__(self, records: Records, say: Language) -> None:
+    def __init__(self, records: Records, calibration_in_force: Callable[[], object], say: Language) -> None:
         super().__init__()
-        self._records, self._say = records, say
+        self._records, self._calibration_in_force, self._say = records, calibration_in_force, say
         self._urgent: list[VisitLine] = []
         self.banner = Banner()
         self.background = Background(self, self._complain)
@@ -37,6 +40,9 @@ class TodayPage(QWidget):
         self.emergency = Banner(button(say("Open"), lambda: self._open(self._urgent[0])))
         self.confirm_clock = button(say("The clock is right"), self._confirm_clock)
         self.clock = Banner(self.confirm_clock)
+        self.calibrate = button(say("Calibrate"), self.calibration_wanted.emit)
+        self.uncalibrated = Banner(self.calibrate)
+        self.finder.when_unknown = say("Nobody matches. Press Enter to register a new patient.")
         self.register = button(say("New patient"), self.new_patient, "primary")
         self.start = button(say("Start the visit"), lambda: self._start(self.finder.matches.current()))
         self.open = button(say("Open"), lambda: self._open(self._chosen()))
@@ -55,10 +61,6 @@ class TodayPage(QWidget):
         self._timer.timeout.connect(self.refresh)
         self.finder.background.run(records.patients.warm)
 
-    def new_visit(self) -> None:
-        self.finder.line.clear()
-        self.finder.line.setFocus()
-
     def new_patient(self) -> Registration:
         dialog = Registration(self, self._records, self._say, self.finder.line.text().strip(), self._start)
         dialog.open()
@@ -72,10 +74,12 @@ class TodayPage(QWidget):
                 lambda read: self._show(*read),
                 key="list",
             )
+            self.background.run(self._calibration_in_force, self._remind, key="calibration")
 
     def showEvent(self, event: QShowEvent) -> None:
         self.banner.clear()
-        self.new_visit()
+        self.finder.line.clear()
+        self.finder.line.setFocus()
         self.refresh()
         self._timer.start()
 
@@ -94,7 +98,7 @@ class TodayPage(QWidget):
         )
         self._stack.addWidget(panel(column(self.finder.matches, row(None, self.start))))
         top = (self.emergency, self.clock, self.banner, row((self.finder.line, 1), self.register))
-        bottom = [self.backups] if self.backups else []
+        bottom = [self.uncalibrated, *([self.backups] if self.backups else [])]
         self.setLayout(column(*top, (self._stack, 1), *bottom, gap=theme.GAP, margin=theme.GAP))
         QWidget.setTabOrder(self.finder.line, self.register)
 
@@ -146,6 +150,9 @@ class TodayPage(QWidget):
         self.emergency.tell("\n".join(told), "emergency")
         self.clock.tell(say(clock_problem) if clock_problem else "", "warning")
         self.confirm_clock.setVisible(self._records.seat.may(Right.REFILE))
+
+    def _remind(self, calibration: object) -> None:
+        self.uncalibrated.tell("" if calibration else self._say(NOT_CALIBRATED), "warning")
 
     def _cells(self, line: VisitLine) -> list[str]:
         name, sex, age, number, _ = person_cells(self._say, line.person)

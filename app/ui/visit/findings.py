@@ -7,7 +7,20 @@ from PySide6.QtGui import QColor, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QTabWidget, QWidget
 
 from app.presentation import finding_words
-from app.ui.widgets import Choice, button, cells, column, label, panel, row, scrolled, sentence_case, tooltip
+from app.ui.widgets import (
+    ENTER,
+    Choice,
+    button,
+    cells,
+    column,
+    label,
+    named,
+    panel,
+    row,
+    scrolled,
+    sentence_case,
+    tooltip,
+)
 from models.findings.finding import BASES, Finding, Findings
 from models.findings.item import JOINER, Item
 from models.findings.vocabulary import ITEMS, ZONES
@@ -69,8 +82,7 @@ class GradedRow(QWidget):
         super().__init__()
         self._item, self._say = item, say
         options: dict[str | None, str] = {g.value: sentence_case(say(g.name)) for g in item.grades}
-        self.choice = Choice({**options, None: "–"}, optional=False, role="grade")
-        self.choice.setAccessibleName(say(item.title))
+        self.choice = named(Choice({**options, None: "–"}, optional=False, role="grade"), say(item.title))
         self.choice.chosen.connect(lambda value: self.chosen.emit(item.name, value))
         for value, each in self.choice.buttons.items():
             each.setProperty("remarkable", value not in (None, item.usual))
@@ -111,7 +123,7 @@ class GradedRow(QWidget):
         if event.type() == QEvent.Type.FocusIn:
             self.pointed.emit(self._item.name)
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if event.key() in ENTER:
                 self.chosen.emit(self._item.name, self.choice.value())
                 return self.focusNextChild()
             if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
@@ -139,8 +151,10 @@ class FreeRow(QWidget):
             each.setCheckable(True)
             each.setProperty("remarkable", True)
             grid.addWidget(each, *divmod(place, across))
-        self.line = QLineEdit(maxLength=LONGEST_OWN_WORDS, placeholderText=say("Or in your own words"))
-        self.line.setAccessibleName(say(item.title))
+        self.line = named(
+            QLineEdit(maxLength=LONGEST_OWN_WORDS, placeholderText=say("Or in your own words")),
+            say(item.title),
+        )
         self.line.textEdited.connect(self._announce)
         self.setLayout(column(label(say(item.title), "strong"), grid, self.line, gap=6))
 

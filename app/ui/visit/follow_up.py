@@ -11,7 +11,7 @@ from app.follow_up import Trend, changed_findings, trends
 from app.presentation import VIEW_NAMES, finding_words, photo_status
 from app.records.entries import PhotoView, Visit
 from app.ui import theme
-from app.ui.decision_plot import still_plot
+from app.ui.decision_plot import accent_pen, still_plot
 from app.ui.photo_view import WHOLE
 from app.ui.photo_view import PhotoView as PhotoWidget
 from app.ui.visit.current import CurrentVisit
@@ -162,7 +162,7 @@ def _figure(key: str, value: float | None) -> str:
     """With no more digits than the station can tell apart."""
     if value is None:
         return "–"
-    return f"{value:z.{1 if noise(key) >= 0.5 else 2 if noise(key) >= 0.02 else 3}f}"
+    return f"{value:z.{sum(noise(key) < least for least in (3, 0.5, 0.02))}f}"
 
 
 class _Side(PhotoWidget):
@@ -200,15 +200,15 @@ class _TrendPlot(pg.PlotWidget):
         super().__init__(enableMenu=False)
         still_plot(self)
         self.getAxis("left").setWidth(52)
+        self.getPlotItem().setContentsMargins(0, 10, 0, 0)  # for the upper half of the top figure
         self.setMinimumHeight(120)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._band = pg.LinearRegionItem(
             orientation="horizontal", movable=False, brush=theme.ACCENT_WASH, pen=pg.mkPen(None)
         )
         self._band.setZValue(-1)
-        pen = pg.mkPen(theme.ACCENT, width=2)
         self.line = pg.PlotDataItem(
-            pen=pen, symbol="o", symbolBrush=theme.ACCENT, symbolPen=None, antialias=True
+            pen=accent_pen(self, 2), symbol="o", symbolBrush=theme.ACCENT, symbolPen=None, antialias=True
         )
         self.addItem(self._band)
         self.addItem(self.line)

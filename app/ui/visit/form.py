@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from app.ui import theme
 from app.ui.widgets import (
+    ENTER,
     Banner,
     Choice,
     button,
@@ -91,7 +92,7 @@ class PatientForm(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter goes from number to number, past the units, so that the number pad alone is enough."""
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() not in ENTER:
             super().keyPressEvent(event)
             return
         if self.lines["weight"].hasFocus():
@@ -150,8 +151,7 @@ class PatientForm(QWidget):
 
     def _choice(self, field: Field) -> Choice:
         options = {option.value: sentence_case(self._say(option.label)) for option in field.choices}
-        choice = Choice(options, upright=field.name == "chest_pain")
-        choice.setAccessibleName(self._say(field.label))
+        choice = named(Choice(options, upright=field.name == "chest_pain"), self._say(field.label))
         choice.chosen.connect(self._changed)
         return choice
 

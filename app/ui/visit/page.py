@@ -38,7 +38,7 @@ STEPS = {
 
 class VisitPage(QWidget):
     done = Signal()  # back to today's list
-    other_user_wanted = Signal()
+    physician_wanted = Signal()
 
     def __init__(self, current: CurrentVisit, say: Language) -> None:
         super().__init__(acceptDrops=True)
@@ -48,7 +48,6 @@ class VisitPage(QWidget):
         self._state = badge("")
         self.amend = button(say("Amend…"), self._ask_to_amend, "quiet")
         self.more = self._more_menu()
-        self._switch = button(say("Switch to a physician"), self.other_user_wanted.emit, "quiet")
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setObjectName("steps")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -60,7 +59,7 @@ class VisitPage(QWidget):
         self.emergency, self.query = Banner(), Banner()
         self._stack = Pages()
         body = column(self.emergency, self.query, (self._stack, 1), gap=8, margin=theme.GAP)
-        top = header((self.who, 1), self._switch, self._state, self.amend, self.more, self.tabs)
+        top = header((self.who, 1), self._state, self.amend, self.more, self.tabs)
         self.setLayout(column(top, (body, 1), gap=0))
         current.changed.connect(self._refresh)
 
@@ -82,6 +81,7 @@ class VisitPage(QWidget):
         yield from self._add("report", self.report)
         current.opened.connect(self._opened)  # after the steps have forgotten the last patient
         self.review.sign_wanted.connect(self.sign)
+        self.review.switch.clicked.connect(self.physician_wanted)
         self.report.sign_wanted.connect(self.sign)
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(keys, self, lambda: self.steps[self.step].proceed())
@@ -190,8 +190,6 @@ class VisitPage(QWidget):
             restyle(self._state, tone="good" if visit.signed else "neutral")
         self.amend.setVisible(bool(visit and visit.signed and not current.amending))
         self.more.setVisible(bool(visit and not visit.signed))
-        reviewing = current.may_edit() and self.step == "review"
-        self._switch.setVisible(reviewing and not current.may_edit(Right.REVIEW))
         self.emergency.tell(say(warning) if (warning := emergency(current.inputs)) else "", "emergency")
         query = weight_query(current.inputs) if self.step in ("review", "risks") else None
         self.query.tell(say(query) if query else "", "warning")

@@ -122,5 +122,6 @@ class PhotoPanel(QWidget):
         picture = current.pictures[view]
         rgb = picture.calibration.correct(picture.photo.rgb) if picture.calibration else picture.photo.rgb
         editor = MaskEditor(self, rgb, examined.examinations[view].subject, view, self._say)
+        editor.setWindowTitle(f"{editor.windowTitle()} · {examined.visit.person.identity.name}")
         editor.corrected.connect(save)
         editor.open()

@@ -52,6 +52,8 @@ class PhotosStep(Step):
         for view, slot in self.slots.items():
             picture = self.current.pictures.get(view)
             slot.photo.show_image(picture.corrected if picture else None, picture.frame if picture else WHOLE)
+            stored = self.current.visit and view in self.current.visit.photos
+            slot.photo.placeholder = "" if stored else self.say("Drop a photo here")
             slot.show_state(*self._state(view))
             slot.setEnabled(self.current.may_edit())
         begun = self.current.visit and self.current.visit.id == self._begun
@@ -98,7 +100,7 @@ class _Slot(QWidget):
         super().__init__(acceptDrops=True)
         name = say(PHOTO_NAMES[view])
         kinds = f"{say('Photos')} ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
-        self.photo = PhotoWidget(say("Drop a photo here"))
+        self.photo = PhotoWidget()
         self.photo.setMinimumHeight(60)
         self.photo.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.state, self._why = badge(""), label(role="small", wrap=True)

@@ -35,7 +35,8 @@ class ReviewStep(Step):
         self.findings.pointed.connect(self._point)
         self.findings.currentChanged.connect(self._turn_to)
         self.confirm_rest = button(say("Confirm the rest"), self._confirm_rest, "quiet")
-        self.findings.setCornerWidget(self.confirm_rest)
+        self.switch = button(say("Switch to a physician"), role="quiet")
+        self.findings.setCornerWidget(panel(row(self.confirm_rest, self.switch)))
         explanation = scrolled(column(self.detail))
         explanation.setFixedHeight(92)
         listed = card(self.findings)
@@ -78,6 +79,8 @@ class ReviewStep(Step):
         self.photo.refresh()
         self.findings.show_findings(findings, station, editable)
         self.confirm_rest.setEnabled(editable and bool(self._unconfirmed()))
+        self.switch.setVisible(by_nurse := current.may_edit() and not editable)
+        self.confirm_rest.setVisible(not by_nurse)
         drafted = self.say(draft_description(findings))
         for box, words in (
             (self.description, drafted if review.description is None else review.description),

@@ -48,7 +48,7 @@ def test_a_clinic_compares_adopts_and_goes_back(qtbot):
 
         sign_visits(records, assessor)
         press(panel.compare)
-        cells = [panel.table.item(0, column).text() for column in range(5)]
+        cells = [panel.table.topLevelItem(0).text(column) for column in range(5)]
         assert cells == ["Tongue body colour", "with calibration", "24", "50%   κ 0.33", "100%   κ 1.00"]
 
         press(panel.adopt)

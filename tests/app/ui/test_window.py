@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QScrollArea
 
 from app.records.clinic import create_records, open_records
@@ -37,6 +38,7 @@ def test_from_first_start_and_an_empty_form_to_a_saved_pdf(qapp, tmp_path):
     gate.sheet.kept.setChecked(True)
     click(until(lambda: gate.sheet.isVisible() and gate.sheet).action)
     seat.ready()
+    assert "上次备份" in until(seat.today.backups.banner.text)
 
     click(seat.today.register)
     registration = seat.dialog()
@@ -116,6 +118,47 @@ def test_an_idle_station_locks_hides_the_patient_and_keeps_the_work(nurse):
     assert not nurse.review.note.isReadOnly()
 
 
+def test_switching_to_a_physician_offers_one_and_keeps_the_review_open(nurse):
+    nurse.open_new("Patient", TONGUE, FACE)
+    assert not nurse.review.confirm_rest.isVisible()
+    click(nurse.review.switch)
+    login = nurse.window.gate.sheet
+    until(lambda: login.name.currentText() == "Dr Li")
+    login.name.setFocus()
+    nurse.press("Return")
+    assert login.secret.hasFocus() and not login.banner.text()
+    nurse.log_in("Dr Li")
+    assert nurse.review.confirm_rest.isVisible() and not nurse.review.switch.isVisible()
+
+
+def test_a_colleague_starts_at_todays_list_which_asks_for_the_calibration(nurse):
+    click(until(lambda: nurse.today.calibrate.isVisible() and nurse.today.calibrate))
+    for name, page in (("Nurse Wu", "calibration"), ("Dr Li", "today")):
+        nurse.press("Ctrl+L")
+        until(lambda: nurse.window.records.seat.locked)
+        nurse.log_in(name)
+        assert nurse.shown == page
+
+
+def test_a_name_typed_in_the_search_is_not_typed_over_in_the_form(nurse):
+    fill(nurse.today.finder.line, "Wang Fang")
+    nurse.press("Ctrl+N")
+    registration = nurse.dialog()
+    until(registration.isActiveWindow)
+    nurse.press("2")
+    assert (registration.identity.name.text(), registration.identity.sex.value()) == ("Wang Fang", "male")
+
+
+def test_a_row_that_a_button_would_act_on_is_marked(nurse):
+    nurse.open_new("Patient")
+    nurse.go_to("today")
+    waiting = nurse.today.lists[State.PHOTOS]
+    until(lambda: waiting.things)
+    nurse.press("Shift")
+    waiting.setFocus(Qt.FocusReason.TabFocusReason)
+    assert nurse.today.close_visit.isEnabled() and waiting.selectedItems() == [waiting.currentItem()]
+
+
 def test_closing_saves_what_was_just_typed(nurse, tmp_path):
     visit_id = nurse.open_new("Patient")
     fill(nurse.details.form.lines["weight"], "61")
@@ -140,6 +183,7 @@ def test_every_page_opens_and_fits_a_small_screen(qapp, code):
             0,
         )
         assert seat.visit.who.isVisible() or seat.patient.isVisible()
+    assert not seat.today.uncalibrated.text()
     assert not seat.trouble.text()
     seat.close()
 

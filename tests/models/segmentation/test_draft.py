@@ -65,3 +65,12 @@ def test_nothing_or_a_few_dots_is_no_tongue(dots):
         draft.paint(dot, dot, 0.01, 1)
     with pytest.raises(UserError, match="Too little"):
         draft.result()
+
+
+def test_a_sliver_left_beside_the_eraser_is_dropped_and_a_real_second_part_kept():
+    for erased_at, parts in ((0.32, 1), (0.5, 2)):
+        draft, _ = draft_of("tongue")
+        draft.begin_stroke()
+        draft.paint((0, erased_at), (1, erased_at), 0.03, 0)
+        assert cv2.connectedComponents(draft.labels)[0] - 1 == 2
+        assert cv2.connectedComponents(draft.result()[1])[0] - 1 == parts

@@ -81,6 +81,7 @@ class Desk:
     def log_in(self, gate, name, secret):
         self.settle()
         gate.sheet.name.setCurrentText(name)
+        gate.sheet.secret.setFocus()
         gate.sheet.secret.setText(secret)
         self.enter(gate.sheet.secret)
 
