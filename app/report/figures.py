@@ -80,7 +80,7 @@ class Picture(Flowable):
 
 
 class DecisionPlot(Flowable):
-    """SHAP's decision plot: the line starts at the average, and each input moves it towards the result."""
+    """SHAP's decision plot: the line starts at the base, and each input moves it towards the result."""
 
     def __init__(self, explanation: Explanation, width: float, pen: Pen) -> None:
         super().__init__()
@@ -104,8 +104,8 @@ class DecisionPlot(Flowable):
             canvas.line(x, ys[0] - 2, x, ys[-1])
             write(canvas, x, ys[0] - self._size - 2, f"{tick:.0%}", self._size * 0.9, anchor=0.5)
         canvas.lines([(left, y, right, y) for y in ys])
-        average = self._say("Starts at the average, {chance}", chance=percent(self._base))
-        write(canvas, (left + right) / 2, 1, average, self._size * 0.9, anchor=0.5)
+        start = self._say("Starts at {chance}, for a reference patient", chance=percent(self._base))
+        write(canvas, (left + right) / 2, 1, start, self._size * 0.9, anchor=0.5)
         canvas.setFillColor(INK)
         for step, y in zip(self._steps, ys, strict=False):
             middle = y + self._row / 2 - self._size * 0.35

@@ -1,4 +1,4 @@
-"""SHAP's decision plot: the line starts at the average, and each input moves it towards the result."""
+"""SHAP's decision plot: the line starts at the base, and each input moves it towards the result."""
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -74,7 +74,7 @@ class DecisionPlot(pg.PlotWidget):
         self._base.setData([explanation.base] * 2, [0, top])
         self.line.setData(reached, list(range(top + 1)))
         self._dots.setData(reached, list(range(top + 1)), size=[7] * top + [13])
-        self._start.setText(self._say("average {chance}", chance=percent(explanation.base)))
+        self._start.setText(self._say("reference {chance}", chance=percent(explanation.base)))
         self._start.setPos(explanation.base, 0)
         self._end.setText(percent(reached[-1]))
         self._end.setPos(reached[-1], top)

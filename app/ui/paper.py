@@ -4,12 +4,14 @@ import threading
 from collections.abc import Iterator
 
 from PySide6.QtCore import QMarginsF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPainter
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPixmap
 from PySide6.QtPrintSupport import QPrinter
+from PySide6.QtWidgets import QLabel
 
 from app.ui.widgets import to_image
 from resources.language import UserError, text
 
+PREVIEW_DPI = 110  # an A4 page is then 910 px wide, which fits beside the buttons at 1366
 PRINT_DPI = 300  # 9-point Chinese is then crisp on paper, at 35 MB a page
 _POINTS_PER_INCH = 72
 _BAND_PX = 256
@@ -24,6 +26,13 @@ def pages(pdf: bytes, dpi: float) -> Iterator[QImage]:
             bitmap = page.render(scale=dpi / _POINTS_PER_INCH, rev_byteorder=True)
             yield to_image(bitmap.to_numpy())
             bitmap.close()
+
+
+def sheet(page: QImage, pixel_ratio: float) -> QLabel:
+    """A page that was rendered at PREVIEW_DPI times this ratio."""
+    pixmap = QPixmap.fromImage(page)
+    pixmap.setDevicePixelRatio(pixel_ratio)
+    return QLabel(pixmap=pixmap)
 
 
 def a4_printer() -> QPrinter:

@@ -114,6 +114,8 @@ class _Scorer:
             return replace(risk, reason=text("The model could not work with these inputs."))
         shown = 1 if len(classes) == 2 else int(probabilities.argmax())
         probability, threshold = float(probabilities[shown]), pack.threshold
+        # The reference patients are the cohort's. Weighted, their average is the site's.
+        weights = pack.frequency_at_site(np.asarray(question.predict(question.background), float))
         return replace(
             risk,
             status="scored",
@@ -122,7 +124,7 @@ class _Scorer:
             threshold=threshold,
             raised=None if threshold is None else probability >= threshold,
             uses_photos=bool(pack.manifest.views),
-            explanation=explanation.explain(question, lambda rows: at_site(rows)[:, shown]),
+            explanation=explanation.explain(question, lambda rows: at_site(rows)[:, shown], weights),
             notes=(*question.notes, *notes),
             probabilities=dict(zip(classes, probabilities.tolist(), strict=True)) if len(classes) > 2 else {},
             weights=question.weights,

@@ -16,8 +16,8 @@ SAMPLED_COALITIONS = 512  # beyond it: as many as enumeration costs at its limit
 _global_generator = threading.Lock()  # KernelExplainer draws from NumPy's, and takes no other
 
 
-def explain(question: Question, output: Callable[[Rows], Rows]) -> Explanation:
-    """Share out `output(question.row)` among the features, against the question's background."""
+def explain(question: Question, output: Callable[[Rows], Rows], weights: Rows | None = None) -> Explanation:
+    """Share out `output(question.row)` among the features, against the background with these weights."""
     count = len(question.features)
     owner = np.empty(len(question.row), int)
     for number, feature in enumerate(question.features):
@@ -27,7 +27,7 @@ def explain(question: Question, output: Callable[[Rows], Rows]) -> Explanation:
         """The mean output when these features are the patient's and the rest a reference patient's."""
         own = coalitions.astype(bool)[:, None, owner]
         rows = np.where(own, question.row, question.background).reshape(-1, len(owner))
-        return np.asarray(output(rows), float).reshape(len(coalitions), -1).mean(axis=1)
+        return np.average(np.asarray(output(rows), float).reshape(len(coalitions), -1), 1, weights)
 
     base, amounts = _enumerated(worth, count) if count <= MOST_ENUMERATED else _sampled(worth, count)
     pairs = sorted(zip(question.features, amounts.tolist(), strict=True), key=lambda pair: -abs(pair[1]))

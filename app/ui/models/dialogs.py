@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLabel, QWidget
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
 
 from app.packs.order import Plan
 from app.packs.workshop import usual_method
 from app.ui.dialogs import Dialog, choose_folder
+from app.ui.paper import sheet
 from app.ui.records.forms import form
 from app.ui.widgets import Choice, button, column, label, row, scrolled
 from models.risk.pack import Pack
@@ -143,9 +144,9 @@ class ActivateDialog(Dialog):
 def report_dialog(
     parent: QWidget, say: Language, pages: Sequence[QImage], save: Callable[[], object]
 ) -> Dialog:
-    sheets = [QLabel(pixmap=QPixmap.fromImage(page)) for page in pages]
+    sheets = [sheet(page, parent.devicePixelRatioF()) for page in pages]
     paper = scrolled(column(*sheets))
-    paper.setMinimumWidth(pages[0].width() + 20)
+    paper.setMinimumWidth(sheets[0].sizeHint().width() + 20)
     dialog = Dialog(parent, say, say("Validation report"), (paper, 1), action=say("Save PDF…"), act=save)
     dialog.resize(dialog.sizeHint().width(), parent.window().height() - 40)
     dialog.open()

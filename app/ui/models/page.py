@@ -26,8 +26,6 @@ from models.validation.figures import Evaluation
 from resources.files import write_whole
 from resources.language import Language, Text
 
-_REPORT_DPI = 110  # the report's smallest type is then 10 px
-
 
 class ModelsPage(QWidget):
     changed = Signal()  # the assessor has other packs now
@@ -222,11 +220,11 @@ class ModelsPage(QWidget):
         )
 
     def _open_report(self, pack: Pack) -> None:
-        say, manifest = self._say, pack.manifest
+        say, manifest, dpi = self._say, pack.manifest, paper.PREVIEW_DPI * self.devicePixelRatioF()
 
         def render() -> tuple[bytes, list[QImage]]:
             pdf = report_of(pack, say)
-            return pdf, list(paper.pages(pdf, _REPORT_DPI))
+            return pdf, list(paper.pages(pdf, dpi))
 
         def show(pdf: bytes, pages: list[QImage]) -> None:
             def save(path: Path) -> None:

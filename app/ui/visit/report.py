@@ -6,22 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QImage
 from PySide6.QtPrintSupport import QAbstractPrintDialog, QPrintDialog, QPrinter
-from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QPushButton, QScrollArea
+from PySide6.QtWidgets import QComboBox, QDialog, QPushButton, QScrollArea
 
 from app.desk import ExaminedVisit
 from app.records.entries import Visit
 from app.records.rights import Right
 from app.ui import theme
 from app.ui.dialogs import choose_destination
-from app.ui.paper import a4_printer, pages, print_pdf
+from app.ui.paper import PREVIEW_DPI, a4_printer, pages, print_pdf, sheet
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.step import Step
 from app.ui.widgets import Banner, button, card, column, empty, label, named, panel, restyle, row
 from resources.language import Language, Text
-
-PREVIEW_DPI = 110  # an A4 page is then 910 px wide, which fits beside the buttons at 1366
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,9 +184,7 @@ class ReportStep(Step):
         if document is None:
             return
         for page in document.pages:
-            sheet = QPixmap.fromImage(page)
-            sheet.setDevicePixelRatio(self.devicePixelRatioF())
-            self._pages.addWidget(QLabel(pixmap=sheet))
+            self._pages.addWidget(sheet(page, self.devicePixelRatioF()))
         if document.unprintable:
             words = self.say(
                 "No installed font has {characters}. It prints as a number.", characters=document.unprintable

@@ -90,7 +90,7 @@ def test_cad_is_the_published_equation_and_its_explanation_adds_up(assess, age, 
         ("cad", {"chest_pain": "typical", "age": 22}, "abstained", "Age"),
         ("cad", {"chest_pain": "typical", "known_cad": "yes"}, "known", "Already diagnosed"),
         ("gynaecological", {"sex": "male"}, "abstained", "a man"),
-        ("gynaecological", {}, "no_model", "Models page"),
+        ("gynaecological", {}, "no_model", "can train"),
     ],
 )
 def test_no_number_where_a_model_does_not_apply(assess, condition, change, status, words):

@@ -73,6 +73,8 @@ def test_the_station_scores_new_patients_and_explains_them_by_their_photos(train
         assert risk.explanation.base + sum(part.amount for part in parts) == pytest.approx(risk.probability)
         assert parts[0].feature.startswith(("tongue", "face", "phrase"))
     assert risk_of(pack, case(101)) == marked
+    if method != "cmpod":  # whose reference has no photo or words, and is no average
+        assert marked.explanation.base == pytest.approx(0.2, abs=0.1)  # the site's share; the cohort's is 0.5
 
 
 @each_method
