@@ -9,13 +9,15 @@ import numpy as np
 from models.measurements.colour import Plane
 from models.measurements.surface import SCALE, halved
 from models.network import Network
-from models.subject import Subject
+from models.subject import Labels, Subject
 from resources import FOLDER
 
 WEIGHTS = FOLDER / "findings" / "signs.onnx"
 SIGNS = ("cracks", "tooth_marks")
 SEVERE = 4.0  # the score from which a sign is marked, as 0 is where it is present; both are set in training
 WINDOW_SIDE = SCALE // 4
+STATION_LOOKS = 4  # as it is and mirrored, then both again moved
+_MOVE_PX = 5  # at the surface's scale: off every stride of the network, whose answer wobbles with them
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +41,17 @@ class SignReader:
 
 
 def network_inputs(subject: Subject) -> list[Plane]:
-    """The picture, and a soft window a little wider than the tongue; each as it is and mirrored.
-
-    The network so reads dents from the real edge, not from a mask's wobble. The mirror steadies its answer.
-    """
-    coarse = cv2.resize(subject.labels * np.uint8(255), (WINDOW_SIDE,) * 2, interpolation=cv2.INTER_AREA)
-    window = cv2.GaussianBlur(cv2.dilate(coarse, np.ones((3, 3), np.uint8)), (0, 0), 0.9)
+    """The pictures and the windows of all the looks. Their mean answer is steadier than any one's."""
+    rgb, mask = halved(subject.rgb), halved(subject.labels * np.uint8(255))
+    move = np.array([[1, 0, _MOVE_PX], [0, 1, _MOVE_PX]], float)
+    rgbs, masks = ((each, cv2.warpAffine(each, move, (SCALE, SCALE))) for each in (rgb, mask))
     return [
-        cv2.dnn.blobFromImages([each, cv2.flip(each, 1)], 1 / 255) for each in (halved(subject.rgb), window)
+        cv2.dnn.blobFromImages([look for each in both for look in (each, cv2.flip(each, 1))], 1 / 255)
+        for both in (rgbs, map(_window, masks))
     ]
+
+
+def _window(mask: Labels) -> Labels:
+    """Soft and a little wider than the tongue, so that dents are read from its edge and not from a mask's."""
+    coarse = cv2.resize(mask, (WINDOW_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(cv2.dilate(coarse, np.ones((3, 3), np.uint8)), (0, 0), 0.9)

@@ -7,38 +7,37 @@ from pathlib import Path
 import torch
 from torch.nn import functional
 
-from models.findings.signs import SIGNS, network_inputs
+from models.findings.signs import SIGNS, STATION_LOOKS, network_inputs
 from models.findings.vocabulary import ITEMS
 from models.measurements.surface import SCALE
 from models.training.findings.sign_network import SignNetwork
 from models.training.findings.tongues import fold_of, masked_tongue, photos_of, tonguexpert_labels
 
-UNLABELLED = -1
-LOOKS = 8  # at each tongue. The first two are the station's: as it is, and mirrored
+LOOKS = 10  # at each tongue, beginning with the station's
 
 
 @dataclass(frozen=True)
 class Examples:
     features: torch.Tensor  # tongues x looks x channels x side x side, from the layers that are not trained
     windows: torch.Tensor  # tongues x looks x 1 x side x side
-    grades: torch.Tensor  # tongues x signs: 0 none, 1 light, 2 severe, or UNLABELLED
+    grades: torch.Tensor  # tongues x signs: 0 none, 1 light, 2 severe
     manual: torch.Tensor  # tongues x signs: labelled by the set's authors, not by their model
-    folds: torch.Tensor  # tongues, or UNLABELLED
+    folds: torch.Tensor  # tongues
 
 
 def prepare(datasets: Path, network: SignNetwork) -> Examples:
-    """`chinrest` has no labels: it only teaches that two looks at one tongue must agree."""
+    """Labelled tongues only. Two looks at an unlabelled one agree best if all its set scores alike."""
     labels = tonguexpert_labels(datasets)
-    photos = photos_of(datasets, "tonguexpert") | photos_of(datasets, "chinrest")
+    photos = photos_of(datasets, "tonguexpert")
     torch.manual_seed(0)
     features, windows = zip(*(_looks_at(photo, network) for photo in photos.values()), strict=True)
-    rows = [labels.get(name) for name in photos]
+    rows = [labels[name] for name in photos]
     return Examples(
         torch.stack(features),
         torch.stack(windows),
-        torch.tensor([[_grade(row, sign) if row else UNLABELLED for sign in SIGNS] for row in rows]),
-        torch.tensor([[bool(row and row[sign]) for sign in SIGNS] for row in rows]),
-        torch.tensor([fold_of(row["id"]) if row else UNLABELLED for row in rows]),
+        torch.tensor([[_grade(row, sign) for sign in SIGNS] for row in rows]),
+        torch.tensor([[bool(row[sign]) for sign in SIGNS] for row in rows]),
+        torch.tensor([fold_of(row["id"]) for row in rows]),
     )
 
 
@@ -49,7 +48,7 @@ def _grade(row: dict[str, str], sign: str) -> int:
 @torch.no_grad()
 def _looks_at(photo: Path, network: SignNetwork) -> tuple[torch.Tensor, torch.Tensor]:
     plain = [torch.from_numpy(blob) for blob in network_inputs(masked_tongue(photo))]
-    changed = seen_anew(*(each[:1].expand(LOOKS - 2, -1, -1, -1) for each in plain))
+    changed = seen_anew(*(each[:1].expand(LOOKS - STATION_LOOKS, -1, -1, -1) for each in plain))
     rgb, windows = (torch.cat(both) for both in zip(plain, changed, strict=True))
     with torch.autocast("cpu", torch.bfloat16):
         return network.features(rgb.contiguous(memory_format=torch.channels_last), windows), windows

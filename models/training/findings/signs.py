@@ -7,18 +7,18 @@ from pathlib import Path
 import torch
 from torch.nn import functional
 
-from models.findings.signs import SEVERE, SIGNS, WEIGHTS, WINDOW_SIDE
+from models.findings.signs import SEVERE, SIGNS, STATION_LOOKS, WEIGHTS, WINDOW_SIDE
 from models.measurements.surface import SCALE
 from models.training.cpu_speed import quick_depthwise
 from models.training.export import export_onnx
-from models.training.findings.sign_examples import LOOKS, UNLABELLED, Examples, prepare
+from models.training.findings.sign_examples import LOOKS, Examples, prepare
 from models.training.findings.sign_network import SignNetwork
 from models.training.findings.tongues import FOLDS
 
 _TONGUES = 16  # a step, each in two looks
 _PEAK_RATE = 2e-3
 _MODEL_LABELLED_WEIGHT = 0.6  # against 1 for a manual label
-_AGREEMENT_WEIGHT = 0.15
+_AGREEMENT_WEIGHT = 0.5
 
 
 def main() -> None:
@@ -27,8 +27,8 @@ def main() -> None:
     parser.add_argument(
         "--work", type=Path, default=Path("build/signs"), help="finished stages are kept here"
     )
-    parser.add_argument("--steps", type=int, default=800)
-    parser.add_argument("--fold-steps", type=int, default=250, help="for each fit of the cross-validation")
+    parser.add_argument("--steps", type=int, default=1500)
+    parser.add_argument("--fold-steps", type=int, default=800, help="for each fit of the cross-validation")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
 
@@ -37,7 +37,10 @@ def main() -> None:
         network = SignNetwork(pretrained=True).to(memory_format=torch.channels_last).eval()
         torch.save(vars(prepare(arguments.datasets, network)), cached)
     examples = Examples(**torch.load(cached, weights_only=True, mmap=True))
-    inputs = {"rgb": torch.rand(2, 3, SCALE, SCALE), "window": torch.rand(2, 1, WINDOW_SIDE, WINDOW_SIDE)}
+    inputs = {
+        "rgb": torch.rand(STATION_LOOKS, 3, SCALE, SCALE),
+        "window": torch.rand(STATION_LOOKS, 1, WINDOW_SIDE, WINDOW_SIDE),
+    }
     export_onnx(
         fitted(examples, FOLDS, arguments.steps, arguments.work), inputs, ("scores", "heat"), arguments.out
     )
@@ -66,13 +69,15 @@ def fitted(examples: Examples, held_out: int, steps: int, work: Path) -> SignNet
 
 @torch.no_grad()
 def _scores(network: SignNetwork, examples: Examples, rows: torch.Tensor) -> torch.Tensor:
-    """As the station gives them: the mean over the tongue and its mirror image."""
+    """As the station gives them: the mean over its looks."""
     scores = []
     for part in rows.split(_TONGUES):
-        features, windows = (each[part, :2].flatten(0, 1) for each in (examples.features, examples.windows))
+        features, windows = (
+            each[part, :STATION_LOOKS].flatten(0, 1) for each in (examples.features, examples.windows)
+        )
         with torch.autocast("cpu", torch.bfloat16):
-            both, _ = network.read(features.contiguous(memory_format=torch.channels_last), windows)
-        scores.append(both.view(len(part), 2, -1).mean(1).float())
+            looks, _ = network.read(features.contiguous(memory_format=torch.channels_last), windows)
+        scores.append(looks.view(len(part), STATION_LOOKS, -1).mean(1).float())
     return torch.cat(scores)
 
 
@@ -82,7 +87,7 @@ def _balance(network: SignNetwork, examples: Examples, held_out: int) -> None:
 
     The loss alone follows the labelling model, which sees tooth marks in half of all tongues.
     """
-    rows = ((examples.folds != held_out) & (examples.folds != UNLABELLED)).nonzero()[:, 0]
+    rows = (examples.folds != held_out).nonzero()[:, 0]
     for place, scores in enumerate(_scores(network, examples, rows).T):
         grades, manual = examples.grades[rows, place], examples.manual[rows, place]
         present = _even_cut(scores[grades == 0], scores[manual])
@@ -98,10 +103,9 @@ def _even_cut(lower: torch.Tensor, upper: torch.Tensor) -> torch.Tensor:
 def _fit(network: SignNetwork, examples: Examples, held_out: int, steps: int) -> None:
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     rows = (examples.folds != held_out).nonzero()[:, 0]
-    chances = torch.where(examples.folds[rows] == UNLABELLED, 0.5, 1)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = _PEAK_RATE * min((step + 1) / 25, 1 - step / steps)
-        batch = rows[chances.multinomial(_TONGUES)].repeat(2)
+        batch = rows[torch.randperm(len(rows))[:_TONGUES]].repeat(2)
         looks = torch.ones(_TONGUES, LOOKS).multinomial(2).T.flatten()
         features = examples.features[batch, looks].contiguous(memory_format=torch.channels_last)
         with torch.autocast("cpu", torch.bfloat16):
@@ -116,7 +120,7 @@ def _fit(network: SignNetwork, examples: Examples, held_out: int, steps: int) ->
 
 
 def _ordinal_loss(scores: torch.Tensor, grades: torch.Tensor, manual: torch.Tensor) -> torch.Tensor:
-    weights = torch.where(manual, 1, _MODEL_LABELLED_WEIGHT) * (grades != UNLABELLED)
+    weights = torch.where(manual, 1, _MODEL_LABELLED_WEIGHT)
     return sum(
         functional.binary_cross_entropy_with_logits(scores - cut, (grades >= grade).float(), weights)
         for grade, cut in ((1, 0), (2, SEVERE))
