@@ -1,7 +1,9 @@
 """Finding a patient by the start of anything that they are known by, in time that does not grow."""
 
+import os
 import unicodedata
 from enum import IntEnum
+from itertools import islice, product
 
 import sqlalchemy as sql
 
@@ -11,6 +13,7 @@ from app.records.schema import patients, record_numbers, search_terms
 
 MOST_MATCHES = 20  # what fits on the screen; typing on narrows it
 _PHONE_TAIL = 4  # digits; what a desk asks for
+_MOST_READINGS = 4  # of a given name: all that two characters can have
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -39,18 +42,24 @@ def terms_of(identity: Identity, numbers: list[str]) -> set[tuple[str, Rank]]:
     parts += [phone, phone[-_PHONE_TAIL:], *(number.lstrip("0") for number in numbers)]
     terms = {(name, Rank.NAME), *((number, Rank.NUMBER) for number in numbers)}
     terms |= {(part, Rank.PART) for part in parts}
-    for syllables in [words] if name.isascii() else readings(name):
-        terms.add(("".join(syllables), Rank.SOUND))
+    for syllables, usual in [(words, True)] if name.isascii() else readings(name):
+        terms.add(("".join(syllables), Rank.SOUND if usual else Rank.PART))
         terms.add(("".join(syllable[:1] for syllable in syllables), Rank.INITIALS))
     return {(words, rank) for words, rank in terms if words}
 
 
-def readings(name: str) -> list[list[str]]:
-    """The name in pinyin, once for each reading of the surname: 曾 is zeng, though the word is ceng."""
-    from pypinyin import Style, lazy_pinyin, pinyin  # a third of a second, so not before it is needed
+def readings(name: str) -> list[tuple[list[str], bool]]:
+    """The name in pinyin, and whether its given name is read the usual way.
 
-    given = lazy_pinyin(name[1:])
-    return [[surname, *given] for surname in pinyin(name[0], style=Style.NORMAL, heteronym=True)[0]]
+    Every reading of the surname counts, since 曾 is zeng though the word is ceng; then two of each character.
+    """
+    # A name is no phrase, and reading the table of phrases would stop the window for a tenth of a second.
+    os.environ["PYPINYIN_NO_PHRASES"] = "1"
+    from pypinyin import Style, pinyin
+
+    surnames, *given = pinyin(name, style=Style.NORMAL, heteronym=True)
+    ways = list(islice(product(*(each[:2] for each in given)), _MOST_READINGS))
+    return [([surname, *way], way == ways[0]) for surname in surnames for way in ways]
 
 
 def term(words: str) -> str:

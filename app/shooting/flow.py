@@ -75,7 +75,7 @@ class _Turn:
     failure: Text | None = None
     best: Attempt | None = None
     frame_number: int = 0
-    subject: Subject | None = None  # in that frame
+    followed: Subject | None = None  # in that frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,8 +209,8 @@ class Flow:
             self._coach(turn, np.ascontiguousarray(np.rot90(rgb, self._instrument.choices.quarter_turns)))
 
     def _coach(self, turn: _Turn, rgb: Pixels) -> None:
-        inspection = self._inspector.inspect(turn.view, rgb, before=turn.subject)
-        turn.subject = inspection.subject
+        inspection = self._inspector.inspect(turn.view, rgb, before=turn.followed)
+        turn.followed = inspection.followed
         if inspection.subject or any(problem.code == "wrong_view" for problem in inspection.problems):
             turn.seen_s = self._clock()
         cue = turn.coach.see(inspection, self._clock())

@@ -1,5 +1,7 @@
 """The quality check, from the pixels to what the nurse should do."""
 
+from dataclasses import replace
+
 from models.quality import verdict
 from models.quality.problem import Inspection, Problem
 from models.quality.readings import brightest, face_readings, readings, tongue_length
@@ -23,9 +25,13 @@ class Inspector:
         self._tongue_surface = SurfaceReader("tongue")
 
     def inspect(self, view: View, rgb: Pixels, before: Subject | None = None) -> Inspection:
-        """`before` is the subject of the live view's last frame: looking there first saves the search."""
-        near = before if before is not None and before.view == view else None
-        return self._tongue(rgb, near) if view == "tongue" else self._face(rgb, near)
+        """`before` is what the live view's last frame `followed`: looking there first saves the search."""
+        near = {before.view: before} if before else {}
+        if view == "tongue":
+            return self._tongue(rgb, near.get("tongue"))
+        if "tongue" in near and (tongue := self._tongues.outline(rgb, near["tongue"].square)):
+            return _tongue_for_face(rgb, tongue)
+        return self._face(rgb, near.get("face"))
 
     def _tongue(self, rgb: Pixels, near: Subject | None) -> Inspection:
         tongue = (near and self._tongues.outline(rgb, near.square)) or self._tongues.find(rgb)
@@ -53,10 +59,13 @@ class Inspector:
         else:
             advice = text("No face is in view: ask the patient to face the camera, chin on the rest.")
             inspection = _missing(rgb, Problem("nothing_there", advice))
-        if self._tongues.find(rgb, mirrored=False) is None:
-            return inspection
-        advice = text("This shows a tongue, not a face: frame the whole face, with the mouth closed.")
-        return _missing(rgb, Problem("wrong_view", advice))
+        tongue = self._tongues.find(rgb, mirrored=False)
+        return _tongue_for_face(rgb, tongue) if tongue else inspection
+
+
+def _tongue_for_face(rgb: Pixels, tongue: Subject) -> Inspection:
+    advice = text("This shows a tongue, not a face: frame the whole face, with the mouth closed.")
+    return replace(_missing(rgb, Problem("wrong_view", advice)), tongue_instead=tongue)
 
 
 def _missing(rgb: Pixels, problem: Problem) -> Inspection:

@@ -16,6 +16,12 @@ class Problem:
 class Inspection:
     subject: Subject | None
     problems: tuple[Problem, ...]  # most urgent first; never empty without a subject
+    tongue_instead: Subject | None = None  # where a face was wanted
+
+    @property
+    def followed(self) -> Subject | None:
+        """What to look for first in the live view's next frame."""
+        return self.subject or self.tongue_instead
 
     @property
     def ok(self) -> bool:

@@ -27,11 +27,11 @@ def main():
         return inspector.inspect(view, decode_photo(jpeg, "live").rgb, before)
 
     for view, other in (VIEWS, VIEWS[::-1]):
-        jpeg = frame(view)
+        jpeg, wrong = frame(view), frame(other)
         jobs = {
-            "following the frame before": partial(check, view, jpeg, check(view, jpeg).subject),
+            "following the frame before": partial(check, view, jpeg, check(view, jpeg).followed),
             "searching afresh": partial(check, view, jpeg),
-            "shown the other view": partial(check, view, frame(other)),
+            "shown the other view": partial(check, view, wrong, check(view, wrong).followed),
         }
         *seconds, decoding_s = medians(*jobs.values(), partial(decode_photo, jpeg, "live"), rounds=40)
         for name, spent in zip(jobs, seconds, strict=True):

@@ -163,3 +163,10 @@ def test_erasure_takes_rows_files_and_cache_and_leaves_a_nameless_trail(records)
     trail = records.audit.entries()
     assert (trail[0].action, trail[0].patient) == ("erased", gone.person.id) and NAME not in repr(trail)
     assert records.visits.get(other.id) == other
+
+
+def test_a_given_name_is_found_by_either_reading_without_making_a_namesake_of_it(records):
+    person = records.patients.register(Identity("李长乐"))
+    for typed in ("lichangle", "lcl", "lcy", "lizhangyue"):
+        assert records.patients.search(typed) == [person]
+    assert not records.patients.likely_duplicates(Identity("李常月"))

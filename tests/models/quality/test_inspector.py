@@ -179,3 +179,10 @@ def test_dark_skin_passes(codes, datasets):
     ]
     assert len(faces) >= 3
     assert [codes("face", rgb) for rgb in faces] == [[]] * len(faces)
+
+
+def test_a_tongue_shown_to_the_face_view_is_followed_until_a_face_takes_its_place(inspector, pictures):
+    before = inspector.inspect("face", pictures["tongue"][0]).followed
+    still = inspector.inspect("face", pictures["tongue"][0], before)
+    assert before.view == "tongue" and not still.subject and still.problems[0].code == "wrong_view"
+    assert inspector.inspect("face", pictures["face"][0], still.followed).ok
