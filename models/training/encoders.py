@@ -12,6 +12,8 @@ from models.risk.photo.wording import PADDING
 from resources.language import UserError, text
 
 NEVER = -1e4  # added to an attention score, this shuts a token out
+# How many are read. The last alone has all but forgotten colour in a ResNet, and fine edges in Swin.
+_LAST_STAGES = {timm.models.ResNet: 4, timm.models.SwinTransformer: 2}
 
 
 class PictureEncoder(nn.Module):
@@ -25,12 +27,11 @@ class PictureEncoder(nn.Module):
             self.register_buffer(
                 statistic, torch.tensor(self.network.pretrained_cfg[statistic]).view(3, 1, 1)
             )
-        # A ResNet's last stage has all but forgotten colour, which the earlier ones still hold.
-        self.stages = None if isinstance(self.network, timm.models.ResNet) else 1
+        self.stages = _LAST_STAGES.get(type(self.network), 1)
 
     def forward(self, rgb: Tensor) -> Tensor:
         maps = self.network.forward_intermediates(
-            (rgb - self.mean) / self.std, indices=self.stages or 4, norm=True, intermediates_only=True
+            (rgb - self.mean) / self.std, indices=self.stages, norm=True, intermediates_only=True
         )
         pooled = [functional.avg_pool2d(each, int(each.shape[-1]) // GRID) for each in maps]
         return torch.cat(pooled, 1).flatten(2).transpose(1, 2)

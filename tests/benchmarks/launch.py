@@ -13,6 +13,7 @@ from app.records.entries import Settings
 from tests.app.ui.driver import PASSWORD, give_camera_folder
 
 ROUNDS = 5
+TYPING_S = 2  # a quick name and password
 _START = """
 import os, sys, time
 from PySide6.QtCore import QEventLoop, QTimer
@@ -38,6 +39,7 @@ window = open_window(application, Path(sys.argv[1]) if sys.argv[1:] else None, L
 """
 _CLINIC = f"""
 reach(window.windowHandle().isExposed)
+typed = time.time() + float(sys.argv[2]); reach(lambda: time.time() >= typed)
 window.gate.sheet.name.setEditText("Li"); window.gate.sheet.secret.setText("{PASSWORD}")
 window.gate.sheet.action.click()
 reach(lambda: window.workspace)
@@ -59,13 +61,15 @@ def main():
         data = Path(scratch) / "data"
         create_records(data, Settings("Clinic"), "Li", PASSWORD)[0].close()
         give_camera_folder(data)
-        rounds = [
-            moments(_BARE) + moments(_OURS + _CLINIC, data) + moments(_OURS + _PRACTICE)
-            for _ in range(ROUNDS + 1)
-        ]
+        rounds = []
+        for _ in range(ROUNDS + 1):
+            login, entered, listed = moments(_OURS + _CLINIC, data, str(TYPING_S))
+            at_once = moments(_OURS + _CLINIC, data, "0")[-1]
+            rounds.append([*moments(_BARE), login, listed - entered, at_once, *moments(_OURS + _PRACTICE)])
     bare, *ours = map(statistics.median, zip(*rounds[1:], strict=True))
     titles = (
         "Login, ready to type",
+        "From the password to today's list",
         "Today's list, with no time spent typing",
         "Practice, a whole visit analysed",
     )

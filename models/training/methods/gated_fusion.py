@@ -32,7 +32,7 @@ DROPOUT = 0.35
 
 
 class Mdfa(Branch):
-    """Multi-scale dilated fusion attention after Swin's last stage, then average pooling."""
+    """Multi-scale dilated fusion attention over Swin's last two stages, then average pooling."""
 
     def __init__(self, samples: Sequence[Tensor], classes: int) -> None:
         super().__init__()
