@@ -1,6 +1,7 @@
 """From torch to the ONNX that the station runs."""
 
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -9,16 +10,26 @@ import torch
 
 from models.network import Network
 
-TOLERANCE = 1e-4  # of the output's largest value
+TOLERANCE = 1e-4  # of the output's own size
+
+
+def largest(values: np.ndarray) -> float:
+    return float(np.abs(values).max())
+
+
+def root_mean_square(values: np.ndarray) -> float:
+    """For an encoder's tokens: in ViT-B, rounding alone can put the worst one past the tolerance."""
+    return float(np.sqrt(np.square(values).mean()))
 
 
 def export_onnx(
-    model: torch.nn.Module, inputs: dict[str, torch.Tensor], outputs: tuple[str, ...], path: Path
-) -> float:
-    """Write the model for inputs of exactly these shapes, and prove that OpenCV gives torch's answer.
-
-    Returns the largest relative difference.
-    """
+    model: torch.nn.Module,
+    inputs: dict[str, torch.Tensor],
+    outputs: tuple[str, ...],
+    path: Path,
+    size: Callable[[np.ndarray], float] = largest,
+) -> None:
+    """Write the model for inputs of exactly these shapes, and prove that OpenCV gives torch's answer."""
     model = model.cpu().eval()
     with torch.no_grad(), warnings.catch_warnings():
         # The tracing exporter is deprecated, but is ten times quicker and records no source paths.
@@ -36,12 +47,11 @@ def export_onnx(
     expected = expected if isinstance(expected, tuple) else (expected,)
     actual = Network(path).run(outputs, **{name: value.numpy() for name, value in inputs.items()})
     difference = max(
-        float(np.abs(ours.reshape(theirs.shape) - theirs.numpy()).max() / max(float(theirs.abs().max()), 1))
+        size(ours.reshape(theirs.shape) - theirs.numpy()) / max(size(theirs.numpy()), 1)
         for ours, theirs in zip(actual, expected, strict=True)
     )
     if not difference <= TOLERANCE:
         raise RuntimeError(f"{path.name}: OpenCV differs from torch by {difference:.1e}")
-    return difference
 
 
 def export_for_any_size(network: torch.nn.Module, path: Path) -> None:

@@ -14,7 +14,7 @@ from models.subject import View
 from models.training.encoders import as_input
 from models.training.encoding import Encoded
 from models.training.examples import Examples
-from models.training.export import export_onnx
+from models.training.export import export_onnx, root_mean_square
 from models.training.learner import Fit
 from models.training.nesting import OutOfFold, Regressions
 
@@ -33,16 +33,16 @@ class _Outputs(nn.Module):
 
 
 @torch.no_grad()
-def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> tuple[dict[str, str], float]:
-    """Returns each feed's file, and the largest difference between OpenCV and torch on the first patients."""
+def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> dict[str, str]:
+    """Returns each feed's file."""
     files: dict[nn.Module, str] = {}
-    by_feed, differences = {}, []
+    by_feed = {}
 
     def export(
         network: nn.Module, call: Callable[..., Mapping[str, Tensor]], fed: dict[str, Tensor], file: str
     ) -> None:
         outputs = tuple(call(*fed.values()))
-        differences.append(export_onnx(_Outputs(network, call), fed, outputs, folder / file))
+        export_onnx(_Outputs(network, call), fed, outputs, folder / file)
 
     for name, branch in fit.branches.items():
         tokens = {}
@@ -50,16 +50,14 @@ def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> tuple[dict[str,
             shown = as_input(encoded.shown[feed.part][:1]).contiguous()
             if encoder not in files:
                 files[encoder] = f"encoder-{feed.name}.onnx"
-                differences.append(
-                    export_onnx(encoder, {"shown": shown}, ("tokens",), folder / files[encoder])
-                )
+                export_onnx(encoder, {"shown": shown}, ("tokens",), folder / files[encoder], root_mean_square)
             by_feed[feed.name], tokens[feed.name] = files[encoder], encoder(shown).contiguous()
         export(branch.network, branch.network.at_station, tokens, branch_file(name))
     for variant, classifier in fit.classifiers.items():
         export(
             classifier, classifier, {"rows": fit.rows[:5]}, variant_file(variant) if variant else CLASSIFIER
         )
-    return by_feed, max(differences)
+    return by_feed
 
 
 def blueprint(

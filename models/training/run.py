@@ -72,7 +72,7 @@ def _learn(examples: Examples, job: Job, store: Store, clock: Clock, folder: Pat
     unseen = cross_validate(examples, learner, store, clock)
     fit = learner.fit(without=(), variants=True)
     clock.begin("pack", 2)
-    files, _ = packing.export_networks(fit, encoded, folder)
+    files = packing.export_networks(fit, encoded, folder)
     blueprint = packing.blueprint(fit, examples, encoded, unseen, files)
     blueprint.save(folder)
     fitted = blueprint.model.probabilities(np.hstack([examples.factors, fit.scores(None)]))
