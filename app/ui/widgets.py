@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeAlias, TypeVar
 
+import cv2
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPainter, QPaintEvent
@@ -177,17 +178,13 @@ def icon(name: str) -> QIcon:
     return QIcon(str(theme.ICONS / f"{name}.svg"))
 
 
-def to_image(pixels: Pixels) -> QImage:
-    """A copy of RGB or RGBA pixels, in the format that Qt paints fastest. Safe on any thread."""
-    pixels = np.ascontiguousarray(pixels)
-    rows, columns, channels = pixels.shape
-    formats = QImage.Format
-    given, fast = (
-        (formats.Format_RGB888, formats.Format_RGB32)
-        if channels == 3
-        else (formats.Format_RGBA8888, formats.Format_ARGB32_Premultiplied)
-    )
-    return QImage(pixels.data, columns, rows, pixels.strides[0], given).convertToFormat(fast)
+def to_image(rgb: Pixels) -> QImage:
+    """A copy in the format that Qt paints fastest. Safe on any thread."""
+    rows, columns = rgb.shape[:2]
+    image = QImage(columns, rows, QImage.Format.Format_RGB32)
+    # Qt's own conversion keeps Python to itself, which for a whole photo would stall the window.
+    cv2.cvtColor(rgb, cv2.COLOR_RGB2BGRA, np.asarray(image.bits()).reshape(rows, columns, 4))
+    return image
 
 
 class ElidedLabel(QLabel):
