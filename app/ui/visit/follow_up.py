@@ -223,7 +223,7 @@ class _TrendPlot(pg.PlotWidget):
             self._band.setRegion((now - within, now + within))
         dates: list[tuple[float, str]] = []
         for day, reading in zip(days, trend.readings, strict=True):
-            if not dates or day - dates[-1][0] > (days[-1] - days[0]) / _MOST_DATES:
+            if not dates or day - dates[-1][0] > max((days[-1] - days[0]) / _MOST_DATES, 0.5):
                 dates.append((day, f"{reading.at:%Y-%m-%d}"))
         self.getAxis("bottom").setTicks([dates])
         self.getAxis("left").setStyle(showValues=bool(values), maxTickLevel=0)
