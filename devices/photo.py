@@ -21,6 +21,7 @@ MAX_PIXELS = 100_000_000
 MAX_BYTES = 650_000_000  # that many pixels as uncompressed 16-bit TIFF
 WORKING_SIDE = 1280  # px; a tongue a third of the frame wide still fills the square it is measured on
 
+_BAND_ROWS = 128
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "HEIF")
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -105,8 +106,17 @@ def _decode(image: Image.Image, data: bytes, name: str, long_side: int) -> Photo
         size = size[::-1] if exif["Orientation"] > 4 else size
     if profile and (transform := _to_srgb(profile, image.mode)):
         image = transform.apply(image)
-    rgb = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    rgb = _as_array(image)
     return Photo(data, name, _from_adobe_rgb(rgb) if adobe and not profile else rgb, size, exif)
+
+
+def _as_array(image: Image.Image) -> NDArray[np.uint8]:
+    """In bands: a whole photo at once is copied twice, and keeps Python from the window meanwhile."""
+    rgb = np.empty((image.height, image.width, 3), np.uint8)
+    for top in range(0, image.height, _BAND_ROWS):
+        band = image.crop((0, top, image.width, min(top + _BAND_ROWS, image.height)))
+        rgb[top : top + _BAND_ROWS] = band if band.mode == "RGB" else band.convert("RGB")
+    return rgb
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

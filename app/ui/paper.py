@@ -22,10 +22,11 @@ def pages(pdf: bytes, dpi: float) -> Iterator[QImage]:
     import pypdfium2
 
     with _PDFIUM, pypdfium2.PdfDocument(pdf) as document:
+        maker = pypdfium2.PdfBitmap.new_foreign  # cleared by PDFium, so that Python is free meanwhile
         for page in document:
-            bitmap = page.render(scale=dpi / _POINTS_PER_INCH, rev_byteorder=True)
-            yield to_image(bitmap.to_numpy())
-            bitmap.close()
+            yield to_image(
+                page.render(dpi / _POINTS_PER_INCH, rev_byteorder=True, bitmap_maker=maker).to_numpy()
+            )
 
 
 def sheet(page: QImage, pixel_ratio: float) -> QLabel:
