@@ -17,7 +17,7 @@ from resources.language import CODES, Language
 from tests.app.ui.driver import FACE, PASSWORD, TONGUE, Driver, click, fill, pause, until
 from tests.benchmarks.two_photos import arm
 
-MANUAL = ("photos", "review", "risks", "report")
+MANUAL = ("photos-en", "photos-zh", "review-en", "review-zh", "risks-en", "report-en")
 NAMES = {"en": "Practice patient C", "zh": "练习患者丙"}
 
 
@@ -36,6 +36,7 @@ def dialogs(seat, screen, *others):
 
 def follow_link(gate):
     click(gate.sheet.findChildren(QPushButton)[-1])
+    until(gate.sheet.isVisible)
 
 
 def gate_tour(seat, folder):
@@ -123,7 +124,7 @@ def main():
                 for screen in gate_tour(seat, Path(scratch, "backups")) if data else tour(seat, NAMES[code]):
                     pause(300)
                     shown = next((d for d in seat.window.findChildren(QDialog) if d.isVisible()), seat.window)
-                    if screen in MANUAL or not arguments.manual:
+                    if f"{screen}-{code}" in MANUAL or not arguments.manual:
                         shown.grab().save(str(arguments.folder / f"{screen}-{code}.png"))
                 seat.close()
 
