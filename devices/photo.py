@@ -115,7 +115,7 @@ def _as_array(image: Image.Image) -> NDArray[np.uint8]:
     rgb = np.empty((image.height, image.width, 3), np.uint8)
     for top in range(0, image.height, _BAND_ROWS):
         band = image.crop((0, top, image.width, min(top + _BAND_ROWS, image.height)))
-        rgb[top : top + _BAND_ROWS] = band if band.mode == "RGB" else band.convert("RGB")
+        rgb[top : top + _BAND_ROWS] = np.asarray(band if band.mode == "RGB" else band.convert("RGB"))
     return rgb
 
 
