@@ -163,10 +163,10 @@ def test_any_mask_over_any_colour_gives_a_value_or_a_reason_and_can_be_stored(vi
 def test_the_shipped_network_tells_severe_from_absent_and_draws_it(datasets, sign):
     """It trained on these photos: this checks the path to the station, and is no measure of accuracy."""
     labels, photos = tonguexpert_labels(datasets), photos_of(datasets, "tonguexpert")
-    severe = [name for name, row in labels.items() if row[sign] == "severe"][:15]
-    absent = [name for name, row in labels.items() if row[f"predicted_{sign}"] == "none"][:15]
+    severe = [name for name, row in labels.items() if row[sign] == "severe"][:100]
+    absent = [name for name, row in labels.items() if row[f"predicted_{sign}"] == "none"][:100]
     drawn = [
-        sum(sign in assess(masked_tongue(photos[name])).overlays for name in names)
+        np.mean([sign in assess(masked_tongue(photos[name])).overlays for name in names])
         for names in (severe, absent)
     ]
-    assert drawn[0] >= 14 and drawn[1] <= 3
+    assert drawn[0] >= 0.95 and drawn[1] <= 0.15

@@ -298,6 +298,7 @@ def test_settings_serve_the_administrator_and_show_a_nurse_only_her_account(desk
 
     window.lock()
     desk.log_in(window.gate, "新护士", PASSWORD)
+    desk.page("settings")
     assert page.own.isVisible() and not any(map(page.tabs.isTabVisible, range(4)))
     assert not page.accounts.banner.text()
     desk.click(page.own.pin)
