@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -43,6 +43,22 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, data: bytes) -> None:
     with replacing(path) as partial:
         partial.write_bytes(data)
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    read = set(map(_identity, inputs))
+    for path in outputs:
+        if _identity(path) in read:
+            raise UserError(text("{name} is an input, and would be overwritten.", name=path.name))
+
+
+def _identity(path: Path) -> object:
+    """The same under every name of one file, such as a link, or another letter case on Windows."""
+    try:
+        found = path.stat()
+    except OSError:
+        return path.resolve()
+    return found.st_dev, found.st_ino
 
 
 def make_folder(path: Path) -> None:

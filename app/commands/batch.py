@@ -21,7 +21,7 @@ from models.findings.vocabulary import ITEMS
 from models.patient import emergency
 from models.risk.result import CONDITIONS
 from models.subject import VIEWS
-from resources.files import replacing
+from resources.files import refuse_overwriting, replacing
 from resources.language import Language, UserError, text
 
 _PROGRESS_ROWS = 25
@@ -43,8 +43,7 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     out: Path = arguments.out
     if out.suffix.lower() not in (".csv", ".xlsx", ".jsonl"):
         raise UserError(text("{name} must end in .csv, .xlsx or .jsonl.", name=out.name))
-    if out.resolve() == arguments.table.resolve():
-        raise UserError(text("{name} is an input, and would be overwritten.", name=out.name))
+    refuse_overwriting([out], [arguments.table])
     rows = read_table(arguments.table).rows
     screener, calibration = Screener(), chosen_calibration(arguments)
     screened = (_screen(row, screener, calibration, arguments.despite_quality, say) for row in rows)

@@ -11,6 +11,7 @@ from devices.calibration.calibrate import Attempt, calibrate
 from devices.calibration.calibration import MAX_VALID_HOURS, VALID_HOURS
 from devices.calibration.chart import EDITIONS, PATCH_NAMES
 from devices.photo import Photo, read_photo
+from resources.files import refuse_overwriting
 from resources.language import Language, UserError, text
 
 
@@ -32,8 +33,8 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     if not 0 < arguments.valid_hours <= MAX_VALID_HOURS:
         raise UserError(text("--valid-hours must be above 0 and at most {most:g}.", most=MAX_VALID_HOURS))
     photo = read_photo(arguments.chart)
-    if arguments.out and arguments.out.exists() and arguments.out.samefile(arguments.chart):
-        raise UserError(text("{name} is an input, and would be overwritten.", name=arguments.chart.name))
+    if arguments.out:
+        refuse_overwriting([arguments.out], [arguments.chart])
     attempt = calibrate(photo, arguments.edition, arguments.valid_hours)
     if attempt.calibration and arguments.out:
         save_calibration(attempt.calibration, arguments.out)

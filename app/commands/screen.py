@@ -30,8 +30,8 @@ from app.report import Report
 from app.screening import Screener, Screening
 from models.patient import FIELDS, emergency, parse_patient, weight_query
 from models.subject import VIEWS
-from resources.files import write_whole
-from resources.language import Language, UserError, text
+from resources.files import refuse_overwriting, write_whole
+from resources.language import Language, UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
@@ -57,8 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
 def run(arguments: argparse.Namespace, say: Language) -> int:
     patient = parse_patient(vars(arguments))
     paths = {view: path for view in VIEWS if (path := getattr(arguments, view))}
-    if arguments.pdf and arguments.pdf.resolve() in {path.resolve() for path in paths.values()}:
-        raise UserError(text("{name} is an input, and would be overwritten.", name=arguments.pdf.name))
+    if arguments.pdf:
+        refuse_overwriting([arguments.pdf], paths.values())
     try:
         discoloured = [view for view, flag in DISCOLOURED_BY.items() if getattr(arguments, flag)]
         shots = shots_of(paths, chosen_calibration(arguments), arguments.despite_quality, discoloured)

@@ -15,7 +15,7 @@ from models.segmentation.sam_engine import SamSegmenter
 from models.segmentation.sam_prompt import KINDS, Weights
 from models.segmentation.tongue import TongueSegmenter
 from models.subject import VIEWS
-from resources.files import make_folder, write_whole
+from resources.files import make_folder, refuse_overwriting, write_whole
 from resources.language import Language, UserError, text
 
 
@@ -64,11 +64,9 @@ def _segmenter(arguments: argparse.Namespace) -> TongueSegmenter | FaceSegmenter
 def _targets(photos: list[Path], folder: Path) -> dict[Path, Path]:
     """Where each mask goes, once it is sure that none would replace a photo or another mask."""
     targets = {photo: folder / f"{photo.stem}.png" for photo in photos}
-    inputs = {photo.resolve() for photo in photos}
+    refuse_overwriting(targets.values(), photos)
     uses = Counter(target.name.casefold() for target in targets.values())
     for target in targets.values():
-        if target.resolve() in inputs:
-            raise UserError(text("{name} is an input, and would be overwritten.", name=target.name))
         if uses[target.name.casefold()] > 1:
             raise UserError(text("Two photos would both be written to {name}.", name=target.name))
     return targets
