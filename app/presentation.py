@@ -163,19 +163,16 @@ def photo_status(result: ViewResult | None) -> list[Text]:
 
 def patient_facts(patient: Patient) -> list[tuple[Text, Text]]:
     """What was measured, as label and value. What nobody asked is left out."""
-    facts = []
-    pressure = (patient.systolic_mmhg, patient.diastolic_mmhg)
+    facts = {}
     for field in FIELDS.values():
-        answer = patient[field.name]
-        if field.name in ("systolic", "diastolic") and all(pressure):
-            if field.name == "systolic":
-                both = text("{high:g}/{low:g} mmHg", high=pressure[0] or 0, low=pressure[1] or 0)
-                facts.append((text("Blood pressure"), both))
-        elif field.kind in ("number", "choice") and answer is not None:
-            facts.append((field.label, field.show(answer)))
+        if field.kind in ("number", "choice") and patient[field.name] is not None:
+            facts[field.name] = field.label, field.show(patient[field.name])
         if field.name == "weight" and patient.bmi:
-            facts.append((text("BMI"), text("{words}", words=f"{patient.bmi:.1f}")))
-    return facts
+            facts["bmi"] = text("BMI"), text("{words}", words=f"{patient.bmi:.1f}")
+    if (high := patient.systolic_mmhg) and (low := patient.diastolic_mmhg):
+        facts["systolic"] = text("Blood pressure"), text("{high:g}/{low:g} mmHg", high=high, low=low)
+        del facts["diastolic"]
+    return list(facts.values())
 
 
 def patient_history(patient: Patient) -> list[Text]:

@@ -13,7 +13,7 @@ from models.training.cohort import Case
 from models.training.job import Job, Progress
 from models.training.store import Store
 from models.training.study import LeaveOut, plan
-from resources.extra import missing_extra
+from resources.extra import require_extra
 from resources.files import unwritable
 from resources.language import Language, UserError, text
 
@@ -49,8 +49,7 @@ def train_pack(
     """
     require_room(job.out)
     study = plan(cases, job, leave_out)
-    if missing := missing_extra():
-        raise UserError(missing)
+    require_extra()
     main_font()  # the report is written last, and a missing font must not waste the run
     from app.report.validation import write_validation
     from models.training.run import train  # torch takes seconds to import, so a small cohort is refused first

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from resources import FOLDER
-from resources.language import Text, text
+from resources.language import Text, UserError, text
 
 _MODULES = ("imblearn", "onnx", "segment_anything", "timm", "torch", "transformers")
 
@@ -22,6 +22,11 @@ def missing_extra() -> Text | None:
     return text(
         "Training and SAM are not installed. Add them with: {command}", command=shlex.join(_command())
     )
+
+
+def require_extra() -> None:
+    if missing := missing_extra():
+        raise UserError(missing)
 
 
 def _command() -> list[str]:

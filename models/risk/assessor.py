@@ -114,8 +114,9 @@ class _Scorer:
             return replace(risk, reason=text("The model could not work with these inputs."))
         shown = 1 if len(classes) == 2 else int(probabilities.argmax())
         probability, threshold = float(probabilities[shown]), pack.threshold
-        # The reference patients are the cohort's. Weighted, their average is the site's.
-        weights = pack.frequency_at_site(np.asarray(question.predict(question.background), float))
+        weights = None
+        if pack.site:  # the reference patients are the cohort's; weighted, their average is the site's
+            weights = np.asarray(question.predict(question.background), float) @ pack.commoner_at(pack.site)
         return replace(
             risk,
             status="scored",

@@ -93,14 +93,11 @@ class Pack:
         """Bayes' rule, from the cohort's share of each class (the last axis) to the site's."""
         if self.site is None:
             return probabilities
-        weighted = probabilities * self._commoner_here(self.site)
+        weighted = probabilities * self.commoner_at(self.site)
         return weighted / weighted.sum(axis=-1, keepdims=True)
 
-    def frequency_at_site(self, probabilities: NDArray[np.float64]) -> NDArray[np.float64] | None:
-        """How much commoner than in the cohort a patient with these probabilities is at the site."""
-        return probabilities @ self._commoner_here(self.site) if self.site else None
-
-    def _commoner_here(self, site: Site) -> NDArray[np.float64]:
+    def commoner_at(self, site: Site) -> NDArray[np.float64]:
+        """How many times commoner each class is there than in the cohort."""
         return np.divide(site.prevalence, self.manifest.class_shares)
 
     @property

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from models.subject import Square
-from resources.extra import missing_extra
-from resources.language import UserError
 
 Kind: TypeAlias = Literal["sam", "medsam"]
 KINDS: dict[Kind, str] = {"sam": "SAM", "medsam": "MedSAM"}
@@ -41,8 +39,3 @@ def with_context(square: Square) -> Square:
     return Square(
         square.left - across, square.top - down, square.width + 2 * across, square.height + 2 * down
     )
-
-
-def require_sam() -> None:
-    if missing := missing_extra():
-        raise UserError(missing)

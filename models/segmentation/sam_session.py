@@ -4,8 +4,9 @@ import multiprocessing
 from functools import cache, partial
 from multiprocessing.connection import Connection
 
-from models.segmentation.sam_prompt import WHOLE_PHOTO, Prompt, Weights, require_sam, with_context
+from models.segmentation.sam_prompt import WHOLE_PHOTO, Prompt, Weights, with_context
 from models.subject import Labels, Pixels, Square
+from resources.extra import require_extra
 from resources.language import UserError, text
 
 
@@ -13,7 +14,7 @@ class SamSession:
     """`encode` and then `mask` block, and are for one worker thread. `close` may come from any thread."""
 
     def __init__(self, weights: Weights) -> None:
-        require_sam()
+        require_extra()
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, weights), daemon=True)

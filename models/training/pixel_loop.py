@@ -16,6 +16,7 @@ import torch
 from numpy.random import Generator
 from torch.utils.data import DataLoader, Dataset
 
+from models.training import encoders
 from models.training.cpu_speed import has_bfloat16, quick_depthwise
 from models.training.warm_start import warm_start
 from resources.files import make_folder, replacing
@@ -70,7 +71,7 @@ def fit(
     `loss` takes the logits and the targets. The rate runs down over the steps or the minutes.
     cuDNN's `benchmark` stays off: on an H100 it spent minutes tuning the depthwise filters.
     """
-    device, steps = "cuda" if torch.cuda.is_available() else "cpu", options.steps
+    device, steps = encoders.device().type, options.steps
     cv2.setNumThreads(0)  # the workers are the parallelism, and OpenCV's pool does not survive a fork
     if options.start:
         warm_start(network, options.start, _Batches(draw, _SAMPLE)[0][0])

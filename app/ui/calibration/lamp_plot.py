@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from app.ui import theme
+from app.ui.decision_plot import still_plot
 from app.ui.widgets import Choice, column
 from devices.calibration.calibration import GRADING_LIMIT_00
 from devices.calibration.history import LAMP_TOLERANCE_PERCENT, LampReading
@@ -29,14 +30,9 @@ class LampPlot(QWidget):
         names = (say("Lamp brightness, %"), say("Lamp yellowness, b*"), say("Colour error, ΔE00"))
         self.choice = Choice(dict(zip(_SCALES, names, strict=True)), "brightness_percent", optional=False)
         self.choice.chosen.connect(lambda _: self._draw())
-        self.plot = pyqtgraph.PlotWidget(background=theme.CARD)
-        self.plot.setMenuEnabled(False)
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot = pyqtgraph.PlotWidget(enableMenu=False)
+        still_plot(self.plot)
         self.plot.setFixedHeight(104)
-        for side in ("left", "bottom"):
-            self.plot.getAxis(side).setTextPen(theme.MUTED)
         self.setLayout(column(self.choice, self.plot))
 
     def show_readings(self, readings: list[LampReading]) -> None:

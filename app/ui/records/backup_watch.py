@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.records.backup.make import back_up_if_due
-from app.records.backup.status import BackupStatus, backup_status
+from app.records.backup.status import BackupStatus, backup_status, read_log
 from app.records.clinic import Records
 from app.ui.background import Background
 from app.ui.records.long_job import Stopper
@@ -30,6 +30,8 @@ class BackupWatch(QWidget):
         self._timer = QTimer(self, interval=_AFTER_LOGIN_MS)
         self._timer.timeout.connect(self.look)
         self._timer.start()
+        if not read_log(records.folder).succeeded_at:  # or a first start would open on a warning
+            self.look()
 
     def look(self) -> None:
         self._timer.start(_LOOK_MS)
@@ -57,8 +59,5 @@ class BackupWatch(QWidget):
             )
 
     def _show(self, status: BackupStatus) -> None:
-        if not status.succeeded_at and self._timer.interval() == _AFTER_LOGIN_MS:  # the first start
-            self.look()
-            return
         sound = status.sound(self._records.store.now())
         self.banner.tell(" ".join(map(self._say, status.lines())), "neutral" if sound else "warning")

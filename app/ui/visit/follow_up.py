@@ -162,7 +162,9 @@ def _figure(key: str, value: float | None) -> str:
     """With no more digits than the station can tell apart."""
     if value is None:
         return "–"
-    return f"{value:z.{sum(noise(key) < least for least in (3, 0.5, 0.02))}f}"
+    within = noise(key)
+    decimals = 0 if within >= 3 else 1 if within >= 0.5 else 2 if within >= 0.02 else 3
+    return f"{value:z.{decimals}f}"
 
 
 class _Side(PhotoWidget):
