@@ -1,0 +1,85 @@
+"""The clinic that release 0.1.0 left behind (see `generate.py`), and the one way in which tests reach it."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.follow_up import trends
+from app.records.backup.restore import restore
+from app.records.clinic import open_records
+from app.records.verify import verify
+from app.station import Station
+from resources.language import Language
+
+RELEASED = Path(__file__).parent
+FACTS = json.loads((RELEASED / "facts.json").read_text("utf-8"))
+VISITS = FACTS["visits"]  # by what is special about each, such as "amended"
+DOCTOR = "李医生"  # a physician and the administrator
+PASSWORDS = {DOCTOR: "a long password", "王护士": "another password", "Dr Chen": "a third password"}
+RETURNING = "001"  # the record number of the patient who has four calibrated visits
+
+
+def unpack(folder):
+    """Gives `folder` the data folder `data`, the backups `usb` and `all.wzb`, and `calibration.json`."""
+    shutil.unpack_archive(RELEASED / "clinic.tar.xz", folder, filter="data")
+    return folder
+
+
+def restore_backup(backup, data, secret=PASSWORDS[DOCTOR]):
+    restore(backup, data, DOCTOR, secret)
+
+
+@dataclass
+class Clinic:
+    """Open records, read as the facts were."""
+
+    records: object
+
+    @classmethod
+    def open(cls, data, account=DOCTOR):
+        return cls(open_records(data, account, PASSWORDS[account]))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.records.close()
+
+    def station(self, language="en"):
+        return Station(self.records, Language(language))
+
+    def visit(self, name):
+        return self.records.visits.get(VISITS[name]["id"], audited=False)
+
+    def patient(self, number):
+        return self.records.patients.by_number(number)
+
+    def photo(self, name, view):
+        return self.visit(name).photos[view].read().original
+
+    def pdf(self, name, version):
+        return self.records.reports.pdf(VISITS[name]["id"], version)
+
+    def history(self):
+        return self.records.visits.history(self.patient(RETURNING).id)
+
+    def trends(self):
+        return {it.key: [[r.visit_id, r.value] for r in it.readings] for it in trends(self.history())}
+
+    def screen_again(self, name):
+        """Today's results for a stored visit, with the clinic's pack and grades."""
+        return self.records.visits.recompute(VISITS[name]["id"], self.station().screener)[0].screening
+
+    def accounts(self):
+        return {it.name: [sorted(it.roles), it.active] for it in self.records.accounts.all()}
+
+    def tray(self):
+        return {it.name: it.id for it in self.records.tray.all()}
+
+    def audit(self):
+        """Oldest first."""
+        return self.records.audit.entries(most=10_000)[::-1]
+
+    def verify(self):
+        return verify(self.records.seat)
