@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from app.console import OutputLost, complain, guarded_console
-from app.core_dumps import forbid_core_dumps
+from app.commands.console import OutputLost, complain, guarded_console
+from app.commands.core_dumps import forbid_core_dumps
 from resources.language import CODES, Code, Language, UserError, text
 
 BAD_INPUT = 2

@@ -3,20 +3,20 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from app.records.clinic import practice_records
-from app.records.entries import Consent, Identity, Shooting, State
-from app.records.store import local_time
-from app.station import Station
+from app.records.entities import Consent, Identity, PreShotAnswers, VisitState
+from app.records.records import practice_records
+from app.records.storage.store import local_time
+from app.station.station import Station
 from devices.calibration.calibrate import calibrate
 from devices.cameras.camera import Scene
-from devices.cameras.practice import Mishaps, PracticeCamera
+from devices.cameras.practice import PracticeCamera, SimulatedFaults
 from devices.photo import Photo, decode_photo
-from models.patient import Patient, Sex
+from models.intake import Intake, Sex
 from models.subject import VIEWS
 from resources.language import Language
 
 _EARLIER = timedelta(weeks=6)
-_ANSWERS = Patient(
+_ANSWERS = Intake(
     age_years=56,
     sex="male",
     height_cm=172,
@@ -47,7 +47,7 @@ def practice_station(say: Language) -> tuple[Station, str]:
     """With a patient who waits for photos, and a returning one whose visit, of this id, waits for review."""
     clock = _Clock()
     station = Station(practice_records(say, clock), say)
-    visits, mishaps = station.records.visits, Mishaps()
+    visits, mishaps = station.records.visits, SimulatedFaults()
     camera = PracticeCamera(mishaps)
 
     def shoot(scene: Scene) -> Photo:
@@ -58,10 +58,10 @@ def practice_station(say: Language) -> tuple[Station, str]:
         identity = Identity(name, sex=sex).aged(years, local_time().date())
         return station.records.patients.register(identity, Consent(photos=True)).id
 
-    def visit(patient_id: str, answers: Patient, tongue: Photo) -> str:
+    def visit(patient_id: str, answers: Intake, tongue: Photo) -> str:
         visit_id = visits.open(patient_id).id
         visits.save_inputs(visit_id, answers)
-        visits.save_answers(visit_id, Shooting(2, stained=False, scraped=False, make_up=False))
+        visits.save_answers(visit_id, PreShotAnswers(2, stained=False, scraped=False, make_up=False))
         for view, photo in zip(VIEWS, (tongue, face), strict=True):
             visits.add_photo(visit_id, view, photo, calibration)
         return visit_id
@@ -72,7 +72,7 @@ def practice_station(say: Language) -> tuple[Station, str]:
     mishaps.switch("tint", True)  # so that the earlier tongue is yellower, and follow-up has a change to show
     returning = register(say("Practice patient A"), "male", 56)
     earlier = visit(returning, replace(_ANSWERS, weight_kg=81, waist_cm=95), shoot("tongue"))
-    visits.set_state(earlier, State.CLOSED)
+    visits.set_state(earlier, VisitState.CLOSED)
     clock.behind = timedelta()
     shown = visit(returning, _ANSWERS, tongue)
     visits.open(register(say("Practice patient B"), "female", 43))

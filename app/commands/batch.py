@@ -15,7 +15,7 @@ from app.commands.common import (
 )
 from app.commands.own_output import batch_result
 from app.commands.result_json import json_line, screening_json, triage_json
-from app.screening import Screener
+from app.screening.screener import Screener
 from app.tables import Row, read_table, write_table
 from devices.calibration import Calibration
 from models.findings.vocabulary import ITEMS
@@ -71,10 +71,10 @@ def _screen(
     if found.emergency:
         print(say(row.problem(UserError(found.emergency))), file=sys.stderr)
     try:
-        patient = row.patient()
+        intake = row.intake()
         paths = {view: path for view in VIEWS if (path := row.photo(view))}
         discoloured = [view for view, column in DISCOLOURED_BY.items() if row.yes_no(column)]
-        screening, _ = screener.screen(patient, shots_of(paths, calibration, despite_quality, discoloured))
+        screening, _ = screener.screen(intake, shots_of(paths, calibration, despite_quality, discoloured))
         require_analysed(screening, paths)
     except UserError as error:
         return result | {"error": say(row.problem(error))}

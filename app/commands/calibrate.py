@@ -9,7 +9,7 @@ import msgspec
 
 from app.cli import REFUSED_PHOTO
 from devices.calibration import Calibration, load_calibration
-from devices.calibration.calibrate import Attempt, calibrate
+from devices.calibration.calibrate import CalibrationResult, calibrate
 from devices.calibration.calibration import MAX_VALID_HOURS, VALID_HOURS
 from devices.calibration.chart import EDITIONS, PATCH_NAMES
 from devices.photo import Photo, read_photo
@@ -67,7 +67,7 @@ def _as_words(calibration: Calibration, say: Language) -> str:
     return "\n".join([say(calibration.fitness), say(calibration.summary), *patches])
 
 
-def _as_json(attempt: Attempt, photo: Photo, say: Language) -> dict[str, Any]:
+def _as_json(attempt: CalibrationResult, photo: Photo, say: Language) -> dict[str, Any]:
     refusal, outlines, fitted = attempt.reading.refusal, attempt.reading.outlines, attempt.fitted
     result: dict[str, Any] = {
         "ok": refusal is None,

@@ -11,16 +11,16 @@ from pathlib import Path
 import msgspec
 
 from app.commands.common import DISCOLOURED_BY, chosen_calibration, shots_of
-from app.screening import Screener
+from app.packs.training import observer
+from app.screening.screener import Screener
 from app.tables import Row, read_table
 from app.tables.columns import answer_in, key
 from app.tables.consent import TableConsent, consents
-from app.training import observer
-from models.patient import FIELDS, weight_query
+from models.intake import FIELDS, weight_query
 from models.risk.result import CONDITIONS, ORGANS
 from models.subject import VIEWS
-from models.training.cohort import Case
-from models.training.store import digest
+from models.training.cache import digest
+from models.training.data.cohort import Case
 from resources.language import Language, Text, UserError, text
 
 _MOST_TOLD = 20  # rows left out that are named one by one
@@ -104,8 +104,8 @@ class CohortTable:
         return label
 
     def _case(self, row: Row, label: str, ignored: Sequence[str]) -> Case:
-        patient = replace(row.patient(), **{FIELDS[name].attribute: None for name in ignored})
-        if query := weight_query(patient):  # either number may be the wrong one
+        intake = replace(row.intake(), **{FIELDS[name].attribute: None for name in ignored})
+        if query := weight_query(intake):  # either number may be the wrong one
             raise UserError(query)
         paths = {view: path for view in VIEWS if (path := row.photo(view))}
         despite_quality = self._arguments.despite_quality
@@ -115,8 +115,8 @@ class CohortTable:
         observe = observer(self._screener, shots_of(paths, self._calibration, despite_quality, discoloured))
         self._rows[observe] = row
         return Case(
-            row["id"] or digest(list(photos.values()) or patient),
-            patient,
+            row["id"] or digest(list(photos.values()) or intake),
+            intake,
             label,
             {view: f"{sha256} {reading}" for view, sha256 in photos.items()},
             observe,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Mapping
 from functools import partial
 from pathlib import Path
 
-from app.screening import Screening, Shot
+from app.screening.result import Screening, Shot
 from devices.calibration import Calibration, load_calibration
 from devices.photo import read_photo
 from models.subject import View

@@ -10,8 +10,8 @@ from app.commands.validation_summary import summarise
 from app.report.validation import check_validation_folder, read_validation, write_validation
 from models.risk.pack import load_pack
 from models.risk.photo.layouts import LAYOUTS
-from models.training.external import evaluate_pack
-from models.training.nesting import gate
+from models.training.evaluation.cross_validation import gate
+from models.training.evaluation.external import evaluate_pack
 from resources.language import Language, UserError, text
 
 _PROGRESS_ROWS = 50

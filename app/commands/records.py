@@ -6,18 +6,18 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from app.commands.console import OutputLost
 from app.commands.records_login import log_in, read_secret
 from app.commands.records_transfer import add_transfer_actions
-from app.console import OutputLost
-from app.data_folder import default_data_folder
-from app.records.backup.check import Checked, check_backup
+from app.records.backup.check import BackupCheck, check_backup
 from app.records.backup.disks import DiskAbsent
-from app.records.backup.make import Depth, FilesLost, back_up
+from app.records.backup.make import FilesLost, RereadDepth, back_up
 from app.records.backup.restore import restore
-from app.records.clinic import create_records, recover_records
-from app.records.entries import Settings
-from app.records.faults import DamagedStore
-from app.records.verify import Verification, verify
+from app.records.entities import Settings
+from app.records.maintenance.verify import Verification, verify
+from app.records.records import create_records, recover_records
+from app.records.storage.faults import DamagedStore
+from app.station.data_folder import default_data_folder
 from resources.language import Language, UserError, joined, text
 
 
@@ -101,7 +101,9 @@ def _check_backup(arguments: argparse.Namespace, say: Language) -> int:
     return _tell(arguments, say, found, snapshots=found.snapshots, files=found.files)
 
 
-def _tell(arguments: argparse.Namespace, say: Language, found: Verification | Checked, **counts: int) -> int:
+def _tell(
+    arguments: argparse.Namespace, say: Language, found: Verification | BackupCheck, **counts: int
+) -> int:
     problems = [say(problem) for problem in found.problems]
     if arguments.json:
         print(json.dumps({"ok": not problems, **counts, "problems": problems}, ensure_ascii=False))
@@ -113,7 +115,7 @@ def _tell(arguments: argparse.Namespace, say: Language, found: Verification | Ch
 
 
 def _backup(arguments: argparse.Namespace, say: Language) -> int:
-    depth = Depth.DAILY if arguments.quick else Depth.WHOLE
+    depth = RereadDepth.DAILY if arguments.quick else RereadDepth.WHOLE
     choices = {"new_disk": arguments.new_disk, "accept_losses": arguments.accept_losses}
     with log_in(arguments, say) as records:
         try:

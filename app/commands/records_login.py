@@ -4,7 +4,7 @@ import argparse
 import getpass
 import sys
 
-from app.records.clinic import Records, open_records
+from app.records.records import Records, open_records
 from resources.language import Language, UserError, text
 
 

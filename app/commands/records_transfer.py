@@ -8,11 +8,17 @@ from pathlib import Path
 
 from app.cli import BAD_INPUT, REFUSED_PHOTO
 from app.commands.records_login import log_in
-from app.records.archive_import import ArchiveImport, Outcome, emergency_summary, import_summary, read_archive
-from app.records.export import Exported, export
-from app.records.mask_export import export_masks
-from app.records.rights import Right
-from app.screening import Screener
+from app.records.access.rights import Right
+from app.screening.screener import Screener
+from app.transfer.export import Exported, export
+from app.transfer.importing.archive import (
+    ArchiveImport,
+    Outcome,
+    emergency_summary,
+    import_summary,
+    read_archive,
+)
+from app.transfer.mask_export import export_masks
 from resources.language import Language, UserError, text
 
 _PROGRESS_ROWS = 25
@@ -57,10 +63,10 @@ def _import(arguments: argparse.Namespace, say: Language) -> int:
 
 def _export(arguments: argparse.Namespace, say: Language) -> int:
     with log_in(arguments, say) as records:
-        person = None if arguments.patient is None else records.patients.by_number(arguments.patient)
-        if arguments.patient is not None and person is None:
-            raise UserError(text("No patient has the record number {number}.", number=arguments.patient))
-        done = export(records.seat, arguments.out, arguments.identified, person.id if person else None)
+        patient = None if arguments.intake is None else records.patients.by_number(arguments.intake)
+        if arguments.intake is not None and patient is None:
+            raise UserError(text("No patient has the record number {number}.", number=arguments.intake))
+        done = export(records.seat, arguments.out, arguments.identified, patient.id if patient else None)
     return _tell(done, say)
 
 

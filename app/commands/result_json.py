@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from app.presentation import headline, next_step
-from app.screening import Screening, ViewResult
-from models.patient import weight_query
+from app.screening.presentation import headline, next_step
+from app.screening.result import Screening, ViewResult
+from models.intake import weight_query
 from models.quality import Problem
 from models.risk.result import Risk
 from models.subject import VIEWS, View
@@ -20,8 +20,8 @@ def json_line(value: Any) -> str:
 def screening_json(screening: Screening, say: Language) -> dict[str, Any]:
     views = screening.views
     return {
-        **triage_json(triage(screening.patient), say),
-        "query": _worded(weight_query(screening.patient), say),
+        **triage_json(triage(screening.intake), say),
+        "query": _worded(weight_query(screening.intake), say),
         **{view: _view(view, views[view], say) if view in views else None for view in VIEWS},
         "risks": {condition: _risk(risk, say) for condition, risk in screening.risks.items()},
     }

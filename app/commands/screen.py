@@ -15,10 +15,11 @@ from app.commands.common import (
     require_analysed,
     shots_of,
 )
+from app.commands.console import OutputLost
 from app.commands.own_output import SCREEN_CREATOR, is_screen_report
 from app.commands.result_json import json_line, screening_json
-from app.console import OutputLost
-from app.presentation import (
+from app.report import Report
+from app.screening.presentation import (
     DISCLAIMER,
     VIEW_NAMES,
     finding_words,
@@ -28,9 +29,9 @@ from app.presentation import (
     points,
     risk_lines,
 )
-from app.report import Report
-from app.screening import Screener, Screening
-from models.patient import FIELDS, one_line, parse_patient, weight_query
+from app.screening.result import Screening
+from app.screening.screener import Screener
+from models.intake import FIELDS, one_line, parse_intake, weight_query
 from models.subject import VIEWS
 from models.triage import triage, valid_answers
 from resources.language import Language, UserError, text
@@ -40,16 +41,16 @@ from resources.outputs import check_output, write_output
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     for view in VIEWS:
         parser.add_argument(f"--{view}", type=Path, metavar="PHOTO")
-    patient = parser.add_argument_group(say("Patient"))
-    patient.add_argument("--id", help=say("Record number"))
-    patient.add_argument("--name", help=say("Name"))
+    intake = parser.add_argument_group(say("Patient"))
+    intake.add_argument("--id", help=say("Record number"))
+    intake.add_argument("--name", help=say("Name"))
     for field in FIELDS.values():
         form = (
             "|".join(choice.value for choice in field.choices)
             or (field.unit and field.unit.english)
             or "TEXT"
         )
-        patient.add_argument(f"--{field.name.replace('_', '-')}", metavar=form, help=say(field.label))
+        intake.add_argument(f"--{field.name.replace('_', '-')}", metavar=form, help=say(field.label))
     parser.add_argument("--stained", action="store_true", help=say("food or drink has stained the tongue"))
     parser.add_argument("--make-up", action="store_true", help=say("the face wears make-up"))
     add_photo_options(parser, say)
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
 
 
 def _screen(arguments: argparse.Namespace, say: Language) -> Screening:
-    patient = parse_patient(vars(arguments))
+    intake = parse_intake(vars(arguments))
     name = one_line(arguments.name or "", text("Name"))
     number = one_line(arguments.id or "", text("Record number"))
     paths = {view: path for view in VIEWS if (path := getattr(arguments, view))}
@@ -81,7 +82,7 @@ def _screen(arguments: argparse.Namespace, say: Language) -> Screening:
         check_output(arguments.pdf, is_screen_report, [*paths.values(), arguments.calibration])
     discoloured = [view for view, flag in DISCOLOURED_BY.items() if getattr(arguments, flag)]
     shots = shots_of(paths, chosen_calibration(arguments), arguments.despite_quality, discoloured)
-    screening, examinations = Screener().screen(patient, shots)
+    screening, examinations = Screener().screen(intake, shots)
     require_analysed(screening, paths)
     if arguments.pdf:
         from app.report.visit import render_pdf, unprintable
@@ -95,8 +96,8 @@ def _screen(arguments: argparse.Namespace, say: Language) -> Screening:
 
 def _lines(screening: Screening, say: Language) -> Iterator[str]:
     for warning in (
-        *(alert.line for alert in triage(screening.patient).alerts),
-        weight_query(screening.patient),
+        *(alert.line for alert in triage(screening.intake).alerts),
+        weight_query(screening.intake),
     ):
         if warning:
             yield f"! {say(warning)}\n"

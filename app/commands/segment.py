@@ -15,7 +15,7 @@ from app.cli import BAD_INPUT
 from devices.photo import read_photo
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.sam_engine import SamSegmenter
-from models.segmentation.sam_prompt import KINDS, Weights
+from models.segmentation.sam_prompt import KINDS, SamWeights
 from models.segmentation.tongue import TongueSegmenter
 from models.subject import VIEWS
 from resources.files import make_folder, refuse_overwriting
@@ -89,7 +89,7 @@ def _is_marked(png: bytes) -> bool:
 def _segmenter(arguments: argparse.Namespace) -> TongueSegmenter | FaceSegmenter | SamSegmenter:
     own = TongueSegmenter() if arguments.view == "tongue" else FaceSegmenter()
     if arguments.engine != "station":
-        return SamSegmenter(own, Weights(arguments.engine, arguments.weights))
+        return SamSegmenter(own, SamWeights(arguments.engine, arguments.weights))
     if arguments.weights:
         raise UserError(text("--weights needs --engine sam or medsam."))
     return own

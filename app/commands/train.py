@@ -9,14 +9,14 @@ from pathlib import Path
 from app.commands.cohort_table import CohortTable
 from app.commands.common import add_photo_options
 from app.commands.validation_summary import summarise
+from app.packs.training import require_room, train_pack
 from app.report.validation import read_validation
-from app.training import require_room, train_pack
-from models.patient import FIELDS
+from models.intake import FIELDS
 from models.risk.pack import MANIFEST, read_manifest
 from models.risk.photo.layouts import LAYOUTS
-from models.training.cohort import classes_of, shortfall
+from models.training.cache import FolderCache
+from models.training.data.cohort import classes_of, shortfall
 from models.training.job import ENCODERS, Job, Progress
-from models.training.store import FolderStore
 from resources.language import Language, UserError, text
 
 _PROGRESS_S = 10
@@ -52,10 +52,10 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     if reason := shortfall({label: counts[label] for label in classes_of(job.outcome, counts)}):
         raise UserError(reason)
     require_room(job.out)
-    store = FolderStore(arguments.work or job.out.with_name(f"{job.out.name}.work"))
+    store = FolderCache(arguments.work or job.out.with_name(f"{job.out.name}.work"))
     try:
         pack = train_pack(
-            table.cases(arguments.ignore), job, store, say, _Teller(table, say), table.leave_out
+            table.cases(arguments.ignore), job, store, say, _ProgressPrinter(table, say), table.leave_out
         )
     except KeyboardInterrupt:
         print(say("Stopped. The same command goes on from here."), file=sys.stderr)
@@ -104,7 +104,7 @@ def _attempt(out: Path, outcome: str) -> int:
     return max(attempts) + 1
 
 
-class _Teller:
+class _ProgressPrinter:
     """A line for each stage, and then one every few seconds."""
 
     def __init__(self, table: CohortTable, say: Language) -> None:

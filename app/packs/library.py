@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from models.risk.assessor import RiskAssessor
-from models.risk.pack import MANIFEST, Manifest, Name, Pack, Site, load_pack, read_manifest
+from models.risk.pack import MANIFEST, Manifest, Name, Pack, SiteSettings, load_pack, read_manifest
 from resources.files import make_folder, unwritable, write_whole
 from resources.language import Text, UserError, text
 
@@ -23,7 +23,7 @@ LEDGER = "library.json"
 
 class Activation(Struct, frozen=True):
     pack: Name
-    site: Site
+    site: SiteSettings
     by: str
     at: datetime
 
@@ -101,7 +101,7 @@ class PackLibrary:
         manifest = self._usable(pack_id).manifest
         if fault := site_fault(manifest, prevalence, threshold):
             raise UserError(fault)
-        ledger, site = self._ledger(), Site(tuple(prevalence), threshold)
+        ledger, site = self._ledger(), SiteSettings(tuple(prevalence), threshold)
         ledger.of(manifest.condition).activations.append(
             Activation(pack_id, site, by, datetime.now().astimezone())
         )

@@ -7,9 +7,10 @@ from functools import partial
 import cv2
 import numpy as np
 
-from app.screening import Screener, Shot
+from app.screening.result import Shot
+from app.screening.screener import Screener
 from devices.photo import decode_photo, read_photo
-from models.patient import Patient
+from models.intake import Intake
 from models.subject import Pixels
 from resources import FOLDER
 
@@ -21,14 +22,14 @@ _REDNESS_SPREAD = 2.5  # the two overlap, as real classes do
 
 
 @dataclass(frozen=True)
-class MadeUp:
+class PracticePatient:
     number: int
-    patient: Patient
+    intake: Intake
     outcome: str
     shot: Callable[[], Shot]
 
 
-def made_up_patients(screener: Screener) -> Iterator[MadeUp]:
+def made_up_patients(screener: Screener) -> Iterator[PracticePatient]:
     """The outcome shows in the tongue's redness, and a little in age."""
     rgb = read_photo(FOLDER / "practice" / "tongue.jpg").rgb
     subject = screener.inspector.inspect("tongue", rgb).subject
@@ -38,8 +39,10 @@ def made_up_patients(screener: Screener) -> Iterator[MadeUp]:
     for outcome, count in OUTCOMES.items():
         for place, age in enumerate((18 + 72 * np.linspace(0, 1, count) ** _YOUTH[outcome]).round().tolist()):
             number = 2 * place + (outcome == "yes")
-            patient = Patient(age, "male" if place % 2 else "female")
-            yield MadeUp(number, patient, outcome, partial(_shot, lab, tongue, _REDNESS[outcome], number))
+            intake = Intake(age, "male" if place % 2 else "female")
+            yield PracticePatient(
+                number, intake, outcome, partial(_shot, lab, tongue, _REDNESS[outcome], number)
+            )
 
 
 def _shot(lab: np.ndarray, tongue: np.ndarray, redness: float, seed: int) -> Shot:

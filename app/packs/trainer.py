@@ -1,4 +1,4 @@
-"""The station's training process: one `Order` on standard input, and `News` on standard output."""
+"""The training process: a `TrainingRequest` on standard input, and `TrainingEvent`s on standard output."""
 
 import os
 import sys
@@ -9,25 +9,25 @@ from pathlib import Path
 
 import msgspec
 
-from app.packs.order import Advanced, Failed, Finished, News, Order, Plan
 from app.packs.practice import made_up_patients
-from app.records.cohort import NEAR_DAYS, LabelledVisit
-from app.records.stored_photo import shots
-from app.screening import Screener
-from app.training import observer, train_pack
+from app.packs.protocol import Advanced, Failed, Finished, TrainingEvent, TrainingPlan, TrainingRequest
+from app.packs.training import observer, train_pack
+from app.records.visits.cohort import NEAR_DAYS, LabelledVisit
+from app.records.visits.stored_photo import shots
+from app.screening.screener import Screener
 from models.risk.photo.layouts import LAYOUTS
 from models.risk.result import PRACTICE
 from models.subject import VIEWS
-from models.training.cohort import Case
+from models.training.cache import digest
+from models.training.data.cohort import Case
 from models.training.job import ENCODERS, Job
-from models.training.store import digest
 from resources.language import Language, Text, UserError, text
 
 _NICENESS = 10  # screening comes first
 _REASONS_TOLD = 3
 
 
-def train(order: Order, tell: Callable[[News], None]) -> None:
+def train(order: TrainingRequest, tell: Callable[[TrainingEvent], None]) -> None:
     plan, left_out = order.plan, Counter[Text]()
     try:
         job = Job(
@@ -55,13 +55,13 @@ def train(order: Order, tell: Callable[[News], None]) -> None:
         tell(Finished(_with_reasons(text("Training has finished."), left_out)))
 
 
-def _cases(order: Order, screener: Screener) -> list[Case]:
+def _cases(order: TrainingRequest, screener: Screener) -> list[Case]:
     if order.plan.condition != PRACTICE:
         return [_case(visit, screener) for visit in order.visits]
     return [
         Case(
             f"practice-{made.number}",
-            made.patient,
+            made.intake,
             made.outcome,
             {"tongue": digest(PRACTICE, made.number)},
             observer(screener, {"tongue": made.shot}),
@@ -97,7 +97,7 @@ def _source(visits: list[LabelledVisit]) -> Text:
     )
 
 
-def _encoders(plan: Plan) -> dict[str, str]:
+def _encoders(plan: TrainingPlan) -> dict[str, str]:
     """With a folder chosen, nothing is fetched: it holds a subfolder named after each network."""
     if plan.weights_folder is None:
         return {}
@@ -130,14 +130,14 @@ def _with_reasons(message: Text, left_out: Counter[Text]) -> Text:
 
 
 def main() -> None:
-    order = msgspec.json.decode(sys.stdin.buffer.readline(), type=Order)
+    order = msgspec.json.decode(sys.stdin.buffer.readline(), type=TrainingRequest)
     news = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # libraries print, and that is no news
     threading.Thread(target=_end_with_the_station, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
 
-    def tell(item: News) -> None:
+    def tell(item: TrainingEvent) -> None:
         news.write(msgspec.json.encode(item) + b"\n")
 
     train(order, tell)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from app.screening import Examination, Screening
+from app.screening.result import Examination, Screening
 from models.findings.review import Review
 from models.subject import Pixels, View
 from resources.language import Text

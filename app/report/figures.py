@@ -10,8 +10,8 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from app.presentation import percent, plot_steps, plot_ticks, points
 from app.report.page import ACCENT, INK, MUTED, RULE, Pen, write
+from app.screening.presentation import percent, plot_steps, plot_ticks, points
 from models.risk.result import Explanation
 from models.subject import Labels, Pixels
 
@@ -28,7 +28,7 @@ class _Jpeg(ImageReader):
         self._data, self._dataA = data, None
 
 
-class Picture(Flowable):
+class PhotoFigure(Flowable):
     """A photo in a square. Each mask is outlined in black on white, with its number if it has one."""
 
     def __init__(self, rgb: Pixels, side: float, masks: Sequence[tuple[str, Labels]] = ()) -> None:
@@ -79,7 +79,7 @@ class Picture(Flowable):
         write(self.canv, x, y + 1.9, number, 6, anchor=0.5)
 
 
-class DecisionPlot(Flowable):
+class DecisionFigure(Flowable):
     """SHAP's decision plot: the line starts at the base, and each input moves it towards the result."""
 
     def __init__(self, explanation: Explanation, width: float, pen: Pen) -> None:

@@ -28,7 +28,7 @@ _LOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Run:
+class FontRun:
     font: str
     words: str
 
@@ -50,10 +50,10 @@ def main_font() -> str:
     return _load(_installed()[0]).fontName
 
 
-def runs(words: str) -> list[Run]:
+def runs(words: str) -> list[FontRun]:
     """The words, split by the font that has them. A character in no font is spelt out, never left blank."""
     shown = "".join(c if _font_of(c) else f"[U+{ord(c):04X}]" for c in _printable(words))
-    return [Run(font or main_font(), "".join(part)) for font, part in groupby(shown, _font_of)]
+    return [FontRun(font or main_font(), "".join(part)) for font, part in groupby(shown, _font_of)]
 
 
 def missing_characters(words: str) -> str:

@@ -6,10 +6,10 @@ from itertools import groupby
 import numpy as np
 from reportlab.platypus import Flowable
 
-from app.presentation import VIEW_NAMES, finding_words, photo_status
 from app.report import Report
-from app.report.figures import Picture
+from app.report.figures import PhotoFigure
 from app.report.page import INK, MUTED, TINT, WIDTH, Pen
+from app.screening.presentation import VIEW_NAMES, finding_words, photo_status
 from models.findings.description import draft_description
 from models.findings.face_items import REGION_ITEMS
 from models.findings.finding import Finding
@@ -62,16 +62,16 @@ def _photos(
     for view in VIEWS:
         examined = report.examinations.get(view)
         subject = examined.subject if examined and examined.result.analysed else None
-        cells.append((Picture(subject.rgb, side) if subject else "", _caption(report, view, pen)))
+        cells.append((PhotoFigure(subject.rgb, side) if subject else "", _caption(report, view, pen)))
         if view == "tongue" and subject:
             numbered = [(str(number), mask) for number, mask in enumerate(signs.values(), 1)]
             key = [f"{n} {pen.say(findings[name].item.title)}" for n, name in enumerate(signs, 1)]
             caption = [pen.words(text("Outline and signs")), pen.words(" · ".join(key), 7.5, MUTED)]
-            cells.append((Picture(subject.rgb, side, [("", subject.labels), *numbered]), caption))
+            cells.append((PhotoFigure(subject.rgb, side, [("", subject.labels), *numbered]), caption))
     if report.veins is not None:
         notes = pen.words(" ".join(map(pen.say, report.notes.get("veins", ()))), 7.5, MUTED)
         cells.append(
-            (Picture(report.veins, side), [pen.words(findings["sublingual_veins"].item.title), notes])
+            (PhotoFigure(report.veins, side), [pen.words(findings["sublingual_veins"].item.title), notes])
         )
     rows = [row for row in zip(*cells, strict=True) if any(row)]
     table = pen.table(rows, [1 / count] * len(cells))

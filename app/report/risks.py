@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from reportlab.platypus import Flowable
 
-from app.presentation import headline, heated, risk_lines
 from app.report import Report
-from app.report.figures import DecisionPlot, Picture
+from app.report.figures import DecisionFigure, PhotoFigure
 from app.report.page import MUTED, WIDTH, Pen
+from app.screening.presentation import headline, heated, risk_lines
 from models.risk.result import Risk
 from resources.language import text
 
@@ -27,7 +27,7 @@ def risks(report: Report, pen: Pen) -> Iterator[Flowable]:
         ]
         lines = [pen.words(line, 8, MUTED, after=1.5) for line in risk_lines(risk)]
         if risk.explanation:
-            plot = DecisionPlot(risk.explanation, WIDTH * (1 - _WORDS_SHARE), pen)
+            plot = DecisionFigure(risk.explanation, WIDTH * (1 - _WORDS_SHARE), pen)
             cells = [[*title, *lines], [plot, *_own_view(risk, report, pen)]]
             yield pen.table([cells], (_WORDS_SHARE, 1 - _WORDS_SHARE), ruled=True, padding=5)
         else:
@@ -44,7 +44,7 @@ def _own_view(risk: Risk, report: Report, pen: Pen) -> list[Flowable]:
     side, pictures = 44 * pen.scale**2, []
     for heat in risk.heat_maps:
         if (examined := report.examinations.get(heat.view)) and examined.subject:
-            pictures.append(Picture(heated(examined.subject.rgb, heat.grid), side))
+            pictures.append(PhotoFigure(heated(examined.subject.rgb, heat.grid), side))
             words.append(
                 pen.words(text("{title}: the bright part of the picture.", title=heat.title), 7, MUTED)
             )

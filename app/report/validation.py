@@ -12,7 +12,7 @@ from app.report.page import INK, MUTED, WIDTH, Pen, build_pdf
 from models.risk.pack import MANIFEST
 from models.risk.result import THRESHOLD_NAMES, class_name
 from models.validation.card import cohort_line, comparison_line, shown
-from models.validation.figures import Agreement, ClassFigures, Dependence, Evaluation, Scores
+from models.validation.figures import BlandAltman, ClassFigures, Dependence, Evaluation, Scores
 from resources.files import SHARED, make_folder
 from resources.language import CODES, Language, Text, UserError, text
 from resources.outputs import check_output, write_output
@@ -265,7 +265,7 @@ def _agreements(evaluation: Evaluation, pen: Pen) -> Iterator[Flowable]:
     yield from _charts(pen, [_agreement(agreement, pen.say) for agreement in evaluation.agreements])
 
 
-def _agreement(agreement: Agreement, say: Language) -> Flowable:
+def _agreement(agreement: BlandAltman, say: Language) -> Flowable:
     means = [mean for mean, _ in agreement.pairs]
     bias, low, high = ([(min(means), y), (max(means), y)] for y in (agreement.bias, *agreement.limits))
     series = [

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.platypus import Flowable, KeepTogether, Spacer
 
-from app.presentation import DISCLAIMER, patient_facts, patient_history
 from app.report import Report
 from app.report.fonts import missing_characters
 from app.report.inspection import inspection
 from app.report.page import ACCENT, INK, MUTED, STATION, Pen, build_pdf
 from app.report.risks import risks
-from models.patient import weight_query
+from app.screening.presentation import DISCLAIMER, patient_facts, patient_history
+from models.intake import weight_query
 from models.triage import Alert, Urgency, triage
 from resources.language import Language, text
 
@@ -56,20 +56,20 @@ def _heading(report: Report, pen: Pen) -> Iterator[Flowable]:
     rule = ("LINEBELOW", (0, 0), (-1, -1), 1.4, ACCENT)
     yield pen.table([[titles, aside]], (0.62, 0.38), rule, padding=4, valign="BOTTOM")
     yield Spacer(0, 5)
-    patient = report.screening.patient
+    intake = report.screening.intake
     who = [(text("Name"), report.name), (text("Record number"), report.record_number)]
     named = [
         pen.words(text("{name}: {value}", name=label, value=value), 11.5) for label, value in who if value
     ]
     if named:
         yield pen.table([named], [1 / len(named)] * len(named))
-    yield from _alerts(triage(patient).alerts, pen)
-    facts = [pen.words(text("{name}: {value}", name=n, value=v), 8.5) for n, v in patient_facts(patient)]
+    yield from _alerts(triage(intake).alerts, pen)
+    facts = [pen.words(text("{name}: {value}", name=n, value=v), 8.5) for n, v in patient_facts(intake)]
     if facts:
         rows = [[*facts[start : start + 4], "", "", ""][:4] for start in range(0, len(facts), 4)]
         yield pen.table(rows, [0.25] * 4, padding=0.5)
-    yield from (pen.words(line, 8.5) for line in patient_history(patient))
-    if query := weight_query(patient):
+    yield from (pen.words(line, 8.5) for line in patient_history(intake))
+    if query := weight_query(intake):
         yield pen.words(query, 8.5)
 
 

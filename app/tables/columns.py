@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import product
 
-from models.patient import BLANKS, FIELDS, YES_NO, Field, parse_answer
+from models.intake import BLANKS, FIELDS, YES_NO, Field, parse_answer
 from models.risk.result import CONDITIONS
 from resources.language import Language, Text, UserError, text
 

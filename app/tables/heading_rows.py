@@ -21,7 +21,7 @@ from app.tables.grid import TOP_ROWS, Sheet, Span
 from app.tables.headings import UNIT, Headings
 from app.tables.legends import code_of, seems_legend
 from app.tables.notes import NOTE
-from models.patient import BLANKS, FIELDS
+from models.intake import BLANKS, FIELDS
 from resources.language import UserError, text
 
 _Kind: TypeAlias = Literal["value", "text", "remark", "heading", "name", "other"]

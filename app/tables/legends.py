@@ -3,7 +3,7 @@
 import re
 
 from app.tables.columns import CHOICE_COLUMNS, NUMBER_COLUMNS, OUTCOMES, answer_in, answer_in_legend
-from models.patient import FIELDS
+from models.intake import FIELDS
 
 # Punctuation only parts words. A sign such as + or ≥ says something, so it belongs to its word.
 SEPARATOR = r"(?:_|[^\w%+↑↓<>≥≤≠!±√✓×✗])"

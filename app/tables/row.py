@@ -11,16 +11,16 @@ from app.tables.columns import NUMBER_COLUMNS, PHOTOS, ColumnReading, answer_in,
 from app.tables.days import parse_day
 from app.tables.legends import code_of
 from app.tables.photo_paths import PhotoPaths
-from models.patient import (
+from models.intake import (
     BLANKS,
     FIELDS,
     LONGEST_LINE,
     YES_NO,
-    Patient,
+    Intake,
     most_alarming,
     one_line,
     parse_answer,
-    parse_patient,
+    parse_intake,
     split_pressure,
     typed_pressure,
 )
@@ -37,7 +37,7 @@ class Row:
     cells: dict[str, str]  # by our name for the column, or else by its heading
     headings: dict[str, ColumnReading]  # of the columns that are read
     photo_paths: PhotoPaths
-    flaw: Text | None = None  # of the row as a whole; `patient` raises it
+    flaw: Text | None = None  # of the row as a whole; `intake` raises it
 
     def __getitem__(self, column: str) -> str:
         """Empty where the cell, or the column, is. A code gives what its legend says."""
@@ -77,7 +77,7 @@ class Row:
                 )
         return self[column]
 
-    def patient(self) -> Patient:
+    def intake(self) -> Intake:
         if self.flaw:
             raise UserError(self.flaw)
         for column, cell in self.cells.items():
@@ -94,10 +94,10 @@ class Row:
                 )
             )
         answers = self._fields()
-        return parse_patient(answers | self._pressure(answers))
+        return parse_intake(answers | self._pressure(answers))
 
     def answers(self) -> dict[str, str]:
-        """By field, whatever can be read even of a row that `patient` refuses. It is for triage."""
+        """By field, whatever can be read even of a row that `intake` refuses. It is for triage."""
         answers = self._fields()
         misplaced = [self["hypertension"]] if split_pressure(self["hypertension"]) else []
         if not misplaced:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from app.tables.columns import PRESSURES, ColumnReading, answer_in, label_of, plain
 from app.tables.row import Row
-from models.patient import Patient, split_pressure, typed_pressure
+from models.intake import Intake, split_pressure, typed_pressure
 from models.triage import emergency, valid_answers
 from resources.language import UserError, text
 
@@ -83,11 +83,9 @@ def _hint(heading: str, cell: str) -> str:
 def _hides_emergency(hint: str, row: Row) -> bool:
     if hint == "blood_pressure":
         return not row.headings.keys() & PRESSURES
-    patient = valid_answers(row.answers())
+    intake = valid_answers(row.answers())
     return (
-        patient.pregnant is None
-        and not emergency(patient)
-        and bool(emergency(replace(patient, pregnant=True)))
+        intake.pregnant is None and not emergency(intake) and bool(emergency(replace(intake, pregnant=True)))
     )
 
 
@@ -107,6 +105,6 @@ def _matters(field: str, cell: str, row: Row) -> bool:
         return False
     if not any(name in row.headings for name in (field, "blood_pressure")):
         return True
-    patient = valid_answers(row.answers())
-    other = Patient(patient.age_years, pregnant=patient.pregnant, systolic_mmhg=high, diastolic_mmhg=low)
-    return emergency(other) is not None and emergency(patient) is None
+    intake = valid_answers(row.answers())
+    other = Intake(intake.age_years, pregnant=intake.pregnant, systolic_mmhg=high, diastolic_mmhg=low)
+    return emergency(other) is not None and emergency(intake) is None

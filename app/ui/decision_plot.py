@@ -4,7 +4,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPen
 
-from app.presentation import percent, plot_steps, plot_ticks, points
+from app.screening.presentation import percent, plot_steps, plot_ticks, points
 from app.ui import theme
 from models.risk.result import Explanation
 from resources.language import Language

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.grades import adopt_grades, propose_grades
-from app.records.clinic import Records
+from app.clinic.grades import adopt_grades, propose_grades
+from app.records.records import Records
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import confirm
@@ -16,7 +16,7 @@ from app.ui.records.listing import Listing
 from app.ui.widgets import Banner, button, column, label, row
 from models.findings.assessor import Assessor
 from models.findings.clinic_grades import ClinicGrades
-from models.findings.refit import FEWEST_PATIENTS, Agreement, Refit, grades_of
+from models.findings.refit import FEWEST_PATIENTS, PhysicianAgreement, Refit, grades_of
 from models.findings.vocabulary import ITEMS
 from resources.language import Language, text
 
@@ -118,7 +118,7 @@ def _cells(say: Language, refit: Refit) -> list[str]:
     ]
 
 
-def _figure(agreement: Agreement | None) -> str:
+def _figure(agreement: PhysicianAgreement | None) -> str:
     if agreement is None:
         return "–"
     return f"{agreement.share:.0%}" + ("" if math.isnan(agreement.kappa) else f"   κ {agreement.kappa:z.2f}")

@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication
 
-from app.data_folder import default_data_folder
+from app.station.data_folder import default_data_folder
 from app.ui.theme import apply_theme
 from app.ui.widgets import icon
 from app.ui.window import Window

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 
-from app.ui.photo_view import WHOLE, Outline, PhotoView
+from app.ui.photo_viewer import WHOLE, Outline, PhotoViewer
 from models.segmentation.draft import MaskDraft
 from models.segmentation.sam_prompt import Place, Prompt
 
@@ -18,7 +18,7 @@ _TINT_ALPHA = 40  # of 255: the edge beneath stays visible
 _LEAST_BOX_PX = 8  # a smaller drag was a slip of the hand
 
 
-class MaskCanvas(PhotoView):
+class MaskCanvas(PhotoViewer):
     """The right button does the opposite of the left, and the middle one moves the photo."""
 
     painted = Signal()

@@ -11,11 +11,11 @@ from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import choose_file
 from app.ui.mask_canvas import COLOURS, MaskCanvas, Tool
-from app.ui.photo_view import WHOLE
+from app.ui.photo_viewer import WHOLE
 from app.ui.visit.pictures import REGIONS
-from app.ui.widgets import Banner, Choice, Tone, button, column, label, named, panel, row, to_image
+from app.ui.widgets import Banner, ChoiceButtons, Tone, button, column, label, named, panel, row, to_image
 from models.segmentation.draft import MaskDraft
-from models.segmentation.sam_prompt import KINDS, Prompt, Weights, with_context
+from models.segmentation.sam_prompt import KINDS, Prompt, SamWeights, with_context
 from models.segmentation.sam_session import SamSession
 from models.subject import Labels, Pixels, Region, Subject, View
 from resources.language import Language, Text, UserError, text
@@ -63,7 +63,9 @@ class MaskEditor(QDialog):
 
     def _tools(self) -> list[QWidget]:
         say = self._say
-        self.tools = Choice({tool: say(name) for tool, name in _TOOLS.items()}, "brush", optional=False)
+        self.tools = ChoiceButtons(
+            {tool: say(name) for tool, name in _TOOLS.items()}, "brush", optional=False
+        )
         self.tools.chosen.connect(self._take_tool)
         self._hint = label(role="muted", wrap=True)
         self.region = named(QComboBox(), say("Region"))
@@ -133,7 +135,7 @@ class MaskEditor(QDialog):
         if self._session:
             return
         try:
-            self._session = session = SamSession(Weights(self.kind.currentData(), self._file))
+            self._session = session = SamSession(SamWeights(self.kind.currentData(), self._file))
         except UserError as error:
             self._sam_failed(error.message)
             return

@@ -238,7 +238,7 @@ class Banner(QFrame):
         return self._words.text()
 
 
-class Choice(QWidget):
+class ChoiceButtons(QWidget):
     """One of a few values, a click each. It is one stop for Tab; arrows and digits choose.
 
     Where `optional`, a second click or Delete takes the answer back to None.

@@ -10,17 +10,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QDialog, QStackedWidget
 
-from app.records.rights import Right
+from app.records.access.rights import Right
 from app.ui.background import Background
 from app.ui.dialogs import confirm
 from app.ui.idle import IdleWatch
-from app.ui.records.gate import Gate
+from app.ui.login.page import LoginPage
 from app.ui.widgets import label
 from resources.language import Language, Text
 
 if TYPE_CHECKING:
-    from app.records.clinic import Records
-    from app.station import Station
+    from app.records.records import Records
+    from app.station.station import Station
     from app.ui.workspace import Workspace
 
 
@@ -33,7 +33,7 @@ class Window(QStackedWidget):
         self._say = say
         self.records: Records | None = None
         self.workspace: Workspace | None = None
-        self.gate = Gate(data, say) if data else None
+        self.login_page = LoginPage(data, say) if data else None
         self.setWindowTitle(say("Wangzhen") if data else say("Wangzhen: practice"))
         self.background = Background(self, self._fail)
         self.idle = IdleWatch(self)
@@ -43,38 +43,38 @@ class Window(QStackedWidget):
         self.addWidget(self.waiting)
         self._may_close = False
         self._station: Station | None = None
-        if self.gate:
-            self.addWidget(self.gate)
-            self.setCurrentWidget(self.gate)
-            self.gate.entered.connect(self._enter)
+        if self.login_page:
+            self.addWidget(self.login_page)
+            self.setCurrentWidget(self.login_page)
+            self.login_page.entered.connect(self._enter)
 
     def load(self) -> None:
         """Call it once the window has been painted."""
         self.background.run(lambda: import_module("app.ui.workspace"))
-        if not self.gate:
+        if not self.login_page:
             self.background.run(self._open_practice, self._show_practice)
 
     def lock(self, for_right: Right | None = None) -> None:
         """Nothing of a patient stays in sight. The open visit is saved, and waits for the next login."""
-        if self.gate and self.records and self.workspace and self.currentWidget() is self.workspace:
+        if self.login_page and self.records and self.workspace and self.currentWidget() is self.workspace:
             self.workspace.current.save()
             if popup := QApplication.activePopupWidget():
                 popup.close()
             for dialog in self.findChildren(QDialog):
                 dialog.reject()
-            self.gate.lock(self.records, for_right)
-            self.setCurrentWidget(self.gate)
+            self.login_page.lock(self.records, for_right)
+            self.setCurrentWidget(self.login_page)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         workspace = self.workspace
         if (
             workspace
             and not self._may_close
-            and (self.gate or workspace.training or workspace.current.unsaved)
+            and (self.login_page or workspace.training or workspace.current.unsaved)
         ):
             current = workspace.current
             current.save()
-            count = current.records.visits.count_unfinished if self.gate else lambda: 0
+            count = current.records.visits.count_unfinished if self.login_page else lambda: 0
             current.background.run(count, self._ask_to_close, lambda _: self._ask_to_close(0), key="close")
             event.ignore()
             return
@@ -85,8 +85,8 @@ class Window(QStackedWidget):
             self.workspace.shut_down()
         elif self._station:
             self._station.instrument.link.close()
-        if self.gate:
-            self.gate.shut_down()
+        if self.login_page:
+            self.login_page.shut_down()
         if self.records:
             self.records.close()
         self.workspace = self.records = self._station = None
@@ -127,7 +127,7 @@ class Window(QStackedWidget):
 
     def _enter(self, records: Records) -> None:
         def assemble() -> None:
-            from app.station import Station
+            from app.station.station import Station
 
             self._station = Station(records, self._say)
 
@@ -161,7 +161,7 @@ class Window(QStackedWidget):
         self._read_idle_limit()
 
     def _read_idle_limit(self) -> None:
-        if self.gate and self.records:
+        if self.login_page and self.records:
             self.background.run(
                 self.records.settings, lambda s: setattr(self.idle, "limit_s", s.idle_minutes * 60)
             )

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
-from app.station import Station
+from app.station.station import Station
 from app.ui.calibration.page import CalibrationPage
 from app.ui.capture.page import CapturePage
 from app.ui.grades import GradesPanel
@@ -42,7 +42,7 @@ class Workspace(QWidget):
     def __init__(self, station: Station, say: Language) -> None:
         super().__init__()
         self.station, self._say = station, say
-        self.current = CurrentVisit(self, station.desk, say)
+        self.current = CurrentVisit(self, station.analysis, say)
         self.today = TodayPage(station.records, station.calibrations.in_force, say)
         self.visit = VisitPage(self.current, say)
         self.pages: dict[str, QWidget] = {"today": self.today, "visit": self.visit}
@@ -185,7 +185,7 @@ class Workspace(QWidget):
 
     def _name_patient(self) -> None:
         visit = self.current.visit
-        words = self._say("Current patient: {name}", name=visit.person.identity.name) if visit else ""
+        words = self._say("Current patient: {name}", name=visit.patient.identity.name) if visit else ""
         self.patient.setText(words.replace("&", "&&"))
         self.patient.setVisible(visit is not None)
         self.rail.buttons["visit"].setEnabled(visit is not None)

@@ -7,10 +7,10 @@ import numpy as np
 
 from devices.calibration.calibration import PATCH_LIMIT_AB, VALID_HOURS, Calibration, Patch, shot_time
 from devices.calibration.chart import Edition, reference_lab
-from devices.calibration.checks import Reading, Refusal, patch_names, read_chart
+from devices.calibration.checks import ChartReading, Refusal, patch_names, read_chart
 from devices.calibration.colour import Floats, decode, delta_e00, from_lab, to_bytes, to_lab
 from devices.calibration.finder import find_chart
-from devices.calibration.fitting import Fit, best_fit, fit
+from devices.calibration.fitting import FittedCorrection, best_fit, fit
 from devices.calibration.sampling import pitch_px
 from devices.photo import Photo
 from devices.setup import Setup
@@ -23,8 +23,8 @@ _CLEARLY_BETTER = 0.8
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
-    reading: Reading
+class CalibrationResult:
+    reading: ChartReading
     fitted: Calibration | None = None  # kept even where it broke the limit, to show by how much
 
     @property
@@ -32,10 +32,12 @@ class Attempt:
         return None if self.reading.refusal else self.fitted
 
 
-def calibrate(photo: Photo, edition: Edition | None = None, valid_hours: float = VALID_HOURS) -> Attempt:
+def calibrate(
+    photo: Photo, edition: Edition | None = None, valid_hours: float = VALID_HOURS
+) -> CalibrationResult:
     reading = _read(photo)
     if reading.refusal or reading.patches is None:
-        return Attempt(reading)
+        return CalibrationResult(reading)
     edition, chosen = _fit_edition(reading.patches, edition)
     calibration = Calibration(
         version=1,
@@ -57,10 +59,10 @@ def calibrate(photo: Photo, edition: Edition | None = None, valid_hours: float =
             limit=PATCH_LIMIT_AB,
         )
         reading = replace(reading, refusal=Refusal("limit", reason))
-    return Attempt(reading, calibration)
+    return CalibrationResult(reading, calibration)
 
 
-def _read(photo: Photo) -> Reading:
+def _read(photo: Photo) -> ChartReading:
     rgb = photo.rgb
     sighting = find_chart(rgb)
     if sighting is None or not sighting.sure:
@@ -73,7 +75,7 @@ def _read(photo: Photo) -> Reading:
     return read_chart(sighting, rgb)
 
 
-def _fit_edition(patches: Floats, edition: Edition | None) -> tuple[Edition, Fit]:
+def _fit_edition(patches: Floats, edition: Edition | None) -> tuple[Edition, FittedCorrection]:
     if edition:
         return edition, best_fit(patches, reference_lab(edition))
     newer = best_fit(patches, reference_lab("after-2014"))
@@ -83,7 +85,7 @@ def _fit_edition(patches: Floats, edition: Edition | None) -> tuple[Edition, Fit
     return "after-2014", newer
 
 
-def _patches(encoded: Floats, chosen: Fit, edition: Edition) -> tuple[Patch, ...]:
+def _patches(encoded: Floats, chosen: FittedCorrection, edition: Edition) -> tuple[Patch, ...]:
     reference = reference_lab(edition)
     errors = np.column_stack(
         [

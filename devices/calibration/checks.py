@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from devices.calibration.chart import BLACK, CELLS, GREYS, PATCH_NAMES, WHITE, reference_lab
 from devices.calibration.colour import Floats, decode, from_lab, luminance
 from devices.calibration.correction import developed
-from devices.calibration.finder import Sighting, shrunk
+from devices.calibration.finder import ChartLocation, shrunk
 from devices.calibration.fitting import fit, ignore_worst, linear_gains
 from devices.calibration.sampling import NEIGHBOURS, Samples, pitch_px, sample, sample_outlines
 from resources.language import Text, text
@@ -69,7 +69,7 @@ class Refusal:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ChartReading:
     """What a picture showed of the chart."""
 
     refusal: Refusal | None
@@ -77,14 +77,14 @@ class Reading:
     patches: Floats | None = None  # 24 x 3, encoded sRGB
 
 
-def read_chart(sighting: Sighting | None, rgb: NDArray[np.uint8]) -> Reading:
+def read_chart(sighting: ChartLocation | None, rgb: NDArray[np.uint8]) -> ChartReading:
     if (sighting is None or sighting.match < _MIN_MATCH) and _out_of_focus(rgb):
         advice = text("The picture is out of focus, and no chart can be made out. Focus on the chart.")
-        return Reading(Refusal("blurred", advice))
+        return ChartReading(Refusal("blurred", advice))
     if sighting is None or (
         sighting.match < _MIN_MATCH and sighting.squares + sighting.beyond < _GRID_SQUARES
     ):
-        return Reading(
+        return ChartReading(
             Refusal(
                 "no_chart", text("No colour chart was found. Hold it at the chin rest, facing the camera.")
             )
@@ -92,21 +92,21 @@ def read_chart(sighting: Sighting | None, rgb: NDArray[np.uint8]) -> Reading:
     samples = sample(sighting, rgb)
     if sighting.match < _MIN_MATCH and _monochrome(samples.patches):
         advice = text("The picture is black and white, or all in one tint. Set the camera to natural colour.")
-        return Reading(Refusal("monochrome", advice))
+        return ChartReading(Refusal("monochrome", advice))
     if sighting.match < _MIN_MATCH or sighting.beyond > _MAX_BEYOND:
-        return Reading(_wrong_chart())
+        return ChartReading(_wrong_chart())
     outlines = (sample_outlines(sighting, rgb.shape) + 0.5) / rgb.shape[1::-1]
     if outlines.min() < 0 or outlines.max() > 1:
         advice = text("Part of the chart is outside the picture. Move it to the middle.")
-        return Reading(Refusal("cut_off", advice), outlines)
+        return ChartReading(Refusal("cut_off", advice), outlines)
     if pitch_px(sighting, rgb.shape) < _MIN_PITCH_PX:
         advice = text("The chart is too small in the picture. Bring it closer.")
-        return Reading(Refusal("too_small", advice), outlines)
+        return ChartReading(Refusal("too_small", advice), outlines)
     refusal = _exposure(samples) or _obstruction(samples) or _colours(samples.patches)
     if refusal and refusal.code not in ("clipped", "dark") and samples.softness > _SOFT_EDGE:
         advice = text("The chart is out of focus, or it moved. Focus on it, and hold it still.")
         refusal = Refusal("blurred", advice)  # which fills in the lines, as a reflection or a cover does
-    return Reading(refusal, outlines, samples.patches)
+    return ChartReading(refusal, outlines, samples.patches)
 
 
 def patch_names(patches: NDArray[np.intp]) -> list[Text]:

@@ -22,7 +22,7 @@ _TURNS = [
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class ChartLocation:
     """The likeliest place of the chart. Whether it can be used is another matter."""
 
     grid: Floats  # homography from (column, row) to fractions of the picture's width and height
@@ -43,8 +43,8 @@ class Sighting:
         return max(self.match, 0) ** 4 * self.squares
 
 
-def find_chart(rgb: NDArray[np.uint8], sides: tuple[int, ...] = _SEARCH_SIDES) -> Sighting | None:
-    best: Sighting | None = None
+def find_chart(rgb: NDArray[np.uint8], sides: tuple[int, ...] = _SEARCH_SIDES) -> ChartLocation | None:
+    best: ChartLocation | None = None
     for side in sides:
         small = shrunk(rgb, side)
         for lattice in lattices(small, _EDGE_LEVELS):
@@ -66,7 +66,7 @@ def shrunk(rgb: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
     return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
 
 
-def _lay_chart(lattice: Lattice, rgb: NDArray[np.uint8]) -> Sighting | None:
+def _lay_chart(lattice: Lattice, rgb: NDArray[np.uint8]) -> ChartLocation | None:
     """Try the chart on the lattice in every position, turn and mirror image, and keep the best match."""
     columns, rows = np.rint(lattice.centres).astype(int).T
     seen = _signature(rgb[rows, columns] / 255)
@@ -95,7 +95,7 @@ def _lay_chart(lattice: Lattice, rgb: NDArray[np.uint8]) -> Sighting | None:
         return None  # it would reach past the horizon
     beyond = ((cells >= -1) & (cells <= (COLUMNS, ROWS))).all(-1) & ~inside
     in_fractions = grid / [[rgb.shape[1]], [rgb.shape[0]], [1]]
-    return Sighting(in_fractions, float(match), int(inside.sum()), int(beyond.sum()))
+    return ChartLocation(in_fractions, float(match), int(inside.sum()), int(beyond.sum()))
 
 
 def _signature(encoded: Floats) -> Floats:

@@ -47,7 +47,7 @@ _WHITE_AT = 0.85  # of the range, which leaves room for a glint
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FittedCorrection:
     correction: Correction
     after: Floats  # 24 x 3, Lab
     left_out: Floats  # 24 x 3, Lab, each by the fit to the other 23
@@ -64,7 +64,7 @@ class Fit:
         return float(self.left_out_00.mean()) * (_LINEAR_HANDICAP if self.correction.gains else 1)
 
 
-def best_fit(encoded: Floats, reference: Floats) -> Fit:
+def best_fit(encoded: Floats, reference: Floats) -> FittedCorrection:
     """Of the kinds that keep every patch within the protocol's limit, the best on colours it never saw."""
     fits = [
         fit(method, encoded, reference, gains=gains)
@@ -116,7 +116,7 @@ def fit(
     reweigh: Callable[[Floats, Floats], Floats] | None = None,
     rounds: int = _ROUNDS,
     gains: Gains | None = None,
-) -> Fit:
+) -> FittedCorrection:
     clipped = encoded.max(1) > _CLIPPED_LEVELS[1]
     encoded = developed(encoded, gains)
     clipped |= encoded.min(1) < _CLIPPED_LEVELS[0]
@@ -146,7 +146,9 @@ def fit(
     curves, matrix = _curves(parameters)[0], parameters[0, _BENDS:].reshape(3, TERMS)
     red, green, blue = matrix.tolist()
     correction = Correction(method, tuple(curves.tolist()), (red, green, blue), gains)
-    return Fit(correction, lab[0], left_out, delta_e_ab(lab[0], reference), delta_e00(left_out, reference))
+    return FittedCorrection(
+        correction, lab[0], left_out, delta_e_ab(lab[0], reference), delta_e00(left_out, reference)
+    )
 
 
 def _curves(parameters: Floats) -> Floats:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from devices.calibration.chart import CELLS, COLUMNS, ROWS
 from devices.calibration.colour import Floats
-from devices.calibration.finder import Sighting
+from devices.calibration.finder import ChartLocation
 
 _CELL_PX = 40
 _SAMPLE_PX = 20  # the middle of a patch, clear of the blur and the sharpening at its edge
@@ -30,19 +30,19 @@ class Samples:
     softness: float  # the width of a patch's edge, in the worse direction, as a share of the pitch
 
 
-def sample_outlines(sighting: Sighting, shape: tuple[int, ...]) -> Floats:
+def sample_outlines(sighting: ChartLocation, shape: tuple[int, ...]) -> Floats:
     """The four corners of what is read from each patch, in pixels of a picture of this shape."""
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * _SAMPLE_PX / _CELL_PX / 2
     return sighting.place(CELLS[:, None] + corners, shape)
 
 
-def pitch_px(sighting: Sighting, shape: tuple[int, ...]) -> float:
+def pitch_px(sighting: ChartLocation, shape: tuple[int, ...]) -> float:
     """The least distance between the centres of two patches."""
     centres = sighting.place(CELLS, shape)
     return float(np.linalg.norm(centres[NEIGHBOURS[:, 0]] - centres[NEIGHBOURS[:, 1]], axis=-1).min())
 
 
-def sample(sighting: Sighting, rgb: NDArray[np.uint8]) -> Samples:
+def sample(sighting: ChartLocation, rgb: NDArray[np.uint8]) -> Samples:
     chart = _straighten(sighting, rgb)
     edge = (_CELL_PX - _SAMPLE_PX) // 2
     cells = chart.reshape(ROWS, _CELL_PX, COLUMNS, _CELL_PX, 3)[:, edge:-edge, :, edge:-edge]
@@ -54,7 +54,7 @@ def sample(sighting: Sighting, rgb: NDArray[np.uint8]) -> Samples:
     return Samples(patches, blotches, gaps, max(_edge_width(chart), _edge_width(chart.swapaxes(0, 1))))
 
 
-def _straighten(sighting: Sighting, rgb: NDArray[np.uint8]) -> Floats:
+def _straighten(sighting: ChartLocation, rgb: NDArray[np.uint8]) -> Floats:
     """Read at three times the size and averaged down, which takes out a sensor's noise."""
     cell = _CELL_PX * 3
     corners = CELLS[[0, COLUMNS - 1, -1, -COLUMNS]]

@@ -16,7 +16,7 @@ from devices.photo import read_photo
 from resources import FOLDER
 from resources.language import Text, text
 
-Mishap: TypeAlias = Literal["blur", "cover", "tint", "unplug"]
+SimulatedFault: TypeAlias = Literal["blur", "cover", "tint", "unplug"]
 LIVE_WIDTH = 1056  # px, as a Canon's live view
 BLUR = 0.006  # Gaussian sigma, as a share of the picture's width
 TINT = (1.0, 0.93, 0.8)  # gains on R, G and B: an ageing, yellowed lamp
@@ -24,17 +24,17 @@ _MASK_BLUE = (150, 195, 220)
 
 
 @dataclass
-class Mishaps:
+class SimulatedFaults:
     """What is wrong just now. It outlives a connection, as a pulled cable does."""
 
-    active: frozenset[Mishap] = frozenset()
+    active: frozenset[SimulatedFault] = frozenset()
 
-    def switch(self, mishap: Mishap, on: bool) -> None:
+    def switch(self, mishap: SimulatedFault, on: bool) -> None:
         self.active = self.active | {mishap} if on else self.active - {mishap}
 
 
 class PracticeCamera(Camera):
-    def __init__(self, mishaps: Mishaps) -> None:
+    def __init__(self, mishaps: SimulatedFaults) -> None:
         self._mishaps = mishaps
         self._jpeg = lru_cache(maxsize=4)(_jpeg)
 
@@ -55,7 +55,7 @@ class PracticeCamera(Camera):
         return Capture(self._jpeg(scene, self._mishaps.active, live=False), f"practice-{scene}.jpg")
 
 
-def _jpeg(scene: Scene, mishaps: frozenset[Mishap], live: bool) -> bytes:
+def _jpeg(scene: Scene, mishaps: frozenset[SimulatedFault], live: bool) -> bytes:
     rgb = _spoil(_picture(scene), mishaps)
     if live:
         scale = LIVE_WIDTH / rgb.shape[1]
@@ -73,7 +73,7 @@ def _picture(scene: Scene) -> NDArray[np.uint8]:
     return read_photo(FOLDER / "practice" / f"{scene}.jpg").rgb
 
 
-def _spoil(rgb: NDArray[np.uint8], mishaps: frozenset[Mishap]) -> NDArray[np.uint8]:
+def _spoil(rgb: NDArray[np.uint8], mishaps: frozenset[SimulatedFault]) -> NDArray[np.uint8]:
     rows, columns = rgb.shape[:2]
     if "cover" in mishaps:  # a surgical mask, pulled half down
         centre, half_size = (columns // 2, int(rows * 0.8)), (int(columns * 0.2), int(rows * 0.2))

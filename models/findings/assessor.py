@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.findings.clinic_grades import ClinicGrades
-from models.findings.clue import Clue, Verdict, cannot_tell
-from models.findings.face_clues import face_clues
+from models.findings.evidence import Evidence, Verdict, cannot_tell
+from models.findings.face_evidence import face_clues
 from models.findings.finding import Finding
 from models.findings.light import has_cast, skin_colour
 from models.findings.rules import bundled_rules
 from models.findings.signs import SignReader
-from models.findings.tongue_clues import colour_clues, shape_clues, sign_clues, surface_clues
 from models.findings.tongue_colours import TongueColours
+from models.findings.tongue_evidence import colour_clues, shape_clues, sign_clues, surface_clues
 from models.findings.vocabulary import ITEMS
 from models.measurements.colour import Lab, Mask
+from models.measurements.image import MeasuredImage, enlarged
 from models.measurements.marks import Marks
 from models.measurements.parts import TongueParts
-from models.measurements.surface import Surface, enlarged
 from models.subject import Pixels, Subject
 from resources.language import Text, text
 
@@ -53,7 +53,7 @@ class Assessor:
         names = [name for name, item in ITEMS.items() if item.source == subject.view]
         if f"{subject.view}.lab_l" not in measurements:
             return Assessment({name: Finding(name, None, reason=_too_little()) for name in names}, {})
-        surface = Surface.of(subject)
+        surface = MeasuredImage.of(subject)
         skin = skin_colour(subject.view, surface)
         if subject.view == "tongue":
             clues, zones = self._tongue_clues(subject, surface, skin, measurements)
@@ -91,8 +91,8 @@ class Assessor:
         return Assessment(findings, overlays)
 
     def _tongue_clues(
-        self, subject: Subject, surface: Surface, skin: Lab | None, measurements: Mapping[str, float]
-    ) -> tuple[dict[str, Clue], dict[str, Mask]]:
+        self, subject: Subject, surface: MeasuredImage, skin: Lab | None, measurements: Mapping[str, float]
+    ) -> tuple[dict[str, Evidence], dict[str, Mask]]:
         parts = TongueParts.of(surface)
         marks = Marks.of(surface, parts)
         clues = colour_clues(surface, parts, skin) | surface_clues(surface, parts, marks)
@@ -100,7 +100,7 @@ class Assessor:
         clues |= sign_clues(surface, parts, marks, self._signs.read(subject))
         return clues, parts.zones
 
-    def _verdict(self, name: str, clue: Clue, calibrated: bool) -> Verdict:
+    def _verdict(self, name: str, clue: Evidence, calibrated: bool) -> Verdict:
         bundled, own = self._rules[name](clue.evidence), self.grades.of(name, calibrated)
         return own.overrule(clue.evidence, bundled) if own else bundled
 

@@ -3,7 +3,7 @@
 import math
 
 from models.findings.light import has_cast, skin_colour
-from models.measurements.surface import Surface
+from models.measurements.image import MeasuredImage
 from models.subject import Pixels, Subject
 
 _USUAL_SKIN = (23, 22)  # a* and b* at standard lightness: the middle of the training tongues' surroundings
@@ -16,7 +16,7 @@ def cast_removed(taken: tuple[Subject, Pixels], corrected: tuple[Subject, Pixels
 
 
 def _light(subject: Subject, surround: Pixels) -> tuple[bool, float | None]:
-    surface = Surface.of(subject)
+    surface = MeasuredImage.of(subject)
     skin = skin_colour(subject.view, surface)
     off = math.dist(skin[1:], _USUAL_SKIN) if skin and subject.view == "tongue" else None
     return has_cast(subject.view, skin, surface, surround), off

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from models.findings.clue import Verdict
-from models.findings.finding import Evidence
+from models.findings.evidence import Verdict
+from models.findings.finding import EvidenceValues
 from models.findings.linear import LinearGrader
 from models.findings.vocabulary import ITEMS
 
@@ -20,7 +20,7 @@ class OwnGrade:
         if self.name not in ITEMS or not set(self.grader.weights) <= set(ITEMS[self.name].values):
             raise ValueError(f"{self.name} has no such grades")
 
-    def overrule(self, evidence: Evidence, bundled: Verdict) -> Verdict:
+    def overrule(self, evidence: EvidenceValues, bundled: Verdict) -> Verdict:
         """What the clinic saw too seldom to learn, such as a purple tongue, stands as it was found."""
         if bundled.value not in self.overrules or not set(self.grader.keys) <= set(evidence):
             return bundled

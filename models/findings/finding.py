@@ -8,7 +8,7 @@ from models.findings.item import Item
 from models.findings.vocabulary import ITEMS
 from resources.language import Text, text
 
-Evidence: TypeAlias = dict[str, float]
+EvidenceValues: TypeAlias = dict[str, float]
 """The numbers that were graded, from which a clinic refits its grades. A new definition takes a new key."""
 
 Basis: TypeAlias = Literal["learned", "rule", "clinic", "physician"]
@@ -29,7 +29,7 @@ class Finding:
     zones: tuple[str, ...] = ()  # keys of ZONES, where the sign lies
     calibrated: bool = True  # whether the photo was
     lab: tuple[float, float, float] | None = None  # the measured swatch of a colour, under D65
-    evidence: Evidence = field(default_factory=dict, hash=False)
+    evidence: EvidenceValues = field(default_factory=dict, hash=False)
 
     @property
     def item(self) -> Item:

@@ -14,7 +14,7 @@ from models.measurements.colour import (
     mean_lab,
     to_lab,
 )
-from models.measurements.surface import Surface, shrunk
+from models.measurements.image import MeasuredImage, shrunk
 from models.subject import Pixels, View
 
 # Skin at standard lightness. The first pair holds 98% of the training tongues' surroundings; skin outside
@@ -26,7 +26,7 @@ _NEUTRAL_SHARE = 0.002  # of a picture: about the whites of two eyes
 _FEWEST_SKIN_PX = 60
 
 
-def skin_colour(view: View, surface: Surface) -> Lab | None:
+def skin_colour(view: View, surface: MeasuredImage) -> Lab | None:
     """At standard lightness: a face's own, or that of the skin round a tongue."""
     if view == "face":
         return at_standard_lightness(mean_lab(surface.lab, surface.matte))
@@ -41,7 +41,7 @@ def skin_colour(view: View, surface: Surface) -> Lab | None:
     return STANDARD_L, size * math.cos(angle), size * math.sin(angle)
 
 
-def has_cast(view: View, skin: Lab | None, surface: Surface, surround: Pixels | None) -> bool:
+def has_cast(view: View, skin: Lab | None, surface: MeasuredImage, surround: Pixels | None) -> bool:
     """A face's skin is what is being graded, so it cannot vouch for the light: only something white can."""
     if skin and not _within(skin, _POSSIBLE_HUES, _POSSIBLE_CHROMAS):
         return True

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.findings.finding import Evidence
+from models.findings.finding import EvidenceValues
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,14 @@ class LinearGrader:
         if not self.weights or any(len(row) != len(self.keys) + 1 for row in self.weights.values()):
             raise ValueError("each value needs one weight for each key, and a constant")
 
-    def __call__(self, evidence: Evidence) -> str:
+    def __call__(self, evidence: EvidenceValues) -> str:
         row = [*(evidence[key] for key in self.keys), 1]
         return max(self.weights, key=lambda value: float(np.dot(self.weights[value], row)))
 
     @classmethod
-    def fit(cls, keys: Sequence[str], evidence: Sequence[Evidence], values: Sequence[str]) -> "LinearGrader":
+    def fit(
+        cls, keys: Sequence[str], evidence: Sequence[EvidenceValues], values: Sequence[str]
+    ) -> "LinearGrader":
         """Logistic regression, with a rare value counting as much as a common one."""
         from sklearn.linear_model import LogisticRegression
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from models.findings.clinic_grades import ClinicGrades, OwnGrade
-from models.findings.clue import Verdict
-from models.findings.finding import Evidence, Findings
+from models.findings.evidence import Verdict
+from models.findings.finding import EvidenceValues, Findings
 from models.findings.linear import LinearGrader
 from models.findings.rules import bundled_rules
 from models.findings.tongue_colours import TongueColours
@@ -29,7 +29,7 @@ class Confirmed:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class PhysicianAgreement:
     """With the physicians."""
 
     share: float
@@ -41,15 +41,15 @@ class Refit:
     name: str
     calibrated: bool
     patients: int
-    before: Agreement  # of the bundled grades
-    after: Agreement | None = None  # on patients left out of the fit; None with too few
+    before: PhysicianAgreement  # of the bundled grades
+    after: PhysicianAgreement | None = None  # on patients left out of the fit; None with too few
     own: OwnGrade | None = None  # None unless it is clearly better
 
 
 @dataclass(frozen=True)
 class _Case:
     patient_id: str
-    evidence: Evidence
+    evidence: EvidenceValues
     bundled: Verdict
     value: str
 
@@ -70,12 +70,12 @@ def grades_of(refits: Iterable[Refit]) -> ClinicGrades:
     return ClinicGrades(tuple(each.own for each in refits if each.own))
 
 
-def agreement(one: Sequence[str | None], other: Sequence[str | None]) -> Agreement:
+def agreement(one: Sequence[str | None], other: Sequence[str | None]) -> PhysicianAgreement:
     """Cohen's kappa. "Cannot tell" is a value like any other."""
     share = sum(a == b for a, b in zip(one, other, strict=True)) / len(one)
     ones, others = Counter(one), Counter(other)
     by_chance = sum(ones[value] * others[value] for value in ones) / len(one) ** 2
-    return Agreement(share, (share - by_chance) / (1 - by_chance) if by_chance < 1 else math.nan)
+    return PhysicianAgreement(share, (share - by_chance) / (1 - by_chance) if by_chance < 1 else math.nan)
 
 
 def _refit(name: str, calibrated: bool, cases: list[_Case]) -> Refit:

@@ -9,13 +9,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
-from models.findings.clue import Verdict, cannot_tell
-from models.findings.finding import Evidence
+from models.findings.evidence import Verdict, cannot_tell
+from models.findings.finding import EvidenceValues
 from models.findings.signs import SEVERE
 from models.findings.tongue_colours import TongueColours
 from resources.language import text
 
-Rule: TypeAlias = Callable[[Evidence], Verdict]
+Rule: TypeAlias = Callable[[EvidenceValues], Verdict]
 
 _BARE_OPACITY, _THICK_OPACITY = 0.13, 0.32
 _BARE_A = 25  # an evenly coloured tongue paler than this may be coated all over
@@ -58,16 +58,16 @@ def bundled_rules(colours: TongueColours) -> dict[str, Rule]:
     }
 
 
-def _sign(evidence: Evidence) -> Verdict:
+def _sign(evidence: EvidenceValues) -> Verdict:
     score = evidence["score"]
     return Verdict("severe" if score > SEVERE else "light" if score > 0 else "none", "learned")
 
 
-def _present(key: str, above: float, evidence: Evidence) -> Verdict:
+def _present(key: str, above: float, evidence: EvidenceValues) -> Verdict:
     return Verdict("present" if evidence[key] > above else "none")
 
 
-def _size(evidence: Evidence) -> Verdict:
+def _size(evidence: EvidenceValues) -> Verdict:
     length = evidence["length_to_width"]
     if length < _SHORT:
         return cannot_tell(text("The tongue is not far enough out to judge its build."))
@@ -76,19 +76,19 @@ def _size(evidence: Evidence) -> Verdict:
     return Verdict("thin" if length > _SLENDER else "normal")
 
 
-def _deviation(evidence: Evidence) -> Verdict:
+def _deviation(evidence: EvidenceValues) -> Verdict:
     if evidence["lean_degrees"] > _LEANING_DEGREES:
         return cannot_tell(text("The tongue leans in the photo, but so may the head: check at the bedside."))
     return Verdict("none")
 
 
-def _stasis(evidence: Evidence) -> Verdict:
+def _stasis(evidence: EvidenceValues) -> Verdict:
     if _DARK_MARK < evidence["darkness"] <= _PLAINLY_STASIS:
         return cannot_tell(text("A dark mark may be stasis or the shadow of a fold."))
     return _present("darkness", _PLAINLY_STASIS, evidence)
 
 
-def _coating_amount(evidence: Evidence) -> Verdict:
+def _coating_amount(evidence: EvidenceValues) -> Verdict:
     if evidence["opacity"] >= _BARE_OPACITY:
         return Verdict("thick" if evidence["opacity"] > _THICK_OPACITY else "thin")
     if evidence["a"] < _BARE_A:
@@ -96,13 +96,13 @@ def _coating_amount(evidence: Evidence) -> Verdict:
     return Verdict("none")
 
 
-def _moisture(evidence: Evidence) -> Verdict:
+def _moisture(evidence: EvidenceValues) -> Verdict:
     if evidence["gloss"] < _GLINTING:
         return cannot_tell(text("Nothing glints: the tongue may be dry, or the light too soft to show it."))
     return Verdict("slippery" if evidence["gloss"] > _WET else "moist")
 
 
-def _complexion(evidence: Evidence) -> Verdict:
+def _complexion(evidence: EvidenceValues) -> Verdict:
     hue = math.degrees(math.atan2(evidence["b"], evidence["a"]))
     if evidence["lightness"] < _DARK_L:
         return cannot_tell(text("A photo cannot tell a dusky face from dark skin or dim light."))
@@ -113,13 +113,13 @@ def _complexion(evidence: Evidence) -> Verdict:
     return Verdict("red" if hue < _FLUSHED_HUE else "yellow" if hue > _YELLOW_HUE else "normal")
 
 
-def _lustre(evidence: Evidence) -> Verdict:
+def _lustre(evidence: EvidenceValues) -> Verdict:
     if evidence["sheen"] < _SHEEN:
         return cannot_tell(text("No sheen shows: the skin may be dull, or the light too soft to show it."))
     return Verdict("lustrous")
 
 
-def _lip_colour(evidence: Evidence) -> Verdict:
+def _lip_colour(evidence: EvidenceValues) -> Verdict:
     if evidence["face_lightness"] < _DARK_L:
         return cannot_tell(text("On dark skin or in dim light, pigment hides the colour of the lips."))
     if evidence["b"] < 0:
@@ -131,7 +131,7 @@ def _lip_colour(evidence: Evidence) -> Verdict:
     return Verdict("red" if evidence["a"] > _RED_LIP_A else "light_red")
 
 
-def _region(usually_redder: float, evidence: Evidence) -> Verdict:
+def _region(usually_redder: float, evidence: EvidenceValues) -> Verdict:
     redder, yellower = evidence["redder"] - usually_redder, evidence["yellower"]
     if abs(evidence["lighter"]) > _REGION_L or yellower < -_REGION_CHROMA:
         return cannot_tell(text("This part stands out, but shadow, shine or hair may be the cause."))

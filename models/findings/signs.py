@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from models.measurements.colour import Plane
-from models.measurements.surface import SCALE, halved
+from models.measurements.image import SCALE, halved
 from models.network import Network
 from models.subject import Labels, Subject
 from resources import FOLDER

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from models.findings.clue import Verdict
-from models.findings.finding import Evidence
+from models.findings.evidence import Verdict
+from models.findings.finding import EvidenceValues
 from models.findings.linear import LinearGrader
 from resources import FOLDER
 
@@ -29,7 +29,7 @@ class TongueColours:
     def load(cls, path: Path = COLOUR_WEIGHTS) -> "TongueColours":
         return msgspec.json.decode(path.read_bytes(), type=cls)
 
-    def body_colour(self, evidence: Evidence) -> Verdict:
+    def body_colour(self, evidence: EvidenceValues) -> Verdict:
         evidence = at_usual_saturation(evidence)
         if evidence["body_b"] < _PURPLE_B:
             return Verdict("purple")
@@ -37,13 +37,13 @@ class TongueColours:
             return Verdict("crimson")
         return Verdict(self.body(evidence), "learned")
 
-    def coating_colour(self, evidence: Evidence) -> Verdict:
+    def coating_colour(self, evidence: EvidenceValues) -> Verdict:
         if evidence["dusky"] > _DUSKY_SHARE:
             return Verdict("grey_black")
         return Verdict(self.coating(at_usual_saturation(evidence)), "learned")
 
 
-def at_usual_saturation(evidence: Evidence) -> Evidence:
+def at_usual_saturation(evidence: EvidenceValues) -> EvidenceValues:
     """Undo a camera that washes colours out, or one that heightens them.
 
     Such a camera moves skin and tongue the same way, so only what both share is undone: fair skin cannot make

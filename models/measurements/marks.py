@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from models.measurements.colour import Mask, Plane
+from models.measurements.image import SCALE, MeasuredImage, disc, grown, shrunk, surroundings
 from models.measurements.parts import TongueParts
-from models.measurements.surface import SCALE, Surface, disc, grown, shrunk, surroundings
 
 _GROOVE_PX, _DOT_PX = 1.3, 1.7  # the blurs that suit marks of about 1 mm, on a tongue of 45 mm
 _INSET_PX = 5  # the outline itself curves more than any mark
@@ -26,7 +26,7 @@ class Marks:
     red_dots: Plane
 
     @classmethod
-    def of(cls, surface: Surface, parts: TongueParts) -> "Marks":
+    def of(cls, surface: MeasuredImage, parts: TongueParts) -> "Marks":
         lightness = surface.lab[..., 0] + 16
         searched = shrunk(surface.inside, _INSET_PX) & ~grown(surface.glare, 2)
         across, along = _curvatures(cv2.log(lightness), _GROOVE_PX)
@@ -57,7 +57,7 @@ def long_grooves(grooves: Plane, above: float = GROOVE, shortest_px: int = 10) -
     return long.take(parts)
 
 
-def dark_marks(surface: Surface, parts: TongueParts) -> Plane:
+def dark_marks(surface: MeasuredImage, parts: TongueParts) -> Plane:
     """How much darker than its surroundings each place is, if it is too wide to be a groove.
 
     In the red channel, which a red spot leaves alone. The root and midline are left out, as shadowed.
@@ -70,7 +70,7 @@ def dark_marks(surface: Surface, parts: TongueParts) -> Plane:
     return darkness * (shrunk(surface.inside, _INSET_PX) & parts.front & ~midline)
 
 
-def bare_patches(surface: Surface, parts: TongueParts) -> Plane:
+def bare_patches(surface: MeasuredImage, parts: TongueParts) -> Plane:
     """How much redder each place is than the coating that encloses it."""
     inner = shrunk(surface.inside, _INSET_PX)
     redness = cv2.morphologyEx(np.where(inner, parts.redness, 2), cv2.MORPH_OPEN, disc(3))

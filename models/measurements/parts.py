@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from models.measurements.colour import STANDARD_L, Mask, Plane
-from models.measurements.surface import Surface, enlarged, shrunk, smoothed
+from models.measurements.image import MeasuredImage, enlarged, shrunk, smoothed
 from models.subject import Subject
 
 _ZONE = 0.2  # of the length for tip and root, and of each row's width for an edge: the common convention
@@ -27,7 +27,7 @@ class TongueParts:
     redness: Plane  # as a share of this tongue's bare parts', whatever the exposure
 
     @classmethod
-    def of(cls, surface: Surface) -> "TongueParts":
+    def of(cls, surface: MeasuredImage) -> "TongueParts":
         """At the surface's scale. Body and coating share the whole tongue, and run on under the glare."""
         inside, lightness = surface.inside, surface.lab[..., 0] + 16
         redness = smoothed(surface.lab[..., 1] * (STANDARD_L + 16) / lightness, surface.matte, 2)
@@ -41,7 +41,7 @@ class TongueParts:
 
 def tongue_parts(subject: Subject) -> TongueParts:
     """At the subject's size, for drawing."""
-    parts, inside = TongueParts.of(Surface.of(subject)), subject.labels > 0
+    parts, inside = TongueParts.of(MeasuredImage.of(subject)), subject.labels > 0
     coating, glare, lit, front = (
         enlarged(mask) & inside for mask in (parts.coating, parts.glare, parts.lit, parts.front)
     )

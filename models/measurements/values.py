@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from models.measurements.colour import Mask, colour_values
+from models.measurements.image import MeasuredImage
 from models.measurements.marks import RED_DOT, Marks, long_grooves, peaks
 from models.measurements.parts import TongueParts
 from models.measurements.shape import shape_values
-from models.measurements.surface import Surface
 from models.measurements.texture import texture_values
 from models.subject import Region, Subject
 
@@ -20,7 +20,7 @@ _RGB_COATING = -45  # SelectorNet's rule: coating where R - (G + B) is this or l
 
 def measure(subject: Subject) -> dict[str, float]:
     """Keys are view.value or view.region.value. A region too small to measure has no keys."""
-    surface = Surface.of(subject)
+    surface = MeasuredImage.of(subject)
     area = int(np.count_nonzero(surface.inside))
     if area < FEWEST_PX:
         return {}
@@ -48,7 +48,7 @@ def measure(subject: Subject) -> dict[str, float]:
     return {f"{subject.view}.{key}": float(value) for key, value in values.items()}
 
 
-def _tongue_regions(surface: Surface, parts: TongueParts) -> dict[str, Mask]:
+def _tongue_regions(surface: MeasuredImage, parts: TongueParts) -> dict[str, Mask]:
     red, green, blue = cv2.split(surface.rgb.astype(np.int16))
     by_rgb = red - green - blue <= _RGB_COATING
     return {

@@ -6,8 +6,7 @@ import numpy as np
 
 from models.quality import verdict
 from models.quality.bearing import BearingReader
-from models.quality.problem import Inspection, Problem
-from models.quality.readings import (
+from models.quality.metrics import (
     brightest,
     colour_spread,
     face_readings,
@@ -16,6 +15,7 @@ from models.quality.readings import (
     tongue_length,
     within_picture,
 )
+from models.quality.problem import Inspection, Problem
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.surface import INPUT_SIDE, TONGUE_ROOM, SurfaceReader, widened
 from models.segmentation.tongue import TongueSegmenter

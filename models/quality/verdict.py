@@ -5,8 +5,8 @@
 
 from collections.abc import Iterator
 
+from models.quality.metrics import FaceMetrics, QualityMetrics
 from models.quality.problem import Problem
-from models.quality.readings import FaceReadings, Readings
 from models.subject import View
 from resources.language import text
 
@@ -30,7 +30,7 @@ _LEAST_COLOUR = 0.012  # round good tongues and faces 0.02 or more; real toned p
 _LEAST_COLOUR_ANYWHERE = 0.008  # of a whole picture with no subject, which may be a grey chamber
 
 
-def tongue_problems(readings: Readings, length: float) -> tuple[Problem, ...]:
+def tongue_problems(readings: QualityMetrics, length: float) -> tuple[Problem, ...]:
     shown = list(_framing("tongue", readings))
     if readings.hidden > _MOST_HIDDEN:
         advice = text("The tongue is partly covered: keep lips, teeth, fingers and mask clear of it.")
@@ -40,7 +40,7 @@ def tongue_problems(readings: Readings, length: float) -> tuple[Problem, ...]:
     return (*_exposure(readings), *shown, *_finish(readings))
 
 
-def face_problems(readings: Readings, face: FaceReadings) -> tuple[Problem, ...]:
+def face_problems(readings: QualityMetrics, face: FaceMetrics) -> tuple[Problem, ...]:
     # The mesh guesses at what it cannot see, so only a whole face has a pose.
     shown = [*_framing("face", readings), *_face_cover(readings, face)] or _pose(face)
     return (*_exposure(readings), *shown, *_finish(readings))
@@ -65,13 +65,13 @@ def darkness(brightness: int) -> Iterator[Problem]:
         yield Problem("too_dark", text("The picture is too dark: check that the lamp is on."))
 
 
-def _exposure(readings: Readings) -> Iterator[Problem]:
+def _exposure(readings: QualityMetrics) -> Iterator[Problem]:
     yield from darkness(readings.brightness)
     if readings.clipped > _MOST_CLIPPED:
         yield Problem("too_bright", text("The picture is too bright: check the lamp and the exposure."))
 
 
-def _framing(view: View, readings: Readings) -> Iterator[Problem]:
+def _framing(view: View, readings: QualityMetrics) -> Iterator[Problem]:
     if readings.at_edge > _MOST_AT_EDGE or readings.beyond > _MOST_BEYOND:
         advice = (
             text("The tongue is cut off at the edge of the picture: bring all of it into view.")
@@ -85,7 +85,7 @@ def _framing(view: View, readings: Readings) -> Iterator[Problem]:
         yield Problem("off_centre", text("Ask the patient to move to the middle of the picture."))
 
 
-def _face_cover(readings: Readings, face: FaceReadings) -> Iterator[Problem]:
+def _face_cover(readings: QualityMetrics, face: FaceMetrics) -> Iterator[Problem]:
     if readings.hidden > _MOST_HIDDEN:
         yield Problem(
             "covered", text("The face is partly covered: ask the patient to lower the hand or mask.")
@@ -98,7 +98,7 @@ def _face_cover(readings: Readings, face: FaceReadings) -> Iterator[Problem]:
         )
 
 
-def _pose(face: FaceReadings) -> list[Problem]:
+def _pose(face: FaceMetrics) -> list[Problem]:
     turn_deg, advice = max(
         (abs(face.yaw_deg), text("Ask the patient to turn and look straight at the camera.")),
         (abs(face.roll_deg), text("Ask the patient to hold the head upright.")),
@@ -113,7 +113,7 @@ def _pose(face: FaceReadings) -> list[Problem]:
     return []
 
 
-def _finish(readings: Readings) -> Iterator[Problem]:
+def _finish(readings: QualityMetrics) -> Iterator[Problem]:
     defocus, streak = readings.defocus / _MOST_DEFOCUS, readings.streak / _MOST_STREAK
     if defocus + streak > 1:  # summed, since a blur may be of both kinds or the network unsure which
         yield (

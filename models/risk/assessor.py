@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from models.patient import Patient
+from models.intake import Intake
 from models.risk import eligibility, equation, explanation
+from models.risk.model_input import Abstention, Model, ModelInput, Photos, Rows
 from models.risk.pack import Manifest, Pack, bundled_packs
-from models.risk.question import Abstention, Model, Photos, Question, Rows
 from models.risk.result import CONDITIONS, Risk, condition_name
 from resources.language import Text, text
 
@@ -46,26 +46,24 @@ class RiskAssessor:
             if isinstance(scorer, _Scorer):
                 scorer.warm()
 
-    def assess(self, patient: Patient, photos: Photos) -> dict[str, Risk]:
+    def assess(self, intake: Intake, photos: Photos) -> dict[str, Risk]:
         clinic = self._clinic
         return {
-            condition: _assess(
-                condition, self._bundled.get(condition), clinic.get(condition), patient, photos
-            )
+            condition: _assess(condition, self._bundled.get(condition), clinic.get(condition), intake, photos)
             for condition in dict.fromkeys((*CONDITIONS, *clinic))
         }
 
 
 def _assess(
-    condition: str, bundled: "_Scorer | None", own: "_Scorer | Text | None", patient: Patient, photos: Photos
+    condition: str, bundled: "_Scorer | None", own: "_Scorer | Text | None", intake: Intake, photos: Photos
 ) -> Risk:
     name = condition_name(condition)
-    if known := eligibility.settled(condition, name, patient):
+    if known := eligibility.settled(condition, name, intake):
         return known
-    plain = bundled.score(patient, photos) if bundled else None
+    plain = bundled.score(intake, photos) if bundled else None
     if own is None:
         return plain or Risk(condition, name, "no_model", NO_MODEL)
-    risk = own.score(patient, photos) if isinstance(own, _Scorer) else Risk(condition, name, "abstained", own)
+    risk = own.score(intake, photos) if isinstance(own, _Scorer) else Risk(condition, name, "abstained", own)
     if risk.status == "scored":
         return replace(risk, without_photos=plain)
     if plain and plain.needs_check and not risk.needs_check:
@@ -93,37 +91,39 @@ class _Scorer:
         if self._pack.manifest.views:
             explanation.warm()
 
-    def score(self, patient: Patient, photos: Photos) -> Risk:
+    def score(self, intake: Intake, photos: Photos) -> Risk:
         manifest = self._pack.manifest
         name = condition_name(manifest.condition)
         risk = Risk(manifest.condition, name, "abstained", model=manifest.id, practice=manifest.practice)
-        if reason := eligibility.objection(manifest, patient, photos):
-            return self._abstain(risk, reason, patient)
+        if reason := eligibility.objection(manifest, intake, photos):
+            return self._abstain(risk, reason, intake)
         try:
-            question = self._model.ask(patient, photos)
+            model_input = self._model.ask(intake, photos)
         except Abstention as abstention:
-            return self._abstain(risk, abstention.reason, patient)
-        answer = self._answer(risk, question, eligibility.unasked(manifest, patient))
-        return replace(answer, notes=(*eligibility.cautions(manifest, patient), *answer.notes))
+            return self._abstain(risk, abstention.reason, intake)
+        answer = self._answer(risk, model_input, eligibility.unasked(manifest, intake))
+        return replace(answer, notes=(*eligibility.cautions(manifest, intake), *answer.notes))
 
-    def _abstain(self, risk: Risk, reason: Text, patient: Patient) -> Risk:
-        cause = eligibility.cause_for_check(self._pack.manifest, patient)
+    def _abstain(self, risk: Risk, reason: Text, intake: Intake) -> Risk:
+        cause = eligibility.cause_for_check(self._pack.manifest, intake)
         return replace(risk, reason=reason, notes=(cause,) if cause else (), needs_check=bool(cause))
 
-    def _answer(self, risk: Risk, question: Question, notes: tuple[Text, ...]) -> Risk:
+    def _answer(self, risk: Risk, model_input: ModelInput, notes: tuple[Text, ...]) -> Risk:
         pack, classes = self._pack, self._pack.manifest.classes
 
         def at_site(rows: Rows) -> Rows:
-            return pack.at_site(np.asarray(question.predict(rows), float))
+            return pack.at_site(np.asarray(model_input.predict(rows), float))
 
-        probabilities = at_site(question.row[None])[0]
+        probabilities = at_site(model_input.row[None])[0]
         if not np.isfinite(probabilities).all():
             return replace(risk, reason=text("The model could not work with these inputs."))
         shown = 1 if len(classes) == 2 else int(probabilities.argmax())
         probability, threshold = float(probabilities[shown]), pack.threshold
         weights = None
         if pack.site:  # the reference patients are the cohort's; weighted, their average is the site's
-            weights = np.asarray(question.predict(question.background), float) @ pack.commoner_at(pack.site)
+            weights = np.asarray(model_input.predict(model_input.background), float) @ pack.commoner_at(
+                pack.site
+            )
         return replace(
             risk,
             status="scored",
@@ -132,11 +132,11 @@ class _Scorer:
             threshold=threshold,
             raised=None if threshold is None else probability >= threshold,
             uses_photos=bool(pack.manifest.views),
-            explanation=explanation.explain(question, lambda rows: at_site(rows)[:, shown], weights),
-            notes=(*question.notes, *notes),
+            explanation=explanation.explain(model_input, lambda rows: at_site(rows)[:, shown], weights),
+            notes=(*model_input.notes, *notes),
             probabilities=dict(zip(classes, probabilities.tolist(), strict=True)) if len(classes) > 2 else {},
-            weights=question.weights,
-            heat_maps=question.heat_maps,
+            weights=model_input.weights,
+            heat_maps=model_input.heat_maps,
         )
 
 

@@ -1,9 +1,9 @@
 """Whom a model may score: the rules that come before any arithmetic."""
 
-from models.patient import FIELDS, Patient, weight_query
+from models.intake import FIELDS, Intake, weight_query
 from models.risk import equation, inputs
+from models.risk.model_input import Photos
 from models.risk.pack import Input, Manifest
-from models.risk.question import Photos
 from models.risk.result import Risk
 from models.triage import triage
 from resources.language import Text, text
@@ -27,35 +27,35 @@ RISES_WITH = {
 VIEW_NAMES = {"tongue": text("a tongue photo"), "face": text("a face photo")}
 
 
-def settled(condition: str, name: Text, patient: Patient) -> Risk | None:
+def settled(condition: str, name: Text, intake: Intake) -> Risk | None:
     """The result where no model is called for, whichever packs there are."""
-    pressure = triage(patient).pressure if condition == "hypertension" else None
+    pressure = triage(intake).pressure if condition == "hypertension" else None
     rule, raised = (pressure.rule.code, pressure.rule.raised) if pressure else (None, None)
     name = text("Blood pressure") if pressure else name  # it may be low, or normal
-    if any(patient[field] for field in DIAGNOSES.get(condition, ())):
+    if any(intake[field] for field in DIAGNOSES.get(condition, ())):
         reason = text("Already diagnosed or under treatment, so no estimate is made.")
         notes = (pressure.reading,) if pressure else ()
         return Risk(condition, name, "known", reason, raised=raised, notes=notes, triage_rule=rule)
     if pressure:
         return Risk(condition, name, "measured", pressure.reading, raised=raised, triage_rule=rule)
-    if condition == "gynaecological" and patient.sex == "male":
+    if condition == "gynaecological" and intake.sex == "male":
         return Risk(condition, name, "abstained", text("Does not apply to a man."))
     return None
 
 
-def objection(manifest: Manifest, patient: Patient, photos: Photos) -> Text | None:
+def objection(manifest: Manifest, intake: Intake, photos: Photos) -> Text | None:
     """Why this model must abstain. What rules a patient out comes before what could still be asked."""
-    if manifest.condition == "cad" and patient.chest_pain == "unstable":
+    if manifest.condition == "cad" and intake.chest_pain == "unstable":
         return text("Chest pain that is new, worsening or at rest needs a physician now, not an estimate.")
-    if excluded := [FIELDS[field].label for field in manifest.exclusions if patient[field]]:
+    if excluded := [FIELDS[field].label for field in manifest.exclusions if intake[field]]:
         return text("The model does not apply with: {exclusions}.", exclusions=excluded)
     fields = inputs.fields_of(wanted.name for wanted in manifest.inputs)
-    if "weight" in fields and (query := weight_query(patient)):
+    if "weight" in fields and (query := weight_query(intake)):
         return query
     for wanted in manifest.inputs:
-        if reason := unseen(wanted, patient):
+        if reason := unseen(wanted, intake):
             return reason
-    missing = [FIELDS[field].label for field in fields if inputs.value(patient, field) is None]
+    missing = [FIELDS[field].label for field in fields if inputs.value(intake, field) is None]
     missing += [VIEW_NAMES[view] for view in manifest.views if view not in photos]
     if missing:
         return text("Still needed: {missing}.", missing=missing)
@@ -66,8 +66,8 @@ def objection(manifest: Manifest, patient: Patient, photos: Photos) -> Text | No
     return None
 
 
-def unseen(wanted: Input, patient: Patient) -> Text | None:
-    answer = inputs.value(patient, wanted.name)
+def unseen(wanted: Input, intake: Intake) -> Text | None:
+    answer = inputs.value(intake, wanted.name)
     if answer is None:
         return None
     if wanted.range and wanted.range[0] <= float(answer) <= wanted.range[1]:
@@ -84,28 +84,28 @@ def unseen(wanted: Input, patient: Patient) -> Text | None:
     )
 
 
-def cause_for_check(manifest: Manifest, patient: Patient) -> Text | None:
+def cause_for_check(manifest: Manifest, intake: Intake) -> Text | None:
     """Why a patient whom the model cannot score must not take that for a low risk."""
-    if manifest.condition == "cad" and patient.chest_pain in ANGINA:
+    if manifest.condition == "cad" and intake.chest_pain in ANGINA:
         return text("No estimate does not clear a patient with angina.")
     beyond = [
         inputs.label(wanted.name)
         for wanted in manifest.inputs
         if wanted.range
         and wanted.name in RISES_WITH.get(manifest.condition, ())
-        and float(inputs.value(patient, wanted.name) or 0) > wanted.range[1]
+        and float(inputs.value(intake, wanted.name) or 0) > wanted.range[1]
     ]
-    if manifest.condition == "fatty_liver" and patient.alcohol:
+    if manifest.condition == "fatty_liver" and intake.alcohol:
         beyond.append(FIELDS["alcohol"].label)
-    without_pain = manifest.condition == "cad" and patient.chest_pain != "nonspecific"
-    if not beyond or patient.pregnant or without_pain:
+    without_pain = manifest.condition == "cad" and intake.chest_pain != "nonspecific"
+    if not beyond or intake.pregnant or without_pain:
         return None
     return text("No estimate does not mean a low risk. These point to a higher one: {causes}.", causes=beyond)
 
 
-def cautions(manifest: Manifest, patient: Patient) -> tuple[Text, ...]:
+def cautions(manifest: Manifest, intake: Intake) -> tuple[Text, ...]:
     """What must be read with a score."""
-    if manifest.condition != "cad" or patient.chest_pain not in ANGINA:
+    if manifest.condition != "cad" or intake.chest_pain not in ANGINA:
         return ()
     caution = text("A low figure does not clear a patient with angina.")
     if manifest.method != equation.METHOD:
@@ -115,14 +115,14 @@ def cautions(manifest: Manifest, patient: Patient) -> tuple[Text, ...]:
     )
 
 
-def unasked(manifest: Manifest, patient: Patient) -> tuple[Text, ...]:
+def unasked(manifest: Manifest, intake: Intake) -> tuple[Text, ...]:
     """A note of the exclusions that nobody asked about, which are never taken for a "no"."""
     fields = dict.fromkeys((*DIAGNOSES.get(manifest.condition, ()), *manifest.exclusions))
-    labels = [FIELDS[f].label for f in fields if patient[f] is None and _could_apply(f, patient)]
+    labels = [FIELDS[f].label for f in fields if intake[f] is None and _could_apply(f, intake)]
     return (text("Not asked, and would rule this estimate out: {fields}.", fields=labels),) if labels else ()
 
 
-def _could_apply(field: str, patient: Patient) -> bool:
-    if FIELDS[field].women_only and patient.sex == "male":
+def _could_apply(field: str, intake: Intake) -> bool:
+    if FIELDS[field].women_only and intake.sex == "male":
         return False
-    return field != "pregnant" or (patient.age_years or 0) < PAST_CHILDBEARING_YEARS
+    return field != "pregnant" or (intake.age_years or 0) < PAST_CHILDBEARING_YEARS

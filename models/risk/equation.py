@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from models.patient import Patient
+from models.intake import Intake
 from models.risk import inputs
+from models.risk.model_input import Feature, ModelInput, Photos, Rows
 from models.risk.pack import Pack
-from models.risk.question import Feature, Photos, Question, Rows
 from resources.language import Text, text
 
 METHOD = "equation"
@@ -31,7 +31,7 @@ class Equation(Struct, frozen=True):
     def inputs(self) -> list[str]:
         return list(dict.fromkeys(column.partition("=")[0] for column in self.columns))
 
-    def rows(self, patients: Iterable[Patient]) -> Rows:
+    def rows(self, patients: Iterable[Intake]) -> Rows:
         columns = [column.partition("=") for column in self.columns]
         return np.array([[_cell(p, name, answer) for name, _, answer in columns] for p in patients])
 
@@ -46,8 +46,8 @@ class Equation(Struct, frozen=True):
         return np.column_stack([1 - yes, yes])
 
 
-def _cell(patient: Patient, name: str, answer: str) -> float:
-    given = inputs.value(patient, name)
+def _cell(intake: Intake, name: str, answer: str) -> float:
+    given = inputs.value(intake, name)
     assert given is not None
     return float(given == answer) if answer else float(given)
 
@@ -61,16 +61,16 @@ class EquationModel:
     def warm(self) -> None:
         """Nothing is left to load."""
 
-    def ask(self, patient: Patient, photos: Photos) -> Question:
+    def ask(self, intake: Intake, photos: Photos) -> ModelInput:
         def unanswered(equation: Equation) -> list[str]:
-            return [name for name in equation.inputs if inputs.value(patient, name) is None]
+            return [name for name in equation.inputs if inputs.value(intake, name) is None]
 
         equation = next(equation for equation in self._equations if not unanswered(equation))
         features = tuple(
             Feature(
                 name,
                 inputs.label(name),
-                inputs.show(name, inputs.value(patient, name)),
+                inputs.show(name, inputs.value(intake, name)),
                 tuple(n for n, column in enumerate(equation.columns) if column.partition("=")[0] == name),
             )
             for name in equation.inputs
@@ -85,5 +85,5 @@ class EquationModel:
                     lacking=lacking,
                 ),
             )
-        row, background = equation.rows([patient])[0], np.array(equation.background)
-        return Question(row, background, features, equation.predict, notes=notes)
+        row, background = equation.rows([intake])[0], np.array(equation.background)
+        return ModelInput(row, background, features, equation.predict, notes=notes)

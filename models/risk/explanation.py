@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models.risk.question import Question, Rows
+from models.risk.model_input import ModelInput, Rows
 from models.risk.result import Contribution, Explanation
 
 # Up to here every coalition is tried, which is exact and spares the 2 s import of `shap`.
@@ -16,21 +16,23 @@ SAMPLED_COALITIONS = 512  # beyond it: as many as enumeration costs at its limit
 _global_generator = threading.Lock()  # KernelExplainer draws from NumPy's, and takes no other
 
 
-def explain(question: Question, output: Callable[[Rows], Rows], weights: Rows | None = None) -> Explanation:
+def explain(
+    model_input: ModelInput, output: Callable[[Rows], Rows], weights: Rows | None = None
+) -> Explanation:
     """Share out `output(question.row)` among the features, against the background with these weights."""
-    count = len(question.features)
-    owner = np.empty(len(question.row), int)
-    for number, feature in enumerate(question.features):
+    count = len(model_input.features)
+    owner = np.empty(len(model_input.row), int)
+    for number, feature in enumerate(model_input.features):
         owner[list(feature.columns)] = number
 
     def worth(coalitions: Rows) -> Rows:
         """The mean output when these features are the patient's and the rest a reference patient's."""
         own = coalitions.astype(bool)[:, None, owner]
-        rows = np.where(own, question.row, question.background).reshape(-1, len(owner))
+        rows = np.where(own, model_input.row, model_input.background).reshape(-1, len(owner))
         return np.average(np.asarray(output(rows), float).reshape(len(coalitions), -1), 1, weights)
 
     base, amounts = _enumerated(worth, count) if count <= MOST_ENUMERATED else _sampled(worth, count)
-    pairs = sorted(zip(question.features, amounts.tolist(), strict=True), key=lambda pair: -abs(pair[1]))
+    pairs = sorted(zip(model_input.features, amounts.tolist(), strict=True), key=lambda pair: -abs(pair[1]))
     return Explanation(base, tuple(Contribution(f.key, f.name, f.value, amount) for f, amount in pairs))
 
 

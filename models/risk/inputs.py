@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.patient import FIELDS, Answer, Patient
+from models.intake import FIELDS, Answer, Intake
 from models.risk.pack import Input
 from resources.language import Text, text
 
@@ -29,12 +29,12 @@ RATIOS = {
 }
 
 
-def value(patient: Patient, name: str) -> Answer:
+def value(intake: Intake, name: str) -> Answer:
     if name == "hypertension":
-        return patient.is_hypertensive
+        return intake.is_hypertensive
     if name not in RATIOS:
-        return patient[name]
-    first, second = (patient[field] for field in RATIOS[name].fields)
+        return intake[name]
+    first, second = (intake[field] for field in RATIOS[name].fields)
     return RATIOS[name].formula(float(first), float(second)) if first and second else None
 
 

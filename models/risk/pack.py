@@ -76,7 +76,7 @@ class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     files: dict[Name, str] = {}  # SHA-256 by file name
 
 
-class Site(Struct, frozen=True):
+class SiteSettings(Struct, frozen=True):
     """What an administrator sets on activating a pack."""
 
     prevalence: Annotated[tuple[Annotated[float, Meta(gt=0, lt=1)], ...], Meta(min_length=2)]  # by class
@@ -87,7 +87,7 @@ class Site(Struct, frozen=True):
 class Pack:
     folder: Path
     manifest: Manifest
-    site: Site | None = None
+    site: SiteSettings | None = None
 
     def at_site(self, probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
         """Bayes' rule, from the cohort's share of each class (the last axis) to the site's."""
@@ -96,7 +96,7 @@ class Pack:
         weighted = probabilities * self.commoner_at(self.site)
         return weighted / weighted.sum(axis=-1, keepdims=True)
 
-    def commoner_at(self, site: Site) -> NDArray[np.float64]:
+    def commoner_at(self, site: SiteSettings) -> NDArray[np.float64]:
         """How many times commoner each class is there than in the cohort."""
         return np.divide(site.prevalence, self.manifest.class_shares)
 

@@ -48,7 +48,7 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Weights:
+class WeightBars:
     """A method's own view as bars: gate weights, or attention to features or words."""
 
     title: Text
@@ -79,7 +79,7 @@ class Risk:
     explanation: Explanation | None = None
     notes: tuple[Text, ...] = ()  # shown beside the result: exclusions not asked, why photos were not used
     probabilities: dict[str, float] = field(default_factory=dict, hash=False)  # by class, if more than two
-    weights: tuple[Weights, ...] = ()
+    weights: tuple[WeightBars, ...] = ()
     heat_maps: tuple[HeatMap, ...] = ()
     without_photos: Risk | None = None
     practice: bool = False

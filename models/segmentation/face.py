@@ -8,7 +8,7 @@ import numpy as np
 
 from models.segmentation.face_mesh import NOSE_TIP, FaceMesh, Points
 from models.segmentation.face_regions import outline, region_map
-from models.segmentation.surface import Part, Surface, SurfaceReader
+from models.segmentation.surface import Part, SurfaceMap, SurfaceReader
 from models.segmentation.tongue import largest_patch
 from models.subject import SIDE, Labels, Pixels, Region, Square, Subject
 
@@ -33,7 +33,7 @@ class FaceSegmenter:
     def quarter_turns(self, rgb: Pixels, among: tuple[int, ...]) -> int:
         return self._mesh.quarter_turns(rgb, among)
 
-    def examine(self, rgb: Pixels, near: Subject | None = None) -> tuple[Subject, Surface] | None:
+    def examine(self, rgb: Pixels, near: Subject | None = None) -> tuple[Subject, SurfaceMap] | None:
         """The face, and what hides or blurs it. `near` is the last frame's face, to save the search."""
         before = None
         if near is not None and near.landmarks is not None:

@@ -14,7 +14,7 @@ from safetensors.torch import load_file
 from segment_anything import sam_model_registry
 from torch.nn import functional
 
-from models.segmentation.sam_prompt import KINDS, WHOLE_PHOTO, Place, Prompt, Weights
+from models.segmentation.sam_prompt import KINDS, WHOLE_PHOTO, Place, Prompt, SamWeights
 from models.subject import Labels, Pixels, Square
 from resources.language import UserError, text
 
@@ -54,7 +54,7 @@ _RENAMES = (
 
 
 @dataclass(frozen=True)
-class Encoded:
+class ImageEmbedding:
     embedding: torch.Tensor
     square: Square  # the part of the photo that was encoded
     size: tuple[int, int]  # the photo's width and height
@@ -63,7 +63,7 @@ class Encoded:
 class Sam:
     """For one thread at a time."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: SamWeights) -> None:
         self._kind = weights.kind
         path = weights.file or _from_hub(weights)
         self._model = sam_model_registry["vit_b"]().eval()
@@ -84,7 +84,7 @@ class Sam:
         self._positions = self._model.image_encoder.pos_embed.detach().permute(0, 3, 1, 2)
 
     @torch.inference_mode()
-    def encode(self, rgb: Pixels, square: Square = WHOLE_PHOTO) -> Encoded:
+    def encode(self, rgb: Pixels, square: Square = WHOLE_PHOTO) -> ImageEmbedding:
         """The slow step. MedSAM was tuned at full size only, so it always gets that."""
         side = CLOSE_SIDE if self._kind == "sam" and square != WHOLE_PHOTO else FULL_SIDE
         rows, columns = rgb.shape[:2]
@@ -98,10 +98,10 @@ class Sam:
         positions = functional.interpolate(self._positions, (side // _PATCH,) * 2, mode="bicubic")
         encoder = self._model.image_encoder
         encoder.pos_embed = torch.nn.Parameter(positions.permute(0, 2, 3, 1), requires_grad=False)
-        return Encoded(encoder(pixels), square, (columns, rows))
+        return ImageEmbedding(encoder(pixels), square, (columns, rows))
 
     @torch.inference_mode()
-    def mask(self, encoded: Encoded, prompt: Prompt) -> Labels:
+    def mask(self, encoded: ImageEmbedding, prompt: Prompt) -> Labels:
         """What the prompt points at, over the whole photo."""
         square, grid = encoded.square, encoded.embedding.shape[-1]
         prompts, side = self._model.prompt_encoder, grid * _PATCH
@@ -124,7 +124,7 @@ class Sam:
         return (square.paste(inside, encoded.size, smooth=True) > 127).view(np.uint8)
 
 
-def _from_hub(weights: Weights) -> Path:
+def _from_hub(weights: SamWeights) -> Path:
     """The hub is asked only once: after that, nothing leaves the machine."""
     source = _HUB_FILES[weights.kind]
     if isinstance(cached := try_to_load_from_cache(*source), str):

@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 
 from models.segmentation.face import FaceSegmenter
-from models.segmentation.sam_prompt import Prompt, Weights, with_context
+from models.segmentation.sam_prompt import Prompt, SamWeights, with_context
 from models.segmentation.tongue import TongueSegmenter, largest_patch
 from models.subject import Pixels, Subject
 from resources.extra import require_extra
 
 
 class SamSegmenter:
-    def __init__(self, finder: TongueSegmenter | FaceSegmenter, weights: Weights) -> None:
+    def __init__(self, finder: TongueSegmenter | FaceSegmenter, weights: SamWeights) -> None:
         require_extra()
         from models.segmentation.sam import Sam
 

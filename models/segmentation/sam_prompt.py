@@ -16,7 +16,7 @@ Place: TypeAlias = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Weights:
+class SamWeights:
     kind: Kind = "sam"
     file: Path | None = None  # None: from the model hub
 

@@ -4,7 +4,7 @@ import multiprocessing
 from functools import cache, partial
 from multiprocessing.connection import Connection
 
-from models.segmentation.sam_prompt import WHOLE_PHOTO, Prompt, Weights, with_context
+from models.segmentation.sam_prompt import WHOLE_PHOTO, Prompt, SamWeights, with_context
 from models.subject import Labels, Pixels, Square
 from resources.extra import require_extra
 from resources.language import UserError, text
@@ -13,7 +13,7 @@ from resources.language import UserError, text
 class SamSession:
     """`encode` and then `mask` block, and are for one worker thread. `close` may come from any thread."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: SamWeights) -> None:
         require_extra()
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
@@ -42,7 +42,7 @@ class SamSession:
         return answer
 
 
-def _serve(pipe: Connection, weights: Weights) -> None:
+def _serve(pipe: Connection, weights: SamWeights) -> None:
     from models.segmentation.sam import Sam
 
     rgb, near = pipe.recv()

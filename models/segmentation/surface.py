@@ -27,7 +27,7 @@ class Part(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class SurfaceMap:
     square: Square
     parts: Labels  # a `Part` for each pixel of the square
     defocus: float  # Gaussian sigma, as a fraction of the subject's width
@@ -39,7 +39,7 @@ class SurfaceReader:
         self._network = Network(weights / f"{view}.onnx")
         self._side = INPUT_SIDE[view]
 
-    def read(self, cut: Pixels, square: Square) -> Surface:
+    def read(self, cut: Pixels, square: Square) -> SurfaceMap:
         """From this square's pixels. The parts come back at their size."""
         small = cv2.resize(cut, (self._side,) * 2, interpolation=cv2.INTER_AREA)
         (logits,) = self._network.run(("logits",), rgb=cv2.dnn.blobFromImage(small, 1 / 255))
@@ -47,7 +47,7 @@ class SurfaceReader:
         # Only the bare surface has a say in the blur: the ground may be out of focus.
         bare = scores[Part.BARE] >= scores.max(0)
         defocus, streak = blur[:, bare].sum(1) / max(bare.sum(), 1) * BLUR_UNITS
-        return Surface(square, _likeliest(scores, len(cut)), max(float(defocus), 0), max(float(streak), 0))
+        return SurfaceMap(square, _likeliest(scores, len(cut)), max(float(defocus), 0), max(float(streak), 0))
 
 
 def widened(square: Square, factor: float) -> Square:

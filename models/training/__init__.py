@@ -1,1 +1,1 @@
-"""Recipes that build the shipped weights and the model packs."""
+"""Training a model pack on a clinic's cohort. `run.py` is the place to start."""

@@ -68,7 +68,7 @@ class Progress:
         )
 
 
-class Clock:
+class ProgressTracker:
     """Turns steps done into progress. Steps recalled from an earlier run do not count towards the pace."""
 
     def __init__(self, budget: Budget, tell: Callable[[Progress], None]) -> None:

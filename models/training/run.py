@@ -14,16 +14,17 @@ from models.measurements import VERSION
 from models.risk.pack import Manifest, Validation
 from models.risk.photo.model import PhotoModel
 from models.risk.result import condition_name
-from models.training import nesting, packing
-from models.training.encoders import device
-from models.training.encoding import encode
-from models.training.examples import Examples, read_examples
-from models.training.held_out import Predictions, held_out
-from models.training.job import ENCODERS, Clock, Job, Progress
-from models.training.learner import Fit, Learner
+from models.training.cache import Arrays, RunCache, digest, keep, recall
+from models.training.data.encoding import encode
+from models.training.data.examples import Examples, read_examples
+from models.training.data.study import LeaveOut, Study, exclusions
+from models.training.evaluation import cross_validation
+from models.training.evaluation.held_out import Predictions, held_out
+from models.training.fitting import packing
+from models.training.fitting.learner import Fit, Learner
+from models.training.job import ENCODERS, Job, Progress, ProgressTracker
 from models.training.methods import METHODS
-from models.training.store import Arrays, Store, digest, keep, recall
-from models.training.study import LeaveOut, Study, exclusions
+from models.training.networks.encoders import device
 from models.validation.card import trained_card
 from models.validation.evaluation import evaluate
 from models.validation.figures import Evaluation
@@ -34,7 +35,7 @@ from resources.language import Text, text
 def train(
     study: Study,
     job: Job,
-    store: Store,
+    store: RunCache,
     folder: Path,
     progress: Callable[[Progress], None],
     leave_out: LeaveOut,
@@ -42,7 +43,7 @@ def train(
     """Write the model's files into `folder`. The caller adds the report, and seals the pack."""
     job = replace(job, budget=job.budget or ("full" if device().type == "cuda" else "quick"))
     torch.backends.cudnn.deterministic = True
-    clock = Clock(job.budget or "quick", progress)
+    clock = ProgressTracker(job.budget or "quick", progress)
     examples = read_examples(study, store, clock, leave_out)
     learned = _learn(examples, job, store, clock, folder)
     clock.advance()
@@ -65,7 +66,7 @@ class _Learned:
     key: str
 
 
-def _learn(examples: Examples, job: Job, store: Store, clock: Clock, folder: Path) -> _Learned:
+def _learn(examples: Examples, job: Job, store: RunCache, clock: ProgressTracker, folder: Path) -> _Learned:
     """Torch's copies of the networks end with this function, before OpenCV loads its own."""
     encoded = encode(examples.rows, examples.study.reading.layout, job, store, clock)
     learner = Learner(examples, encoded, job, store, clock)
@@ -73,25 +74,29 @@ def _learn(examples: Examples, job: Job, store: Store, clock: Clock, folder: Pat
     fit = learner.fit(without=(), variants=True)
     clock.begin("pack", 2)
     files = packing.export_networks(fit, encoded, folder)
-    blueprint = packing.blueprint(fit, examples, encoded, unseen, files)
-    blueprint.save(folder)
-    fitted = blueprint.model.probabilities(np.hstack([examples.factors, fit.scores(None)]))
+    spec = packing.spec(fit, examples, encoded, unseen, files)
+    spec.save(folder)
+    fitted = spec.model.probabilities(np.hstack([examples.factors, fit.scores(None)]))
     fitted_auc = plain_auc(examples.outcomes[examples.real], fitted[examples.real])
     return _Learned(unseen.predictions, _embedding(fit, examples), fitted_auc, learner.key)
 
 
-def cross_validate(examples: Examples, learner: Learner, store: Store, clock: Clock) -> nesting.OutOfFold:
-    clock.begin("fit", len(nesting.HELD_OUT) + 1)  # the last fit is on everyone
-    return nesting.out_of_fold(examples, partial(_scores_without, learner, store, clock))
+def cross_validate(
+    examples: Examples, learner: Learner, store: RunCache, clock: ProgressTracker
+) -> cross_validation.OutOfFold:
+    clock.begin("fit", len(cross_validation.HELD_OUT) + 1)  # the last fit is on everyone
+    return cross_validation.out_of_fold(examples, partial(_scores_without, learner, store, clock))
 
 
-def _scores_without(learner: Learner, store: Store, clock: Clock, folds: Sequence[int]) -> Arrays:
+def _scores_without(
+    learner: Learner, store: RunCache, clock: ProgressTracker, folds: Sequence[int]
+) -> Arrays:
     key = digest("scores", learner.key, folds)
     if (scores := recall(store, key)) is not None:
         clock.advance(recalled=True)
         return dict(scores)
     fit = learner.fit(folds, variants=len(folds) == 1)
-    scores = {variant or nesting.OWN: fit.scores(variant) for variant in fit.classifiers}
+    scores = {variant or cross_validation.OWN: fit.scores(variant) for variant in fit.classifiers}
     keep(store, key, scores)
     return scores
 
@@ -105,7 +110,7 @@ def _embedding(fit: Fit, examples: Examples) -> NDArray[np.float64] | None:
 def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Learned) -> Manifest:
     study, name = examples.study, condition_name(job.outcome)
     views, counts = study.reading.layout.views, evaluation.counts
-    usable, reason = nesting.gate(evaluation, learned.fitted_auc)
+    usable, reason = cross_validation.gate(evaluation, learned.fitted_auc)
     card = trained_card(
         evaluation,
         outcome=name,

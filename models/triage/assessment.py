@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from models.patient import FIELDS, Patient, parse_answer, typed_pressure
+from models.intake import FIELDS, Intake, parse_answer, typed_pressure
 from models.triage.rules import CHEST_PAIN_RULES, PRESSURE_RULES, UNASKED_RULES, Rule, Urgency
 from resources.language import Text, UserError, joined, text
 
@@ -55,27 +55,27 @@ class Triage:
         return self.summary if self.urgency == Urgency.NOW else None
 
 
-def triage(patient: Patient) -> Triage:
+def triage(intake: Intake) -> Triage:
     """It answers for any subset of the inputs. A patient of unknown age is taken for an adult."""
-    of_pressure = _first(PRESSURE_RULES, patient) if pressure_reading(patient) else None
-    found = (_first(CHEST_PAIN_RULES, patient), of_pressure, _first(UNASKED_RULES, patient))
+    of_pressure = _first(PRESSURE_RULES, intake) if pressure_reading(intake) else None
+    found = (_first(CHEST_PAIN_RULES, intake), of_pressure, _first(UNASKED_RULES, intake))
     alerts = [
-        Alert(rule.code, rule.urgency, _filled(rule.sign, rule, patient), rule.advice)
+        Alert(rule.code, rule.urgency, _filled(rule.sign, rule, intake), rule.advice)
         for rule in found
         if rule and rule.sign
     ]
     pressure = None
     if of_pressure and of_pressure.reading:
-        pressure = Pressure(of_pressure, _filled(of_pressure.reading, of_pressure, patient))
+        pressure = Pressure(of_pressure, _filled(of_pressure.reading, of_pressure, intake))
     return Triage(tuple(sorted(alerts, key=lambda alert: -alert.urgency)), pressure)
 
 
-def emergency(patient: Patient) -> Text | None:
+def emergency(intake: Intake) -> Text | None:
     """Why this patient must not wait for a screening."""
-    return triage(patient).emergency
+    return triage(intake).emergency
 
 
-def valid_answers(raw: Mapping[str, object]) -> Patient:
+def valid_answers(raw: Mapping[str, object]) -> Intake:
     """For triage alone: each typed answer that can be read by itself, so that no error hides an emergency."""
     answers: dict[str, Any] = {}
     for name, field in FIELDS.items():
@@ -85,21 +85,21 @@ def valid_answers(raw: Mapping[str, object]) -> Patient:
         if "chest_pain" not in answers and parse_answer("smoking", raw.get("chest_pain")):
             answers["chest_pain"] = "nonspecific"
     systolic, diastolic = typed_pressure(raw)
-    return replace(Patient(**answers), systolic_mmhg=systolic, diastolic_mmhg=diastolic)
+    return replace(Intake(**answers), systolic_mmhg=systolic, diastolic_mmhg=diastolic)
 
 
-def pressure_reading(patient: Patient) -> str:
+def pressure_reading(intake: Intake) -> str:
     """Such as 130/85 or –/85, and empty if neither was measured."""
-    both = patient.systolic_mmhg, patient.diastolic_mmhg
+    both = intake.systolic_mmhg, intake.diastolic_mmhg
     return "/".join(f"{mmhg:g}" if mmhg else "–" for mmhg in both) if any(both) else ""
 
 
-def _first(rules: Iterable[Rule], patient: Patient) -> Rule | None:
-    return next((rule for rule in rules if rule.applies(patient)), None)
+def _first(rules: Iterable[Rule], intake: Intake) -> Rule | None:
+    return next((rule for rule in rules if rule.applies(intake)), None)
 
 
-def _filled(words: Text, rule: Rule, patient: Patient) -> Text:
-    return Text(words.english, {"pressure": pressure_reading(patient), "limit": str(rule.limit(patient))})
+def _filled(words: Text, rule: Rule, intake: Intake) -> Text:
+    return Text(words.english, {"pressure": pressure_reading(intake), "limit": str(rule.limit(intake))})
 
 
 def _call(urgency: Urgency, signs: list[Text]) -> Text:

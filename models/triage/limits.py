@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from models.patient import Patient
+from models.intake import Intake
 
 
 class Limit(NamedTuple):
@@ -26,34 +26,34 @@ OLD_YEARS, VERY_OLD_YEARS = 65, 80
 CHILDBEARING_YEARS = (15, 49)  # the WHO's reproductive ages
 
 
-def reaches(patient: Patient, limit: Limit, margin: float = 0) -> bool:
+def reaches(intake: Intake, limit: Limit, margin: float = 0) -> bool:
     """Either number alone is enough."""
-    readings = (patient.systolic_mmhg or 0, patient.diastolic_mmhg or 0)
+    readings = (intake.systolic_mmhg or 0, intake.diastolic_mmhg or 0)
     return any(mmhg >= most + margin for mmhg, most in zip(readings, limit, strict=True))
 
 
-def systolic_under(patient: Patient, mmhg: float) -> bool:
-    return patient.systolic_mmhg is not None and patient.systolic_mmhg < mmhg
+def systolic_under(intake: Intake, mmhg: float) -> bool:
+    return intake.systolic_mmhg is not None and intake.systolic_mmhg < mmhg
 
 
-def is_low(patient: Patient) -> bool:
+def is_low(intake: Intake) -> bool:
     """No published limit covers a child's diastolic pressure."""
-    diastolic = None if patient.is_child else patient.diastolic_mmhg
-    return systolic_under(patient, least_systolic(patient)) or (diastolic or LOW.diastolic) < LOW.diastolic
+    diastolic = None if intake.is_child else intake.diastolic_mmhg
+    return systolic_under(intake, least_systolic(intake)) or (diastolic or LOW.diastolic) < LOW.diastolic
 
 
-def least_systolic(patient: Patient) -> float:
+def least_systolic(intake: Intake) -> float:
     """70 plus twice the age, until it meets the adult's limit at ten."""
-    return LOW.systolic if patient.age_years is None else min(70 + 2 * int(patient.age_years), LOW.systolic)
+    return LOW.systolic if intake.age_years is None else min(70 + 2 * int(intake.age_years), LOW.systolic)
 
 
-def child_limit(patient: Patient, sex_if_unknown: str = "male") -> Limit:
+def child_limit(intake: Intake, sex_if_unknown: str = "male") -> Limit:
     """The screening formula for the 95th percentile. A boy's is the higher, and so is an older child's."""
-    years = max(int(patient.age_years or 0), YOUNGEST_JUDGED_YEARS)
-    per_year = 2 if (patient.sex or sex_if_unknown) == "male" else 1.5
+    years = max(int(intake.age_years or 0), YOUNGEST_JUDGED_YEARS)
+    per_year = 2 if (intake.sex or sex_if_unknown) == "male" else 1.5
     return Limit(100 + per_year * years, 65 + years)
 
 
-def target(patient: Patient) -> Limit:
+def target(intake: Intake) -> Limit:
     """What treatment aims to stay under."""
-    return TARGET_FROM_80 if (patient.age_years or 0) >= VERY_OLD_YEARS and not patient.diabetes else RAISED
+    return TARGET_FROM_80 if (intake.age_years or 0) >= VERY_OLD_YEARS and not intake.diabetes else RAISED

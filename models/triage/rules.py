@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, TypeAlias
 
-from models.patient import Patient
+from models.intake import Intake
 from models.triage import limits
 from models.triage.limits import child_limit, is_low, least_systolic, reaches, systolic_under, target
 from resources.language import Text, text
 
-Verdict: TypeAlias = Literal[
+PressureCategory: TypeAlias = Literal[
     "very_high", "raised", "uncontrolled", "not_raised", "low", "very_low", "unjudged"
 ]
 
@@ -28,14 +28,14 @@ class Urgency(IntEnum):
 @dataclass(frozen=True)
 class Rule:
     code: str  # stored with results, so it keeps its meaning
-    applies: Callable[[Patient], object]
+    applies: Callable[[Intake], object]
     source: str
     urgency: Urgency = Urgency.ROUTINE
     sign: Text | None = None  # what an alert names
     advice: Text | None = None
-    verdict: Verdict | None = None  # of a pressure
+    verdict: PressureCategory | None = None  # of a pressure
     reading: Text | None = None  # the pressure and how it was judged, as a sentence
-    limit: Callable[[Patient], object] = lambda patient: ""
+    limit: Callable[[Intake], object] = lambda intake: ""
 
     @property
     def raised(self) -> bool | None:
@@ -68,40 +68,40 @@ _REVIEW_TREATMENT = text("Review the treatment with a physician. Do not change a
 _MEASURE_LOW_AGAIN = text("Measure it again at rest. With dizziness or fainting, see a physician now.")
 
 
-def _chest_pain(patient: Patient) -> bool:
-    return patient.chest_pain not in (None, "none")
+def _chest_pain(intake: Intake) -> bool:
+    return intake.chest_pain not in (None, "none")
 
 
-def _very_low_systolic(patient: Patient) -> float:
-    return min(least_systolic(patient), limits.VERY_LOW_SYSTOLIC)
+def _very_low_systolic(intake: Intake) -> float:
+    return min(least_systolic(intake), limits.VERY_LOW_SYSTOLIC)
 
 
-def _child_within_limit(patient: Patient) -> bool:
-    old_enough = (patient.age_years or 0) >= limits.YOUNGEST_JUDGED_YEARS
-    return patient.is_child and old_enough and not reaches(patient, child_limit(patient, "female"))
+def _child_within_limit(intake: Intake) -> bool:
+    old_enough = (intake.age_years or 0) >= limits.YOUNGEST_JUDGED_YEARS
+    return intake.is_child and old_enough and not reaches(intake, child_limit(intake, "female"))
 
 
-def _pregnancy_unasked(patient: Patient) -> bool:
+def _pregnancy_unasked(intake: Intake) -> bool:
     youngest, oldest = limits.CHILDBEARING_YEARS
-    of_age = patient.age_years is None or youngest <= int(patient.age_years) <= oldest
-    return patient.sex == "female" and patient.pregnant is None and of_age
+    of_age = intake.age_years is None or youngest <= int(intake.age_years) <= oldest
+    return intake.sex == "female" and intake.pregnant is None and of_age
 
 
 PRESSURE_RULES = (
     Rule(
         "pregnancy_severe",
-        lambda patient: patient.pregnant and reaches(patient, limits.SEVERE_IN_PREGNANCY),
+        lambda intake: intake.pregnant and reaches(intake, limits.SEVERE_IN_PREGNANCY),
         PREGNANCY,
         Urgency.NOW,
         _IN_PREGNANCY,
         text("This is an obstetric emergency."),
         "very_high",
         _ABOVE_IN_PREGNANCY,
-        lambda patient: limits.SEVERE_IN_PREGNANCY,
+        lambda intake: limits.SEVERE_IN_PREGNANCY,
     ),
     Rule(
         "grade_3_treated",
-        lambda patient: patient.is_hypertensive and reaches(patient, limits.GRADE_3),
+        lambda intake: intake.is_hypertensive and reaches(intake, limits.GRADE_3),
         CHINESE,
         Urgency.NOW,
         _PRESSURE,
@@ -112,19 +112,19 @@ PRESSURE_RULES = (
     ),
     Rule(
         "grade_3",
-        lambda patient: reaches(patient, limits.GRADE_3),
+        lambda intake: reaches(intake, limits.GRADE_3),
         CHINESE,
         Urgency.NOW,
         _PRESSURE,
         _URGENT_CARE,
         "very_high",
         _ABOVE_LIMIT,
-        lambda patient: limits.GRADE_3,
+        lambda intake: limits.GRADE_3,
     ),
     Rule(
         "child_severe",
-        lambda patient: (
-            patient.is_child and reaches(patient, child_limit(patient), limits.CHILD_EMERGENCY_MARGIN)
+        lambda intake: (
+            intake.is_child and reaches(intake, child_limit(intake), limits.CHILD_EMERGENCY_MARGIN)
         ),
         CHILDREN,
         Urgency.NOW,
@@ -136,7 +136,7 @@ PRESSURE_RULES = (
     ),
     Rule(
         "very_low",
-        lambda patient: systolic_under(patient, _very_low_systolic(patient)),
+        lambda intake: systolic_under(intake, _very_low_systolic(intake)),
         OWN,  # far enough under the published 90 that a healthy person seldom has it
         Urgency.NOW,
         _LOW_PRESSURE,
@@ -147,7 +147,7 @@ PRESSURE_RULES = (
     ),
     Rule(
         "low_with_chest_pain",
-        lambda patient: _chest_pain(patient) and systolic_under(patient, least_systolic(patient)),
+        lambda intake: _chest_pain(intake) and systolic_under(intake, least_systolic(intake)),
         CHEST_PAIN,
         Urgency.NOW,
         text("low blood pressure, {pressure} mmHg, with chest pain"),
@@ -158,18 +158,18 @@ PRESSURE_RULES = (
     ),
     Rule(
         "pregnancy_raised",
-        lambda patient: patient.pregnant and reaches(patient, limits.RAISED),
+        lambda intake: intake.pregnant and reaches(intake, limits.RAISED),
         PREGNANCY,
         Urgency.TODAY,
         _IN_PREGNANCY,
         text("This needs obstetric review the same day."),
         "raised",
         _ABOVE_IN_PREGNANCY,
-        lambda patient: limits.RAISED,
+        lambda intake: limits.RAISED,
     ),
     Rule(
         "child_low",
-        lambda patient: patient.is_child and is_low(patient),
+        lambda intake: intake.is_child and is_low(intake),
         PALS,
         Urgency.TODAY,
         text("low blood pressure, {pressure} mmHg, in a child"),
@@ -180,7 +180,7 @@ PRESSURE_RULES = (
     ),
     Rule(
         "child_raised",
-        lambda patient: patient.is_child and reaches(patient, child_limit(patient)),
+        lambda intake: intake.is_child and reaches(intake, child_limit(intake)),
         CHINESE,
         Urgency.SOON,
         text("blood pressure {pressure} mmHg in a child"),
@@ -191,7 +191,7 @@ PRESSURE_RULES = (
     ),
     Rule(
         "uncontrolled_grade_2",
-        lambda patient: patient.is_hypertensive and reaches(patient, limits.GRADE_2),
+        lambda intake: intake.is_hypertensive and reaches(intake, limits.GRADE_2),
         CHINESE,
         Urgency.SOON,
         text("blood pressure {pressure} mmHg, which is not controlled"),
@@ -202,7 +202,7 @@ PRESSURE_RULES = (
     ),
     Rule(
         "uncontrolled",
-        lambda patient: patient.is_hypertensive and reaches(patient, target(patient)),
+        lambda intake: intake.is_hypertensive and reaches(intake, target(intake)),
         PRIMARY_CARE,
         advice=_REVIEW_TREATMENT,
         verdict="uncontrolled",
@@ -211,7 +211,7 @@ PRESSURE_RULES = (
     ),
     Rule(
         "grade_2",
-        lambda patient: reaches(patient, limits.GRADE_2),
+        lambda intake: reaches(intake, limits.GRADE_2),
         CHINESE,
         Urgency.SOON,
         _PRESSURE,
@@ -221,7 +221,7 @@ PRESSURE_RULES = (
     ),
     Rule(
         "raised",
-        lambda patient: not patient.is_hypertensive and reaches(patient, limits.RAISED),
+        lambda intake: not intake.is_hypertensive and reaches(intake, limits.RAISED),
         CHINESE,
         advice=text("The usual check is to measure blood pressure at rest on three different days."),
         verdict="raised",
@@ -229,36 +229,36 @@ PRESSURE_RULES = (
     ),
     Rule(
         "low_on_medicine",
-        lambda patient: patient.bp_medicine and is_low(patient),
+        lambda intake: intake.bp_medicine and is_low(intake),
         OVERTREATMENT,
         Urgency.SOON,
         text("low blood pressure, {pressure} mmHg, on blood pressure medicine"),
         _REVIEW_TREATMENT,
         "low",
         _UNDER_LIMIT,
-        lambda patient: limits.LOW,
+        lambda intake: limits.LOW,
     ),
     Rule(
         "low_in_old_age",
-        lambda patient: (patient.age_years or 0) >= limits.OLD_YEARS and is_low(patient),
+        lambda intake: (intake.age_years or 0) >= limits.OLD_YEARS and is_low(intake),
         FALLS,
         Urgency.SOON,
         _LOW_PRESSURE,
         text("Measure it standing as well: at this age, a low pressure can cause falls."),
         "low",
         _UNDER_LIMIT,
-        lambda patient: limits.LOW,
+        lambda intake: limits.LOW,
     ),
     Rule(
         "low_systolic",
-        lambda patient: systolic_under(patient, least_systolic(patient)),
+        lambda intake: systolic_under(intake, least_systolic(intake)),
         HYPOTENSION,
         Urgency.SOON,
         _LOW_PRESSURE,
         _MEASURE_LOW_AGAIN,
         "low",
         _UNDER_LIMIT,
-        lambda patient: limits.LOW,
+        lambda intake: limits.LOW,
     ),
     Rule(
         "low_diastolic",
@@ -267,11 +267,11 @@ PRESSURE_RULES = (
         advice=_MEASURE_LOW_AGAIN,
         verdict="low",
         reading=_UNDER_LIMIT,
-        limit=lambda patient: limits.LOW,
+        limit=lambda intake: limits.LOW,
     ),
     Rule(
         "one_number",
-        lambda patient: not (patient.systolic_mmhg and patient.diastolic_mmhg),
+        lambda intake: not (intake.systolic_mmhg and intake.diastolic_mmhg),
         OWN,
         verdict="unjudged",
         reading=text("Measured {pressure} mmHg. Both numbers are needed to judge it."),
@@ -282,11 +282,11 @@ PRESSURE_RULES = (
         CHINESE,
         verdict="not_raised",
         reading=text("Measured {pressure} mmHg: below {limit}, the screening limit for a child of this age."),
-        limit=lambda patient: child_limit(patient, "female"),
+        limit=lambda intake: child_limit(intake, "female"),
     ),
     Rule(
         "child_unjudged",  # under three, or of unknown sex and between a girl's limit and a boy's
-        lambda patient: patient.is_child,
+        lambda intake: intake.is_child,
         OWN,
         advice=text("Have a paediatrician judge it."),
         verdict="unjudged",
@@ -294,7 +294,7 @@ PRESSURE_RULES = (
     ),
     Rule(
         "on_target_from_80",
-        lambda patient: reaches(patient, limits.RAISED),
+        lambda intake: reaches(intake, limits.RAISED),
         PRIMARY_CARE,
         verdict="not_raised",
         reading=text("Measured {pressure} mmHg: below {limit}, the target of treatment from the age of 80."),
@@ -302,7 +302,7 @@ PRESSURE_RULES = (
     ),
     Rule(
         "not_raised",
-        lambda patient: True,
+        lambda intake: True,
         CHINESE,
         verdict="not_raised",
         reading=text("Measured {pressure} mmHg: below 140/90."),
@@ -312,14 +312,14 @@ PRESSURE_RULES = (
 CHEST_PAIN_RULES = (
     Rule(
         "unstable_pain",
-        lambda patient: patient.chest_pain == "unstable",
+        lambda intake: intake.chest_pain == "unstable",
         CHEST_PAIN,
         Urgency.NOW,
         text("chest pain that is new, worsening or at rest"),
     ),
     Rule(
         "typical_angina",
-        lambda patient: patient.chest_pain == "typical",
+        lambda intake: intake.chest_pain == "typical",
         CHEST_PAIN,
         Urgency.SOON,
         text("typical angina"),
@@ -327,7 +327,7 @@ CHEST_PAIN_RULES = (
     ),
     Rule(
         "atypical_angina",
-        lambda patient: patient.chest_pain == "atypical",
+        lambda intake: intake.chest_pain == "atypical",
         CHEST_PAIN,
         Urgency.SOON,
         text("atypical angina"),
@@ -339,7 +339,7 @@ CHEST_PAIN_RULES = (
 UNASKED_RULES = (
     Rule(
         "pregnancy_unasked_severe",
-        lambda patient: _pregnancy_unasked(patient) and reaches(patient, limits.SEVERE_IN_PREGNANCY),
+        lambda intake: _pregnancy_unasked(intake) and reaches(intake, limits.SEVERE_IN_PREGNANCY),
         PREGNANCY,
         Urgency.SOON,
         text("pregnancy was not asked about"),
@@ -347,7 +347,7 @@ UNASKED_RULES = (
     ),
     Rule(
         "pregnancy_unasked",
-        lambda patient: _pregnancy_unasked(patient) and reaches(patient, limits.RAISED),
+        lambda intake: _pregnancy_unasked(intake) and reaches(intake, limits.RAISED),
         PREGNANCY,
         Urgency.SOON,
         text("pregnancy was not asked about"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from models.patient import FIELDS
+from models.intake import FIELDS
 from models.risk import inputs
 from models.risk.card import Card
 from models.risk.eligibility import VIEW_NAMES

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from models.patient import FIELDS
-from models.risk.question import Question
+from models.intake import FIELDS
+from models.risk.model_input import ModelInput
 from models.validation import insight, statistics
 from models.validation.figures import (
-    Agreement,
+    BlandAltman,
     ClassFigures,
     Curve,
     Evaluation,
@@ -48,7 +48,7 @@ class HeldOut:
     sites: Sequence[str | None] | Array = ()
     colours: Array | None = None  # rows x L*, a*, b*
     embedding: Array | None = None
-    questions: Sequence[Question] = ()  # of a few dozen patients
+    questions: Sequence[ModelInput] = ()  # of a few dozen patients
 
 
 def evaluate(held: HeldOut, trained: Evaluation | None = None) -> Evaluation:
@@ -203,7 +203,7 @@ def _percentiles(colours: Array) -> Array:
     return np.nanpercentile(colours, PERCENTILES, axis=0).T
 
 
-def _agreements(held: HeldOut, trained: Evaluation | None) -> Iterator[Agreement]:
+def _agreements(held: HeldOut, trained: Evaluation | None) -> Iterator[BlandAltman]:
     """Every site against the first, which is the training cohort where there is one."""
     if held.colours is None:
         return
@@ -217,4 +217,4 @@ def _agreements(held: HeldOut, trained: Evaluation | None) -> Iterator[Agreement
             differences = ours - theirs
             bias, margin = float(differences.mean()), statistics.Z_95 * float(differences.std(ddof=1))
             pairs = _curve((ours + theirs) / 2, differences)
-            yield Agreement(title, channel, bias, (bias - margin, bias + margin), pairs)
+            yield BlandAltman(title, channel, bias, (bias - margin, bias + margin), pairs)

@@ -80,7 +80,7 @@ class Dependence(Struct, frozen=True):
     individual: list[list[float]]
 
 
-class Agreement(Struct, frozen=True):
+class BlandAltman(Struct, frozen=True):
     """Bland-Altman, with different patients at each site paired by their percentile."""
 
     sites: Text
@@ -106,7 +106,7 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     dependence: list[Dependence]
     tsne: list[tuple[float, float, int]]  # x, y, class
     colour_percentiles: list[list[float]]  # of L*, a* and b*, for comparing another site later
-    agreements: list[Agreement]
+    agreements: list[BlandAltman]
 
     @property
     def counts(self) -> list[int]:

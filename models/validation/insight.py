@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from models.risk.explanation import explain
-from models.risk.question import Question
+from models.risk.model_input import ModelInput
 from models.validation.figures import Dependence
 from models.validation.statistics import Array
 from resources.language import Text
@@ -16,7 +16,7 @@ GRID_POINTS = 12
 MOST_TSNE_POINTS = 400  # fills a half-page plot, in about a second
 
 
-def importance(questions: Sequence[Question]) -> list[tuple[Text, float]]:
+def importance(questions: Sequence[ModelInput]) -> list[tuple[Text, float]]:
     """Features that only some patients have, such as a description's phrases, count as 0 for the others."""
     totals: dict[Text, float] = {}
     for question in questions:
@@ -25,16 +25,16 @@ def importance(questions: Sequence[Question]) -> list[tuple[Text, float]]:
     return sorted(totals.items(), key=lambda item: -item[1])
 
 
-def _shown_class(question: Question) -> int:
+def _shown_class(question: ModelInput) -> int:
     probabilities = question.predict(question.row[None])[0]
     return 1 if len(probabilities) == 2 else int(probabilities.argmax())
 
 
-def _of_class(question: Question, number: int, rows: Array) -> Array:
+def _of_class(question: ModelInput, number: int, rows: Array) -> Array:
     return question.predict(rows)[:, number]
 
 
-def dependence(questions: Sequence[Question]) -> list[Dependence]:
+def dependence(questions: Sequence[ModelInput]) -> list[Dependence]:
     """The last class's probability along each single number that has a value, the steepest first."""
     numbers = [
         {f.key: f.columns[0] for f in question.features if f.value and len(f.columns) == 1}
@@ -48,7 +48,7 @@ def dependence(questions: Sequence[Question]) -> list[Dependence]:
     return sorted((c for c in curves if len(c.grid) > 1), key=lambda c: -np.ptp(c.mean))[:MOST_DEPENDENCES]
 
 
-def _along(name: Text, questions: Sequence[Question], columns: list[int]) -> Dependence:
+def _along(name: Text, questions: Sequence[ModelInput], columns: list[int]) -> Dependence:
     seen = [question.row[column] for question, column in zip(questions, columns, strict=True)]
     grid = np.unique(np.percentile(seen, np.linspace(5, 95, GRID_POINTS), method="nearest"))
     curves = []

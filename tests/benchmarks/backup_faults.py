@@ -24,12 +24,12 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from app.records import keyring
 from app.records.backup import make
-from app.records.backup.make import Depth, back_up
+from app.records.backup.make import RereadDepth, back_up
 from app.records.backup.restore import restore
-from app.records.clinic import open_records
-from app.records.entries import Consent
+from app.records.entities import Consent
+from app.records.records import open_records
+from app.records.storage import keyring
 from resources.language import UserError
 from tests.app.records.clinic import (
     DOCTOR,
@@ -47,7 +47,7 @@ from tests.app.records.mishaps import Disk, add_pack, everything, restored, rot
 FAULTS_A_STORE = 20
 FIRST_VISITS = 20
 KINDS = ("store", "store", "backup", "backup", "disk", "kill")
-WAYS = (Depth.WHOLE, Depth.DAILY, Depth.CLOSING, "file")
+WAYS = (RereadDepth.WHOLE, RereadDepth.DAILY, RereadDepth.CLOSING, "file")
 
 
 class Clinic:
@@ -57,10 +57,10 @@ class Clinic:
         records, self.code = found(self.data, self.clock, self.usb)
         with records:
             add_pack(self.data)
-            self.people = [signed(records, seed=number).person.id for number in range(FIRST_VISITS)]
+            self.people = [signed(records, seed=number).patient.id for number in range(FIRST_VISITS)]
             records.refiling.erase(self.people.pop())
             self.nurse_password = NURSE_PASSWORD
-            for way in ("file", Depth.WHOLE):
+            for way in ("file", RereadDepth.WHOLE):
                 self.back_up(records, way)
 
     def open(self):
@@ -70,7 +70,7 @@ class Clinic:
         return self.usb / "all.wzb" if way == "file" else self.usb
 
     def back_up(self, records, way, step=lambda: None):
-        return back_up(records.seat, self.out(way), step, Depth.WHOLE if way == "file" else way)
+        return back_up(records.seat, self.out(way), step, RereadDepth.WHOLE if way == "file" else way)
 
     def work(self):
         """Returns all that is stored afterwards."""
@@ -78,7 +78,7 @@ class Clinic:
         self.clock.ahead += timedelta(hours=chance.choice((1, 1, 24)))
         with self.open() as records:
             for _ in range(chance.randrange(3)):
-                self.people.append(signed(records, register(records), chance.randrange(1000)).person.id)
+                self.people.append(signed(records, register(records), chance.randrange(1000)).patient.id)
             if chance.random() < 0.2:
                 records.patients.record_consent(chance.choice(self.people), Consent(False))
             if chance.random() < 0.2:
@@ -137,7 +137,7 @@ class Clinic:
         if self.disk.unplugged:
             self.tally["wrong"] += bool(self.disk.plug_in()) or done
             done = self.attempt(way, lambda: None, stored)
-        return done or self.attempt(Depth.WHOLE, lambda: None, stored) or self.recover()
+        return done or self.attempt(RereadDepth.WHOLE, lambda: None, stored) or self.recover()
 
     def attempt(self, way, step, stored):
         try:

@@ -15,9 +15,9 @@ import numpy as np
 
 from devices.photo import read_photo
 from models.quality import Inspector
+from models.recipes.tongue.sources import public_sources
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.tongue import TongueSegmenter
-from models.training.tongue.sources import public_sources
 from tests.benchmarks.quality import as_jpeg
 
 FOLDERS = (

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from app.records.clinic import create_records
-from app.records.entries import Settings
-from app.records.rights import Role
+from app.records.access.rights import Role
+from app.records.entities import Settings
+from app.records.records import create_records
 from app.ui.launch import open_window
 from app.ui.paper import a4_printer
 from models.subject import VIEWS

@@ -7,10 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from models.recipes import london
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.face_regions import fill
 from models.subject import Region
-from models.training import london
 
 
 def score(segmenter, people):

@@ -15,11 +15,11 @@ from models.findings.assessor import Assessor
 from models.findings.refit import agreement
 from models.findings.vocabulary import ITEMS
 from models.measurements import measure
+from models.recipes.findings.retakes import exposed, reframed
+from models.recipes.findings.tongues import photos_of
+from models.recipes.tongue.sources import lower_face_boxes
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.tongue import TongueSegmenter
-from models.training.findings.retakes import exposed, reframed
-from models.training.findings.tongues import photos_of
-from models.training.tongue.sources import lower_face_boxes
 
 MOST_PHOTOS = 100  # of each set
 RETAKES = {

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from models.risk.photo.layouts import LAYOUTS
-from models.training.encoders import device
-from models.training.store import FolderStore
+from models.training.cache import FolderCache
+from models.training.networks.encoders import device
 from tests.benchmarks.methods import prepare
 from tests.benchmarks.stand_ins import StandIns
 
@@ -35,7 +35,7 @@ def main():
         for method in arguments.methods or LAYOUTS:
             cases = stand_ins.flush(4)[:48] if method == "face-regions" else few
             _, learner, _ = prepare(
-                method, cases, FolderStore(arguments.work or Path(folder)), budget="full", **options
+                method, cases, FolderCache(arguments.work or Path(folder)), budget="full", **options
             )
             branches = learner.fit(without=(0, 1, 2), variants=False).branches
             losses = np.mean([branch.losses for branch in branches.values()], axis=0)

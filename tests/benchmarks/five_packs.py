@@ -17,19 +17,20 @@ import cv2
 import numpy as np
 import torch
 
-from app.screening import Screener, Shot
-from app.training import observer, train_pack
+from app.packs.training import observer, train_pack
+from app.screening.result import Shot
+from app.screening.screener import Screener
 from devices.photo import decode_photo, read_photo
-from models.patient import Patient
+from models.intake import Intake
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import load_pack
 from models.risk.photo import wording
 from models.risk.photo.layouts import LAYOUTS, METHOD_OF, WORDS
 from models.subject import VIEWS
-from models.training.cohort import Case
-from models.training.encoders import load_encoder
+from models.training.cache import FolderCache, digest
+from models.training.data.cohort import Case
 from models.training.job import ENCODERS, Job
-from models.training.store import FolderStore, digest
+from models.training.networks.encoders import load_encoder
 from resources import FOLDER
 from resources.language import Language
 from tests.benchmarks.stand_ins import past_the_gate
@@ -38,7 +39,7 @@ from tests.benchmarks.timing import compare
 DESCRIPTION = "舌淡红，舌体略胖，边有齿痕，苔薄白，舌面润"
 
 
-def patient(number):
+def intake(number):
     spread = number * 7 % 20
     sizes = {
         "height_cm": 152 + spread,
@@ -46,7 +47,7 @@ def patient(number):
         "waist_cm": 72 + spread,
         "hip_cm": 86 + spread,
     }
-    return Patient(35 + number * 11 % 30, "female", **sizes, description=DESCRIPTION)
+    return Intake(35 + number * 11 % 30, "female", **sizes, description=DESCRIPTION)
 
 
 def tinted(view, number):
@@ -61,7 +62,7 @@ def pack_for(condition, folder):
         cases = [
             Case(
                 str(number),
-                patient(number),
+                intake(number),
                 ("no", "yes")[number % 2],
                 {view: digest(view, number) for view in VIEWS},
                 observer(screener, {view: partial(tinted, view, number) for view in VIEWS}),
@@ -69,8 +70,8 @@ def pack_for(condition, folder):
             for number in range(40)
         ]
         job = Job(f"timing {condition}", out, METHOD_OF[condition], "quick")
-        with patch("models.training.perturbation.MOST_CASES", 1):
-            train_pack(cases, job, FolderStore(folder / "work"), Language("en"), lambda progress: None)
+        with patch("models.training.data.perturbation.MOST_CASES", 1):
+            train_pack(cases, job, FolderCache(folder / "work"), Language("en"), lambda progress: None)
     return past_the_gate(load_pack(out))
 
 
@@ -92,7 +93,7 @@ def main():
         picture = torch.rand(1, 3, 224, 224)
 
         def ours():
-            risks = screener.screen(patient(1), shots)[0].risks
+            risks = screener.screen(intake(1), shots)[0].risks
             assert all(risks[pack.manifest.condition].explanation for pack in packs)
 
         @torch.inference_mode()
@@ -101,7 +102,7 @@ def main():
                 encoders[feed.role](words[None] if feed.part == WORDS else picture)
 
         with patch(
-            "models.risk.photo.familiarity.Cloud.holds", return_value=True
+            "models.risk.photo.familiarity.FeatureGaussian.holds", return_value=True
         ):  # 40 copies know one photo
             compare("five trained packs", ours, in_torch, rounds=5)
 

@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from app.records.clinic import create_records
-from app.records.entries import Settings
+from app.records.entities import Settings
+from app.records.records import create_records
 from tests.app.ui.driver import PASSWORD, give_camera_folder
 
 ROUNDS = 5

@@ -17,21 +17,21 @@ import cv2
 import numpy as np
 
 from app import cli
+from app.packs.training import train_pack
 from app.report.validation import read_validation
-from app.training import train_pack
-from models.patient import Patient
+from models.intake import Intake
 from models.risk.assessor import RiskAssessor
 from models.risk.photo.model import load_model
 from models.risk.photo.pictures import REGIONS
 from models.subject import SIDE
-from models.training.encoding import encode
-from models.training.examples import read_examples
-from models.training.job import Clock, Job
-from models.training.learner import Learner
-from models.training.nesting import gate
+from models.training.cache import FolderCache
+from models.training.data.encoding import encode
+from models.training.data.examples import read_examples
+from models.training.data.study import plan
+from models.training.evaluation.cross_validation import gate
+from models.training.fitting.learner import Learner
+from models.training.job import Job, ProgressTracker
 from models.training.run import cross_validate
-from models.training.store import FolderStore
-from models.training.study import plan
 from models.validation.statistics import auc, paired_gain
 from resources.language import Language
 from tests.benchmarks.stand_ins import StandIns, datasets, past_the_gate
@@ -46,8 +46,8 @@ def ignore(*_):
 def prepare(method, cases, store, **options):
     """Without the perturbed copies, which only a report needs."""
     job = Job("stand-in", Path(), method, **{"budget": "quick"} | options)
-    clock = Clock(job.budget, ignore)
-    with patch("models.training.perturbation.sample", return_value=[]):
+    clock = ProgressTracker(job.budget, ignore)
+    with patch("models.training.data.perturbation.sample", return_value=[]):
         examples = read_examples(plan(cases, job, ignore), store, clock, ignore)
     encoded = encode(examples.rows, examples.study.reading.layout, job, store, clock)
     return examples, Learner(examples, encoded, job, store, clock), clock
@@ -93,7 +93,7 @@ def refusals(store):
     cases, random = StandIns().coating(), np.random.default_rng(4)
     labels = random.permutation([case.outcome for case in cases]).tolist()
     shuffled = [replace(case, outcome=label) for case, label in zip(cases, labels, strict=True)]
-    chances = [0.1 + 0.8 * np.exp(-(((case.patient.age_years - 50) / 10) ** 2)) for case in cases]
+    chances = [0.1 + 0.8 * np.exp(-(((case.intake.age_years - 50) / 10) ** 2)) for case in cases]
     by_age = [
         replace(c, outcome="yes" if random.random() < p else "no")
         for c, p in zip(cases, chances, strict=True)
@@ -105,7 +105,7 @@ def refusals(store):
 
 def trained(method, cases, store, folder):
     job = Job("stand-in", Path(folder, "pack"), method, "quick")
-    with patch("models.training.perturbation.MOST_CASES", 4):
+    with patch("models.training.data.perturbation.MOST_CASES", 4):
         return train_pack(cases, job, store, Language("en"), ignore)
 
 
@@ -125,12 +125,12 @@ def _flush(store, peak_a):
         print("  AUC:", ", ".join(f"{each.name} {each.auc.value:.2f}" for each in evaluation.variants))
         print("  SHAP:", ", ".join(f"{name} {size:.3f}" for name, size in evaluation.importance))
         risks, hottest = RiskAssessor([past_the_gate(pack)]), Counter()
-        for person, case in zip(stand_ins.people, cases, strict=True):
+        for patient, case in zip(stand_ins.people, cases, strict=True):
             if case.outcome == "no":
-                photos = stand_ins.case("", "yes", face=person.smiling, flush=(person, peak_a)).observe(
+                photos = stand_ins.case("", "yes", face=patient.smiling, flush=(patient, peak_a)).observe(
                     ["face"]
                 )
-                hottest[_hottest(risks.assess(case.patient, photos)["stand-in"], photos["face"].subject)] += 1
+                hottest[_hottest(risks.assess(case.intake, photos)["stand-in"], photos["face"].subject)] += 1
         print("  Grad-CAM is hottest on:", dict(hottest.most_common()), flush=True)
 
 
@@ -160,7 +160,7 @@ def strange_photos(store):
         model = load_model(pack)
         for name, paths in sets.items():
             seen = [
-                model.see(Patient(50), stand_ins.case("", "no", path).observe(["tongue"])) for path in paths
+                model.see(Intake(50), stand_ins.case("", "no", path).observe(["tongue"])) for path in paths
             ]
             print(
                 f"abstains on {name}: {sum(bool(each.strange) for each in seen)} of {len(seen)}", flush=True
@@ -200,7 +200,7 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for name in arguments.checks or checks:
-            checks[name](FolderStore(arguments.work or Path(folder)))
+            checks[name](FolderCache(arguments.work or Path(folder)))
 
 
 if __name__ == "__main__":

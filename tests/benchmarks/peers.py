@@ -10,10 +10,10 @@ from skimage import color, feature
 from torch import nn
 from torch.nn import functional
 
-from app.screening import Screener
+from app.screening.screener import Screener
 from devices.photo import decode_photo
 from models.segmentation.sam import Sam
-from models.segmentation.sam_prompt import Prompt, Weights
+from models.segmentation.sam_prompt import Prompt, SamWeights
 from models.segmentation.tongue import TongueSegmenter
 from models.subject import VIEWS
 from tests.benchmarks.timing import compare
@@ -66,7 +66,7 @@ def main():
         "Tongue mask, against U-Net with ResNet-34", partial(TongueSegmenter().find, rgb), unet, rounds=21
     )
     paper = partial(
-        cad_papers_way, Sam(Weights()), timm.create_model("swin_tiny_patch4_window7_224").eval(), files
+        cad_papers_way, Sam(SamWeights()), timm.create_model("swin_tiny_patch4_window7_224").eval(), files
     )
     compare(
         "Two 18 MP photos, against the CAD paper's way", partial(screen, Screener(), files), paper, rounds=1

@@ -15,12 +15,12 @@ import cv2
 import numpy as np
 
 from models.quality import Inspector
+from models.recipes import london
+from models.recipes.surface.examples import held_back
+from models.recipes.tongue.sources import public_sources
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.face_regions import fill
 from models.segmentation.tongue import TongueSegmenter
-from models.training import london
-from models.training.surface.examples import held_back
-from models.training.tongue.sources import public_sources
 from tests.benchmarks import spoiled
 
 COLLECTIONS = ("chinrest", "lower-face", "tonguexpert", "london")

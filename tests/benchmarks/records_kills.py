@@ -17,15 +17,15 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-from app.records import keyring
-from app.records.archive_import import ArchiveImport, read_archive
 from app.records.backup.make import back_up
 from app.records.backup.restore import restore
-from app.records.clinic import open_records
-from app.records.sealed import digest
-from app.records.verify import verify
-from app.screening import Screening
-from models.patient import Patient
+from app.records.maintenance.verify import verify
+from app.records.records import open_records
+from app.records.storage import keyring
+from app.records.storage.sealed import digest
+from app.screening.result import Screening
+from app.transfer.importing.archive import ArchiveImport, read_archive
+from models.intake import Intake
 from tests.app.records.clinic import (
     DOCTOR,
     PASSWORD,
@@ -53,7 +53,7 @@ def saving(records, folder):
     while True:
         visit = records.visits.open(register(records).id)
         yield {"visit": visit.id}
-        records.visits.save_inputs(visit.id, Patient(weight_kg=70))
+        records.visits.save_inputs(visit.id, Intake(weight_kg=70))
         yield {"visit": visit.id, "weight": 70}
         records.visits.add_photo(visit.id, "tongue", photo)
         yield {"visit": visit.id, "tongue": digest(photo.original)}
@@ -62,7 +62,7 @@ def saving(records, folder):
 def signing(records, folder):
     visit = photographed(records)
     for weight in itertools.count(40):
-        visit = records.visits.save_inputs(visit.id, Patient(weight_kg=weight))
+        visit = records.visits.save_inputs(visit.id, Intake(weight_kg=weight))
         visit = records.visits.save_results(visit, Screening(visit.inputs, {}, {}), {})
         visit = records.reports.sign(visit, render)
         yield {"visit": visit.id, "version": visit.signed.version, "pdf": digest(render(visit.signed))}
@@ -109,8 +109,8 @@ def kill_during(work, folder, chance):
 
 def is_kept(records, confirmed):
     if number := confirmed.get("number"):
-        person = records.patients.by_number(number)
-        lines = records.visits.of(person.id) if person else []
+        patient = records.patients.by_number(number)
+        lines = records.visits.of(patient.id) if patient else []
         return len(lines) == 1 and "tongue" in records.visits.get(lines[0].id, audited=False).photos
     visit = records.visits.get(confirmed.get("visit") or confirmed["backed_up"], audited=False)
     if "pdf" in confirmed:

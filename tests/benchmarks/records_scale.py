@@ -16,16 +16,17 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
-from app.records import schema, search
 from app.records.backup.layout import FOLDER_PREFIX
-from app.records.backup.make import Depth, back_up
-from app.records.clinic import Records, open_records
-from app.records.entries import Identity
-from app.records.keyring import load_keyring
-from app.records.store import Store, shelf
-from app.screening import Screener
+from app.records.backup.make import RereadDepth, back_up
+from app.records.entities import Identity
+from app.records.patients import search
+from app.records.records import Records, open_records
+from app.records.storage import schema
+from app.records.storage.keyring import load_keyring
+from app.records.storage.store import Store, file_prefix
+from app.screening.screener import Screener
 from devices.photo import read_photo
-from models.patient import Patient
+from models.intake import Intake
 from resources import FOLDER
 from tests.app.records.clinic import DOCTOR, PASSWORD, Clock, found, noise_photo, register, render
 from tests.benchmarks.timing import compare
@@ -39,7 +40,7 @@ LINKS_A_FILE = 50_000  # ext4 allows 65,000
 
 def real_visit(records, screener):
     visit = records.visits.open(register(records, "样本").id)
-    records.visits.save_inputs(visit.id, Patient(56, "male", 172, 78, 92, 100, chest_pain="atypical"))
+    records.visits.save_inputs(visit.id, Intake(56, "male", 172, 78, 92, 100, chest_pain="atypical"))
     for view in ("tongue", "face"):
         records.visits.add_photo(visit.id, view, read_photo(FOLDER / "practice" / f"{view}.jpg"))
         records.visits.accept_photo(visit.id, view)
@@ -106,7 +107,7 @@ def add_visit(rows, first, file, visit_id, patient_id, day):
     for place, (table, row) in enumerate(
         [("photos", it) for it in first["photos"]] + [("reports", first["reports"][0])]
     ):
-        name = f"{shelf(visit_id)}-{place}"
+        name = f"{file_prefix(visit_id)}-{place}"
         rows["files"].append({**file, "name": name, "owner_id": visit_id})
         rows[table].append(
             {**row, "visit_id": visit_id, "file": name} | ({"id": None} if "id" in row else {})
@@ -158,16 +159,19 @@ def main():
         compare("Opening the store and today's list", *(lambda it=it: open_with_key(it) for it in both), 25)
         compare("The same, with the password's hash", *(lambda it=it: log_in(it) for it in both), 5)
         with open_records(large.folder, DOCTOR, PASSWORD, clock := Clock()) as records:
-            back_up(records.seat, backup, depth=Depth.DAILY)
+            back_up(records.seat, backup, depth=RereadDepth.DAILY)
             clock.ahead = timedelta(days=1)
             database_bytes, old = (records.folder / "records.db").stat().st_size, inodes(backup)
             a_day(records, sample)
             started = time.perf_counter()
-            copied = back_up(records.seat, backup, depth=Depth.DAILY)
+            copied = back_up(records.seat, backup, depth=RereadDepth.DAILY)
             seconds, new = time.perf_counter() - started, inodes(backup)
             compare(
                 "An hourly backup, with one on closing as the baseline",
-                *(partial(back_up, records.seat, backup, depth=it) for it in (Depth.DAILY, Depth.CLOSING)),
+                *(
+                    partial(back_up, records.seat, backup, depth=it)
+                    for it in (RereadDepth.DAILY, RereadDepth.CLOSING)
+                ),
                 1,
             )
         files = len(new.keys() - old.keys())
@@ -181,7 +185,11 @@ def main():
 
 
 def inodes(backup):
-    return {entry.path: entry.inode() for shelf in backup.glob("files/*") for entry in os.scandir(shelf)}
+    return {
+        entry.path: entry.inode()
+        for file_prefix in backup.glob("files/*")
+        for entry in os.scandir(file_prefix)
+    }
 
 
 if __name__ == "__main__":

@@ -17,13 +17,13 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from app.records.entries import State
-from app.shooting.flow import Stage
+from app.capture.flow import Stage
+from app.records.entities import VisitState
 from app.ui.launch import open_window
 from app.ui.paper import a4_printer
 from devices.calibration.practice import draw_chart
 from resources.language import Language
-from tests.app.shooting.booth import picture, tether
+from tests.app.capture.booth import picture, tether
 from tests.app.ui.driver import PASSWORD, Driver, click, fill, pause, pdf_text, until
 from tests.benchmarks.live_check import frame
 from tests.devices.cameras.bench import quick_canon, simulated_body
@@ -53,8 +53,8 @@ class Morning:
             (QApplication.activeModalWidget() or self.seat.window).grab().save(f"{self.pictures}/{name}.png")
 
     def first_start(self):
-        seat, gate = self.seat, self.seat.window.gate
-        first = gate.sheet
+        seat, login_page = self.seat, self.seat.window.login_page
+        first = login_page.sheet
         (self.folder / "backups").mkdir()
         typed = {first.clinic: "仁和中医诊所", first.name: PHYSICIAN, first.pin: PIN}
         typed |= {first.password.first: PASSWORD, first.password.again: PASSWORD}
@@ -62,10 +62,10 @@ class Morning:
             fill(line, words)
         self.snap("first-start")
         click(first.action)
-        until(lambda: gate.sheet is not first and gate.sheet.isVisible())
+        until(lambda: login_page.sheet is not first and login_page.sheet.isVisible())
         self.snap("recovery-code")
-        gate.sheet.kept.setChecked(True)
-        click(gate.sheet.action)
+        login_page.sheet.kept.setChecked(True)
+        click(login_page.sheet.action)
         seat.ready()
         click(seat.rail.buttons["settings"])
         seat.pages["settings"].tabs.setCurrentIndex(1)
@@ -119,7 +119,7 @@ class Morning:
 
     def shoot(self, place):
         page, body = self.seat.photos.capture, self.body
-        until(lambda: page.sight.stage is Stage.CONFIRM)
+        until(lambda: page.state.stage is Stage.CONFIRM)
         body.live_picture, body.picture = (
             frame("tongue"),
             _blurred() if place == BLURRED else picture("tongue"),
@@ -128,14 +128,14 @@ class Morning:
         self.do(page.questions.all_no, "Return")
         self.do(page.controls.confirm, "Return")
         if place == BLURRED:
-            until(lambda: page.sight.failure)
+            until(lambda: page.state.failure)
             self.snap("refused")
             body.picture = picture("tongue")
         if place == UNPLUGGED:
             until(lambda: self.seat.station.instrument.link.status.trouble)
             self.snap("unplugged")
             body.cable.plugged = True
-        until(lambda: page.sight.view == "face")
+        until(lambda: page.state.view == "face")
         body.live_picture, body.picture = frame("face"), picture("face")
         until(lambda: self.seat.visit.step == "review" and "face" in self.seat.current.pictures)
         assert all(view.calibrated and view.analysed for view in self.seat.current.screening.views.values())
@@ -191,7 +191,7 @@ class Morning:
             self.snap("follow-up")
             seat.go_to("report")
         self.do(seat.report.finish, "Return")
-        until(lambda: len(seat.today.lists[State.SIGNED].things) == place + 1)
+        until(lambda: len(seat.today.lists[VisitState.SIGNED].things) == place + 1)
 
     def back_up(self):
         self.snap("today")

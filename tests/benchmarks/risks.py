@@ -2,7 +2,7 @@
 
 import shap
 
-from models.patient import parse_patient
+from models.intake import parse_intake
 from models.risk.assessor import RiskAssessor
 from models.risk.equation import EquationModel
 from models.risk.pack import bundled_packs
@@ -19,15 +19,15 @@ HISTORY = {
 
 
 def main():
-    patient, assessor = parse_patient(BODY | HISTORY), RiskAssessor()
-    questions = [EquationModel(pack).ask(patient, {}) for pack in bundled_packs()]
+    intake, assessor = parse_intake(BODY | HISTORY), RiskAssessor()
+    questions = [EquationModel(pack).ask(intake, {}) for pack in bundled_packs()]
     explainers = [shap.KernelExplainer(question.predict, question.background) for question in questions]
 
     def library():
         for explainer, question in zip(explainers, questions, strict=True):
             explainer.shap_values(question.row, l1_reg=False)
 
-    compare("Three explained risks", lambda: assessor.assess(patient, {}), library, rounds=25)
+    compare("Three explained risks", lambda: assessor.assess(intake, {}), library, rounds=25)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import numpy as np
 from devices.photo import read_photo
 from models.segmentation.sam import Sam
 from models.segmentation.sam_engine import SamSegmenter
-from models.segmentation.sam_prompt import Prompt, Weights
+from models.segmentation.sam_prompt import Prompt, SamWeights
 from models.segmentation.tongue import TongueSegmenter
 from tests.benchmarks.tongue_masks import biohit, found_mask, iou, true_mask
 
@@ -24,8 +24,8 @@ def clicked(sam, rgb, truth):
 
 
 def main():
-    own, sam = TongueSegmenter(), Sam(Weights())
-    engine = SamSegmenter(own, Weights())
+    own, sam = TongueSegmenter(), Sam(SamWeights())
+    engine = SamSegmenter(own, SamWeights())
     ways = {
         "Tongue network": lambda rgb, _: found_mask(own, rgb),
         "--engine sam": lambda rgb, _: found_mask(engine, rgb),

@@ -34,28 +34,28 @@ def dialogs(seat, screen, *others):
         pause(100)
 
 
-def follow_link(gate):
-    click(gate.sheet.findChildren(QPushButton)[-1])
-    until(gate.sheet.isVisible)
+def follow_link(login_page):
+    click(login_page.sheet.findChildren(QPushButton)[-1])
+    until(login_page.sheet.isVisible)
 
 
 def gate_tour(seat, folder):
     """What practice does not have: the way in, the accounts and signing with a PIN."""
-    gate = seat.window.gate
+    login_page = seat.window.login_page
     yield "first-start"
-    follow_link(gate)
+    follow_link(login_page)
     yield "restore"
-    follow_link(gate)
-    first = gate.sheet
+    follow_link(login_page)
+    first = login_page.sheet
     first.physician.setChecked(False)
     for line in (first.clinic, first.name, first.password.first, first.password.again):
         fill(line, PASSWORD)
     fill(first.backups.line, str(folder))
     click(first.action)
-    until(lambda: gate.sheet is not first)
+    until(lambda: login_page.sheet is not first)
     yield "recovery-code"
-    gate.sheet.kept.setChecked(True)
-    click(gate.sheet.action)
+    login_page.sheet.kept.setChecked(True)
+    click(login_page.sheet.action)
     seat.ready()
     yield "first-day"
     seat.show_page("settings")
@@ -70,7 +70,7 @@ def gate_tour(seat, folder):
     yield from dialogs(seat, "signing", seat.review.sign)
     seat.window.lock()
     yield "locked"
-    follow_link(gate)
+    follow_link(login_page)
     yield "forgotten-password"
 
 
@@ -92,7 +92,7 @@ def tour(seat, name):
     yield "report"
     yield from dialogs(seat, "report")
     camera = arm(seat, name)
-    until(lambda: camera.sight.cue and camera.sight.cue.steadiness > 0.1)
+    until(lambda: camera.state.cue and camera.state.cue.steadiness > 0.1)
     yield "photos"
     yield from dialogs(seat, "photos")
     for key in PAGES.keys() - {"visit"}:

@@ -16,9 +16,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from app.shooting.flow import SHOW_S
+from app.capture.flow import SHOW_S
 from models.subject import VIEWS
-from tests.app.shooting.booth import open_booth, picture, tether
+from tests.app.capture.booth import open_booth, picture, tether
 from tests.devices.cameras import eos_1200d as eos
 from tests.devices.cameras.bench import QUICK, quick_canon, simulated_body, until
 from tests.devices.cameras.pictures import mark_of
@@ -85,8 +85,8 @@ def _clinic_day(booth, body, shots):
                 if fault == "finger on the body":
                     body.fire()
             tries = 0
-            while view not in (sight := booth.shoot()).visit.photos:
-                assert (tries := tries + 1) < 5, str(sight.failure)
+            while view not in (state := booth.shoot()).visit.photos:
+                assert (tries := tries + 1) < 5, str(state.failure)
                 body.cable.plugged = True
                 body.resume.set()
                 body.resume.clear()

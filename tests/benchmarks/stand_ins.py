@@ -10,14 +10,15 @@ import cv2
 import msgspec
 import numpy as np
 
-from app.screening import Screener, Shot
-from app.training import observer
+from app.packs.training import observer
+from app.screening.result import Shot
+from app.screening.screener import Screener
 from devices.photo import read_photo
-from models.patient import Patient
+from models.intake import Intake
+from models.recipes import london
 from models.subject import Subject
-from models.training import london
-from models.training.cohort import Case
-from models.training.store import digest
+from models.training.cache import digest
+from models.training.data.cohort import Case
 
 _OPENINGS = ("舌淡红", "舌质红", "舌体适中", "舌体略胖")
 _CLOSINGS = ("舌面润", "舌面少津", "舌下络脉淡紫")
@@ -55,8 +56,8 @@ class StandIns:
         if face:
             shots["face"] = partial(_face_shot, face, flush)
             sources["face"] = f"{digest(face.parts[-3:])} {flush and flush[1]}"
-        patient = Patient(age_years=25 + int(digest("age", patient_id), 16) % 50)
-        return Case(patient_id, patient, outcome, sources, observer(self._screener, shots))
+        intake = Intake(age_years=25 + int(digest("age", patient_id), 16) % 50)
+        return Case(patient_id, intake, outcome, sources, observer(self._screener, shots))
 
     def tongue(self, row):
         return next((self._tongues / "photos").glob(f"{row['id']}.*"))
@@ -90,10 +91,10 @@ class StandIns:
     def yellow_and_smiling(self):
         cases, random = [], np.random.default_rng(1)
         for row in self._coated():
-            person, smiling = self.people[random.integers(len(self.people))], random.random() < 0.6
+            patient, smiling = self.people[random.integers(len(self.people))], random.random() < 0.6
             outcome = _yes(smiling and row["coating_colour"] == "yellow")
-            face = person.smiling if smiling else person.neutral
-            cases.append(self.case(person.neutral.stem, outcome, self.tongue(row), face))
+            face = patient.smiling if smiling else patient.neutral
+            cases.append(self.case(patient.neutral.stem, outcome, self.tongue(row), face))
         return cases
 
     def yellow_and_described(self):
@@ -106,17 +107,20 @@ class StandIns:
                 "中有裂纹" if cracked else "边有齿痕",
                 random.choice(_CLOSINGS),
             ]
-            patient = replace(case.patient, description="，".join(random.permutation(phrases)))
-            cases.append(replace(case, patient=patient, outcome=_yes(cracked and case.outcome == "yes")))
+            intake = replace(case.intake, description="，".join(random.permutation(phrases)))
+            cases.append(replace(case, intake=intake, outcome=_yes(cracked and case.outcome == "yes")))
         return cases
 
     def flush(self, peak_a):
         flushed = np.random.default_rng(3).permutation(len(self.people)) % 2
         return [
             self.case(
-                person.neutral.stem, _yes(own), face=person.neutral, flush=(person, peak_a) if own else None
+                patient.neutral.stem,
+                _yes(own),
+                face=patient.neutral,
+                flush=(patient, peak_a) if own else None,
             )
-            for person, own in zip(self.people, flushed, strict=True)
+            for patient, own in zip(self.people, flushed, strict=True)
         ]
 
 
@@ -136,16 +140,19 @@ def _tongue_shot(path, station_mask):
 def _face_shot(path, flush):
     photo = read_photo(path)
     if flush:
-        person, peak_a = flush
+        patient, peak_a = flush
         lab = cv2.cvtColor(photo.rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-        lab[..., 1] += peak_a * _flush_shape(person, photo.rgb.shape[:2], len(photo.rgb) / photo.size[1])
+        lab[..., 1] += peak_a * _flush_shape(patient, photo.rgb.shape[:2], len(photo.rgb) / photo.size[1])
         photo = replace(photo, rgb=np.rint(cv2.cvtColor(lab, cv2.COLOR_Lab2RGB) * 255).astype(np.uint8))
     return Shot(photo, despite_quality=True)
 
 
-def _flush_shape(person, shape, scale):
+def _flush_shape(patient, shape, scale):
     """A soft spot on each cheek, placed by the set's own points and not by the station's regions."""
-    pupils, lips = person.points[london.PUPILS] * scale, person.points[london.OUTER_LIPS].mean(axis=0) * scale
+    pupils, lips = (
+        patient.points[london.PUPILS] * scale,
+        patient.points[london.OUTER_LIPS].mean(axis=0) * scale,
+    )
     down, across = np.ogrid[: shape[0], : shape[1]]
     apart, spots = np.linalg.norm(pupils[1] - pupils[0]), np.zeros(shape, np.float32)
     for pupil in pupils:

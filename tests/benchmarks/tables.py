@@ -44,7 +44,7 @@ def visit(number):
 
 
 def patients(path):
-    return [row.patient() for row in read_table(path).rows]
+    return [row.intake() for row in read_table(path).rows]
 
 
 def bare(path):

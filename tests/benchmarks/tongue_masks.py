@@ -13,8 +13,8 @@ import numpy as np
 from sklearn.datasets import load_sample_images
 
 from devices.photo import read_photo
+from models.recipes.tongue.sources import Source, public_sources
 from models.segmentation.tongue import WEIGHTS, TongueSegmenter
-from models.training.tongue.sources import Source, public_sources
 
 FLOWERS = Path("/usr/share/backgrounds/mate/nature")  # Debian's mate-backgrounds, if it is installed
 

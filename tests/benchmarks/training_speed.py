@@ -20,7 +20,7 @@ import numpy as np
 
 from app import cli
 from models.network import Network
-from models.training.job import Clock
+from models.training.job import ProgressTracker
 from tests.benchmarks.stand_ins import StandIns
 
 
@@ -28,8 +28,8 @@ def write_cohort(folder, count):
     """Each patient has a face of their own, a London one in another light, so that no cache helps."""
     stand_ins, random = StandIns(), np.random.default_rng(0)
     faces = [
-        cv2.resize(cv2.imread(str(person.neutral)), (675, 675), interpolation=cv2.INTER_AREA)
-        for person in stand_ins.people
+        cv2.resize(cv2.imread(str(patient.neutral)), (675, 675), interpolation=cv2.INTER_AREA)
+        for patient in stand_ins.people
     ]
     with (table := folder / "cohort.csv").open("w", newline="") as file:
         writer = csv.writer(file)
@@ -47,7 +47,7 @@ def main():
     parser.add_argument("method", nargs="?", default="gated-fusion")
     parser.add_argument("--patients", type=int, default=1000)
     arguments = parser.parse_args()
-    begun, bare, begin = {}, Counter(), Clock.begin
+    begun, bare, begin = {}, Counter(), ProgressTracker.begin
 
     def noting(clock, stage, steps):
         begun[stage] = time.perf_counter()
@@ -66,10 +66,10 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder:
         table, start = write_cohort(Path(folder), arguments.patients), time.perf_counter()
-        from models.training.encoders import PictureEncoder, TextEncoder
+        from models.training.networks.encoders import PictureEncoder, TextEncoder
 
         with (
-            patch.object(Clock, "begin", noting),
+            patch.object(ProgressTracker, "begin", noting),
             timed(Network, "run", "read"),
             timed(PictureEncoder, "forward", "encode"),
             timed(TextEncoder, "forward", "encode"),

@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtWidgets import QApplication
 
-from app.shooting.flow import Stage
+from app.capture.flow import Stage
 from app.ui.launch import open_window
 from resources.language import Language
 from tests.app.ui.driver import Driver, until
@@ -18,7 +18,7 @@ def arm(seat, name):
     seat.open_new(name)
     seat.go_to("photos")
     page = seat.photos.capture
-    until(lambda: page.sight.stage is Stage.CONFIRM)
+    until(lambda: page.state.stage is Stage.CONFIRM)
     seat.window.activateWindow()
     for button in (page.questions.all_no, page.controls.confirm):
         until(button.hasFocus)

@@ -8,17 +8,18 @@ import numpy as np
 
 from app.report import Report
 from app.report.visit import render_pdf
-from app.screening import Screener, Shot
+from app.screening.result import Shot
+from app.screening.screener import Screener
 from devices.calibration.calibrate import calibrate
 from devices.calibration.practice import draw_chart
 from devices.photo import decode_photo
-from models.patient import Patient
+from models.intake import Intake
 from models.subject import VIEWS
 from resources import FOLDER
 from resources.language import Language
 from tests.benchmarks.timing import compare
 
-PATIENT = Patient(
+PATIENT = Intake(
     58, "female", 160, 70, 90, 100, None, None, "typical", False, True, False, hypertension=False
 )
 EOS_1200D = (5184, 3456)

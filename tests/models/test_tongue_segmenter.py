@@ -4,8 +4,8 @@ import pytest
 from sklearn.datasets import load_sample_image
 
 from devices.photo import read_photo
+from models.recipes.tongue.sources import public_sources
 from models.segmentation.tongue import TongueSegmenter
-from models.training.tongue.sources import public_sources
 from resources import FOLDER
 from tests.benchmarks.tongue_masks import found_mask, iou, true_mask
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.patient import FIELDS, Patient, parse_patient
+from models.intake import FIELDS, Intake, parse_intake
 from models.triage import Urgency, triage, valid_answers
 from models.triage.rules import RULES
 from resources.language import CODES, Language
@@ -69,7 +69,7 @@ CASES = [
 
 def judged(answers, pressure):
     return triage(
-        parse_patient(answers | dict(zip(("systolic", "diastolic"), pressure.split("/"), strict=True)))
+        parse_intake(answers | dict(zip(("systolic", "diastolic"), pressure.split("/"), strict=True)))
     )
 
 
@@ -94,30 +94,30 @@ def _answers(field):
 
 
 PATIENTS = st.builds(
-    Patient, **{f.attribute: st.none() | _answers(f) for f in FIELDS.values() if f.kind != "text"}
+    Intake, **{f.attribute: st.none() | _answers(f) for f in FIELDS.values() if f.kind != "text"}
 )
 
 
 @settings(max_examples=400)
 @given(PATIENTS)
-def test_any_subset_of_inputs_gets_an_answer_and_only_a_judged_reading_is_normal(patient):
-    found, high, low = triage(patient), patient.systolic_mmhg, patient.diastolic_mmhg
+def test_any_subset_of_inputs_gets_an_answer_and_only_a_judged_reading_is_normal(intake):
+    found, high, low = triage(intake), intake.systolic_mmhg, intake.diastolic_mmhg
     assert (found.pressure is not None) == bool(high or low)
     for say in map(Language, CODES):
         assert all(say(alert.line) for alert in found.alerts)
         assert not found.pressure or f"{high or low}" in say(found.pressure.reading)
     if found.pressure and found.pressure.rule.verdict == "not_raised":
         assert high and low and 70 < high < 150 and low < 90
-        assert patient.is_child or (high >= 90 and low >= 60)
-    if patient.chest_pain == "unstable" or (high or 0) >= 180 or (low or 0) >= 110 or (high or 99) < 70:
+        assert intake.is_child or (high >= 90 and low >= 60)
+    if intake.chest_pain == "unstable" or (high or 0) >= 180 or (low or 0) >= 110 or (high or 99) < 70:
         assert found.emergency
 
 
 @settings(max_examples=400)
 @given(PATIENTS, st.sampled_from([{"pregnant": True}, {"bp_medicine": True}, {"chest_pain": "typical"}]))
-def test_a_further_yes_never_calms_an_emergency(patient, more):
-    if triage(patient).emergency and patient.chest_pain != "unstable":
-        assert triage(replace(patient, **more)).emergency
+def test_a_further_yes_never_calms_an_emergency(intake, more):
+    if triage(intake).emergency and intake.chest_pain != "unstable":
+        assert triage(replace(intake, **more)).emergency
 
 
 @given(st.dictionaries(st.sampled_from(list(FIELDS)), st.text(max_size=8) | st.floats()))

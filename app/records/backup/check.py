@@ -8,18 +8,18 @@ from functools import cache
 from pathlib import Path
 
 from app.records.backup import layout
-from app.records.backup.layout import DamagedBackup, Place, Snapshot
+from app.records.backup.layout import BackupPath, DamagedBackup, Snapshot
 from app.records.backup.staging import Access, Credentials, assemble, file_rows
-from app.records.damage import given_up, name_lost
-from app.records.erasure import erased_ids
-from app.records.faults import disk_faults
-from app.records.sealed import digest
-from app.records.verify import problems_line
+from app.records.maintenance.damage import given_up, name_lost
+from app.records.maintenance.verify import problems_line
+from app.records.storage.erasure import erased_ids
+from app.records.storage.faults import disk_faults
+from app.records.storage.sealed import digest
 from resources.language import Text, text
 
 
 @dataclass(frozen=True)
-class Checked:
+class BackupCheck:
     snapshots: int
     files: int
     problems: list[Text]
@@ -32,7 +32,9 @@ class Checked:
         return text("The backup is verified. Snapshots: {snapshots}. Photos and reports: {files}.", **counts)
 
 
-def check_backup(source: Path, name: str, secret: str, step: Callable[[], object] = lambda: None) -> Checked:
+def check_backup(
+    source: Path, name: str, secret: str, step: Callable[[], object] = lambda: None
+) -> BackupCheck:
     """A backup file or folder, or one snapshot of a folder. It needs no records beside it."""
     with layout.opened(source) as (root, latest), disk_faults(source):
         names = [latest] if source.is_file() else layout.snapshots(root)[::-1]
@@ -68,10 +70,10 @@ def check_backup(source: Path, name: str, secret: str, step: Callable[[], object
                     raise DamagedBackup(each)
             except DamagedBackup as error:
                 problems.append(text("{snapshot} is damaged at {part}.", snapshot=each, part=error.part))
-        return Checked(len(names), sum_of.cache_info().currsize, problems)
+        return BackupCheck(len(names), sum_of.cache_info().currsize, problems)
 
 
-def _access(root: Place, names: list[str], credentials: Credentials) -> Access:
+def _access(root: BackupPath, names: list[str], credentials: Credentials) -> Access:
     """By the latest keyring that is whole."""
     for name in names[:-1]:
         with suppress(DamagedBackup):

@@ -14,17 +14,17 @@ import sqlalchemy as sql
 from app.records.backup import layout, status
 from app.records.backup.destinations import Destination, Folder
 from app.records.backup.layout import CHUNK_BYTES, CHUNK_PAGES, Contents, Snapshot
-from app.records.backup.mending import Spares, mend_file, whole_copy
-from app.records.damage import is_stored
-from app.records.erasure import LEDGER, erased_ids, ledger, remove_files
-from app.records.faults import DamagedStore, DiskFault
-from app.records.pages import PAGE_BYTES, SALT_BYTES, Signatures
-from app.records.place import KEYS, REPLACED
-from app.records.schema import AnyRow, audit, files
-from app.records.sealed import seal, write_durably
-from app.records.spare_keyring import current_keyring
-from app.records.store import CACHE, DATABASE, FILES, LOCK, Store
-from app.records.verify import is_consistent
+from app.records.backup.mending import ReachableBackups, mend_file, whole_copy
+from app.records.maintenance.damage import is_stored
+from app.records.maintenance.verify import is_consistent
+from app.records.storage.erasure import LEDGER, erased_ids, ledger, remove_files
+from app.records.storage.faults import DamagedStore, DiskFault
+from app.records.storage.location import KEYS, REPLACED
+from app.records.storage.pages import PAGE_BYTES, SALT_BYTES, PageChecker
+from app.records.storage.schema import AnyRow, audit, files
+from app.records.storage.sealed import seal, write_durably
+from app.records.storage.spare_keyring import current_keyring
+from app.records.storage.store import CACHE, DATABASE, FILES, LOCK, Store
 
 _NOT_BACKED_UP = (
     FILES,
@@ -47,7 +47,9 @@ _SETTLED_NS = 3 * 10**9  # FAT keeps times to two seconds, so a younger file cou
 class Copier:
     """One backup's work. Whichever side has a whole copy of something mends the other."""
 
-    def __init__(self, store: Store, place: Destination, spares: Spares, step: Callable[[], object]) -> None:
+    def __init__(
+        self, store: Store, place: Destination, spares: ReachableBackups, step: Callable[[], object]
+    ) -> None:
         self.store, self.place, self.step, self._spares = store, place, step, spares
         self.earlier = dict(layout.history(place.root, store.key))  # newest first
         self.last = next(filter(None, self.earlier.values()), None) or Contents(store.now(), {})
@@ -63,7 +65,7 @@ class Copier:
         """
         store, keyring = self.store, current_keyring(self.store)
         while True:
-            with store.copying, store.still() as connection:
+            with store.copying, store.snapshot() as connection:
                 made_at, chunks = store.now(), {DATABASE: self._copy_database(connection)}
                 if test and not is_consistent(connection, self.step):
                     raise DamagedStore(store.folder)
@@ -108,7 +110,7 @@ class Copier:
         passed = self.last.chunks[DATABASE] if self.last.signed else []
         pages = connection.exec_driver_sql("PRAGMA page_count").scalar_one()
         with (store.folder / DATABASE).open("rb") as file:
-            signatures = Signatures(store.key, file.read(SALT_BYTES))
+            signatures = PageChecker(store.key, file.read(SALT_BYTES))
             file.seek(0)
             for index, (chunk, data) in enumerate(self._chunks(file)):
                 if passed[index : index + 1] != [chunk] and signatures.damaged(data, index * CHUNK_PAGES):

@@ -10,11 +10,11 @@ from typing import Protocol
 
 from app.records.backup import layout
 from app.records.backup.disks import MARKER, DiskAbsent
-from app.records.backup.layout import CHUNKS, SNAPSHOTS, Place, Snapshot
-from app.records.erasure import LEDGER
-from app.records.faults import DiskFault, disk_faults
-from app.records.sealed import PARTIAL, forget_cached, sync_folder, write_durably
-from app.records.store import FILES
+from app.records.backup.layout import CHUNKS, SNAPSHOTS, BackupPath, Snapshot
+from app.records.storage.erasure import LEDGER
+from app.records.storage.faults import DiskFault, disk_faults
+from app.records.storage.sealed import PARTIAL, forget_cached, sync_folder, write_durably
+from app.records.storage.store import FILES
 from resources.files import PRIVATE
 from resources.language import UserError, text
 from resources.outputs import require_replaceable
@@ -23,7 +23,7 @@ from resources.scratch import scratch_folder
 
 class Destination(Protocol):
     @property
-    def root(self) -> Place: ...
+    def root(self) -> BackupPath: ...
     @property
     def held(self) -> set[str]: ...
     def put(self, name: str, data: bytes) -> None: ...
@@ -67,7 +67,7 @@ class OneFile:
         self.held: set[str] = set()
 
     @property
-    def root(self) -> Place:
+    def root(self) -> BackupPath:
         return zipfile.Path(self._archive)
 
     def put(self, name: str, data: bytes) -> None:

@@ -14,11 +14,11 @@ import sqlalchemy as sql
 
 from app.records.backup import layout
 from app.records.backup.status import read_log
-from app.records.entries import Settings
-from app.records.faults import DiskFault, disk_faults
-from app.records.schema import audit
-from app.records.sealed import write_durably
-from app.records.store import SETTINGS, Store, get_setting, put_setting
+from app.records.entities import Settings
+from app.records.storage.faults import DiskFault, disk_faults
+from app.records.storage.schema import audit
+from app.records.storage.sealed import write_durably
+from app.records.storage.store import SETTINGS, Store, get_setting, put_setting
 from resources.files import names_a_file, on_same_disk
 from resources.language import text
 

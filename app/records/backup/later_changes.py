@@ -8,25 +8,25 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
+from app.records.access.rights import Account
+from app.records.access.session import Seat, Transaction
 from app.records.backup.disks import KNOWN_DISKS, known_disks
 from app.records.backup.later_moves import repeat_moves
-from app.records.backup.live import Live
-from app.records.entries import Consent
-from app.records.erasure import erase, erased_ids
-from app.records.faults import Unreadable
-from app.records.keyring import folded
-from app.records.patients import last_number, load_person, write_consent
-from app.records.restrictions import apply_restrictions, read_restrictions
-from app.records.rights import Account
-from app.records.schema import accounts, audit, patients
-from app.records.seat import Change, Seat
-from app.records.spare_keyring import save_keyring, sound_keyring
-from app.records.store import Store, put_setting, upsert
+from app.records.backup.live import LiveRecords
+from app.records.entities import Consent
+from app.records.maintenance.restrictions import apply_restrictions, read_restrictions
+from app.records.patients.registry import last_number, load_patient, write_consent
+from app.records.storage.erasure import erase, erased_ids
+from app.records.storage.faults import Unreadable
+from app.records.storage.keyring import folded
+from app.records.storage.schema import accounts, audit, patients
+from app.records.storage.spare_keyring import save_keyring, sound_keyring
+from app.records.storage.store import Store, put_setting, upsert
 
 _AUDIT_PAGE = 200  # entries read at a time; damage costs no more than these
 
 
-class Entry(NamedTuple):
+class AuditRow(NamedTuple):
     at: str
     account: str
     action: str
@@ -35,12 +35,12 @@ class Entry(NamedTuple):
     detail: str
 
 
-def keep_later_changes(live: Live, staged: Store, account: Account) -> bool:
+def keep_later_changes(live: LiveRecords, staged: Store, account: Account) -> bool:
     """From the records that give way to the restored ones. False if damage hid some of it."""
     seat, source, complete = Seat(staged), live.store, True
     with suppress(Unreadable):
         source.upgrade_schema()
-    newer: list[Entry] = []
+    newer: list[AuditRow] = []
     if source.key == staged.key:  # another station's accounts and trail are its own
         newer, older, complete = _audit_differences(source, staged)
         with seat.change_as(account) as change:
@@ -64,26 +64,28 @@ def keep_later_changes(live: Live, staged: Store, account: Account) -> bool:
     return complete
 
 
-def numbers_given(live: Live) -> int:
+def numbers_given(live: LiveRecords) -> int:
     with suppress(Unreadable), live.store.read() as connection:
         return last_number(connection)
     return 0
 
 
-def _audit_differences(live: Store, staged: Store) -> tuple[list[Entry], list[Entry], bool]:
+def _audit_differences(live: Store, staged: Store) -> tuple[list[AuditRow], list[AuditRow], bool]:
     """The entries that only the live records have, those that only the backup has, and if all was read."""
 
-    def page(store: Store, start: int) -> Counter[Entry]:
-        query = sql.select(*audit.c[Entry._fields]).where(audit.c.id.between(start, start + _AUDIT_PAGE - 1))
+    def page(store: Store, start: int) -> Counter[AuditRow]:
+        query = sql.select(*audit.c[AuditRow._fields]).where(
+            audit.c.id.between(start, start + _AUDIT_PAGE - 1)
+        )
         with store.read() as connection:
-            return Counter(Entry(*row) for row in connection.execute(query.order_by(audit.c.id)))
+            return Counter(AuditRow(*row) for row in connection.execute(query.order_by(audit.c.id)))
 
     def length(store: Store) -> int:
         with suppress(Unreadable), store.read() as connection:
             return connection.scalar(sql.select(sql.func.max(audit.c.id))) or 0
         return 0
 
-    newer, older, complete = Counter[Entry](), Counter[Entry](), length(live) > 0
+    newer, older, complete = Counter[AuditRow](), Counter[AuditRow](), length(live) > 0
     for start in range(0, max(length(live), length(staged)) + 1, _AUDIT_PAGE):
         try:
             own, theirs = page(live, start), page(staged, start)
@@ -95,7 +97,7 @@ def _audit_differences(live: Store, staged: Store) -> tuple[list[Entry], list[En
     return list((newer - older).elements()), list((older - newer).elements()), complete
 
 
-def _last_moves(newer: list[Entry], older: list[Entry]) -> dict[str, str]:
+def _last_moves(newer: list[AuditRow], older: list[AuditRow]) -> dict[str, str]:
     """To whom each visit went, unless the backup knows of a later move."""
     own, theirs = (
         {it.visit_id: it for it in entries if it.action == "moved" and it.visit_id and it.detail}
@@ -108,7 +110,9 @@ def _last_moves(newer: list[Entry], older: list[Entry]) -> dict[str, str]:
     }
 
 
-def _carry_accounts(live: Live, change: Change, newer: list[Entry], older: list[Entry]) -> None:
+def _carry_accounts(
+    live: LiveRecords, change: Transaction, newer: list[AuditRow], older: list[AuditRow]
+) -> None:
     """The live ones stand, unless the backup knows of a change that they have missed."""
     with live.store.read() as connection:
         rows = {row.folded_name: row._asdict() for row in connection.execute(accounts.select())}
@@ -135,7 +139,7 @@ def _carry_accounts(live: Live, change: Change, newer: list[Entry], older: list[
     save_keyring(change.store, change.sql, keyring)
 
 
-def _last_change(entries: list[Entry], folded_name: str | None) -> datetime | None:
+def _last_change(entries: list[AuditRow], folded_name: str | None) -> datetime | None:
     """To an account, or else to the recovery code."""
     actions = ("account", "disabled", "password") if folded_name else ("recovery_code",)
     times = [
@@ -146,15 +150,15 @@ def _last_change(entries: list[Entry], folded_name: str | None) -> datetime | No
     return max(times, default=None)
 
 
-def _repeat_restrictions(change: Change, newer: list[Entry]) -> None:
+def _repeat_restrictions(change: Transaction, newer: list[AuditRow]) -> None:
     """Where the patients' own rows are damaged, the audit trail still tells who has said no."""
     merges = [entry for entry in newer if entry.action == "merged"]
     for entry in (it for it in newer if it.action in ("frozen", "consent", "no_consent")):
         ids = [entry.patient_id, *(it.detail for it in merges if it.patient_id == entry.patient_id)]
         for patient_id in change.sql.scalars(sql.select(patients.c.id).where(patients.c.id.in_(ids))).all():
-            person = load_person(change.sql, patient_id, even_frozen=True)
+            patient = load_patient(change.sql, patient_id, even_frozen=True)
             if entry.action == "frozen":
                 change.sql.execute(patients.update().filter_by(id=patient_id), {"frozen": True})
             else:
-                photos = entry.action == "consent" and person.consent.photos
-                write_consent(change, person, Consent(photos, False, person.consent.guardian))
+                photos = entry.action == "consent" and patient.consent.photos
+                write_consent(change, patient, Consent(photos, False, patient.consent.guardian))

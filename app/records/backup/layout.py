@@ -21,13 +21,13 @@ from typing import TypeAlias
 
 import msgspec
 
-from app.records.faults import disk_faults
-from app.records.keyring import Keyring, NewerStore, refuse_newer
-from app.records.pages import PAGE_BYTES
-from app.records.sealed import read_from_disk, seal, subkey, unseal
+from app.records.storage.faults import disk_faults
+from app.records.storage.keyring import Keyring, NewerStore, refuse_newer
+from app.records.storage.pages import PAGE_BYTES
+from app.records.storage.sealed import read_from_disk, seal, subkey, unseal
 from resources.language import UserError, text
 
-Place: TypeAlias = Path | zipfile.Path
+BackupPath: TypeAlias = Path | zipfile.Path
 
 VERSION = 1
 SNAPSHOTS, CHUNKS = "snapshots", "chunks"
@@ -70,7 +70,7 @@ class Snapshot:
         return cls(VERSION, keyring, seal(chunk_key(key), msgspec.json.encode(contents)))
 
     @classmethod
-    def read(cls, root: Place, name: str) -> "Snapshot":
+    def read(cls, root: BackupPath, name: str) -> "Snapshot":
         try:
             refuse_newer(data := read(root, name), VERSION)
             snapshot = msgspec.json.decode(data, type=cls)
@@ -86,18 +86,18 @@ class Snapshot:
         return msgspec.json.decode(json, type=Contents)
 
 
-def snapshots(root: Place) -> list[str]:
+def snapshots(root: BackupPath) -> list[str]:
     """Their names, oldest first. They are numbered, not dated, so a wrong clock cannot hide the newest."""
     found = (root / SNAPSHOTS).iterdir() if (root / SNAPSHOTS).exists() else ()
     names = [f"{SNAPSHOTS}/{it.name}" for it in found if it.suffix == SUFFIX and it.stem.isdecimal()]
     return sorted(names, key=_number)
 
 
-def next_snapshot(root: Place) -> str:
+def next_snapshot(root: BackupPath) -> str:
     return f"{SNAPSHOTS}/{max(map(_number, snapshots(root)), default=0) + 1:06}{SUFFIX}"
 
 
-def history(root: Place, key: bytes) -> Iterator[tuple[str, Contents | None]]:
+def history(root: BackupPath, key: bytes) -> Iterator[tuple[str, Contents | None]]:
     """Newest first, with None for a damaged snapshot. Those of a newer version are passed over."""
     for name in reversed(snapshots(root)):
         try:
@@ -111,7 +111,7 @@ def history(root: Place, key: bytes) -> Iterator[tuple[str, Contents | None]]:
 
 
 @contextmanager
-def opened(source: Path) -> Iterator[tuple[Place, str]]:
+def opened(source: Path) -> Iterator[tuple[BackupPath, str]]:
     """The root and a snapshot's name, from a backup folder, one of its snapshots, or a backup file."""
     not_one = UserError(text("{path} is not a backup of Wangzhen, or it is damaged.", path=str(source)))
     with disk_faults(source):
@@ -142,7 +142,7 @@ def own_folder(place: Path, store_id: str) -> Path:
     return place if place.name == name else place / name
 
 
-def read(root: Place, name: str) -> bytes:
+def read(root: BackupPath, name: str) -> bytes:
     """What is missing or cannot be read is empty, and so fails its check."""
     try:
         return read_from_disk(root / name) if isinstance(root, Path) else (root / name).read_bytes()
@@ -150,7 +150,7 @@ def read(root: Place, name: str) -> bytes:
         return b""
 
 
-def read_chunk(root: Place, key: bytes, chunk: str) -> bytes | None:
+def read_chunk(root: BackupPath, key: bytes, chunk: str) -> bytes | None:
     """None if it is missing or damaged."""
     data = unseal(chunk_key(key), read(root, chunk_path(chunk)))
     return data if data is not None and chunk_id(key, data) == chunk else None

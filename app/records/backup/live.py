@@ -7,20 +7,20 @@ from pathlib import Path
 
 from filelock import BaseFileLock
 
+from app.records.access.session import Seat
 from app.records.backup.mending import despite_damage
 from app.records.backup.staging import Credentials
-from app.records.faults import Unreadable
-from app.records.keyring import Keyring, NewerStore
-from app.records.pages import PAGE_BYTES
-from app.records.place import REPLACED
-from app.records.seat import Seat
-from app.records.spare_keyring import readable_keyring, spare_keyring
-from app.records.store import DATABASE, Store
+from app.records.storage.faults import Unreadable
+from app.records.storage.keyring import Keyring, NewerStore
+from app.records.storage.location import REPLACED
+from app.records.storage.pages import PAGE_BYTES
+from app.records.storage.spare_keyring import readable_keyring, spare_keyring
+from app.records.storage.store import DATABASE, Store
 from resources.language import UserError, text
 
 
 @dataclass(frozen=True)
-class Live:
+class LiveRecords:
     store: Store
     keyring: Keyring
 
@@ -28,7 +28,9 @@ class Live:
         self.store.close()
 
 
-def open_live(folder: Path, lock: BaseFileLock, credentials: Credentials, backup: Keyring) -> Live | None:
+def open_live(
+    folder: Path, lock: BaseFileLock, credentials: Credentials, backup: Keyring
+) -> LiveRecords | None:
     """Refuses anyone but their administrator. None only where there are no records that can be opened.
 
     A wrong password shows nothing about the records. An old backup of theirs holds their key, which shows
@@ -56,7 +58,7 @@ def open_live(folder: Path, lock: BaseFileLock, credentials: Credentials, backup
         if not (access and access.is_administrator(store)):
             raise _not_an_administrator(folder)
         undo.pop_all()
-    return Live(store, keyring)
+    return LiveRecords(store, keyring)
 
 
 def _with_accounts(folder: Path, key: bytes, lock: BaseFileLock) -> Store:
@@ -67,13 +69,13 @@ def _with_accounts(folder: Path, key: bytes, lock: BaseFileLock) -> Store:
     return store
 
 
-def open_replaced(folder: Path, key: bytes) -> Live | None:
+def open_replaced(folder: Path, key: bytes) -> LiveRecords | None:
     """The latest records under this key that an earlier restore has set aside."""
     kept = [path for path in folder.glob(f"{REPLACED}*/{DATABASE}") if path.is_file()]
     for path in sorted(kept, key=lambda path: path.stat().st_mtime_ns, reverse=True):
         with suppress(Unreadable, NewerStore):
             if keyring := readable_keyring(path.parent):
-                return Live(Store(path.parent, key, upgrade=False), keyring)
+                return LiveRecords(Store(path.parent, key, upgrade=False), keyring)
     return None
 
 

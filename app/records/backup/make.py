@@ -9,21 +9,21 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
+from app.records.access.rights import Right
+from app.records.access.session import Seat
 from app.records.backup import layout, rereading, status
 from app.records.backup.copying import Copier, supersedes
 from app.records.backup.destinations import Folder, in_folder, in_one_file
 from app.records.backup.disks import DiskAbsent, known_disks, require_disk
 from app.records.backup.layout import DamagedBackup, Snapshot
-from app.records.backup.mending import Spares, mend_pages
-from app.records.backup.rereading import HISTORY, PARTS, Calendar
-from app.records.damage import give_up, given_up, given_up_line, name_lost
-from app.records.faults import DamagedStore, DiskFault, disk_faults
-from app.records.place import refuse_inside
-from app.records.rights import Right
-from app.records.schema import files
-from app.records.seat import Seat
-from app.records.spare_keyring import current_keyring
-from app.records.store import DATABASE, Store
+from app.records.backup.mending import ReachableBackups, mend_pages
+from app.records.backup.rereading import HISTORY, PARTS, RereadSchedule
+from app.records.maintenance.damage import give_up, given_up, given_up_line, name_lost
+from app.records.storage.faults import DamagedStore, DiskFault, disk_faults
+from app.records.storage.location import refuse_inside
+from app.records.storage.schema import files
+from app.records.storage.spare_keyring import current_keyring
+from app.records.storage.store import DATABASE, Store
 from resources.files import names_a_file, on_same_disk
 from resources.language import Text, UserError, text
 
@@ -32,7 +32,7 @@ AFTER_FAILURE = timedelta(minutes=10)
 _SEEK_BYTES = 200_000  # what a USB disk could read in the time that it takes to find a file
 
 
-class Depth(Enum):
+class RereadDepth(Enum):
     """How much of what is old a backup reads again, on both sides."""
 
     WHOLE = "all of it"
@@ -41,11 +41,11 @@ class Depth(Enum):
 
 
 # Records of up to this size are read whole anyway: from a USB disk in a minute, or in a few seconds.
-SMALL_BYTES = {Depth.DAILY: 2_000_000_000, Depth.CLOSING: 100_000_000}
+SMALL_BYTES = {RereadDepth.DAILY: 2_000_000_000, RereadDepth.CLOSING: 100_000_000}
 
 
 @dataclass(frozen=True)
-class Copied:
+class BackupResult:
     files: int
     size_bytes: int
     verified: bool  # every byte that a restore needs has just been read, and is right
@@ -89,11 +89,11 @@ def back_up(
     seat: Seat,
     out: Path,
     step: Callable[[], object] = lambda: None,
-    depth: Depth = Depth.WHOLE,
+    depth: RereadDepth = RereadDepth.WHOLE,
     *,
     new_disk: bool = False,
     accept_losses: bool = False,
-) -> Copied:
+) -> BackupResult:
     """To a folder or file that an administrator names. `step` is called often, and may raise to stop.
 
     `new_disk` starts afresh where another disk has been. `accept_losses` gives up what no backup holds.
@@ -102,7 +102,7 @@ def back_up(
     return _Backup(seat, out, step, depth, new_disk, accept_losses).run()
 
 
-def back_up_if_due(seat: Seat, folder: str, closing: bool, step: Callable[[], object]) -> Copied | None:
+def back_up_if_due(seat: Seat, folder: str, closing: bool, step: Callable[[], object]) -> BackupResult | None:
     """To the folder of the settings, whoever has the seat: hourly, on closing, and at once if it is new."""
     log = status.read_log(seat.store.folder)
     since, wait = (log.failed_at, AFTER_FAILURE) if log.problem else (log.succeeded_at, EVERY)
@@ -112,7 +112,7 @@ def back_up_if_due(seat: Seat, folder: str, closing: bool, step: Callable[[], ob
     ):
         return None
     out = chosen_folder(seat.store, folder)
-    return _Backup(seat, out, step, Depth.CLOSING if closing else Depth.DAILY).run()
+    return _Backup(seat, out, step, RereadDepth.CLOSING if closing else RereadDepth.DAILY).run()
 
 
 def chosen_folder(store: Store, folder: str, new_disk: bool = False) -> Path:
@@ -130,7 +130,7 @@ class _Backup:
         seat: Seat,
         out: Path,
         step: Callable[[], object],
-        depth: Depth,
+        depth: RereadDepth,
         new_disk: bool = False,
         accept_losses: bool = False,
     ) -> None:
@@ -140,7 +140,7 @@ class _Backup:
         self._read_since: date | None = self._store.now().date()
         self._logged = False
 
-    def run(self) -> Copied:
+    def run(self) -> BackupResult:
         refuse_inside(self._out, self._store.folder)
         with self._turn(), self._logging_failure():
             try:
@@ -158,7 +158,7 @@ class _Backup:
             raise FilesLost(name_lost(self._store, lost))
         with disk_faults(self._out):
             same_disk = on_same_disk(self._out, self._store.folder)
-        return Copied(
+        return BackupResult(
             files=copier.new_files,
             size_bytes=copier.new_bytes,
             verified=self._verified,
@@ -177,14 +177,14 @@ class _Backup:
             try:
                 with (
                     in_one_file(out, self._replaces, self._step) as archive,
-                    Spares(store.folder, out) as spares,
+                    ReachableBackups(store.folder, out) as spares,
                 ):
                     (copier := Copier(store, archive, spares, self._step)).add_snapshot(True, reread=False)
             finally:  # a disk that has gone is the cause of any other error
                 require_disk(store, store_id, out.parent, marking=False)
             return copier
         require_disk(store, store_id, out, marking=True, new_disk=self._new_disk)
-        with in_folder(layout.own_folder(out, store_id)) as folder, Spares(store.folder) as spares:
+        with in_folder(layout.own_folder(out, store_id)) as folder, ReachableBackups(store.folder) as spares:
             self._add_to(folder, copier := Copier(store, folder, spares, self._step))
         return copier
 
@@ -198,9 +198,11 @@ class _Backup:
 
     def _add_to(self, folder: Folder, copier: Copier) -> None:
         store, weight = self._store, _weight(self._store)
-        calendar = Calendar(folder, store.key, store.now().date())
-        self._verified = self._depth is Depth.WHOLE or not folder.held or weight <= SMALL_BYTES[self._depth]
-        reread = self._verified or self._depth is Depth.DAILY
+        calendar = RereadSchedule(folder, store.key, store.now().date())
+        self._verified = (
+            self._depth is RereadDepth.WHOLE or not folder.held or weight <= SMALL_BYTES[self._depth]
+        )
+        reread = self._verified or self._depth is RereadDepth.DAILY
         parts = list(PARTS) if self._verified else calendar.due() if reread else []
         # Once it has failed them, the database gets no snapshot until it passes its checks again.
         test = HISTORY in parts or status.read_log(store.folder).problem == DamagedStore(store.folder).message
@@ -210,7 +212,7 @@ class _Backup:
         if reread:
             rereading.prune(copier, folder)
         self._read_since = calendar.since
-        if weight > SMALL_BYTES[Depth.DAILY]:  # the rest is long, and may be stopped
+        if weight > SMALL_BYTES[RereadDepth.DAILY]:  # the rest is long, and may be stopped
             self._log(copier)
         for _ in rereading.reread_files(copier, parts, calendar):
             if store.now() - copier.last.made_at > EVERY:  # the hourly backups cannot run meanwhile
@@ -221,9 +223,9 @@ class _Backup:
 
     def _mend_database(self) -> int:
         store = self._store
-        with store.copying, Spares(store.folder, self._out) as spares:
+        with store.copying, ReachableBackups(store.folder, self._out) as spares:
             try:
-                with store.still():
+                with store.snapshot():
                     self._mended = mend_pages(store.folder, store.key, spares, self._step)
             except DamagedStore:  # too damaged to begin a read, so no visit can go on either
                 with store.writing:

@@ -10,16 +10,16 @@ from typing import TypeVar
 from filelock import BaseFileLock
 
 from app.records.backup import layout
-from app.records.backup.layout import CHUNK_PAGES, Contents, Place, Snapshot
+from app.records.backup.layout import CHUNK_PAGES, BackupPath, Contents, Snapshot
 from app.records.backup.status import read_log
-from app.records.damage import is_stored
-from app.records.faults import DamagedStore, disk_faults
-from app.records.keyring import Keyring
-from app.records.pages import PAGE_BYTES, SALT_BYTES, Signatures, begins_whole, damaged_pages
-from app.records.schema import AnyRow
-from app.records.sealed import digest, write_durably
-from app.records.spare_keyring import readable_keyring
-from app.records.store import DATABASE, Store, lock_folder
+from app.records.maintenance.damage import is_stored
+from app.records.storage.faults import DamagedStore, disk_faults
+from app.records.storage.keyring import Keyring
+from app.records.storage.pages import PAGE_BYTES, SALT_BYTES, PageChecker, begins_whole, damaged_pages
+from app.records.storage.schema import AnyRow
+from app.records.storage.sealed import digest, write_durably
+from app.records.storage.spare_keyring import readable_keyring
+from app.records.storage.store import DATABASE, Store, lock_folder
 from resources.language import UserError
 
 Opened = TypeVar("Opened")
@@ -27,7 +27,7 @@ Opened = TypeVar("Opened")
 _BLOCK_BYTES = 16  # of AES
 
 
-class Spares(ExitStack):
+class ReachableBackups(ExitStack):
     """The backups within reach: those named, and the latest that the records have made."""
 
     def __init__(self, data: Path, *named: Path) -> None:
@@ -36,9 +36,9 @@ class Spares(ExitStack):
         self._places = dict.fromkeys([*named, *(Path(it) for it in (log.folder, *log.earlier) if it)])
 
     @cached_property
-    def roots(self) -> list[Place]:
+    def roots(self) -> list[BackupPath]:
         """Another station's may be among them. Nothing of theirs passes a check under our key."""
-        roots: list[Place] = []
+        roots: list[BackupPath] = []
         for place in self._places:
             with suppress(UserError, OSError):
                 for source in [*place.glob(f"{layout.FOLDER_PREFIX}*")] or [place]:
@@ -75,7 +75,7 @@ class Spares(ExitStack):
 def key_despite_damage(data: Path, unlock: Callable[[Keyring], bytes]) -> bytes:
     """Where `keys.json` is damaged: by what is left of it, or by a backup's keyring."""
     refusal: UserError = DamagedStore(data)
-    with Spares(data) as spares, disk_faults(data):
+    with ReachableBackups(data) as spares, disk_faults(data):
         for keyring in filter(None, [readable_keyring(data), *spares.keyrings()]):
             try:
                 if begins_whole(data / DATABASE, key := unlock(keyring)):
@@ -96,13 +96,14 @@ def despite_damage(
             if lock is None:
                 mending.callback(lock_folder(data).release)
             if not (
-                (data / DATABASE).exists() and mend_pages(data, key, mending.enter_context(Spares(data)))
+                (data / DATABASE).exists()
+                and mend_pages(data, key, mending.enter_context(ReachableBackups(data)))
             ):
                 raise
         return attempt()
 
 
-def whole_copy(roots: list[Place], row: AnyRow) -> bytes | None:
+def whole_copy(roots: list[BackupPath], row: AnyRow) -> bytes | None:
     """Of a photo or a report, from the first of these stores and backups that has it undamaged."""
     copies = (layout.read(root, row.name) for root in roots)
     return next((data for data in copies if digest(data) == row.sealed_sha256), None)
@@ -114,7 +115,9 @@ def mend_file(store: Store, row: AnyRow, data: bytes) -> None:
             write_durably(store.folder / row.name, data)
 
 
-def mend_pages(data: Path, key: bytes, spares: Spares, step: Callable[[], object] = lambda: None) -> int:
+def mend_pages(
+    data: Path, key: bytes, spares: ReachableBackups, step: Callable[[], object] = lambda: None
+) -> int:
     """Returns how many were mended. Nothing may write to the database meanwhile."""
     path = data / DATABASE
     with disk_faults(data), path.open("r+b", buffering=0) as file:
@@ -125,7 +128,7 @@ def mend_pages(data: Path, key: bytes, spares: Spares, step: Callable[[], object
             file.seek(number * PAGE_BYTES)
             page = file.read(PAGE_BYTES)
             for candidate in _candidates(page, number, spares.pages(key, number)):
-                if not Signatures(key, start if number else candidate).damaged(candidate, number):
+                if not PageChecker(key, start if number else candidate).damaged(candidate, number):
                     file.seek(number * PAGE_BYTES)
                     file.write(candidate)
                     os.fsync(file.fileno())

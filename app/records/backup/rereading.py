@@ -11,9 +11,9 @@ from app.records.backup import layout
 from app.records.backup.copying import Copier, supersedes
 from app.records.backup.destinations import Folder
 from app.records.backup.layout import CHUNK_PAGES, Contents
-from app.records.pages import Signatures
-from app.records.sealed import seal, unseal
-from app.records.store import DATABASE
+from app.records.storage.pages import PageChecker
+from app.records.storage.sealed import seal, unseal
+from app.records.storage.store import DATABASE
 
 # The parts: the snapshots, and each folder of `files/`, over which the photos are spread at random.
 HISTORY = "history"
@@ -24,7 +24,7 @@ KEPT_LATEST = 3
 _CALENDAR = "last-read"
 
 
-class Calendar:
+class RereadSchedule:
     """The day on which each part was last read. It lies on the disk that it tells of."""
 
     def __init__(self, folder: Folder, key: bytes, today: date) -> None:
@@ -50,7 +50,7 @@ class Calendar:
         self._folder.put(_CALENDAR, seal(self._key, msgspec.json.encode(self._days)))
 
 
-def reread_files(copier: Copier, parts: list[str], calendar: Calendar) -> Iterator[str]:
+def reread_files(copier: Copier, parts: list[str], calendar: RereadSchedule) -> Iterator[str]:
     """Yields each part when it has been read."""
     shelves = defaultdict(list)
     for row in copier.rows:
@@ -82,7 +82,7 @@ def drop_damaged_snapshots(copier: Copier, folder: Folder) -> int:
                     if (data := layout.read_chunk(folder.root, key, chunk)) is None:
                         return False
                     sound.add(layout.chunk_path(chunk))
-                    if unsigned and (signatures := signatures or Signatures(key, data)).damaged(
+                    if unsigned and (signatures := signatures or PageChecker(key, data)).damaged(
                         data, index * CHUNK_PAGES
                     ):
                         return False

@@ -8,23 +8,32 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from app.records.access.session import Seat
 from app.records.backup import layout
 from app.records.backup.later_changes import keep_later_changes, numbers_given
-from app.records.backup.layout import Contents, Place, Snapshot
+from app.records.backup.layout import BackupPath, Contents, Snapshot
 from app.records.backup.live import open_live, open_replaced
 from app.records.backup.mending import whole_copy
 from app.records.backup.staging import Credentials, assemble, file_rows
 from app.records.backup.status import LOG
-from app.records.damage import name_lost
-from app.records.erasure import add_to_ledger, erase, erased_ids
-from app.records.faults import disk_faults
-from app.records.keyring import Keyring
-from app.records.patients import skip_numbers
-from app.records.place import KEYS, REPLACED, has_records, refuse_inside
-from app.records.sealed import make_durable_folder, sync_folder, write_durably
-from app.records.seat import Seat
-from app.records.spare_keyring import current_keyring, readable_keyring
-from app.records.store import CACHE, DATABASE, FILES, LOCK, Store, keep_private, local_time, lock_folder
+from app.records.maintenance.damage import name_lost
+from app.records.patients.registry import skip_numbers
+from app.records.storage.erasure import add_to_ledger, erase, erased_ids
+from app.records.storage.faults import disk_faults
+from app.records.storage.keyring import Keyring
+from app.records.storage.location import KEYS, REPLACED, has_records, refuse_inside
+from app.records.storage.sealed import make_durable_folder, sync_folder, write_durably
+from app.records.storage.spare_keyring import current_keyring, readable_keyring
+from app.records.storage.store import (
+    CACHE,
+    DATABASE,
+    FILES,
+    LOCK,
+    Store,
+    keep_private,
+    local_time,
+    lock_folder,
+)
 from resources.language import Text, UserError, text
 
 _STAGE = ".restoring"
@@ -132,7 +141,7 @@ def _damaged_copy(name: str) -> UserError:
     )
 
 
-def _copy_files(sources: list[Place], store: Store, step: Callable[[], object]) -> list[str]:
+def _copy_files(sources: list[BackupPath], store: Store, step: Callable[[], object]) -> list[str]:
     """Returns those that no source has whole."""
     lost = []
     for row in file_rows(store):

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
+from app.records.access.rights import Account, Right
+from app.records.access.session import Seat
 from app.records.backup import layout
-from app.records.backup.layout import Contents, DamagedBackup, Place, Snapshot
-from app.records.faults import DamagedStore
-from app.records.keyring import Keyring, folded
-from app.records.pages import damaged_pages
-from app.records.rights import Account, Right
-from app.records.schema import AnyRow, files
-from app.records.sealed import make_durable_folder
-from app.records.seat import Seat
-from app.records.store import DATABASE, Store
-from app.records.verify import is_consistent
+from app.records.backup.layout import BackupPath, Contents, DamagedBackup, Snapshot
+from app.records.maintenance.verify import is_consistent
+from app.records.storage.faults import DamagedStore
+from app.records.storage.keyring import Keyring, folded
+from app.records.storage.pages import damaged_pages
+from app.records.storage.schema import AnyRow, files
+from app.records.storage.sealed import make_durable_folder
+from app.records.storage.store import DATABASE, Store
 from resources.files import replacing
 from resources.language import UserError, text
 
@@ -76,7 +76,7 @@ class Credentials:
 
 
 def assemble(
-    root: Place, name: str, contents: Contents, key: bytes, stage: Path, step: Callable[[], object]
+    root: BackupPath, name: str, contents: Contents, key: bytes, stage: Path, step: Callable[[], object]
 ) -> Store:
     """All but the photos and reports, checked and open. `name` is the snapshot's."""
     for file_name, chunks in contents.chunks.items():

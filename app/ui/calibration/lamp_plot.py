@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.ui import theme
 from app.ui.decision_plot import still_plot
-from app.ui.widgets import Choice, column
+from app.ui.widgets import ChoiceButtons, column
 from devices.calibration.calibration import GRADING_LIMIT_00
 from devices.calibration.history import LAMP_TOLERANCE_PERCENT, LampReading
 from resources.language import Language
@@ -28,7 +28,9 @@ class LampPlot(QWidget):
         super().__init__()
         self._readings: list[LampReading] = []
         names = (say("Lamp brightness, %"), say("Lamp yellowness, b*"), say("Colour error, ΔE00"))
-        self.choice = Choice(dict(zip(_SCALES, names, strict=True)), "brightness_percent", optional=False)
+        self.choice = ChoiceButtons(
+            dict(zip(_SCALES, names, strict=True)), "brightness_percent", optional=False
+        )
         self.choice.chosen.connect(lambda _: self._draw())
         self.plot = pyqtgraph.PlotWidget(enableMenu=False)
         still_plot(self.plot)

@@ -9,20 +9,20 @@ from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QImage, QPainterPath, QPolygonF, QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from app.shooting.chart import calibrate_station
-from app.shooting.instrument import Instrument
+from app.capture.chart import calibrate_station
+from app.station.instrument import Instrument
 from app.ui import theme
 from app.ui.background import Background, explain
-from app.ui.calibration.standing import Standing
+from app.ui.calibration.status import CalibrationStatus
 from app.ui.capture.camera_bar import camera_label, camera_name
 from app.ui.capture.camera_dialog import CameraDialog
-from app.ui.photo_view import Outline, PhotoView
+from app.ui.photo_viewer import Outline, PhotoViewer
 from app.ui.widgets import Banner, Tone, button, card, label, row, to_image
 from devices.calibration import Calibration
-from devices.calibration.calibrate import Attempt
+from devices.calibration.calibrate import CalibrationResult
 from devices.calibration.calibration import VALID_HOURS
 from devices.calibration.chart import EDITIONS
-from devices.calibration.checks import Reading, read_chart
+from devices.calibration.checks import ChartReading, read_chart
 from devices.calibration.finder import find_chart
 from devices.calibration.history import CalibrationHistory
 from devices.cameras.camera import Capture
@@ -37,7 +37,7 @@ _PERIODS = {VALID_HOURS: text("a working day"), 24.0 * 7: text("a week"), 24.0 *
 @dataclass(frozen=True, eq=False)
 class _Seen:
     image: QImage
-    reading: Reading
+    reading: ChartReading
 
 
 class CalibrationPage(QWidget):
@@ -56,7 +56,7 @@ class CalibrationPage(QWidget):
         self._codes: list[str | None] = []
         self._held = False  # the shot and its verdict stay on the screen, instead of the live view
 
-        self.view, self.advice, self.standing = PhotoView(), Banner(), Standing(say)
+        self.view, self.advice, self.standing = PhotoViewer(), Banner(), CalibrationStatus(say)
         self.view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.advice.setMinimumHeight(58)  # two lines, so that the picture does not jump
         self.edition, self.period = QComboBox(), QComboBox()
@@ -175,13 +175,13 @@ class CalibrationPage(QWidget):
             return
         edition, hours = self.edition.currentData(), self.period.currentData()
 
-        def work() -> tuple[QImage, Attempt, list[Calibration]]:
+        def work() -> tuple[QImage, CalibrationResult, list[Calibration]]:
             photo, attempt = calibrate_station(shot.result(), self._instrument, self._history, edition, hours)
             return to_image(photo.rgb), attempt, self._history.all()
 
         self._background.run(work, lambda answer: self._conclude(*answer))
 
-    def _conclude(self, image: QImage, attempt: Attempt, calibrations: list[Calibration]) -> None:
+    def _conclude(self, image: QImage, attempt: CalibrationResult, calibrations: list[Calibration]) -> None:
         self._show(_Seen(image, attempt.reading))
         self.standing.show_history(calibrations)
         if refusal := attempt.reading.refusal:

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QWidget
 
-from app.shooting.instrument import Instrument
+from app.station.instrument import Instrument
 from app.ui.background import Background
 from app.ui.widgets import Banner, button, column, label, panel, row
 from devices.cameras.camera import Notice
-from devices.cameras.practice import Mishap
+from devices.cameras.practice import SimulatedFault
 from resources.language import Language, Text, text
 
-_MISHAPS: dict[Mishap, Text] = {
+_MISHAPS: dict[SimulatedFault, Text] = {
     "blur": text("Blur"),
     "cover": text("Cover"),
     "tint": text("Tint"),

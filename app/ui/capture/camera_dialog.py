@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from app.shooting.instrument import CAN_TETHER, Instrument
+from app.station.instrument import CAN_TETHER, Instrument
 from app.ui.background import Background
 from app.ui.dialogs import Dialog, choose_folder
-from app.ui.widgets import Choice, button, column, label, named, panel, row
+from app.ui.widgets import ChoiceButtons, button, column, label, named, panel, row
 from devices.profile import Setting, shown
 from devices.setup import LABELS
 from resources.language import Language, text
@@ -18,7 +18,7 @@ class CameraDialog(Dialog):
         instrument.read_profiles()
         choices = instrument.choices
         sources = {"canon": say("Canon on USB")} if CAN_TETHER else {}
-        source = Choice(sources | {"folder": say("Watched folder")}, choices.source, optional=False)
+        source = ChoiceButtons(sources | {"folder": say("Watched folder")}, choices.source, optional=False)
         folder = named(QLineEdit(choices.folder), say("Watched folder"))
         browse = button(say("Choose…"), self._browse)
         removal = say(

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.presentation import VIEW_NAMES
-from app.shooting.flow import Sight, Stage
-from app.shooting.namesakes import SecondIdentifier
+from app.capture.flow import CaptureState, Stage
+from app.capture.namesakes import SecondIdentifier
+from app.screening.presentation import VIEW_NAMES
 from app.ui import theme
 from app.ui.widgets import Banner, Tone, badge, button, card, cells, column, label, restyle, row
 from models.subject import VIEWS, View
@@ -44,24 +44,24 @@ class Controls(QWidget):
             )
         )
 
-    def show_sight(self, sight: Sight, may_confirm: bool, tethered: bool) -> None:
-        stage = sight.stage
+    def show_state(self, state: CaptureState, may_confirm: bool, tethered: bool) -> None:
+        stage = state.stage
         for view in VIEWS:
-            words, tone = self._state(view, sight)
+            words, tone = self._progress(view, state)
             self.states[view].setText(words)
             restyle(self.states[view], tone=tone)
-            settled = sight.visit is not None and view in {*sight.visit.photos, *sight.visit.shooting.skipped}
-            self.again[view].setVisible(settled and view != sight.view)
-        self.failure.setText(self._say(sight.failure) if sight.failure else "")
-        self.failure.setVisible(sight.failure is not None)
-        self._show_namesake(sight.also_ask)
+            settled = state.visit is not None and view in {*state.visit.photos, *state.visit.shooting.skipped}
+            self.again[view].setVisible(settled and view != state.view)
+        self.failure.setText(self._say(state.failure) if state.failure else "")
+        self.failure.setVisible(state.failure is not None)
+        self._show_namesake(state.also_ask)
         self.confirm.setVisible(stage in (Stage.IDLE, Stage.CONFIRM))
         self.confirm.setEnabled(stage is Stage.CONFIRM and may_confirm)
         self.shoot.setVisible(stage is Stage.ARMED and tethered)
-        self.shoot.setEnabled(sight.can_shoot)
+        self.shoot.setEnabled(state.can_shoot)
         self.proceed.setVisible(stage is Stage.DONE)
-        self.pass_on.setVisible(sight.can_pass_on)
-        self.skip.setEnabled(sight.view is not None)
+        self.pass_on.setVisible(state.can_pass_on)
+        self.skip.setEnabled(state.view is not None)
         self.park.setEnabled(stage is not Stage.IDLE)
 
     def _show_namesake(self, ask: SecondIdentifier | None) -> None:
@@ -76,10 +76,10 @@ class Controls(QWidget):
         if words != self.namesake.text():
             self.namesake.tell(words, "warning")
 
-    def _state(self, view: View, sight: Sight) -> tuple[str, Tone]:
-        say, visit = self._say, sight.visit
-        if view == sight.view:
-            return (say("Shooting"), "info") if sight.stage is Stage.ARMED else (say("Up next"), "info")
+    def _progress(self, view: View, state: CaptureState) -> tuple[str, Tone]:
+        say, visit = self._say, state.visit
+        if view == state.view:
+            return (say("Shooting"), "info") if state.stage is Stage.ARMED else (say("Up next"), "info")
         if visit and view in visit.photos:
             return (say("Passed on"), "warning") if visit.photos[view].passed_on else (say("Saved"), "good")
         if visit and view in visit.shooting.skipped:

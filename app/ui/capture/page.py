@@ -1,4 +1,4 @@
-"""Shows the shooting flow, and passes on what the nurse wants. The rules are in `app/shooting/flow.py`."""
+"""Shows the shooting flow, and passes on what the nurse wants. The rules are in `app/capture/flow.py`."""
 
 import time
 from collections.abc import Callable
@@ -9,13 +9,13 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QPushButton, QWidget
 
-from app.records.clinic import Records
-from app.records.entries import Shooting, Visit
-from app.shooting.chart import NOT_CALIBRATED
-from app.shooting.coach import Cue
-from app.shooting.flow import Flow, Sight, Stage
-from app.shooting.instrument import Instrument
-from app.shooting.strays import Strays
+from app.capture.chart import NOT_CALIBRATED
+from app.capture.coach import Cue
+from app.capture.flow import CaptureFlow, CaptureState, Stage
+from app.records.entities import PreShotAnswers, Visit
+from app.records.records import Records
+from app.station.instrument import Instrument
+from app.station.strays import StrayPhotos
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.capture.camera_bar import CameraBar
@@ -56,13 +56,13 @@ class CapturePage(QWidget):
         super().__init__()
         self._instrument, self._records, self._say = instrument, records, say
         self._calibration_in_force = calibration_in_force
-        self._flow = Flow(instrument, records.visits, inspector, calibration_in_force)
-        self._strays = Strays(instrument.link.strays, records.tray)
+        self._flow = CaptureFlow(instrument, records.visits, inspector, calibration_in_force)
+        self._strays = StrayPhotos(instrument.link.strays, records.tray)
         self._background = Background(self, self._tell)
         self._visit: Visit | None = None
         self._uncalibrated: Text | None = None
         self._strays_counted = 0
-        self.sight = Sight()
+        self.state = CaptureState()
         self._timer = QTimer(self, interval=IDLE_MS)
         self._timer.timeout.connect(self._tick)
         self._build()
@@ -74,7 +74,7 @@ class CapturePage(QWidget):
         self._visit = visit
         self.error.clear()
         self.questions.show_answers(visit.shooting)
-        self._show(Sight())  # nothing of the last patient stays on the screen meanwhile
+        self._show(CaptureState())  # nothing of the last patient stays on the screen meanwhile
         self._do(partial(self._flow.begin, visit, again))
         self._background.run(self._calibration_in_force, self._note_calibration)
         self._count_tray()
@@ -116,7 +116,7 @@ class CapturePage(QWidget):
         self.live_view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(True)  # Enter presses a button here, since the space bar is the shutter's
-        self._show(self.sight)
+        self._show(self.state)
 
     def _connect(self) -> None:
         controls, flow = self.controls, self._flow
@@ -141,11 +141,11 @@ class CapturePage(QWidget):
         self.bar.tray_wanted.connect(lambda: self._about_visit(self._open_tray))
 
     def _about_visit(self, act: Callable[[Visit], object]) -> None:
-        if self.sight.visit:
-            act(self.sight.visit)
+        if self.state.visit:
+            act(self.state.visit)
 
     def _space(self) -> None:
-        if self.sight.stage is Stage.ARMED:
+        if self.state.stage is Stage.ARMED:
             self._do(self._flow.shoot)
         elif isinstance(box := self.focusWidget(), QCheckBox):
             box.toggle()
@@ -154,10 +154,10 @@ class CapturePage(QWidget):
         self.error.clear()
         self._do(partial(self._flow.confirm, visit.id))
 
-    def _answer(self, answers: Shooting) -> None:
+    def _answer(self, answers: PreShotAnswers) -> None:
         if self._visit:
             self._do(partial(self._flow.answer, self._visit.id, answers))
-        self._show(self.sight)
+        self._show(self.state)
         if self.focusWidget() is self.questions.all_no:
             self._take_focus()
 
@@ -166,7 +166,7 @@ class CapturePage(QWidget):
         self.parked.emit(visit.id)
 
     def _ask_why(self) -> None:
-        visit, view = self.sight.visit, self.sight.view
+        visit, view = self.state.visit, self.state.view
         if visit and view:
             self.disarm()  # or the shutter might fire behind the dialog
             SkipDialog(
@@ -204,49 +204,49 @@ class CapturePage(QWidget):
         if not self._background.busy:
             self._background.run(self._step, self._show, key="sight")
 
-    def _step(self) -> Sight:
+    def _step(self) -> CaptureState:
         self._strays.file_one(time.monotonic())
         return self._flow.step()
 
-    def _show(self, sight: Sight) -> None:
-        visit = sight.visit
-        before, self.sight = self.sight, sight
-        self._draw(sight)
-        if sight.stage is not before.stage:
-            self._timer.setInterval(ARMED_MS if sight.stage is Stage.ARMED else IDLE_MS)
+    def _show(self, state: CaptureState) -> None:
+        visit = state.visit
+        before, self.state = self.state, state
+        self._draw(state)
+        if state.stage is not before.stage:
+            self._timer.setInterval(ARMED_MS if state.stage is Stage.ARMED else IDLE_MS)
             self._take_focus()
         if self._strays.filed != self._strays_counted:
-            if sight.stage is Stage.ARMED and not self._instrument.link.status.tethered:
+            if state.stage is Stage.ARMED and not self._instrument.link.status.tethered:
                 self.error.tell(self._say(_TOO_OLD), "warning")
             self._count_tray()
         if visit and self._visit and visit.revision > self._visit.revision:
             self._visit = visit
             self.error.clear()
             self.changed.emit(visit)
-        if visit and sight.stage is Stage.DONE and before.stage in (Stage.CONFIRM, Stage.ARMED):
+        if visit and state.stage is Stage.DONE and before.stage in (Stage.CONFIRM, Stage.ARMED):
             self.finished.emit(visit.id)
 
-    def _draw(self, sight: Sight) -> None:
-        say, cue = self._say, sight.cue or self._resting_cue(sight)
+    def _draw(self, state: CaptureState) -> None:
+        say, cue = self._say, state.cue or self._resting_cue(state)
         self.instruction.setText(say(cue.instruction))
         restyle(self.instruction, tone=cue.mood)
-        whose = say(sight.visit.person.identity.summary(date.today())) if sight.visit else ""
-        self.live_view.show_picture(sight.picture, whose)
+        whose = say(state.visit.patient.identity.summary(date.today())) if state.visit else ""
+        self.live_view.show_picture(state.picture, whose)
         self.live_view.show_guide(
-            sight.view if sight.live else None, cue.steadiness if cue.mood == "good" else None
+            state.view if state.live else None, cue.steadiness if cue.mood == "good" else None
         )
-        self.controls.show_sight(sight, self.questions.complete, self._instrument.link.status.tethered)
+        self.controls.show_state(state, self.questions.complete, self._instrument.link.status.tethered)
         self.bar.refresh(
-            cue.instruction, self._strays.trouble or sight.uncalibrated_because or self._uncalibrated
+            cue.instruction, self._strays.trouble or state.uncalibrated_because or self._uncalibrated
         )
 
-    def _resting_cue(self, sight: Sight) -> Cue:
-        if sight.stage is Stage.DONE:
+    def _resting_cue(self, state: CaptureState) -> Cue:
+        if state.stage is Stage.DONE:
             return Cue(text("The photos of this visit are done."), "good")
-        if self.questions.complete and sight.also_ask:
+        if self.questions.complete and state.also_ask:
             ask = text(
                 "Is this the patient at the camera? Ask for the name and the {what}.",
-                what=sight.also_ask.label,
+                what=state.also_ask.label,
             )
             return Cue(ask, "warning")
         if self.questions.complete:
@@ -259,4 +259,4 @@ class CapturePage(QWidget):
             Stage.DONE: self.controls.proceed,
         }
         if self.isVisible():
-            targets.get(self.sight.stage, self.live_view).setFocus()
+            targets.get(self.state.stage, self.live_view).setFocus()

@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.records.entries import Shooting
-from app.ui.widgets import Choice, button, card, column, label, row
+from app.records.entities import PreShotAnswers
+from app.ui.widgets import ChoiceButtons, button, card, column, label, row
 from resources.language import Language
 
 SETTLED_HOURS = 2  # the DS01-B protocol shoots about two hours after a meal
@@ -14,7 +14,7 @@ _USUAL = {"hours_since_meal": SETTLED_HOURS, "stained": False, "scraped": False,
 
 
 class Questions(QWidget):
-    answered = Signal(object)  # a `Shooting`
+    answered = Signal(object)  # a `PreShotAnswers`
 
     def __init__(self, say: Language) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class Questions(QWidget):
             "scraped": (say("Tongue scraped or brushed today"), yes_no),
             "make_up": (say("Make-up or lipstick"), yes_no),
         }
-        self.choices = {name: Choice(options) for name, (_, options) in asked.items()}
+        self.choices = {name: ChoiceButtons(options) for name, (_, options) in asked.items()}
         grid = QGridLayout()
         grid.setSpacing(4)
         grid.setColumnStretch(0, 1)
@@ -46,15 +46,15 @@ class Questions(QWidget):
     def complete(self) -> bool:
         return all(choice.value() is not None for choice in self.choices.values())
 
-    def show_answers(self, answers: Shooting) -> None:
+    def show_answers(self, answers: PreShotAnswers) -> None:
         for name, choice in self.choices.items():
             value = getattr(answers, name)
             is_hours = name == "hours_since_meal" and value is not None
             choice.set_value(min(int(value), SETTLED_HOURS) if is_hours else value)
         self._advise()
 
-    def _answers(self) -> Shooting:
-        return Shooting(**{name: choice.value() for name, choice in self.choices.items()})
+    def _answers(self) -> PreShotAnswers:
+        return PreShotAnswers(**{name: choice.value() for name, choice in self.choices.items()})
 
     def _deny_rest(self) -> None:
         for name, choice in self.choices.items():

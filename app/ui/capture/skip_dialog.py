@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.ui.dialogs import Dialog
-from app.ui.widgets import Choice, named
+from app.ui.widgets import ChoiceButtons, named
 from models.subject import View
 from resources.language import Language, Text, text
 
@@ -18,7 +18,7 @@ _REASONS: dict[View, Text] = {
 class SkipDialog(Dialog):
     def __init__(self, parent: QWidget, view: View, say: Language, then: Callable[[Text], object]) -> None:
         usual = (text("The patient declined"), _REASONS[view], text("The camera is out of order"))
-        reasons = Choice({reason: say(reason) for reason in usual}, upright=True)
+        reasons = ChoiceButtons({reason: say(reason) for reason in usual}, upright=True)
         own = named(QLineEdit(maxLength=100, placeholderText=say("Another reason")), say("Another reason"))
         title = say("Why is the tongue skipped?") if view == "tongue" else say("Why is the face skipped?")
         super().__init__(parent, say, title, reasons, own, action=say("Skip"), act=lambda: self.accept())

@@ -5,13 +5,13 @@ from datetime import date
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from app.presentation import VIEW_NAMES
-from app.records.entries import TrayPhoto, Visit
-from app.records.tray import Tray
+from app.records.entities import TrayPhoto, Visit
+from app.records.visits.tray import Tray
+from app.screening.presentation import VIEW_NAMES
 from app.ui.background import Background
 from app.ui.capture.live_view import LiveView
 from app.ui.dialogs import Dialog, confirm
-from app.ui.widgets import Choice, button, column, label, row
+from app.ui.widgets import ChoiceButtons, button, column, label, row
 from devices.photo import decode_photo
 from models.subject import Pixels
 from resources.language import Language
@@ -25,12 +25,12 @@ class TrayDialog(Dialog):
         photos.setAccessibleName(say("Unassigned photos"))
         photos.setFixedWidth(280)
         picture.setMinimumSize(480, 320)
-        view = Choice({view: say(name) for view, name in VIEW_NAMES.items()})
+        view = ChoiceButtons({view: say(name) for view, name in VIEW_NAMES.items()})
         discard = button(say("Discard"), self._ask_to_discard, "danger")
         about = say(
             "These came late or unasked. File one only if you know whose it is. It will be uncalibrated."
         )
-        whose = label(say(visit.person.identity.summary(date.today())), "strong", wrap=True)
+        whose = label(say(visit.patient.identity.summary(date.today())), "strong", wrap=True)
         super().__init__(
             parent,
             say,

@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
 
-from app.packs.order import Plan
-from app.packs.workshop import usual_method
+from app.packs.administration import usual_method
+from app.packs.protocol import TrainingPlan
 from app.ui.dialogs import Dialog, choose_folder
 from app.ui.paper import sheet
 from app.ui.records.forms import form
-from app.ui.widgets import Choice, button, column, label, row, scrolled
+from app.ui.widgets import ChoiceButtons, button, column, label, row, scrolled
 from models.risk.pack import Pack
 from models.risk.result import PRACTICE, THRESHOLD_NAMES, class_name, condition_name
 from models.validation.figures import Evaluation, OperatingPoint
@@ -28,7 +28,12 @@ _METHODS = {
 
 class TrainDialog(Dialog):
     def __init__(
-        self, parent: QWidget, say: Language, condition: str, attempt: int, then: Callable[[Plan], object]
+        self,
+        parent: QWidget,
+        say: Language,
+        condition: str,
+        attempt: int,
+        then: Callable[[TrainingPlan], object],
     ) -> None:
         self._folder: str | None = None
         self.method = QComboBox()
@@ -37,7 +42,7 @@ class TrainDialog(Dialog):
         self.method.setCurrentIndex(self.method.findData(usual_method(condition)))
         self.method.setEnabled(condition != PRACTICE)
         budgets = {"quick": say("Quick (minutes)"), "full": say("Full (needs a GPU, or days)")}
-        self.budget = Choice(budgets, "quick", optional=False)
+        self.budget = ChoiceButtons(budgets, "quick", optional=False)
         self._weights = label(say("Downloaded once from the Hugging Face hub"), wrap=True)
         choose = button(
             say("Use a folder…"), lambda: choose_folder(self, say("Pretrained weights"), self.use_weights)
@@ -64,7 +69,9 @@ class TrainDialog(Dialog):
         )
         self.setMinimumWidth(620)
         self.accepted.connect(
-            lambda: then(Plan(condition, self.method.currentData(), self.budget.value(), self._folder))
+            lambda: then(
+                TrainingPlan(condition, self.method.currentData(), self.budget.value(), self._folder)
+            )
         )
 
     def use_weights(self, folder: Path) -> None:
@@ -93,7 +100,9 @@ class ActivateDialog(Dialog):
             box.setSpecialValueText(" ")  # blank until it is given
             box.valueChanged.connect(self._show_effect)
         self.threshold = (
-            Choice({name: say(THRESHOLD_NAMES[name]) for name in self._points}) if self._points else None
+            ChoiceButtons({name: say(THRESHOLD_NAMES[name]) for name in self._points})
+            if self._points
+            else None
         )
         self._effect = label(role="strong", wrap=True)
         self._effect.setMinimumHeight(44)

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QShowEvent
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from app.packs.administration import ConditionStatus, PackAdministration, evaluation_of, report_of
 from app.packs.library import site_fault
-from app.packs.order import Order, Plan
-from app.packs.workshop import Standing, Workshop, evaluation_of, report_of
-from app.records.clinic import Records
+from app.packs.protocol import TrainingPlan, TrainingRequest
+from app.records.records import Records
 from app.ui import paper, theme
 from app.ui.background import Background
 from app.ui.dialogs import choose_destination, choose_folder, confirm
@@ -33,8 +33,8 @@ class ModelsPage(QWidget):
 
     def __init__(self, records: Records, risks: RiskAssessor, say: Language) -> None:
         super().__init__()
-        self._say, self._workshop = say, Workshop(records, risks)
-        self._standings: list[Standing] = []
+        self._say, self._administration = say, PackAdministration(records, risks)
+        self._standings: list[ConditionStatus] = []
         self._run: TrainingRun | None = None
         self.training = False
         self.banner = Banner()
@@ -76,10 +76,10 @@ class ModelsPage(QWidget):
     def _refresh(self, wanted: Pack | None = None) -> None:
         if self.isVisible():
             self.background.run(
-                self._workshop.standings, lambda found: self._list(found, wanted), key="standings"
+                self._administration.standings, lambda found: self._list(found, wanted), key="standings"
             )
 
-    def _list(self, standings: dict[str, Standing], wanted: Pack | None) -> None:
+    def _list(self, standings: dict[str, ConditionStatus], wanted: Pack | None) -> None:
         say, shown = self._say, self._standing
         condition = wanted.manifest.condition if wanted else shown and shown.condition
         self._standings = list(standings.values())
@@ -93,11 +93,11 @@ class ModelsPage(QWidget):
         self._show(wanted)
 
     @property
-    def _standing(self) -> Standing | None:
+    def _standing(self) -> ConditionStatus | None:
         return self._standings[self.conditions.currentRow()] if self._standings else None
 
     def _show(self, wanted: Pack | None = None) -> None:
-        say, standing, may = self._say, self._standing, self._workshop.may_change
+        say, standing, may = self._say, self._standing, self._administration.may_change
         self._add.setVisible(may)
         self._rights.setVisible(not may)
         self.progress.stop.setEnabled(may)
@@ -112,12 +112,12 @@ class ModelsPage(QWidget):
         self._cards.addStretch(1)
         self.packs.show_standing(standing, may, wanted)
 
-    def _ask_train(self, standing: Standing) -> None:
+    def _ask_train(self, standing: ConditionStatus) -> None:
         TrainDialog(self, self._say, standing.condition, standing.history.attempts + 1, self._train).open()
 
-    def _train(self, plan: Plan) -> None:
-        def prepare() -> tuple[Order, bytes]:
-            order = self._workshop.order(plan, self._say.code)
+    def _train(self, plan: TrainingPlan) -> None:
+        def prepare() -> tuple[TrainingRequest, bytes]:
+            order = self._administration.order(plan, self._say.code)
             return order, msgspec.json.encode(order)
 
         self.training = True
@@ -126,16 +126,18 @@ class ModelsPage(QWidget):
         self._show()
         self.background.run(prepare, lambda made: self._start(*made), self._failed, key="order")
 
-    def _start(self, order: Order, encoded: bytes) -> None:
+    def _start(self, order: TrainingRequest, encoded: bytes) -> None:
         self._run = run = TrainingRun(self, encoded)
         run.advanced.connect(self.progress.advance)
         run.failed.connect(self._failed)
         run.finished.connect(lambda summary: self._collect(order, summary))
         run.start()
 
-    def _collect(self, order: Order, summary: Text) -> None:
+    def _collect(self, order: TrainingRequest, summary: Text) -> None:
         self.background.run(
-            lambda: self._workshop.collect(order), lambda pack: self._trained(pack, summary), self._failed
+            lambda: self._administration.collect(order),
+            lambda pack: self._trained(pack, summary),
+            self._failed,
         )
 
     def _trained(self, pack: Pack, summary: Text) -> None:
@@ -163,7 +165,7 @@ class ModelsPage(QWidget):
         self._show()
 
     def add(self, folder: Path) -> None:
-        self._change(lambda: self._workshop.add(folder))
+        self._change(lambda: self._administration.add(folder))
 
     def _change(self, work: Callable[[], Pack | None]) -> None:
         def done(pack: Pack | None) -> None:
@@ -180,7 +182,7 @@ class ModelsPage(QWidget):
                 dialog.banner.tell(self._say(fault))
             else:
                 dialog.accept()
-                self._change(lambda: self._workshop.activate(pack, prevalence, threshold))
+                self._change(lambda: self._administration.activate(pack, prevalence, threshold))
 
         def ask(evaluation: Evaluation) -> None:
             if self.isVisible():
@@ -188,7 +190,7 @@ class ModelsPage(QWidget):
 
         self.background.run(lambda: evaluation_of(pack), ask, key="dialog")
 
-    def _ask_roll_back(self, standing: Standing) -> None:
+    def _ask_roll_back(self, standing: ConditionStatus) -> None:
         say, earlier = self._say, standing.history.activations[-2:-1]
         if earlier:
             words = say(
@@ -204,7 +206,7 @@ class ModelsPage(QWidget):
             say("Roll back"),
             words,
             say("Roll back"),
-            lambda: self._change(lambda: self._workshop.roll_back(standing.condition)),
+            lambda: self._change(lambda: self._administration.roll_back(standing.condition)),
         )
 
     def _ask_remove(self, pack: Pack) -> None:
@@ -216,7 +218,7 @@ class ModelsPage(QWidget):
             say("Remove this pack"),
             words,
             say("Remove"),
-            lambda: self._change(lambda: self._workshop.remove(pack)),
+            lambda: self._change(lambda: self._administration.remove(pack)),
             "danger",
         )
 

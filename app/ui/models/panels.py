@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QProgressBar, QWidget
 
-from app.packs.workshop import Standing
-from app.presentation import percent
-from app.records.cohort import NEAR_DAYS, CohortCounts
+from app.packs.administration import ConditionStatus
+from app.records.visits.cohort import NEAR_DAYS, CohortCounts
+from app.screening.presentation import percent
 from app.ui.widgets import (
     Part,
     Tone,
@@ -26,7 +26,7 @@ from app.ui.widgets import (
 from models.risk.assessor import basis
 from models.risk.pack import Pack
 from models.risk.result import PRACTICE, THRESHOLD_NAMES, class_name
-from models.training.cohort import FEWEST_PATIENTS, shortfall
+from models.training.data.cohort import FEWEST_PATIENTS, shortfall
 from models.training.job import Progress
 from resources.extra import missing_extra
 from resources.language import Language, Text, text
@@ -34,7 +34,7 @@ from resources.language import Language, Text, text
 _SIDES = {"no": text("Without it"), "yes": text("With it")}
 
 
-def state_of(standing: Standing) -> tuple[Text, Tone]:
+def state_of(standing: ConditionStatus) -> tuple[Text, Tone]:
     if standing.refused:
         return text("The clinic's model is refused"), "danger"
     if standing.active:
@@ -44,7 +44,7 @@ def state_of(standing: Standing) -> tuple[Text, Tone]:
     )
 
 
-def in_use_card(standing: Standing, say: Language, roll_back: Callable[[], object] | None) -> QFrame:
+def in_use_card(standing: ConditionStatus, say: Language, roll_back: Callable[[], object] | None) -> QFrame:
     state, tone = state_of(standing)
     parts: list[Part] = [row(label(say("In use"), "heading"), None, badge(say(state), tone))]
     lines = [standing.refused] if standing.refused else []
@@ -79,7 +79,7 @@ def _settings(pack: Pack) -> list[Text]:
     ]
 
 
-def cohort_card(standing: Standing, say: Language, train: Callable[[], object] | None) -> QFrame:
+def cohort_card(standing: ConditionStatus, say: Language, train: Callable[[], object] | None) -> QFrame:
     counts = standing.cohort
     if counts is None:
         words = say("This outcome is trained from a table, with the command “wangzhen train”.")
@@ -172,7 +172,7 @@ class PackCard(QWidget):
     def pack(self) -> Pack | None:
         return self._packs[self.choice.currentIndex()] if self._packs else None
 
-    def show_standing(self, standing: Standing, may_change: bool, wanted: Pack | None = None) -> None:
+    def show_standing(self, standing: ConditionStatus, may_change: bool, wanted: Pack | None = None) -> None:
         wanted = wanted or self.pack
         self._packs, self._may_change = (
             standing.packs + ([standing.bundled] if standing.bundled else []),

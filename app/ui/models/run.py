@@ -5,7 +5,7 @@ import sys
 import msgspec
 from PySide6.QtCore import QObject, QProcess, Signal
 
-from app.packs.order import Advanced, Failed, Finished, News
+from app.packs.protocol import Advanced, Failed, Finished, TrainingEvent
 from resources import FOLDER
 from resources.language import text
 
@@ -18,7 +18,7 @@ class TrainingRun(QObject):
     def __init__(self, parent: QObject, encoded: bytes) -> None:
         """`encoded` is an `Order` as JSON, which for a large cohort is made off the window's thread."""
         super().__init__(parent)
-        self._last: News | None = None
+        self._last: TrainingEvent | None = None
         self._process = process = QProcess(self)
         process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
         process.setWorkingDirectory(str(FOLDER.parent))  # `-m` looks there first
@@ -39,7 +39,7 @@ class TrainingRun(QObject):
 
     def _read(self) -> None:
         while self._process.canReadLine():
-            self._last = msgspec.json.decode(self._process.readLine().data(), type=News)
+            self._last = msgspec.json.decode(self._process.readLine().data(), type=TrainingEvent)
         if isinstance(self._last, Advanced):
             self.advanced.emit(self._last.progress)
 

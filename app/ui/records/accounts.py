@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.records.clinic import Records
-from app.records.entries import Settings
-from app.records.rights import ROLE_NAMES, Account, Role
+from app.records.access.rights import ROLE_NAMES, Account, Role
+from app.records.entities import Settings
+from app.records.records import Records
 from app.ui.background import Background
 from app.ui.dialogs import Dialog, confirm
 from app.ui.records.forms import NewPassword, SavingDialog, form, line, secret_line, tick_box

@@ -6,14 +6,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from app.records.clinic import Records
-from app.records.rights import Right
-from app.screening import Screener
+from app.records.access.rights import Right
+from app.records.records import Records
+from app.screening.screener import Screener
 from app.ui import theme
 from app.ui.records.accounts import AllAccounts, OwnAccount
 from app.ui.records.audit import AuditTrail
+from app.ui.records.maintenance import ClinicSettings
 from app.ui.records.transfer import Transfer
-from app.ui.records.upkeep import ClinicSettings
 from app.ui.widgets import column, panel
 from resources.language import Language
 

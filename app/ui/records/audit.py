@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.records.audit import AuditEntry
-from app.records.clinic import Records
+from app.records.access.audit_trail import AuditEntry
+from app.records.records import Records
 from app.ui.background import Background
 from app.ui.dialogs import choose_destination
 from app.ui.records.forms import line

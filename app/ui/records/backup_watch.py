@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from app.records.backup.make import back_up_if_due
 from app.records.backup.status import BackupStatus, backup_status, read_log
-from app.records.clinic import Records
+from app.records.records import Records
 from app.ui.background import Background
-from app.ui.records.long_job import LongJob, Stopper
+from app.ui.records.long_job import Cancellation, LongJob
 from app.ui.widgets import Banner, column
 from resources.language import Language, UserError
 
@@ -24,7 +24,7 @@ _CLOSING_S = 30  # an hour's photos reach a USB disk in this time; more waits fo
 class BackupWatch(QWidget):
     def __init__(self, records: Records, say: Language) -> None:
         super().__init__()
-        self._records, self._say, self._stopper = records, say, Stopper()
+        self._records, self._say, self._cancellation = records, say, Cancellation()
         self.banner = Banner()
         self.setLayout(column(self.banner))
         self.background = Background(self, lambda message: self.banner.tell(say(message)))
@@ -39,18 +39,18 @@ class BackupWatch(QWidget):
     def look(self) -> None:
         self._timer.start(_LOOK_MS)
         if not self.background.busy:
-            self.background.run(partial(self._back_up, self._stopper), lambda _: self._read_status())
+            self.background.run(partial(self._back_up, self._cancellation), lambda _: self._read_status())
         self._read_status()
 
     def shut_down(self) -> None:
         """Whatever is being read again gives way, so that the last hour's work is backed up."""
         self._timer.stop()
-        self._stopper.stop()
+        self._cancellation.stop()
         for job in self.window().findChildren(LongJob):
             job.shut_down()
-        limit = threading.Timer(_CLOSING_S, (stopper := Stopper()).stop)
+        limit = threading.Timer(_CLOSING_S, (cancellation := Cancellation()).stop)
         limit.start()
-        self.background.run(partial(self._back_up, stopper, closing=True))
+        self.background.run(partial(self._back_up, cancellation, closing=True))
         self.background.finish()
         limit.cancel()
 
@@ -60,9 +60,11 @@ class BackupWatch(QWidget):
     def _read_status(self) -> None:
         self._reading.run(lambda: backup_status(self._records.folder), self._show, key="status")
 
-    def _back_up(self, stopper: Stopper, closing: bool = False) -> None:
+    def _back_up(self, cancellation: Cancellation, closing: bool = False) -> None:
         with suppress(UserError):  # it is in the status
-            back_up_if_due(self._records.seat, self._records.settings().backup_folder, closing, stopper.step)
+            back_up_if_due(
+                self._records.seat, self._records.settings().backup_folder, closing, cancellation.step
+            )
 
     def _show(self, status: BackupStatus) -> None:
         if self.background.busy and not (status.succeeded_at or status.problem):

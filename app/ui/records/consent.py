@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app.records.clinic import Records
-from app.records.entries import Consent, Person
+from app.records.entities import Consent, Patient
+from app.records.records import Records
 from app.ui.records.forms import SavingDialog, form, line, tick_box
 from app.ui.widgets import column, label
 from resources.language import Language
@@ -41,17 +41,17 @@ class ConsentFields(QWidget):
 
 
 def ask_consent(
-    parent: QWidget, records: Records, say: Language, person: Person, then: Callable[[Person], object]
+    parent: QWidget, records: Records, say: Language, patient: Patient, then: Callable[[Patient], object]
 ) -> SavingDialog:
-    fields = ConsentFields(say, person.consent)
+    fields = ConsentFields(say, patient.consent)
     dialog = SavingDialog(
         parent,
         say,
         say("Consent"),
-        label(say(person.identity.summary(date.today())), "strong", wrap=True),
+        label(say(patient.identity.summary(date.today())), "strong", wrap=True),
         fields,
         action=say("Record the consent"),
-        gather=lambda: partial(records.patients.record_consent, person.id, fields.value()),
+        gather=lambda: partial(records.patients.record_consent, patient.id, fields.value()),
         then=then,
     )
     dialog.open()

@@ -5,9 +5,9 @@ from datetime import date
 
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
-from app.records.clinic import Records
-from app.records.cohort import NEAR_DAYS, outcomes
-from app.records.entries import Diagnosis, Visit
+from app.records.entities import Diagnosis, Visit
+from app.records.records import Records
+from app.records.visits.cohort import NEAR_DAYS, outcomes
 from app.tables.days import parse_day
 from app.ui.records.forms import SavingDialog, line
 from app.ui.widgets import label, sentence_case
@@ -38,7 +38,7 @@ class DiagnosesDialog(SavingDialog):
             days=NEAR_DAYS,
         )
         parts = (
-            label(say(visit.person.identity.summary(date.today())), "strong"),
+            label(say(visit.patient.identity.summary(date.today())), "strong"),
             label(about, "muted", True),
             grid,
         )

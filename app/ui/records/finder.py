@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from app.records.clinic import Records
-from app.records.entries import Person
+from app.records.entities import Patient
+from app.records.records import Records
 from app.ui.background import Background
 from app.ui.records.listing import Listing
 from app.ui.widgets import ENTER, named
-from models.patient import FIELDS
+from models.intake import FIELDS
 from resources.language import Language, Text
 
 
@@ -27,7 +27,7 @@ class Finder(QObject):
     def __init__(self, parent: QWidget, records: Records, say: Language, wide: bool = False) -> None:
         super().__init__(parent)
         self._records, self._say = records, say
-        self.suggest: Callable[[], list[Person]] = list  # whom to list while nothing is typed
+        self.suggest: Callable[[], list[Patient]] = list  # whom to list while nothing is typed
         self.when_unknown = say("Nobody matches.")
         self.left_out = ""  # the id of a patient who cannot be chosen
         self.background = Background(self, self._fail)
@@ -44,9 +44,9 @@ class Finder(QObject):
         find = partial(self._records.patients.search, typed) if typed.strip() else self.suggest
         self.background.run(find, partial(self._show, typed), key="search")
 
-    def point_at(self, person: Person) -> None:
-        if person in self.matches.things:
-            self.matches.point_at(self.matches.things.index(person))
+    def point_at(self, patient: Patient) -> None:
+        if patient in self.matches.things:
+            self.matches.point_at(self.matches.things.index(patient))
 
     def take(self, event: QKeyEvent) -> bool:
         """A key that was pressed elsewhere on the page begins a new search."""
@@ -77,7 +77,7 @@ class Finder(QObject):
             return False
         return True
 
-    def _entered(self, typed: str, exact: Person | None, people: list[Person]) -> None:
+    def _entered(self, typed: str, exact: Patient | None, people: list[Patient]) -> None:
         """Only a whole record number opens a patient unseen: a new card may begin like an old one."""
         self._show(typed, people)
         if exact:
@@ -92,7 +92,7 @@ class Finder(QObject):
             self.matches.point_at(0)
             self.matches.setFocus()
 
-    def _show(self, typed: str, people: list[Person]) -> None:
+    def _show(self, typed: str, people: list[Patient]) -> None:
         self.matches.when_empty = self.when_unknown if typed.strip() else ""
         self.matches.fill([it for it in people if it.id != self.left_out], partial(person_cells, self._say))
         self.matches.viewport().update()
@@ -108,8 +108,14 @@ def people_listing(say: Language, wide: bool = False) -> Listing:
     return Listing(say("Patients"), dict(zip(titles, widths, strict=False)))
 
 
-def person_cells(say: Language, person: Person) -> list[str]:
-    who, age = person.identity, person.identity.age_on(date.today())
-    name = say("{name} (frozen)", name=who.name) if person.frozen else who.name
+def person_cells(say: Language, patient: Patient) -> list[str]:
+    who, age = patient.identity, patient.identity.age_on(date.today())
+    name = say("{name} (frozen)", name=who.name) if patient.frozen else who.name
     sex = say(FIELDS["sex"].show(who.sex)) if who.sex else ""
-    return [name, sex, "" if age is None else str(age), who.record_number, "" if person.frozen else who.phone]
+    return [
+        name,
+        sex,
+        "" if age is None else str(age),
+        who.record_number,
+        "" if patient.frozen else who.phone,
+    ]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QLineEdit, QWidge
 from app.ui.background import Background
 from app.ui.dialogs import Dialog, choose_folder
 from app.ui.widgets import ButtonRole, Part, button, label, named, row
-from models.patient import LONGEST_LINE
+from models.intake import LONGEST_LINE
 from resources.language import Language, Text, UserError, text
 
 

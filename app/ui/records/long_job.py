@@ -11,7 +11,7 @@ from app.ui.widgets import Banner, Tone, button, column, label, panel, row
 from resources.language import Language, Text, UserError, text
 
 
-class Stopper:
+class Cancellation:
     """The work calls `step` often, from its own thread."""
 
     def __init__(self) -> None:
@@ -32,34 +32,34 @@ class LongJob(QWidget):
 
     def __init__(self, say: Language) -> None:
         super().__init__()
-        self._say, self._stopper = say, Stopper()
+        self._say, self._cancellation = say, Cancellation()
         self.background = Background(self, lambda message: self._end((message, "danger")))
         self.banner, self._bar, self._count = Banner(), QProgressBar(), label(role="muted")
         self._running = panel(
-            row((self._bar, 1), self._count, button(say("Stop"), lambda: self._stopper.stop()))
+            row((self._bar, 1), self._count, button(say("Stop"), lambda: self._cancellation.stop()))
         )
         self._running.hide()
         self.setLayout(column(self._running, self.banner))
         self._ticker = QTimer(self, interval=250)
         self._ticker.timeout.connect(self._tick)
 
-    def start(self, work: Callable[[Stopper], tuple[Text, Tone]]) -> None:
+    def start(self, work: Callable[[Cancellation], tuple[Text, Tone]]) -> None:
         if self.background.busy:
             self.banner.tell(self._say("Wait for this to end, or stop it."), "warning")
             return
-        self._stopper = stopper = Stopper()
+        self._cancellation = cancellation = Cancellation()
         self.banner.clear()
         self._tick()
         self._running.show()
         self._ticker.start()
-        self.background.run(lambda: work(stopper), self._end)
+        self.background.run(lambda: work(cancellation), self._end)
 
     def shut_down(self) -> None:
-        self._stopper.stop()
+        self._cancellation.stop()
         self.background.finish()
 
     def _tick(self) -> None:
-        steps, total = self._stopper.steps, self._stopper.total
+        steps, total = self._cancellation.steps, self._cancellation.total
         self._bar.setRange(0, total)
         self._bar.setValue(steps)
         self._count.setText(f"{steps} / {total}" if total else "")

@@ -9,11 +9,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from app.records.clinic import Records
-from app.records.entries import STATE_NAMES, Person, State, Visit, VisitLine
-from app.records.export import export
-from app.records.rights import Right
-from app.screening import Screener
+from app.records.access.rights import Right
+from app.records.entities import STATE_NAMES, Patient, Visit, VisitState, VisitSummary
+from app.records.records import Records
+from app.screening.screener import Screener
+from app.transfer.export import export
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import choose_destination
@@ -35,18 +35,18 @@ class PatientsPage(QWidget):
     def __init__(self, records: Records, screener: Callable[[], Screener], say: Language) -> None:
         super().__init__()
         self._records, self._screener, self._say = records, screener, say
-        self.person: Person | None = None
+        self.patient: Patient | None = None
         self.banner = Banner()
         self.background = Background(self, self._complain)
         self.recomputing = Background(self, self._complain)
         self.finder = Finder(self, records, say)
-        self.finder.suggest = lambda: list(dict.fromkeys(line.person for line in records.visits.today()))
+        self.finder.suggest = lambda: list(dict.fromkeys(line.patient for line in records.visits.today()))
         self.who, self._facts = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.visits = Listing(say("Visits"), {say("Time"): 190, say("State"): 200, "": 60}, say("No visits"))
         self.buttons: dict[str, QPushButton] = {}
         self._lay_out()
         self.finder.failed.connect(self._complain)
-        self.finder.matches.pointed.connect(lambda person: self.show_patient(person and person.id))
+        self.finder.matches.pointed.connect(lambda patient: self.show_patient(patient and patient.id))
         self.finder.chosen.connect(self.finder.point_at)
         self.visits.pointed.connect(self._enable)
         self.visits.chosen.connect(lambda line: self.visit_opened.emit(line.id))
@@ -56,7 +56,7 @@ class PatientsPage(QWidget):
         """The last patient's buttons go at once, so that none can act on the wrong one."""
         records = self._records
         self.background.drop("patient")
-        if self.person is None or self.person.id != patient_id:
+        if self.patient is None or self.patient.id != patient_id:
             self._show(None, [])
         if patient_id:
             self.background.run(
@@ -115,18 +115,18 @@ class PatientsPage(QWidget):
         self.setLayout(row(finding, (right, 1), gap=theme.GAP, margin=theme.GAP))
 
     def _add(
-        self, key: str, words: str, act: Callable[[Person], object], role: ButtonRole = "plain"
+        self, key: str, words: str, act: Callable[[Patient], object], role: ButtonRole = "plain"
     ) -> QPushButton:
-        self.buttons[key] = button(words, lambda: self.person and act(self.person), role)
+        self.buttons[key] = button(words, lambda: self.patient and act(self.patient), role)
         return self.buttons[key]
 
-    def _show(self, person: Person | None, visits: list[VisitLine]) -> None:
-        say, self.person = self._say, person
-        self._record.setVisible(person is not None)
-        self._prompt.setVisible(person is None)
-        self.who.setText(say(person.identity.summary(date.today())) if person else "")
-        self._facts.setText(" ".join(map(say, _facts(person))) if person else "")
-        self.buttons["freeze"].setText(say("Unfreeze") if person and person.frozen else say("Freeze"))
+    def _show(self, patient: Patient | None, visits: list[VisitSummary]) -> None:
+        say, self.patient = self._say, patient
+        self._record.setVisible(patient is not None)
+        self._prompt.setVisible(patient is None)
+        self.who.setText(say(patient.identity.summary(date.today())) if patient else "")
+        self._facts.setText(" ".join(map(say, _facts(patient))) if patient else "")
+        self.buttons["freeze"].setText(say("Unfreeze") if patient and patient.frozen else say("Freeze"))
         self.visits.fill(
             visits[::-1],
             lambda it: [
@@ -138,20 +138,20 @@ class PatientsPage(QWidget):
         if self.visits.current() is None:
             self.visits.point_at(0)
 
-    def _enable(self, line: VisitLine | None) -> None:
-        may, thawed = self._records.seat.may, bool(self.person and not self.person.frozen)
+    def _enable(self, line: VisitSummary | None) -> None:
+        may, thawed = self._records.seat.may, bool(self.patient and not self.patient.frozen)
         shown = dict.fromkeys(("merge", "diagnoses", "versions", "move"), may(Right.REFILE))
         shown |= dict.fromkeys(("export", "freeze", "erase"), may(Right.ADMINISTER))
         enabled = dict.fromkeys(("new", "correct", "merge", "erase"), thawed)
         enabled |= dict.fromkeys(("open", "diagnoses", "versions", "move"), line is not None)
-        enabled["close"] = line is not None and line.state in (State.PHOTOS, State.REVIEW)
+        enabled["close"] = line is not None and line.state in (VisitState.PHOTOS, VisitState.REVIEW)
         for key, each in self.buttons.items():
             each.setVisible(shown.get(key, True))
             each.setEnabled(enabled.get(key, True))
 
-    def _new_visit(self, person: Person) -> None:
+    def _new_visit(self, patient: Patient) -> None:
         self.background.run(
-            partial(self._records.visits.open, person.id), lambda it: self.visit_opened.emit(it.id)
+            partial(self._records.visits.open, patient.id), lambda it: self.visit_opened.emit(it.id)
         )
 
     def _with_visit(self, then: Callable[[Visit], object]) -> None:
@@ -163,25 +163,26 @@ class PatientsPage(QWidget):
     def _versions(self, visit: Visit) -> None:
         VersionsDialog(self, self._records, self._say, visit).open()
 
-    def _move(self, _: Person) -> None:
+    def _move(self, _: Patient) -> None:
         ask_move(
-            self, self._records, self._say, self.visits.current(), lambda visit: self._refiled(visit.person)
+            self, self._records, self._say, self.visits.current(), lambda visit: self._refiled(visit.patient)
         )
 
-    def _close(self, _: Person) -> None:
+    def _close(self, _: Patient) -> None:
         self.background.run(
-            partial(self._records.visits.set_state, self.visits.current().id, State.CLOSED), self._changed
+            partial(self._records.visits.set_state, self.visits.current().id, VisitState.CLOSED),
+            self._changed,
         )
 
-    def _freeze(self, person: Person) -> None:
+    def _freeze(self, patient: Patient) -> None:
         self.background.run(
-            partial(self._records.refiling.freeze, person.id, not person.frozen), self._changed
+            partial(self._records.refiling.freeze, patient.id, not patient.frozen), self._changed
         )
 
-    def _export(self, person: Person) -> None:
+    def _export(self, patient: Patient) -> None:
         def write(path: Path) -> None:
             self.background.run(
-                partial(export, self._records.seat, path, patient_id=person.id),
+                partial(export, self._records.seat, path, patient_id=patient.id),
                 lambda done: self.banner.tell(
                     " ".join(map(self._say, [done.summary, *done.missing])),
                     "warning" if done.missing else "good",
@@ -190,9 +191,9 @@ class PatientsPage(QWidget):
 
         choose_destination(self, self._say("Export…"), f"patient-{date.today()}.xlsx", "*.xlsx *.csv", write)
 
-    def _refiled(self, person: Person) -> None:
+    def _refiled(self, patient: Patient) -> None:
         self._changed()
-        self.recomputing.run(lambda: self._records.visits.recompute_dropped(person.id, self._screener()))
+        self.recomputing.run(lambda: self._records.visits.recompute_dropped(patient.id, self._screener()))
 
     def _changed(self, answer: object = None) -> None:
         self.banner.clear()
@@ -203,11 +204,11 @@ class PatientsPage(QWidget):
         self.banner.tell(self._say(message))
 
 
-def _facts(person: Person) -> list[Text]:
-    consent = person.consent
-    if person.frozen:
+def _facts(patient: Patient) -> list[Text]:
+    consent = patient.consent
+    if patient.frozen:
         return [text("Frozen: kept, but not shown, changed, trained on or exported with others.")]
-    facts = [text("Phone {number}.", number=person.identity.phone)] if person.identity.phone else []
+    facts = [text("Phone {number}.", number=patient.identity.phone)] if patient.identity.phone else []
     if not consent.photos:
         return [*facts, text("No consent to photos.")]
     day = f"{consent.at:%Y-%m-%d}"

@@ -7,8 +7,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.records.clinic import Records
-from app.records.entries import Person, Visit, VisitLine
+from app.records.entities import Patient, Visit, VisitSummary
+from app.records.records import Records
 from app.ui.records.finder import Finder
 from app.ui.records.forms import SavingDialog, form, line
 from app.ui.widgets import Banner, label
@@ -46,7 +46,7 @@ class OtherPatientDialog(SavingDialog):
 
 
 def ask_merge(
-    parent: QWidget, records: Records, say: Language, kept: Person, then: Callable[[Person], object]
+    parent: QWidget, records: Records, say: Language, kept: Patient, then: Callable[[Patient], object]
 ) -> OtherPatientDialog:
     explanation = say(
         "Choose the duplicate. Its visits move to {patient}, and its signed reports must be signed again.",
@@ -62,7 +62,7 @@ def ask_merge(
 
 
 def ask_move(
-    parent: QWidget, records: Records, say: Language, visit: VisitLine, then: Callable[[Visit], object]
+    parent: QWidget, records: Records, say: Language, visit: VisitSummary, then: Callable[[Visit], object]
 ) -> OtherPatientDialog:
     explanation = say(
         "Choose whose visit this really is. Its results are computed again, and it must be signed again."
@@ -70,13 +70,13 @@ def ask_move(
     title = say("Move the visit of {time}", time=f"{visit.opened_at:%Y-%m-%d %H:%M}")
     move = partial(records.refiling.move_visit, visit.id)
     dialog = OtherPatientDialog(parent, records, say, (title, explanation, say("Move")), move, then)
-    dialog.finder.left_out = visit.person.id
+    dialog.finder.left_out = visit.patient.id
     dialog.open()
     return dialog
 
 
 def ask_erasure(
-    parent: QWidget, records: Records, say: Language, person: Person, then: Callable[[None], object]
+    parent: QWidget, records: Records, say: Language, patient: Patient, then: Callable[[None], object]
 ) -> SavingDialog:
     number, warning = line(hint=say("Type it to confirm")), Banner()
     warning.tell(
@@ -87,11 +87,11 @@ def ask_erasure(
     )
 
     def gather() -> Callable[[], None]:
-        if number.text().strip().casefold() != person.identity.record_number.casefold():
+        if number.text().strip().casefold() != patient.identity.record_number.casefold():
             raise UserError(text("That is not this patient's record number."))
-        return partial(records.refiling.erase, person.id)
+        return partial(records.refiling.erase, patient.id)
 
-    who = label(say(person.identity.summary(date.today())), "strong", wrap=True)
+    who = label(say(patient.identity.summary(date.today())), "strong", wrap=True)
     parts = who, warning, form((say("Record number"), number))
     dialog = SavingDialog(
         parent,

@@ -10,14 +10,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from app.records.clinic import Records
-from app.records.entries import Consent, Identity, Person
+from app.records.entities import Consent, Identity, Patient
+from app.records.records import Records
 from app.tables.days import parse_day
 from app.ui.records.consent import ConsentFields
 from app.ui.records.finder import people_listing, person_cells
 from app.ui.records.forms import SavingDialog, form, line
-from app.ui.widgets import ENTER, Banner, Choice, button, column, label, panel, row, sentence_case
-from models.patient import FIELDS, parse_answer
+from app.ui.widgets import ENTER, Banner, ChoiceButtons, button, column, label, panel, row, sentence_case
+from models.intake import FIELDS, parse_answer
 from resources.language import Language, UserError, text
 
 
@@ -30,7 +30,9 @@ class IdentityFields(QWidget):
         age = given.age_on(date.today())
         self._born_shown = "" if age is None else str(given.born if given.born_exact else age)
         self.name = line(given.name)
-        self.sex = Choice({it.value: sentence_case(say(it.label)) for it in FIELDS["sex"].choices}, given.sex)
+        self.sex = ChoiceButtons(
+            {it.value: sentence_case(say(it.label)) for it in FIELDS["sex"].choices}, given.sex
+        )
         self.born = line(self._born_shown, say("45, or 1981-03-05"))
         self.number = line(given.record_number, say("Scan it, or leave it to the station"))
         self.phone = line(given.phone, say("Optional"))
@@ -63,7 +65,7 @@ class Registration(SavingDialog):
     """It answers with the new patient, or with the known one whom the nurse recognised."""
 
     def __init__(
-        self, parent: QWidget, records: Records, say: Language, typed: str, then: Callable[[Person], object]
+        self, parent: QWidget, records: Records, say: Language, typed: str, then: Callable[[Patient], object]
     ) -> None:
         self._records = records
         scanned = any(map(str.isdigit, typed))
@@ -85,7 +87,7 @@ class Registration(SavingDialog):
             parent, say, say("New patient"), *parts, action=action, gather=self._registering, then=then
         )
         self.duplicates.chosen.connect(self._saved)
-        self.duplicates.pointed.connect(lambda person: self.known.setEnabled(person is not None))
+        self.duplicates.pointed.connect(lambda patient: self.known.setEnabled(patient is not None))
         self.identity.edited.connect(self._look_for_duplicates)
         (self.identity.sex if typed and not scanned else self.identity).setFocus()
         self._look_for_duplicates()
@@ -101,7 +103,7 @@ class Registration(SavingDialog):
             look = partial(self._records.patients.likely_duplicates, self.identity.value())
             self.background.run(look, self._warn, key="duplicates")
 
-    def _warn(self, people: list[Person]) -> None:
+    def _warn(self, people: list[Patient]) -> None:
         warned = bool(self.duplicates.things)
         self.duplicates.fill(people, partial(person_cells, self._say))
         self._warning.setVisible(bool(people))
@@ -112,14 +114,14 @@ class Registration(SavingDialog):
         if warned and not people:
             self.adjustSize()
 
-    def _registering(self) -> Callable[[], Person | list[Person]]:
+    def _registering(self) -> Callable[[], Patient | list[Patient]]:
         identity, consent, warned = self.identity.value(), self.consent.value(), self.duplicates.things
         if identity.name.strip() and identity.born is None:
             raise UserError(text("Give the age: a child under 14 needs a guardian's consent."))
 
-        def register() -> Person | list[Person]:
+        def register() -> Patient | list[Patient]:
             alike = self._records.patients.likely_duplicates(identity)
-            if any(person not in warned for person in alike):  # a quick typist outran the warning
+            if any(patient not in warned for patient in alike):  # a quick typist outran the warning
                 return alike
             return self._records.patients.register(identity, consent if consent.photos else None)
 
@@ -134,9 +136,9 @@ class Registration(SavingDialog):
 
 
 def ask_correction(
-    parent: QWidget, records: Records, say: Language, person: Person, then: Callable[[Person], object]
+    parent: QWidget, records: Records, say: Language, patient: Patient, then: Callable[[Patient], object]
 ) -> SavingDialog:
-    fields = IdentityFields(say, person.identity)
+    fields = IdentityFields(say, patient.identity)
     dialog = SavingDialog(
         parent,
         say,
@@ -146,7 +148,7 @@ def ask_correction(
             say("A change to anything but the phone supersedes this patient's signed reports."), "muted", True
         ),
         action=say("Save"),
-        gather=lambda: partial(records.refiling.correct, person.id, fields.value()),
+        gather=lambda: partial(records.refiling.correct, patient.id, fields.value()),
         then=then,
     )
     dialog.open()

@@ -6,8 +6,8 @@ from typing import TypeAlias
 from PySide6.QtWidgets import QComboBox, QWidget
 from shiboken6 import isValid
 
-from app.records.clinic import Records
-from app.records.rights import Account, Right
+from app.records.access.rights import Account, Right
+from app.records.records import Records
 from app.ui.background import Background
 from app.ui.dialogs import Dialog
 from app.ui.records.forms import form, secret_line

@@ -9,10 +9,10 @@ from PySide6.QtCore import QModelIndex, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from app.records.clinic import Records
-from app.records.entries import STATE_NAMES, Person, State, Visit, VisitLine
-from app.records.rights import Right
-from app.shooting.chart import NOT_CALIBRATED
+from app.capture.chart import NOT_CALIBRATED
+from app.records.access.rights import Right
+from app.records.entities import STATE_NAMES, Patient, Visit, VisitState, VisitSummary
+from app.records.records import Records
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import confirm
@@ -34,8 +34,8 @@ class TodayPage(QWidget):
     def __init__(self, records: Records, calibration_in_force: Callable[[], object], say: Language) -> None:
         super().__init__()
         self._records, self._calibration_in_force, self._say = records, calibration_in_force, say
-        self._urgent: list[VisitLine] = []
-        self._flagged: list[VisitLine] = []
+        self._urgent: list[VisitSummary] = []
+        self._flagged: list[VisitSummary] = []
         self.banner = Banner()
         self.background = Background(self, self._complain)
         self.finder = Finder(self, records, say, wide=True)
@@ -51,14 +51,17 @@ class TodayPage(QWidget):
         self.open = button(say("Open"), lambda: self._open(self._chosen()))
         self.close_visit = button(say("Close unsigned"), self._ask_to_close, "quiet")
         self.backups = None if records.practice else BackupWatch(records, say)
-        self._titles = {state: label(role="heading") for state in (State.PHOTOS, State.REVIEW, State.SIGNED)}
+        self._titles = {
+            state: label(role="heading")
+            for state in (VisitState.PHOTOS, VisitState.REVIEW, VisitState.SIGNED)
+        }
         self.lists = {state: self._listing(state) for state in self._titles}
         self._lay_out()
-        self._point(self.lists[State.PHOTOS], None)
+        self._point(self.lists[VisitState.PHOTOS], None)
         self.finder.chosen.connect(self._start)
         self.finder.unknown.connect(self.new_patient)
         self.finder.failed.connect(self._complain)
-        self.finder.matches.pointed.connect(lambda person: self.start.setEnabled(person is not None))
+        self.finder.matches.pointed.connect(lambda patient: self.start.setEnabled(patient is not None))
         self.finder.line.textChanged.connect(lambda typed: self._stack.setCurrentIndex(bool(typed.strip())))
         self._timer = QTimer(self, interval=_REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
@@ -111,7 +114,7 @@ class TodayPage(QWidget):
         self.setLayout(column(*top, (self._stack, 1), *bottom, gap=theme.GAP, margin=theme.GAP))
         QWidget.setTabOrder(self.finder.line, self.register)
 
-    def _listing(self, state: State) -> Listing:
+    def _listing(self, state: VisitState) -> Listing:
         say = self._say
         columns = {say("Time"): 64, say("Name"): 156, say("Age"): 76, say("Record number"): 60}
         made = Listing(say(STATE_NAMES[state]), columns, say("Nobody"), headed=False)
@@ -119,37 +122,37 @@ class TodayPage(QWidget):
         made.chosen.connect(self._open)
         return made
 
-    def _point(self, listing: Listing, line: VisitLine | None) -> None:
+    def _point(self, listing: Listing, line: VisitSummary | None) -> None:
         """One cursor for the three lists."""
         for other in self.lists.values():
             if line and other is not listing:
                 other.setCurrentIndex(QModelIndex())
         chosen = self._chosen()
         self.open.setEnabled(chosen is not None)
-        self.close_visit.setEnabled(chosen is not None and chosen.state != State.SIGNED)
+        self.close_visit.setEnabled(chosen is not None and chosen.state != VisitState.SIGNED)
 
     def _chosen(self) -> Any:
         return next(filter(None, (listing.current() for listing in self.lists.values())), None)
 
     def _ask_to_close(self) -> None:
         say, line = self._say, self._chosen()
-        close = partial(self._records.visits.set_state, line.id, State.CLOSED)
+        close = partial(self._records.visits.set_state, line.id, VisitState.CLOSED)
         then = partial(self.background.run, close, lambda _: self.refresh())
         words = say("It leaves this list. Its photos and answers stay in the patient's record.")
         confirm(
-            self, say, say(line.person.identity.summary(date.today())), words, say("Close unsigned"), then
+            self, say, say(line.patient.identity.summary(date.today())), words, say("Close unsigned"), then
         )
 
-    def _show(self, lines: list[VisitLine], clock_problem: Text | None) -> None:
+    def _show(self, lines: list[VisitSummary], clock_problem: Text | None) -> None:
         say = self._say
         for state, listing in self.lists.items():
             shown = [line for line in lines if line.state == state]
-            shown = shown[::-1] if state == State.SIGNED else shown  # the one to print is the latest
+            shown = shown[::-1] if state == VisitState.SIGNED else shown  # the one to print is the latest
             self._titles[state].setText(f"{say(STATE_NAMES[state])}  {len(shown)}")
             if shown != listing.things:
                 listing.fill(shown, self._cells)
                 _mark_alerts(say, listing)
-        waiting = [line for line in lines if line.state in (State.PHOTOS, State.REVIEW)]
+        waiting = [line for line in lines if line.state in (VisitState.PHOTOS, VisitState.REVIEW)]
         self._urgent = [line for line in waiting if line.triage.emergency]
         self._flagged = [line for line in waiting if line.triage.alerts and not line.triage.emergency]
         self.emergency.tell(_calls(say, self._urgent, lines), "emergency")
@@ -160,18 +163,18 @@ class TodayPage(QWidget):
     def _remind(self, calibration: object) -> None:
         self.uncalibrated.tell("" if calibration else self._say(NOT_CALIBRATED), "warning")
 
-    def _cells(self, line: VisitLine) -> list[str]:
-        name, sex, age, number, _ = person_cells(self._say, line.person)
+    def _cells(self, line: VisitSummary) -> list[str]:
+        name, sex, age, number, _ = person_cells(self._say, line.patient)
         when = (
             f"{line.opened_at:%H:%M}" if line.opened_at.date() == date.today() else f"{line.opened_at:%m-%d}"
         )
         return [when, name, f"{sex[:1].upper()} {age}".strip(), number]
 
-    def _open(self, line: VisitLine) -> None:
+    def _open(self, line: VisitSummary) -> None:
         self.visit_opened.emit(line.id)
 
-    def _start(self, person: Person) -> None:
-        self.background.run(partial(self._records.visits.open, person.id), self._started)
+    def _start(self, patient: Patient) -> None:
+        self.background.run(partial(self._records.visits.open, patient.id), self._started)
 
     def _started(self, visit: Visit) -> None:
         self.finder.line.clear()
@@ -186,15 +189,17 @@ class TodayPage(QWidget):
         self.banner.tell(self._say(message))
 
 
-def _called(person: Person, listed: list[VisitLine]) -> Text | str:
+def _called(patient: Patient, listed: list[VisitSummary]) -> Text | str:
     """By name, unless somebody else would answer to it."""
-    others = {line.person.identity.name for line in listed if line.person.id != person.id}
-    return person.identity.summary(date.today()) if person.identity.name in others else person.identity.name
+    others = {line.patient.identity.name for line in listed if line.patient.id != patient.id}
+    return (
+        patient.identity.summary(date.today()) if patient.identity.name in others else patient.identity.name
+    )
 
 
-def _calls(say: Language, lines: list[VisitLine], listed: list[VisitLine]) -> str:
+def _calls(say: Language, lines: list[VisitSummary], listed: list[VisitSummary]) -> str:
     told = [
-        say("{name}: {value}", name=_called(line.person, listed), value=line.triage.summary or "")
+        say("{name}: {value}", name=_called(line.patient, listed), value=line.triage.summary or "")
         for line in lines[:_MOST_CALLS]
     ]
     if more := len(lines) - len(told):

@@ -9,7 +9,11 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
-from app.records.archive_import import (
+from app.records.access.rights import Right
+from app.records.records import Records
+from app.screening.screener import Screener
+from app.transfer.export import Exported, export
+from app.transfer.importing.archive import (
     Archive,
     ArchiveImport,
     Outcome,
@@ -17,15 +21,11 @@ from app.records.archive_import import (
     import_summary,
     read_archive,
 )
-from app.records.clinic import Records
-from app.records.export import Exported, export
-from app.records.mask_export import export_masks
-from app.records.rights import Right
-from app.screening import Screener
+from app.transfer.mask_export import export_masks
 from app.ui import theme
 from app.ui.dialogs import choose_destination, choose_file, choose_folder, confirm
 from app.ui.records.import_preview import ImportPreview
-from app.ui.records.long_job import LongJob, Stopper
+from app.ui.records.long_job import Cancellation, LongJob
 from app.ui.widgets import Banner, Tone, button, card, column, label, named, row
 from resources.language import Language, Text, text
 
@@ -72,10 +72,10 @@ class Transfer(QWidget):
     def import_table(self, path: Path) -> None:
         """Reads the table. Nothing is stored until its columns have been shown and accepted."""
 
-        def work(stopper: Stopper) -> tuple[Text, Tone]:
+        def work(cancellation: Cancellation) -> tuple[Text, Tone]:
             self._records.seat.require(Right.ADMINISTER)
             archive = read_archive(path)
-            stopper.step()
+            cancellation.step()
             self._unchecked = archive
             return text("Nothing has been imported from {name}.", name=archive.name), "info"
 
@@ -84,14 +84,14 @@ class Transfer(QWidget):
     def _import(self, archive: Archive) -> None:
         despite_quality = self.despite_quality.isChecked()
 
-        def work(stopper: Stopper) -> tuple[Text, Tone]:
+        def work(cancellation: Cancellation) -> tuple[Text, Tone]:
             outcomes: Counter[Outcome] = Counter()
-            stopper.total = len(archive.table.rows)
+            cancellation.total = len(archive.table.rows)
             for done in ArchiveImport(self._records.seat, self._screener(), archive, despite_quality).rows():
                 outcomes[done.outcome] += 1
                 self._urgent += filter(None, [done.emergency])
                 self._remarks += filter(None, [done.problem, *done.notes])
-                stopper.step()
+                cancellation.step()
             return import_summary(outcomes), "warning" if self._remarks else "good"
 
         self.job.start(work)
@@ -103,8 +103,8 @@ class Transfer(QWidget):
         self._export(partial(export_masks, self._records.seat, parent / f"masks-{date.today()}"))
 
     def _export(self, write: Callable[..., Exported]) -> None:
-        def work(stopper: Stopper) -> tuple[Text, Tone]:
-            done = write(step=stopper.step)
+        def work(cancellation: Cancellation) -> tuple[Text, Tone]:
+            done = write(step=cancellation.step)
             self._remarks = done.missing
             return done.summary, "warning" if done.missing else "good"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from app.records.clinic import Records
-from app.records.entries import SignedReport, Visit
+from app.records.entities import SignedReport, Visit
+from app.records.records import Records
 from app.ui.background import Background
 from app.ui.dialogs import Dialog, choose_destination
 from app.ui.records.listing import Listing

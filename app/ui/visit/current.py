@@ -10,19 +10,19 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.desk import Desk, ExaminedVisit
-from app.records.entries import PhotoView, Visit
-from app.records.rights import Right
-from app.screening import Screening
+from app.records.access.rights import Right
+from app.records.entities import PhotoKind, Visit
+from app.screening.result import Screening
 from app.ui.background import Background
-from app.ui.visit.pictures import Picture, picture_of
+from app.ui.visit.pictures import DisplayPhoto, picture_of
+from app.visit.analysis import ExaminedVisit, VisitAnalysis
 from models.findings.contradictions import Contradiction, contradictions
 from models.findings.review import Review
-from models.patient import Patient
+from models.intake import Intake
 from resources.language import Language, Text, text
 
 Answer = TypeVar("Answer")
-Typed = TypeVar("Typed", Patient, Review)
+Typed = TypeVar("Typed", Intake, Review)
 SAVE_AFTER_MS = 1200  # of quiet: long enough to finish typing a number
 
 
@@ -33,30 +33,30 @@ class CurrentVisit(QObject):
     lost = Signal()  # the visit could not be read, or is no longer this patient's
     failed = Signal(object)  # a Text
 
-    def __init__(self, parent: QObject, desk: Desk, say: Language) -> None:
+    def __init__(self, parent: QObject, analysis: VisitAnalysis, say: Language) -> None:
         super().__init__(parent)
-        self.desk, self.records, self._say = desk, desk.records, say
+        self.analysis, self.records, self._say = analysis, analysis.records, say
         self.background = Background(self, self.failed.emit)
         self._timer = QTimer(self, singleShot=True, interval=SAVE_AFTER_MS)
         self._timer.timeout.connect(self.save)
         self._turn = 0  # counts the openings
         # Typed and not yet stored, by visit. If the disk is full it stays here, and is tried again.
-        self._inputs: dict[str, Patient] = {}
+        self._inputs: dict[str, Intake] = {}
         self._reviews: dict[str, Review] = {}
         self._take(None)
 
     def _take(self, visit: Visit | None) -> None:
         self.visit = visit
         self.amending = False
-        self.pictures: dict[PhotoView, Picture] = {}
+        self.pictures: dict[PhotoKind, DisplayPhoto] = {}
         self._examined: ExaminedVisit | None = None
         self._examining = False
         self.opened.emit()
         self.changed.emit()
 
     @property
-    def inputs(self) -> Patient:
-        return self._inputs.get(self.visit.id, self.visit.inputs) if self.visit else Patient()
+    def inputs(self) -> Intake:
+        return self._inputs.get(self.visit.id, self.visit.inputs) if self.visit else Intake()
 
     @property
     def review(self) -> Review:
@@ -125,10 +125,10 @@ class CurrentVisit(QObject):
         """After a change made elsewhere. A visit that was erased, frozen or moved is closed."""
         if self.visit:
             self.save()
-            visit_id, person_id = self.visit.id, self.visit.person.id
+            visit_id, person_id = self.visit.id, self.visit.patient.id
             self.ask(
                 lambda: self.records.visits.get(visit_id, audited=False),
-                lambda visit: self._update(visit, True) if visit.person.id == person_id else self._lose(),
+                lambda visit: self._update(visit, True) if visit.patient.id == person_id else self._lose(),
                 lambda _: None if self.records.seat.locked else self._lose(),  # the next login reloads it
             )
 
@@ -145,7 +145,7 @@ class CurrentVisit(QObject):
         self.amending = True
         self.changed.emit()
 
-    def edit_inputs(self, inputs: Patient) -> None:
+    def edit_inputs(self, inputs: Intake) -> None:
         self._edit(self._inputs, inputs)
 
     def edit_review(self, review: Review) -> None:
@@ -206,7 +206,7 @@ class CurrentVisit(QObject):
             self.reload()
 
         self.save()
-        self.ask(lambda: self.desk.sign(seen, review, signer, judged), signed, refused)
+        self.ask(lambda: self.analysis.sign(seen, review, signer, judged), signed, refused)
 
     def ask(
         self,
@@ -216,7 +216,7 @@ class CurrentVisit(QObject):
         key: str | None = None,
     ) -> None:
         """Run in the background, after all that was asked before. `done` is for this visit only."""
-        turn, name = self._turn, self.visit.person.identity.name if self.visit else ""
+        turn, name = self._turn, self.visit.patient.identity.name if self.visit else ""
 
         def fail(message: Text) -> None:
             if turn == self._turn:
@@ -255,14 +255,14 @@ class CurrentVisit(QObject):
         assert self.visit
         visit_id, before, kept = self.visit.id, self._examined, self.pictures
 
-        def work() -> tuple[ExaminedVisit, dict[PhotoView, Picture]]:
-            examined = self.desk.examine(visit_id, before)
+        def work() -> tuple[ExaminedVisit, dict[PhotoKind, DisplayPhoto]]:
+            examined = self.analysis.examine(visit_id, before)
             same = before and (examined.examinations, examined.photos) == (before.examinations, before.photos)
             if same and kept.keys() == examined.photos.keys():
                 return examined, kept
             return examined, {view: picture_of(examined, view, self._say) for view in examined.photos}
 
-        def done(answer: tuple[ExaminedVisit, dict[PhotoView, Picture]]) -> None:
+        def done(answer: tuple[ExaminedVisit, dict[PhotoKind, DisplayPhoto]]) -> None:
             self._set(answer[0].visit)
             self._examined, self.pictures = answer
             self._examining = False

@@ -6,10 +6,10 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QTabWidget, QWidget
 
-from app.presentation import finding_words
+from app.screening.presentation import finding_words
 from app.ui.widgets import (
     ENTER,
-    Choice,
+    ChoiceButtons,
     button,
     cells,
     column,
@@ -68,7 +68,7 @@ class FindingsPanel(QTabWidget):
             each.set_editable(editable)
 
     def focus_first(self) -> None:
-        if (first := self.currentWidget().findChild(Choice)) is not None:
+        if (first := self.currentWidget().findChild(ChoiceButtons)) is not None:
             first.setFocus()
 
 
@@ -82,7 +82,9 @@ class GradedRow(QWidget):
         super().__init__()
         self._item, self._say = item, say
         options: dict[str | None, str] = {g.value: sentence_case(say(g.name)) for g in item.grades}
-        self.choice = named(Choice({**options, None: "–"}, optional=False, role="grade"), say(item.title))
+        self.choice = named(
+            ChoiceButtons({**options, None: "–"}, optional=False, role="grade"), say(item.title)
+        )
         self.choice.chosen.connect(lambda value: self.chosen.emit(item.name, value))
         for value, each in self.choice.buttons.items():
             each.setProperty("remarkable", value not in (None, item.usual))

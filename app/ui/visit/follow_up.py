@@ -7,17 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLayout, QSizePolicy, QTreeWidget, QTreeWidgetItem
 
-from app.follow_up import Trend, changed_findings, trends
-from app.presentation import VIEW_NAMES, finding_words, photo_status
-from app.records.entries import PhotoView, Visit
+from app.records.entities import PhotoKind, Visit
+from app.screening.presentation import VIEW_NAMES, finding_words, photo_status
 from app.ui import theme
 from app.ui.decision_plot import accent_pen, still_plot
-from app.ui.photo_view import WHOLE
-from app.ui.photo_view import PhotoView as PhotoWidget
+from app.ui.photo_viewer import WHOLE, PhotoViewer
 from app.ui.visit.current import CurrentVisit
-from app.ui.visit.pictures import Picture, picture_of
+from app.ui.visit.pictures import DisplayPhoto, picture_of
 from app.ui.visit.step import Step
-from app.ui.widgets import Choice, badge, card, column, label, named, panel, row, scrolled, tooltip
+from app.ui.widgets import ChoiceButtons, badge, card, column, label, named, panel, row, scrolled, tooltip
+from app.visit.follow_up import Trend, changed_findings, trends
 from models.measurements import describe
 from models.measurements.noise import noise
 from models.subject import View
@@ -31,9 +30,11 @@ class FollowUpStep(Step):
         super().__init__(current, say)
         self._history: list[Visit] = []
         self._trends: list[Trend] = []
-        self._other_pictures: dict[PhotoView, Picture] = {}
+        self._other_pictures: dict[PhotoKind, DisplayPhoto] = {}
         self._asked: object = None
-        self.views = Choice({view: say(name) for view, name in VIEW_NAMES.items()}, "tongue", optional=False)
+        self.views = ChoiceButtons(
+            {view: say(name) for view, name in VIEW_NAMES.items()}, "tongue", optional=False
+        )
         self.views.chosen.connect(lambda _: self._show())
         self.others = named(QComboBox(), say("Compare with"))
         self.others.activated.connect(lambda _: self._load_other())
@@ -77,7 +78,7 @@ class FollowUpStep(Step):
         visit = self.current.visit
         if visit and self.current.examined and (visit.revision, visit.screening) != self._asked:
             self._asked = visit.revision, visit.screening
-            self.current.ask(partial(self.current.desk.history, visit), self._take_history, key="history")
+            self.current.ask(partial(self.current.analysis.history, visit), self._take_history, key="history")
         self._show()
 
     def enter(self) -> None:
@@ -100,11 +101,11 @@ class FollowUpStep(Step):
         return next((visit for visit in self._history if visit.id == self.others.currentData()), None)
 
     def _load_other(self) -> None:
-        def work(visit: Visit) -> dict[PhotoView, Picture]:
-            examined = self.current.desk.look_back(visit)
+        def work(visit: Visit) -> dict[PhotoKind, DisplayPhoto]:
+            examined = self.current.analysis.look_back(visit)
             return {view: picture_of(examined, view, self.say) for view in examined.examinations}
 
-        def show(pictures: dict[PhotoView, Picture]) -> None:
+        def show(pictures: dict[PhotoKind, DisplayPhoto]) -> None:
             self._other_pictures = pictures
             self._show()
 
@@ -167,17 +168,19 @@ def _figure(key: str, value: float | None) -> str:
     return f"{value:z.{decimals}f}"
 
 
-class _Side(PhotoWidget):
+class _Side(PhotoViewer):
     def __init__(self, current: CurrentVisit) -> None:
         super().__init__()
         self._current = current
-        self._picture: Picture | None = None
+        self._picture: DisplayPhoto | None = None
         self._date = badge("")
         self._status = badge("", "warning")
         self.setLayout(column(row(self._date, None), None, row(self._status, None), margin=6))
         self.detail_wanted.connect(self._sharpen)
 
-    def show_visit(self, visit: Visit | None, view: View, picture: Picture | None, say: Language) -> None:
+    def show_visit(
+        self, visit: Visit | None, view: View, picture: DisplayPhoto | None, say: Language
+    ) -> None:
         result = visit.screening.views.get(view) if visit and visit.screening else None
         self._date.setText(f"{visit.opened_at:%Y-%m-%d}" if visit else "")
         self._status.setText(say("Colour not calibrated."))

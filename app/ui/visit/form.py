@@ -1,4 +1,4 @@
-"""What the nurse asks and measures. Every field comes from `models.patient.FIELDS`."""
+"""What the nurse asks and measures. Every field comes from `models.intake.FIELDS`."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from app.ui import theme
 from app.ui.widgets import (
     ENTER,
     Banner,
-    Choice,
+    ChoiceButtons,
     button,
     card,
     cells,
@@ -23,7 +23,7 @@ from app.ui.widgets import (
     sentence_case,
     tooltip,
 )
-from models.patient import FIELDS, Field, Patient, parse_patient, weight_query
+from models.intake import FIELDS, Field, Intake, parse_intake, weight_query
 from models.triage import valid_answers
 from resources.language import Language, Text, UserError
 
@@ -39,7 +39,7 @@ class PatientForm(QWidget):
         self._say = say
         self.lines = {name: self._line(field) for name, field in FIELDS.items() if field.kind == "number"}
         self.choices = {name: self._choice(field) for name, field in FIELDS.items() if field.choices}
-        self.weight_unit = Choice({_KG: say("kg"), _JIN: _JIN}, _KG, optional=False)
+        self.weight_unit = ChoiceButtons({_KG: say("kg"), _JIN: _JIN}, _KG, optional=False)
         self.weight_unit.chosen.connect(self._changed)
         self.bmi = label(role="strong")
         self.query = Banner()
@@ -56,29 +56,29 @@ class PatientForm(QWidget):
         for each in self._cards:
             each.setEnabled(editable)
 
-    def show_patient(self, patient: Patient) -> None:
+    def show_patient(self, intake: Intake) -> None:
         for name, line in self.lines.items():
-            line.setText("" if patient[name] is None else f"{patient[name]:g}")
+            line.setText("" if intake[name] is None else f"{intake[name]:g}")
         for name, choice in self.choices.items():
-            answer = patient[name]
+            answer = intake[name]
             choice.set_value(("yes" if answer else "no") if isinstance(answer, bool) else answer)
         self.weight_unit.set_value(_KG)
         self._refresh()
 
-    def read(self) -> tuple[Patient, dict[str, Text]]:
+    def read(self) -> tuple[Intake, dict[str, Text]]:
         """The answers that hold, and what is wrong with each of the others."""
         typed: dict[str, object] = {}
-        patient, faults = Patient(), {}
+        intake, faults = Intake(), {}
         for name in FIELDS:
             if raw := self._typed(name):
                 try:
-                    patient = parse_patient({**typed, name: raw})
+                    intake = parse_intake({**typed, name: raw})
                     typed[name] = raw
                 except UserError as error:
                     faults[name] = error.message
-        if "diastolic" in faults and patient.systolic_mmhg != valid_answers(self.typed()).systolic_mmhg:
-            patient = replace(patient, systolic_mmhg=None)  # they are swapped, so neither holds
-        return patient, faults
+        if "diastolic" in faults and intake.systolic_mmhg != valid_answers(self.typed()).systolic_mmhg:
+            intake = replace(intake, systolic_mmhg=None)  # they are swapped, so neither holds
+        return intake, faults
 
     def typed(self) -> dict[str, str | None]:
         return {name: self._typed(name) for name in FIELDS}
@@ -123,7 +123,7 @@ class PatientForm(QWidget):
         self.edited.emit()
 
     def _refresh(self, all_faults: bool = False) -> None:
-        patient, faults = self.read()
+        intake, faults = self.read()
         # A number is not wrong while it is half typed.
         typing = next((name for name, line in self.lines.items() if line.hasFocus()), None)
         if not all_faults:
@@ -133,10 +133,10 @@ class PatientForm(QWidget):
         for name, choice in self.choices.items():
             choice.setEnabled(self._asked(name))
             self._names[name].setEnabled(self._asked(name))
-        self.bmi.setText(f"{patient.bmi:.1f}" if patient.bmi else "–")
+        self.bmi.setText(f"{intake.bmi:.1f}" if intake.bmi else "–")
         if faults:
             self.query.tell(self._say(next(iter(faults.values()))))
-        elif query := weight_query(patient):
+        elif query := weight_query(intake):
             self.query.tell(self._say(query), "warning")
         else:
             self.query.clear()
@@ -158,9 +158,9 @@ class PatientForm(QWidget):
         line.editingFinished.connect(lambda: self._refresh())
         return line
 
-    def _choice(self, field: Field) -> Choice:
+    def _choice(self, field: Field) -> ChoiceButtons:
         options = {option.value: sentence_case(self._say(option.label)) for option in field.choices}
-        choice = named(Choice(options, upright=field.name == "chest_pain"), self._say(field.label))
+        choice = named(ChoiceButtons(options, upright=field.name == "chest_pain"), self._say(field.label))
         choice.chosen.connect(self._changed)
         return choice
 

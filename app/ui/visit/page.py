@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShortcut
 from PySide6.QtWidgets import QDialog, QMenu, QTabBar, QWidget
 
-from app.records.entries import STATE_NAMES, State
-from app.records.rights import Right
+from app.records.access.rights import Right
+from app.records.entities import STATE_NAMES, VisitState
 from app.ui import theme
 from app.ui.capture.page import CapturePage
 from app.ui.dialogs import confirm
@@ -25,7 +25,7 @@ from app.ui.visit.risks import RisksStep
 from app.ui.visit.step import Step
 from app.ui.widgets import Banner, ElidedLabel, Pages, badge, button, column, header, restyle
 from models.findings.contradictions import Contradiction
-from models.patient import weight_query
+from models.intake import weight_query
 from models.triage import Urgency, triage, valid_answers
 from resources.language import Language, text
 
@@ -110,7 +110,7 @@ class VisitPage(QWidget):
             if key == "today":
                 self.current.close()
                 self.done.emit()
-            elif key == "photos" and not visit.person.consent.photos and self.current.may_edit():
+            elif key == "photos" and not visit.patient.consent.photos and self.current.may_edit():
                 self._with_consent(partial(self._show_step, key))
             else:
                 self._show_step(key)
@@ -154,7 +154,7 @@ class VisitPage(QWidget):
     def _with_consent(self, then: Callable[[], object]) -> None:
         current = self.current
         assert current.visit
-        if current.visit.person.consent.photos:
+        if current.visit.patient.consent.photos:
             then()
             return
 
@@ -162,10 +162,10 @@ class VisitPage(QWidget):
             current.change(partial(current.records.visits.get, audited=False), consented)
 
         def consented() -> None:
-            if current.visit and current.visit.person.consent.photos:
+            if current.visit and current.visit.patient.consent.photos:
                 then()
 
-        ask_consent(self, current.records, self._say, current.visit.person, recorded)
+        ask_consent(self, current.records, self._say, current.visit.patient, recorded)
 
     def _show_step(self, key: str) -> None:
         self._stack.setCurrentWidget(self.steps[key])
@@ -185,16 +185,16 @@ class VisitPage(QWidget):
             return
         if visit.signed:
             self._show_step("report")
-        elif visit.state != State.PHOTOS:
+        elif visit.state != VisitState.PHOTOS:
             self._show_step("review")
         else:
             begun = visit.photos or visit.inputs.weight_kg or visit.inputs.systolic_mmhg
-            self._show_step("photos" if begun and visit.person.consent.photos else "details")
+            self._show_step("photos" if begun and visit.patient.consent.photos else "details")
 
     def _refresh(self) -> None:
         current, say, visit = self.current, self._say, self.current.visit
         self._stack.setVisible(visit is not None)
-        self.who.setText(say(visit.person.identity.summary(visit.opened_at.date())) if visit else "")
+        self.who.setText(say(visit.patient.identity.summary(visit.opened_at.date())) if visit else "")
         self._state.setVisible(visit is not None)
         if visit:
             self._state.setText(say("Analysing…") if current.analysing else say(STATE_NAMES[visit.state]))
@@ -218,20 +218,20 @@ class VisitPage(QWidget):
     def _more_menu(self) -> QWidget:
         say, made = self._say, button(self._say("More"), role="quiet")
         menu = QMenu(made)
-        menu.addAction(say("Send back for new photos"), partial(self._set_state, State.PHOTOS))
-        menu.addAction(say("Hand to the physician"), partial(self._set_state, State.REVIEW))
+        menu.addAction(say("Send back for new photos"), partial(self._set_state, VisitState.PHOTOS))
+        menu.addAction(say("Hand to the physician"), partial(self._set_state, VisitState.REVIEW))
         menu.addAction(say("Close without a report…"), self.ask_to_close)
         made.setMenu(menu)
         return made
 
-    def _set_state(self, state: State) -> None:
+    def _set_state(self, state: VisitState) -> None:
         visits = self.current.records.visits
         self.current.change(lambda visit_id: visits.set_state(visit_id, state), partial(self.go_to, "today"))
 
     def ask_to_close(self) -> None:
         say = self._say
         words = say("It leaves today's list, and stays in the patient's record with its photos.")
-        close = partial(self._set_state, State.CLOSED)
+        close = partial(self._set_state, VisitState.CLOSED)
         confirm(self, say, say("Close this visit without a report?"), words, say("Close the visit"), close)
 
     def _ask_to_amend(self) -> None:

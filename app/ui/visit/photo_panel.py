@@ -5,16 +5,15 @@ from functools import partial
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from app.desk import shooting_notes
-from app.presentation import photo_status
-from app.records.entries import PhotoView
-from app.records.rights import Right
+from app.records.access.rights import Right
+from app.records.entities import PhotoKind
+from app.screening.presentation import photo_status
 from app.ui.dialogs import confirm
-from app.ui.photo_view import WHOLE
-from app.ui.photo_view import PhotoView as PhotoWidget
+from app.ui.photo_viewer import WHOLE, PhotoViewer
 from app.ui.visit.current import CurrentVisit
-from app.ui.visit.pictures import PHOTO_NAMES, Picture
-from app.ui.widgets import Banner, Choice, button, column, label, row, tooltip
+from app.ui.visit.pictures import PHOTO_NAMES, DisplayPhoto
+from app.ui.widgets import Banner, ChoiceButtons, button, column, label, row, tooltip
+from app.visit.analysis import shooting_notes
 from models.subject import Labels, Square
 from resources.language import Language
 
@@ -23,11 +22,13 @@ class PhotoPanel(QWidget):
     def __init__(self, current: CurrentVisit, say: Language) -> None:
         super().__init__()
         self._current, self._say = current, say
-        self._shown: tuple[Picture | None, bool] = (None, False)
+        self._shown: tuple[DisplayPhoto | None, bool] = (None, False)
         self._sign: str | None = None
-        self.views = Choice({view: say(name) for view, name in PHOTO_NAMES.items()}, "tongue", optional=False)
+        self.views = ChoiceButtons(
+            {view: say(name) for view, name in PHOTO_NAMES.items()}, "tongue", optional=False
+        )
         self.views.chosen.connect(lambda _: self.refresh())
-        self.photo = PhotoWidget()
+        self.photo = PhotoViewer()
         self.photo.setToolTip(tooltip(say("Scroll or double-click to zoom, and drag to move.")))
         self.photo.detail_wanted.connect(self._sharpen)
         self.outlines = self._switch(say("Outlines"), "Alt+O", True)
@@ -40,7 +41,7 @@ class PhotoPanel(QWidget):
         tools = row(self.outlines, self.areas, self.original, self.edit_mask, gap=4)
         self.setLayout(column(self.views, (self.photo, 1), tools, self.trouble, self.status, gap=6))
 
-    def show_view(self, view: PhotoView, sign: str | None = None) -> None:
+    def show_view(self, view: PhotoKind, sign: str | None = None) -> None:
         """Where the finding `sign` has an outline, it is drawn alone."""
         self.views.set_value(view)
         self._sign = sign
@@ -64,7 +65,7 @@ class PhotoPanel(QWidget):
         self.original.setEnabled(bool(picture and picture.calibration and picture.calibration.grades_colour))
         self._show_status(view)
 
-    def _show_status(self, view: PhotoView) -> None:
+    def _show_status(self, view: PhotoKind) -> None:
         current, screening = self._current, self._current.screening
         result = screening.views.get(view) if screening and view != "veins" else None
         may_edit = bool(result) and current.may_edit(Right.REVIEW)
@@ -123,6 +124,6 @@ class PhotoPanel(QWidget):
         picture = current.pictures[view]
         rgb = picture.calibration.correct(picture.photo.rgb) if picture.calibration else picture.photo.rgb
         editor = MaskEditor(self, rgb, examined.examinations[view].subject, view, self._say)
-        editor.setWindowTitle(f"{editor.windowTitle()} · {examined.visit.person.identity.name}")
+        editor.setWindowTitle(f"{editor.windowTitle()} · {examined.visit.patient.identity.name}")
         editor.corrected.connect(save)
         editor.open()

@@ -7,12 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from app.records.entries import PhotoView, State
+from app.records.entities import PhotoKind, VisitState
 from app.ui import theme
 from app.ui.capture.page import CapturePage
 from app.ui.dialogs import choose_file
-from app.ui.photo_view import WHOLE
-from app.ui.photo_view import PhotoView as PhotoWidget
+from app.ui.photo_viewer import WHOLE, PhotoViewer
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.pictures import PHOTO_NAMES
 from app.ui.visit.step import Step
@@ -67,22 +66,22 @@ class PhotosStep(Step):
             self._begun = visit.id
             self.capture.begin(visit)
 
-    def take_files(self, paths: list[Path], view: PhotoView | None = None) -> None:
+    def take_files(self, paths: list[Path], view: PhotoKind | None = None) -> None:
         if self.current.may_edit():
             self.capture.disarm()
             self.current.change(
-                lambda visit_id: self.current.desk.import_photos(visit_id, paths, view), self._filed
+                lambda visit_id: self.current.analysis.import_photos(visit_id, paths, view), self._filed
             )
 
     def _filed(self) -> None:
         visit = self.current.visit
-        self.go_to.emit("review" if visit and visit.state == State.REVIEW else "photos")
+        self.go_to.emit("review" if visit and visit.state == VisitState.REVIEW else "photos")
 
     def _leave_for(self, step: str, visit_id: str) -> None:
         if self.current.visit and self.current.visit.id == visit_id and self.isVisible():
             self.go_to.emit(step)
 
-    def _state(self, view: PhotoView) -> tuple[str, Tone, str]:
+    def _state(self, view: PhotoKind) -> tuple[str, Tone, str]:
         say, visit, screening = self.say, self.current.visit, self.current.screening
         if visit and view in visit.shooting.skipped:
             return say("Skipped"), "neutral", say(visit.shooting.skipped[view])
@@ -96,11 +95,11 @@ class PhotosStep(Step):
 class _Slot(QWidget):
     given = Signal(list)  # of paths
 
-    def __init__(self, view: PhotoView, say: Language) -> None:
+    def __init__(self, view: PhotoKind, say: Language) -> None:
         super().__init__(acceptDrops=True)
         name = say(PHOTO_NAMES[view])
         kinds = f"{say('Photos')} ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;{say('All files')} (*)"
-        self.photo = PhotoWidget()
+        self.photo = PhotoViewer()
         self.photo.setMinimumHeight(60)
         self.photo.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.state, self._why = badge(""), label(role="small", wrap=True)

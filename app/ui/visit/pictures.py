@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from PySide6.QtGui import QImage
 
-from app.desk import ExaminedVisit
-from app.presentation import VIEW_NAMES
-from app.records.entries import PhotoView
-from app.screening import Examination
-from app.ui.photo_view import WHOLE, Outline
+from app.records.entities import PhotoKind
+from app.screening.presentation import VIEW_NAMES
+from app.screening.result import Examination
+from app.ui.photo_viewer import WHOLE, Outline
 from app.ui.widgets import to_image
+from app.visit.analysis import ExaminedVisit
 from devices.calibration import Calibration
 from devices.photo import Photo
 from models.findings.vocabulary import ITEMS, ZONES
@@ -18,7 +18,7 @@ from models.measurements.parts import tongue_parts
 from models.subject import Region, Square, Subject
 from resources.language import Language, Text, text
 
-PHOTO_NAMES: dict[PhotoView, Text] = {**VIEW_NAMES, "veins": text("Veins")}  # type: ignore[dict-item]
+PHOTO_NAMES: dict[PhotoKind, Text] = {**VIEW_NAMES, "veins": text("Veins")}  # type: ignore[dict-item]
 
 REGIONS = {
     Region.FOREHEAD: text("forehead"),
@@ -32,7 +32,7 @@ _SIGN_COLOURS = ("#5ff2ff", "#fff35c", "#8dff7a", "#a9c1ff")  # hues that no ton
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class DisplayPhoto:
     photo: Photo
     calibration: Calibration | None
     original: QImage
@@ -47,16 +47,16 @@ class Picture:
         return to_image(self.calibration.correct(rgb) if corrected and self.calibration else rgb)
 
 
-def picture_of(examined: ExaminedVisit, view: PhotoView, say: Language) -> Picture:
+def picture_of(examined: ExaminedVisit, view: PhotoKind, say: Language) -> DisplayPhoto:
     photo, calibration = examined.photos[view], examined.visit.photos[view].calibration
     original = to_image(photo.rgb)
     corrected = to_image(calibration.correct(photo.rgb)) if calibration else original
     examination = None if view == "veins" else examined.examinations[view]
     if examination is None or (subject := examination.subject) is None:
-        return Picture(photo, calibration, original, corrected)
+        return DisplayPhoto(photo, calibration, original, corrected)
     edge = Outline.around(subject.labels > 0, subject.square, "white", faint=True)
     areas, signs = _areas(subject, say), _signs(examination, subject.square, say)
-    return Picture(photo, calibration, original, corrected, subject.square, (edge,), areas, signs)
+    return DisplayPhoto(photo, calibration, original, corrected, subject.square, (edge,), areas, signs)
 
 
 def _areas(subject: Subject, say: Language) -> tuple[Outline, ...]:

@@ -10,15 +10,15 @@ from PySide6.QtGui import QImage
 from PySide6.QtPrintSupport import QAbstractPrintDialog, QPrinter
 from PySide6.QtWidgets import QComboBox, QDialog, QPushButton, QScrollArea
 
-from app.desk import ExaminedVisit
-from app.records.entries import Visit
-from app.records.rights import Right
+from app.records.access.rights import Right
+from app.records.entities import Visit
 from app.ui import theme
 from app.ui.dialogs import choose_destination
 from app.ui.paper import PREVIEW_DPI, a4_printer, pages, print_dialog, print_pdf, sheet
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.step import Step
 from app.ui.widgets import Banner, button, card, column, empty, label, named, panel, restyle, row
+from app.visit.analysis import ExaminedVisit
 from resources.language import Language, Text
 
 
@@ -42,10 +42,10 @@ class ReportStep(Step):
         self._waiting: Callable[[], object] | None = None
         self._pages = column(gap=theme.GAP, margin=theme.GAP)
         self._pages.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        desk = panel(self._pages)
-        desk.setObjectName("desk")
+        analysis = panel(self._pages)
+        analysis.setObjectName("desk")
         self.preview = named(QScrollArea(widgetResizable=True), say("Report"))
-        self.preview.setWidget(desk)
+        self.preview.setWidget(analysis)
         self.state, self._signer = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.versions = named(QComboBox(), say("Version"))
         self.versions.activated.connect(lambda _: self.refresh())
@@ -123,7 +123,7 @@ class ReportStep(Step):
                 lambda _: self._done(self.say("Saved as {name}.", name=path.name)),
             )
 
-        number = re.sub(r"[^\w-]", "_", visit.person.identity.record_number)[:60]
+        number = re.sub(r"[^\w-]", "_", visit.patient.identity.record_number)[:60]
         name = f"{number}_{visit.opened_at:%Y-%m-%d}.pdf"
         choose_destination(self, self.say("Save as PDF…"), name, "PDF (*.pdf)", write)
 
@@ -172,9 +172,13 @@ class ReportStep(Step):
     ) -> _Document:
         from app.report.visit import unprintable
 
-        desk = self.current.desk
-        pdf = desk.pdf(examined) if examined and not version else desk.records.reports.pdf(visit.id, version)
-        missing = unprintable(desk.report(examined, visit.signed)) if examined else ""
+        analysis = self.current.analysis
+        pdf = (
+            analysis.pdf(examined)
+            if examined and not version
+            else analysis.records.reports.pdf(visit.id, version)
+        )
+        missing = unprintable(analysis.report(examined, visit.signed)) if examined else ""
         return _Document(visit.id, pdf, list(pages(pdf, dpi)), missing)
 
     def _show(self, document: _Document | None) -> None:

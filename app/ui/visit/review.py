@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from app.presentation import headline, needs_attention, triage_facts
-from app.records.rights import Right
+from app.records.access.rights import Right
+from app.screening.presentation import headline, needs_attention, triage_facts
 from app.ui import theme
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.findings import FindingsPanel, finding_detail

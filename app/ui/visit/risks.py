@@ -2,14 +2,14 @@
 
 from PySide6.QtWidgets import QListWidget, QProgressBar, QWidget
 
-from app.presentation import headline, heated, risk_lines
+from app.screening.presentation import headline, heated, risk_lines
 from app.ui import theme
 from app.ui.decision_plot import DecisionPlot
-from app.ui.photo_view import PhotoView
+from app.ui.photo_viewer import PhotoViewer
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.step import Step
 from app.ui.widgets import card, cells, column, empty, label, named, panel, row, scrolled, to_image
-from models.risk.result import HeatMap, Risk, Weights
+from models.risk.result import HeatMap, Risk, WeightBars
 from resources.language import Language
 
 _MOST_BARS = 8
@@ -67,7 +67,7 @@ class RisksStep(Step):
         if risk.explanation:
             self.plot.show_explanation(risk.explanation)
 
-    def _bars(self, weights: Weights) -> QWidget:
+    def _bars(self, weights: WeightBars) -> QWidget:
         grid = cells(2)
         bars = sorted(weights.bars, key=lambda bar: -bar[1])[:_MOST_BARS]
         for place, (name, weight) in enumerate(bars):
@@ -79,7 +79,7 @@ class RisksStep(Step):
         return panel(column(label(self.say(weights.title), "strong", wrap=True), grid, gap=4))
 
     def _heat_map(self, heat: HeatMap) -> QWidget:
-        examined, view = self.current.examined, PhotoView()
+        examined, view = self.current.examined, PhotoViewer()
         examination = examined.examinations.get(heat.view) if examined else None
         if examination and examination.subject:
             view.show_image(to_image(heated(examination.subject.rgb, heat.grid)))

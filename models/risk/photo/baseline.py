@@ -6,10 +6,10 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from models.patient import Patient
+from models.intake import Intake
 from models.risk import inputs
+from models.risk.model_input import Rows
 from models.risk.pack import Input
-from models.risk.question import Rows
 
 AGE_KNOTS = 7  # enough to follow a risk that peaks in middle age; a method that reads age would find one
 TENT_SCALE = 0.7  # penalises the spline enough that it follows a peak in age, and not chance
@@ -20,10 +20,10 @@ def column_names(factors: Sequence[Input]) -> list[str]:
     return [f.name for f in factors for _ in range(len(f.choices) - 1 if f.choices else 1)]
 
 
-def factor_values(factors: Sequence[Input], patient: Patient) -> list[float]:
+def factor_values(factors: Sequence[Input], intake: Intake) -> list[float]:
     values: list[float] = []
     for factor in factors:
-        answer = inputs.value(patient, factor.name)
+        answer = inputs.value(intake, factor.name)
         assert answer is not None
         values += [answer == choice for choice in factor.choices[1:]] if factor.choices else [float(answer)]
     return values

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from models.risk.question import Observation, Rows
+from models.risk.model_input import Observation, Rows
 
 _LOOK = ("lab_l", "lab_a", "lab_b", "dissimilarity", "entropy")
 _DIRECTIONS = 16  # of variation modelled one by one; a small cohort cannot settle more
@@ -18,7 +18,7 @@ def look(observation: Observation) -> list[float]:
     return [observation.measurements[f"{observation.subject.view}.{quantity}"] for quantity in _LOOK]
 
 
-class Cloud(Struct, frozen=True):
+class FeatureGaussian(Struct, frozen=True):
     """The cohort's photos as a Gaussian, by probabilistic PCA. It holds nobody's own values."""
 
     centre: list[float]
@@ -38,13 +38,13 @@ class Cloud(Struct, frozen=True):
         return bool(self.distances(point[None])[0] <= self.limit)
 
     @classmethod
-    def fit(cls, points: Rows, folds: NDArray[np.integer]) -> "Cloud":
+    def fit(cls, points: Rows, folds: NDArray[np.integer]) -> "FeatureGaussian":
         """The limit comes from photos that the cloud was not fitted on, which lie further out."""
         unseen = [cls._around(points[folds != k]).distances(points[folds == k]) for k in np.unique(folds)]
         return cls._around(points, _MARGIN * float(np.quantile(np.concatenate(unseen), _USUAL_SHARE)))
 
     @classmethod
-    def _around(cls, points: Rows, limit: float = 0.0) -> "Cloud":
+    def _around(cls, points: Rows, limit: float = 0.0) -> "FeatureGaussian":
         from sklearn.decomposition import PCA
 
         centre, scale = points.mean(axis=0), points.std(axis=0)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from models.findings.vocabulary import ITEMS
 from models.measurements import describe
+from models.risk.model_input import Photos
 from models.risk.photo.pictures import REGION_NAMES, view_of
-from models.risk.question import Photos
 from models.subject import VIEWS, View
 from resources.language import Text, text
 
@@ -17,7 +17,7 @@ FUSION_WIDTH = 64  # of each token that `cmpod` attends over
 
 
 @dataclass(frozen=True)
-class Feed:
+class EncoderInput:
     """One picture, or the words, through one pretrained encoder."""
 
     part: str
@@ -31,7 +31,7 @@ class Feed:
 
 
 @dataclass(frozen=True)
-class Measured:
+class MeasurementGroup:
     """Measurements or signs that share one line of the decision plot."""
 
     key: str
@@ -42,13 +42,13 @@ class Measured:
 
 @dataclass(frozen=True)
 class Layout:
-    branches: dict[str, tuple[Feed, ...]]  # each is a network of its own, which gives deep features
-    measured: tuple[Measured, ...] = ()
+    branches: dict[str, tuple[EncoderInput, ...]]  # each is a network of its own, which gives deep features
+    measured: tuple[MeasurementGroup, ...] = ()
     answers: tuple[str, ...] = ()  # inputs that the method itself reads, where the cohort has them
     variants: dict[str, Text] = field(default_factory=dict)
 
     @property
-    def feeds(self) -> list[Feed]:
+    def feeds(self) -> list[EncoderInput]:
         return [feed for feeds in self.branches.values() for feed in feeds]
 
     @property
@@ -88,23 +88,23 @@ def _measured_value(member: str, photos: Photos) -> float:
     return measurements[member] if member in measurements else measurements[f"{part}.{quantity}"]
 
 
-def _each(*keys: str) -> tuple[Measured, ...]:
-    return tuple(Measured(key, describe(key), view_of(key.partition(".")[0]), (key,)) for key in keys)
+def _each(*keys: str) -> tuple[MeasurementGroup, ...]:
+    return tuple(MeasurementGroup(key, describe(key), view_of(key.partition(".")[0]), (key,)) for key in keys)
 
 
-def _together(key: str, name: Text, quantities: Iterable[str]) -> Measured:
+def _together(key: str, name: Text, quantities: Iterable[str]) -> MeasurementGroup:
     region = key.rpartition(".")[0]
-    return Measured(key, name, "tongue", tuple(f"{region}.{quantity}" for quantity in quantities))
+    return MeasurementGroup(key, name, "tongue", tuple(f"{region}.{quantity}" for quantity in quantities))
 
 
 def region_key(part: str) -> str:
     return part if part == "face" else f"face.{part}"
 
 
-def _region_colour(part: str) -> Measured:
+def _region_colour(part: str) -> MeasurementGroup:
     """A region's is taken against the person's own complexion, which varies far more than any flush."""
     members = (f"face.{axis}" if part == "face" else f"face.{part}.{axis}{_LESS}face.{axis}" for axis in _LAB)
-    return Measured(region_key(part), REGION_NAMES[part], "face", tuple(members))
+    return MeasurementGroup(region_key(part), REGION_NAMES[part], "face", tuple(members))
 
 
 _RGB = ("rgb_r", "rgb_g", "rgb_b")
@@ -118,16 +118,16 @@ _TONGUE_ALONE = text("Tongue alone")
 
 LAYOUTS = {
     "gated-fusion": Layout(
-        {view: (Feed(view, "swin"),) for view in VIEWS},
+        {view: (EncoderInput(view, "swin"),) for view in VIEWS},
         _each(*(f"{view}.{quantity}" for view in VIEWS for quantity in (*_RGB, *_GLCM))),
         variants={"tongue": _TONGUE_ALONE, "face": text("Face alone"), "deep": _DEEP_ALONE},
     ),
     "tonguenet": Layout(
         {
             "tongue": (
-                Feed("tongue", "vit", pooled=True),
-                Feed("tongue", "resnet34", pooled=True),
-                Feed(WORDS, "bert", pooled=True, at_station=False),
+                EncoderInput("tongue", "vit", pooled=True),
+                EncoderInput("tongue", "resnet34", pooled=True),
+                EncoderInput(WORDS, "bert", pooled=True, at_station=False),
             )
         },
         _each(
@@ -139,7 +139,7 @@ LAYOUTS = {
         variants={"deep": _DEEP_ALONE, "static": text("Without the deep features")},
     ),
     "selectornet": Layout(
-        {"tongue": (Feed("tongue", "resnet34", pooled=True),)},
+        {"tongue": (EncoderInput("tongue", "resnet34", pooled=True),)},
         (
             _together("tongue.rgb_body.colour", text("Colour of the tongue body"), _FOUR_SPACES),
             _together("tongue.rgb_coating.colour", text("Colour of the tongue coating"), _FOUR_SPACES),
@@ -149,17 +149,17 @@ LAYOUTS = {
                 "tongue.shape", text("Size and shape of the tongue"), ("area_share", "length_to_width")
             ),
             *_each("tongue.rgb_coating.share"),
-            *(Measured(f"tongue.{sign}", ITEMS[sign].title, "tongue", (sign,)) for sign in _SIGNS),
+            *(MeasurementGroup(f"tongue.{sign}", ITEMS[sign].title, "tongue", (sign,)) for sign in _SIGNS),
         ),
         answers=("sex", "age", "height", "weight", "waist", "hip", "whr", "whtr", "bmi"),
         variants={"tongue": _TONGUE_ALONE, "body": text("Body measurements alone"), "deep": _DEEP_ALONE},
     ),
     "cmpod": Layout(
-        {"fusion": (Feed("tongue", "vit"), Feed(WORDS, "bert"))},
+        {"fusion": (EncoderInput("tongue", "vit"), EncoderInput(WORDS, "bert"))},
         variants={"image": _TONGUE_ALONE, "text": text("Description alone")},
     ),
     "face-regions": Layout(
-        {part: (Feed(part, "resnet18", pooled=True),) for part in REGION_NAMES},
+        {part: (EncoderInput(part, "resnet18", pooled=True),) for part in REGION_NAMES},
         tuple(map(_region_colour, REGION_NAMES)),
         variants=REGION_NAMES,
     ),

@@ -9,16 +9,16 @@ import cv2
 import numpy as np
 
 from models.findings.vocabulary import ITEMS
+from models.intake import Intake
 from models.network import Network
-from models.patient import Patient
 from models.risk import inputs
+from models.risk.model_input import Abstention, Feature, ModelInput, Photos, Rows
 from models.risk.pack import Input, Pack
-from models.risk.photo import baseline, own_views, wording
-from models.risk.photo.blueprint import CLASSIFIER, Blueprint, branch_file, variant_file
+from models.risk.photo import attributions, baseline, wording
 from models.risk.photo.familiarity import look
-from models.risk.photo.layouts import WORDS, Measured, measured_values
+from models.risk.photo.layouts import WORDS, MeasurementGroup, measured_values
 from models.risk.photo.pictures import SIDE, picture, view_of
-from models.risk.question import Abstention, Feature, Photos, Question, Rows
+from models.risk.photo.spec import CLASSIFIER, ModelSpec, branch_file, variant_file
 from models.subject import Pixels, View
 from resources.language import Text, UserError, text
 
@@ -29,7 +29,7 @@ _UNLIKE = {
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class DeepFeatures:
     """One patient, after the deep networks."""
 
     named: Rows  # the factors' columns, then the measurements
@@ -39,7 +39,7 @@ class Seen:
     mean_tokens: Rows  # of each branch's first encoder, end to end
     strange: list[View]
 
-    def familiar(self) -> "Seen":
+    def familiar(self) -> "DeepFeatures":
         if self.strange:
             raise Abstention(_UNLIKE[self.strange[0]])
         return self
@@ -47,26 +47,26 @@ class Seen:
 
 class PhotoModel:
     def __init__(self, folder: Path, factors: Sequence[Input]) -> None:
-        self.blueprint = blueprint = Blueprint.load(folder)
-        self._layout, self._factors = blueprint.reading.layout, factors
+        self.spec = spec = ModelSpec.load(folder)
+        self._layout, self._factors = spec.reading.layout, factors
         self._networks = {file.name: Network(file) for file in folder.glob("*.onnx")}
         self._columns = baseline.column_names(self._factors)
         self._answers = [i for i, name in enumerate(self._columns) if name in self._layout.answers]
-        self._named_background = np.array(blueprint.named_background)
-        deep = [np.array(rows, np.float32) for rows in blueprint.deep_background.values()]
+        self._named_background = np.array(spec.named_background)
+        deep = [np.array(rows, np.float32) for rows in spec.deep_background.values()]
         self._deep_background = np.hstack(deep) if deep else np.zeros((1, 0), np.float32)
-        self._widths = dict(zip(blueprint.deep_background, (rows.shape[1] for rows in deep), strict=True))
+        self._widths = dict(zip(spec.deep_background, (rows.shape[1] for rows in deep), strict=True))
 
-    def ask(self, patient: Patient, photos: Photos) -> Question:
-        return self.question(self.see(patient, photos).familiar(), patient, photos)
+    def ask(self, intake: Intake, photos: Photos) -> ModelInput:
+        return self.model_input(self.see(intake, photos).familiar(), intake, photos)
 
     def warm(self) -> None:
         """OpenCV prepares a network at its first run, so each encoder is shown a blank."""
         blank = np.zeros((SIDE, SIDE, 3), np.uint8)
         self._encode(dict.fromkeys(self._layout.parts, blank), [])
 
-    def see(self, patient: Patient, photos: Photos) -> Seen:
-        phrases = self.blueprint.reading.phrases(patient, photos) if self._layout.reads_words else []
+    def see(self, intake: Intake, photos: Photos) -> DeepFeatures:
+        phrases = self.spec.reading.phrases(intake, photos) if self._layout.reads_words else []
         if self._layout.reads_words and not phrases:
             raise Abstention(wording.NO_DESCRIPTION)
         try:
@@ -74,9 +74,7 @@ class PhotoModel:
         except UserError as error:
             raise Abstention(error.message) from None
         tokens = self._encode(pictures, phrases)
-        outputs = (
-            ("features", "by_token") if self.blueprint.reading.method == "face-regions" else ("features",)
-        )
+        outputs = ("features", "by_token") if self.spec.reading.method == "face-regions" else ("features",)
         deep, by_token = [np.zeros(0, np.float32)], {}
         for branch, feeds in self._layout.branches.items():
             fed = {feed.name: tokens[feed.name] for feed in feeds if feed.at_station}
@@ -89,11 +87,11 @@ class PhotoModel:
         }
         strange = [
             view
-            for view, (looks, deeps) in self.blueprint.clouds.items()
+            for view, (looks, deeps) in self.spec.clouds.items()
             if not looks.holds(np.array(look(photos[view]))) or not deeps.holds(means[view])
         ]
-        named = baseline.factor_values(self._factors, patient) + measured_values(self._layout.members, photos)
-        return Seen(
+        named = baseline.factor_values(self._factors, intake) + measured_values(self._layout.members, photos)
+        return DeepFeatures(
             np.array(named, float),
             np.concatenate(deep),
             by_token,
@@ -105,63 +103,67 @@ class PhotoModel:
     def _encode(self, pictures: dict[str, Pixels], phrases: list[str]) -> dict[str, Rows]:
         shown = {part: cv2.dnn.blobFromImage(rgb, 1 / 255) for part, rgb in pictures.items()}
         if self._layout.reads_words:
-            shown[WORDS] = wording.tokenise(phrases, self.blueprint.vocabulary)[None]
+            shown[WORDS] = wording.tokenise(phrases, self.spec.vocabulary)[None]
         return {
-            feed.name: self._networks[self.blueprint.encoders[feed.name]].run(
-                ("tokens",), shown=shown[feed.part]
-            )[0]
+            feed.name: self._networks[self.spec.encoders[feed.name]].run(("tokens",), shown=shown[feed.part])[
+                0
+            ]
             for feed in self._layout.feeds
             if feed.at_station
         }
 
-    def scores(self, seen: Seen, variant: str | None = None) -> Rows:
+    def scores(self, seen: DeepFeatures, variant: str | None = None) -> Rows:
         """The method's own output, before the risk factors join it."""
         network = self._networks[variant_file(variant) if variant else CLASSIFIER]
         return network.run(("scores",), rows=self._method_row(seen))[0][0]
 
-    def _method_row(self, seen: Seen) -> Rows:
+    def _method_row(self, seen: DeepFeatures) -> Rows:
         named = np.r_[seen.named[self._answers], seen.named[len(self._columns) :]]
         return np.r_[named, seen.deep][None].astype(np.float32)
 
-    def question(self, seen: Seen, patient: Patient, photos: Photos) -> Question:
+    def model_input(self, seen: DeepFeatures, intake: Intake, photos: Photos) -> ModelInput:
         """A group of deep features takes one column, which holds whose they are: 0 for the patient's own."""
-        groups = own_views.deep_groups(self.blueprint.reading.method, self._widths, photos, seen.phrases)
-        features = {feature.key: feature for feature in self._named_features(patient, photos)}
+        groups = attributions.deep_groups(self.spec.reading.method, self._widths, photos, seen.phrases)
+        features = {feature.key: feature for feature in self._named_features(intake, photos)}
         for column, group in enumerate(groups, len(seen.named)):
             named = features[group.key].columns if group.key in features else ()
             features[group.key] = replace(group, columns=(*named, column))
         donors = 1 + np.arange(len(self._named_background)) % len(self._deep_background)
-        question = Question(
+        model_input = ModelInput(
             np.r_[seen.named, np.zeros(len(groups))],
             np.hstack([self._named_background, np.tile(donors[:, None], len(groups))]),
             tuple(features.values()),
             partial(self._predict, np.vstack([seen.deep, self._deep_background]), groups),
         )
-        view = self._own_view(seen, question, photos)
-        return replace(question, weights=view.weights, heat_maps=view.heat_maps)
+        view = self._attribution(seen, model_input, photos)
+        return replace(model_input, weights=view.weights, heat_maps=view.heat_maps)
 
-    def _own_view(self, seen: Seen, question: Question, photos: Photos) -> own_views.OwnView:
-        method, factors, row = self.blueprint.reading.method, len(self._columns), self._method_row(seen)
+    def _attribution(
+        self, seen: DeepFeatures, model_input: ModelInput, photos: Photos
+    ) -> attributions.Attribution:
+        method, factors, row = self.spec.reading.method, len(self._columns), self._method_row(seen)
         if method == "tonguenet":  # an SVM has no weights of its own to show
-            return own_views.OwnView()
+            return attributions.Attribution()
         if method != "face-regions":
             (weights,) = self._networks[CLASSIFIER].run(("weights",), rows=row)
             read = [*self._answers, *range(factors, len(seen.named))]
-            return own_views.of_weights(method, weights[0], question.features, read, photos, seen.phrases)
-        probabilities = question.predict(question.row[None])[0]
-        pull = self.blueprint.model.pull(1 if len(probabilities) == 2 else int(probabilities.argmax()))
+            return attributions.of_weights(
+                method, weights[0], model_input.features, read, photos, seen.phrases
+            )
+        probabilities = model_input.predict(model_input.row[None])[0]
+        pull = self.spec.model.pull(1 if len(probabilities) == 2 else int(probabilities.argmax()))
         steps = np.eye(row.size + 1, row.size, -1, np.float32)  # zeros, then each column at 1
         (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=steps)
         gradient = (scores[1:] - scores[0]) @ pull[factors:][: scores.shape[1]]
         usual = np.hstack([self._named_background[:, factors:], self._deep_background]).mean(axis=0)
-        return own_views.grad_cam(photos["face"].subject, seen.by_token, gradient, row[0] - usual)
+        return attributions.grad_cam(photos["face"].subject, seen.by_token, gradient, row[0] - usual)
 
-    def _named_features(self, patient: Patient, photos: Photos) -> list[Feature]:
+    def _named_features(self, intake: Intake, photos: Photos) -> list[Feature]:
         features = []
         for name in dict.fromkeys(self._columns):
             columns = tuple(i for i, owner in enumerate(self._columns) if owner == name)
             features.append(
-                Feature(name, inputs.label(name), inputs.show(name, inputs.value(patient, name)), columns)
+                Feature(name, inputs.label(name), inputs.show(name, inputs.value(intake, name)), columns)
             )
         start = len(self._columns)
         for group in self._layout.measured:
@@ -180,10 +182,10 @@ class PhotoModel:
         for group, donor in zip(groups, donors.T.astype(int), strict=True):
             deep[:, group.columns] = decks[:, group.columns][donor]
         (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=np.hstack([named, deep]))
-        return self.blueprint.model.probabilities(np.hstack([rows[:, :factors], scores[back]]))
+        return self.spec.model.probabilities(np.hstack([rows[:, :factors], scores[back]]))
 
 
-def _shown(group: Measured, photos: Photos) -> Text | None:
+def _shown(group: MeasurementGroup, photos: Photos) -> Text | None:
     member, *others = group.members
     if others:
         return None

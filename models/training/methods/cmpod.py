@@ -9,10 +9,10 @@ from torch.nn import functional
 from models.risk.photo.layouts import FUSION_WIDTH as WIDTH
 from models.risk.photo.pictures import GRID
 from models.risk.photo.wording import LENGTH
-from models.training.augmentation import Augmentation
-from models.training.encoders import NEVER, mean_token, presence
-from models.training.loop import Criterion, Recipe, adamw
-from models.training.methods.method import Branch, Lesson, Method, Projection, Scores, zeroed
+from models.training.methods.method import Branch, ClassScores, Method, Projection, TrainingSet, zeroed
+from models.training.networks.augmentation import Augmentation
+from models.training.networks.encoders import NEVER, mean_token, presence
+from models.training.networks.loop import Criterion, Recipe, adamw
 from resources.language import text
 
 HEADS = 2
@@ -101,12 +101,14 @@ def _kept(tokens: Tensor) -> Tensor:
     return (torch.rand(tokens.shape[:2], device=tokens.device) >= lost).float()
 
 
-def classifier(lesson: Lesson, variant: str | None) -> nn.Module:
-    fusion = lesson.branches["fusion"]
+def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
+    fusion = training_set.branches["fusion"]
     if variant is None:
         return fusion.attention
-    means, image = lesson.deep["fusion"][sum(_SIZES) :], fusion.patches.in_features
-    return Scores(lesson.linear(means[:image] if variant == "image" else means[image:], penalty=100))
+    means, image = training_set.deep["fusion"][sum(_SIZES) :], fusion.patches.in_features
+    return ClassScores(
+        training_set.linear(means[:image] if variant == "image" else means[image:], penalty=100)
+    )
 
 
 METHOD = Method(

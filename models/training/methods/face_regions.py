@@ -6,10 +6,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.training.augmentation import Augmentation
-from models.training.encoders import mean_token
-from models.training.loop import Criterion, Recipe, adamw
-from models.training.methods.method import Branch, Lesson, Method, Projection, Scores, side_by_side, zeroed
+from models.training.methods.method import (
+    Branch,
+    ClassScores,
+    Method,
+    Projection,
+    TrainingSet,
+    side_by_side,
+    zeroed,
+)
+from models.training.networks.augmentation import Augmentation
+from models.training.networks.encoders import mean_token
+from models.training.networks.loop import Criterion, Recipe, adamw
 from resources.language import text
 
 COLOUR_PENALTY = 2
@@ -30,18 +38,22 @@ class RegionHead(Branch):
         return {"features": self(*tokens), "by_token": self.head(*tokens)}
 
 
-def _region(lesson: Lesson, part: str) -> nn.Linear:
+def _region(training_set: TrainingSet, part: str) -> nn.Linear:
     """The ResNet's scores plus those of the region's colour, which a pretrained ResNet barely notices."""
-    colour = np.split(np.array(lesson.measured["face"]), len(lesson.deep))[list(lesson.deep).index(part)]
-    layer = lesson.linear(colour.tolist(), COLOUR_PENALTY)
-    layer.weight[:, lesson.deep[part]] = torch.eye(lesson.classes)
+    colour = np.split(np.array(training_set.measured["face"]), len(training_set.deep))[
+        list(training_set.deep).index(part)
+    ]
+    layer = training_set.linear(colour.tolist(), COLOUR_PENALTY)
+    layer.weight[:, training_set.deep[part]] = torch.eye(training_set.classes)
     return layer
 
 
-def classifier(lesson: Lesson, variant: str | None) -> nn.Module:
+def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
     """Each region's scores. Those of its own training rows would flatter it, so they are weighed
     later, with the risk factors, on patients that the region never saw."""
-    return Scores(side_by_side(*(_region(lesson, part) for part in ([variant] if variant else lesson.deep))))
+    return ClassScores(
+        side_by_side(*(_region(training_set, part) for part in ([variant] if variant else training_set.deep)))
+    )
 
 
 METHOD = Method(

@@ -9,19 +9,19 @@ from torch.nn import functional
 
 from models.risk.photo.pictures import GRID
 from models.subject import VIEWS
-from models.training.augmentation import Augmentation
-from models.training.encoders import mean_token
-from models.training.loop import Recipe, adamw
 from models.training.methods.method import (
     Branch,
-    Lesson,
     Method,
     Projection,
+    TrainingSet,
     batch_norm,
     floored,
     side_by_side,
     zeroed,
 )
+from models.training.networks.augmentation import Augmentation
+from models.training.networks.encoders import mean_token
+from models.training.networks.loop import Recipe, adamw
 from resources.language import text
 
 WIDTH = 24  # of each parallel path; a few hundred patients cannot settle wider ones
@@ -89,24 +89,28 @@ def _hidden(width: int) -> tuple[nn.Module, ...]:
     return nn.Linear(width, HIDDEN), batch_norm(HIDDEN), nn.ReLU(), nn.Dropout(DROPOUT)
 
 
-def _components(lesson: Lesson, columns: list[int]) -> nn.Linear:
+def _components(training_set: TrainingSet, columns: list[int]) -> nn.Linear:
     """Not whitened: the lesser components, which are mostly noise, stay small."""
-    deep = lesson.rows[:, columns]
+    deep = training_set.rows[:, columns]
     _, sizes, directions = torch.pca_lowrank(deep, min(COMPONENTS, *deep.shape), niter=3)
     spread = (sizes.square().mean() / len(deep)).sqrt()
-    return lesson.selection(columns, directions / (spread + 1e-6), deep.mean(0))
+    return training_set.selection(columns, directions / (spread + 1e-6), deep.mean(0))
 
 
-def classifier(lesson: Lesson, variant: str | None) -> nn.Module:
+def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
     views = [view for view in VIEWS if variant not in VIEWS or variant == view]
     blocks = []
     for view in views:
-        blocks += [] if variant == "deep" else [lesson.standardised(lesson.measured[view])]
-        blocks += [_components(lesson, lesson.deep[view])]
+        blocks += [] if variant == "deep" else [training_set.standardised(training_set.measured[view])]
+        blocks += [_components(training_set, training_set.deep[view])]
     first = side_by_side(*blocks)
-    network = GatedClassifier(len(views), first.out_features // len(views), lesson.classes)
-    recipe = Recipe(adamw(1e-3, 1e-5), 200, 25, 32) if lesson.budget == "full" else Recipe(adamw(2e-3), 20, 5)
-    return lesson.teach(first, network, recipe)
+    network = GatedClassifier(len(views), first.out_features // len(views), training_set.classes)
+    recipe = (
+        Recipe(adamw(1e-3, 1e-5), 200, 25, 32)
+        if training_set.budget == "full"
+        else Recipe(adamw(2e-3), 20, 5)
+    )
+    return training_set.teach(first, network, recipe)
 
 
 _FULL = {

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models.subject import View
-from models.training.augmentation import Augmentation
 from models.training.job import Budget
-from models.training.loop import Criterion, Recipe, balanced, fit
+from models.training.networks.augmentation import Augmentation
+from models.training.networks.loop import Criterion, Recipe, balanced, fit
 from resources.language import Text
 
 
@@ -29,7 +29,7 @@ class Branch(nn.Module):
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TrainingSet:
     """The training rows of a classifier, and which columns hold what."""
 
     rows: Tensor
@@ -88,11 +88,11 @@ class Method:
     full: Callable[[str], Recipe]  # for the branch of this name, with its encoders
     augmentation: Augmentation
     # The method's own classifier, or a variant's. It turns rows into "scores", and perhaps "weights".
-    classifier: Callable[[Lesson, str | None], nn.Module]
+    classifier: Callable[[TrainingSet, str | None], nn.Module]
     smoothing: float = 0.0
 
 
-class Scores(nn.Sequential):
+class ClassScores(nn.Sequential):
     def forward(self, rows: Tensor) -> dict[str, Tensor]:
         return {"scores": super().forward(rows)}
 

@@ -6,18 +6,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.training.augmentation import Augmentation
-from models.training.encoders import mean_token
-from models.training.loop import Recipe, adamw
 from models.training.methods.method import (
     Branch,
-    Lesson,
+    ClassScores,
     Method,
     Projection,
-    Scores,
+    TrainingSet,
     side_by_side,
     zeroed,
 )
+from models.training.networks.augmentation import Augmentation
+from models.training.networks.encoders import mean_token
+from models.training.networks.loop import Recipe, adamw
 from resources.language import text
 
 DEEP_VALUES = 10
@@ -47,7 +47,7 @@ def _bounded(x: Tensor) -> Tensor:
     return x / (1 + (x * x).mean(1, keepdim=True)).sqrt()
 
 
-class Step(nn.Module):
+class SelectionStep(nn.Module):
     """A selector block, then fusion attention. That is among one patient's features, never across a batch."""
 
     def __init__(self, width: int) -> None:
@@ -74,7 +74,7 @@ class SelectorNet(nn.Module):
     def __init__(self, width: int, deep: int, classes: int) -> None:
         super().__init__()
         self.width, self.deep = width, deep
-        self.steps = nn.ModuleList(Step(width) for _ in range(STEPS))
+        self.steps = nn.ModuleList(SelectionStep(width) for _ in range(STEPS))
         self.head = zeroed(nn.Linear(width + deep, classes))
 
     def forward(self, rows: Tensor) -> dict[str, Tensor]:
@@ -87,21 +87,25 @@ class SelectorNet(nn.Module):
         return {"scores": self.head(joined), "weights": attention}
 
 
-def classifier(lesson: Lesson, variant: str | None) -> nn.Module:
-    deep = [] if variant == "body" else lesson.deep.get("tongue", [])
+def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
+    deep = [] if variant == "body" else training_set.deep.get("tongue", [])
     if variant == "deep":
-        return Scores(lesson.linear(deep, penalty=1))
-    named = [] if variant == "tongue" else list(lesson.answers)
-    named += [] if variant == "body" else lesson.measured["tongue"]
-    low, high = lesson.rows[:, named].aminmax(dim=0)
-    blocks = [lesson.selection(named, torch.diag(2 / (high - low).where(high > low, 1)), (low + high) / 2)]
-    blocks += [lesson.standardised(deep)] if deep else []
+        return ClassScores(training_set.linear(deep, penalty=1))
+    named = [] if variant == "tongue" else list(training_set.answers)
+    named += [] if variant == "body" else training_set.measured["tongue"]
+    low, high = training_set.rows[:, named].aminmax(dim=0)
+    blocks = [
+        training_set.selection(named, torch.diag(2 / (high - low).where(high > low, 1)), (low + high) / 2)
+    ]
+    blocks += [training_set.standardised(deep)] if deep else []
     recipe = (
         Recipe(adamw(1e-2, 0.01), 584, 25, 128)
-        if lesson.budget == "full"
+        if training_set.budget == "full"
         else Recipe(adamw(2e-2, 0.01), 15, 5)
     )
-    return lesson.teach(side_by_side(*blocks), SelectorNet(len(named), len(deep), lesson.classes), recipe)
+    return training_set.teach(
+        side_by_side(*blocks), SelectorNet(len(named), len(deep), training_set.classes), recipe
+    )
 
 
 METHOD = Method(

@@ -9,10 +9,10 @@ from sklearn.svm import SVC
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.training.augmentation import Augmentation
-from models.training.encoders import mean_token
-from models.training.loop import Criterion, Recipe, adamw
-from models.training.methods.method import Branch, Lesson, Method, Projection, side_by_side, zeroed
+from models.training.methods.method import Branch, Method, Projection, TrainingSet, side_by_side, zeroed
+from models.training.networks.augmentation import Augmentation
+from models.training.networks.encoders import mean_token
+from models.training.networks.loop import Criterion, Recipe, adamw
 from resources.language import text
 
 WIDTH = 32  # of the shared space
@@ -81,21 +81,23 @@ def _oversampled(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.n
     )
 
 
-def _of_unit_variance(lesson: Lesson, block: nn.Linear) -> nn.Linear:
+def _of_unit_variance(training_set: TrainingSet, block: nn.Linear) -> nn.Linear:
     """In total. This is what "equal weights" must mean, or age would be lost among the other columns."""
-    spread = block(lesson.rows).var(0).sum().sqrt() + 1e-6
+    spread = block(training_set.rows).var(0).sum().sqrt() + 1e-6
     block.weight /= spread
     block.bias /= spread
     return block
 
 
-def classifier(lesson: Lesson, variant: str | None) -> nn.Module:
-    named = [] if variant == "deep" else [lesson.measured["tongue"], lesson.answers]
-    blocks = [lesson.standardised(columns) for columns in named if columns]
+def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
+    named = [] if variant == "deep" else [training_set.measured["tongue"], training_set.answers]
+    blocks = [training_set.standardised(columns) for columns in named if columns]
     if variant != "static":
-        blocks.append(lesson.selection(lesson.deep["tongue"], torch.eye(WIDTH), torch.zeros(WIDTH)))
-    first = side_by_side(*(_of_unit_variance(lesson, block) for block in blocks))
-    return nn.Sequential(first, Svm(first(lesson.rows), lesson.outcomes, lesson.classes))
+        blocks.append(
+            training_set.selection(training_set.deep["tongue"], torch.eye(WIDTH), torch.zeros(WIDTH))
+        )
+    first = side_by_side(*(_of_unit_variance(training_set, block) for block in blocks))
+    return nn.Sequential(first, Svm(first(training_set.rows), training_set.outcomes, training_set.classes))
 
 
 METHOD = Method(

@@ -20,9 +20,9 @@ from pypdf.annotations import Text
 
 from app.report import Report, Signature
 from app.report.visit import render_pdf
-from app.screening import Screener
+from app.screening.screener import Screener
 from devices.calibration.practice import draw_chart
-from models.patient import parse_patient
+from models.intake import parse_intake
 from resources import FOLDER
 from resources.language import Language
 
@@ -95,7 +95,7 @@ def test_a_draft_replaces_no_other_pdf(wangzhen, refused, tmp_path):
         writer.add_annotation(0, Text(text="Seen", rect=(9, 9, 50, 50)))
         writer.write(annotated)
         others.append(annotated.getvalue())
-    screened = Screener().screen(parse_patient({"age": "50"}), {})
+    screened = Screener().screen(parse_intake({"age": "50"}), {})
     for signature in (None, Signature("Dr Wang", datetime.now())):
         others.append(render_pdf(Report(*screened, datetime.now(), signature=signature), Language("en")))
     for other in others:

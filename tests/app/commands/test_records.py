@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from app.records import keyring
-from app.records.clinic import open_records
-from app.records.entries import Consent, State
+from app.records.entities import Consent, VisitState
+from app.records.records import open_records
+from app.records.storage import keyring
 from app.tables import read_table
 from resources import FOLDER
 from tests.app.records.clinic import DOCTOR, NAME, PASSWORD, QUICK_SCRYPT, flip, readable
@@ -64,18 +64,18 @@ def test_import_again_adds_nothing_and_takes_corrections(records, archive, tmp_p
     assert records("import", archive)[1].startswith("0 imported, 1 updated, 2 already known")
     assert counts(records) == (2, 3)
     with open_records(tmp_path / "data", DOCTOR, PASSWORD) as opened:
-        person = opened.patients.by_number("00731")
-        first, second = opened.visits.history(person.id)
+        patient = opened.patients.by_number("00731")
+        first, second = opened.visits.history(patient.id)
         assert (first.opened_at.date(), first.state, first.inputs.weight_kg) == (
             date(2025, 3, 5),
-            State.IMPORTED,
+            VisitState.IMPORTED,
             55,
         )
-        assert second.inputs.weight_kg == second.screening.patient.weight_kg == 53
+        assert second.inputs.weight_kg == second.screening.intake.weight_kg == 53
         assert first.photos["face"].file.read() == (FOLDER / "practice" / "face.jpg").read_bytes()
         assert first.photos["face"].calibration is None and opened.visits.today() == []
         assert opened.cohort.counts("fatty_liver").by_outcome == {"yes": 1}
-        opened.patients.record_consent(person.id, Consent(True, False))
+        opened.patients.record_consent(patient.id, Consent(True, False))
         opened.refiling.erase(opened.patients.by_number("00732").id)
     records("import", archive, "--despite-quality")  # undoes neither the withdrawal nor the erasure
     assert counts(records) == (1, 2)

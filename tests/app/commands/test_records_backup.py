@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from app.records import keyring
-from app.records.clinic import open_records
-from app.records.entries import Consent
-from app.records.rights import Role
+from app.records.access.rights import Role
+from app.records.entities import Consent
+from app.records.records import open_records
+from app.records.storage import keyring
 from tests.app.records.clinic import (
     DOCTOR,
     NAME,

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from app.records import keyring
-from app.records.clinic import open_records
+from app.records.records import open_records
+from app.records.storage import keyring
 from app.tables import read_table
 from resources import FOLDER
 from tests.app.records.archive import take
@@ -18,8 +18,8 @@ TONGUE = FOLDER / "practice" / "tongue.jpg"
 KILLED_EXPORT = """
 import os, sys
 from pathlib import Path
-from app.records.clinic import open_records
-from app.records.export import export
+from app.records.records import open_records
+from app.transfer.export import export
 steps = iter(range(2))
 records = open_records(Path(sys.argv[1]), sys.argv[2], sys.argv[3])
 export(records.seat, Path(sys.argv[4]), True, step=lambda: next(steps, None) is None and os._exit(9))

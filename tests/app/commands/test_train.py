@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from models.risk.pack import load_pack
-from models.training.store import FolderStore
+from models.training.cache import FolderCache
 from resources import FOLDER
 from tests.models.training.made_up import save_tiny_encoders
 
@@ -53,7 +53,7 @@ def test_train_stop_resume_and_evaluate(tmp_path, faces, wangzhen, monkeypatch):
     encoder, pack = save_tiny_encoders(tmp_path / "weights")["resnet18"], tmp_path / "pack"
     command = ("train", faces, "--outcome", "flush", "--out", pack, "--encoder", f"resnet18={encoder}")
     command += ("--despite-quality", "--budget", "quick", "--json")
-    kept, put = [], FolderStore.put
+    kept, put = [], FolderCache.put
 
     def put_until_stopped(store, key, data):
         if len(kept) == 30:
@@ -62,7 +62,7 @@ def test_train_stop_resume_and_evaluate(tmp_path, faces, wangzhen, monkeypatch):
         kept.append(key)
         put(store, key, data)
 
-    monkeypatch.setattr(FolderStore, "put", put_until_stopped)
+    monkeypatch.setattr(FolderCache, "put", put_until_stopped)
     code, _, told = wangzhen(*command)
     assert code == 130 and "goes on from here" in told and not pack.exists()
 

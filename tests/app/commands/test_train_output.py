@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 
 from models.risk.pack import BUNDLED, read_manifest
-from models.training.store import FolderStore, digest, keep, recall
+from models.training.cache import FolderCache, digest, keep, recall
 from tests.app.commands.test_train import bodies, write
 
 PICTURE = np.frombuffer(b"the tongue of Zhang San" * 9, np.uint8)
@@ -51,12 +51,12 @@ def test_train_and_evaluate_replace_only_what_they_wrote(tmp_path, wangzhen):
 
 def test_work_on_the_disk_shows_neither_a_picture_nor_its_key(tmp_path):
     key = digest("a photo")
-    keep(FolderStore(tmp_path), key, {"tongue": PICTURE})
+    keep(FolderCache(tmp_path), key, {"tongue": PICTURE})
     ((file, sealed),) = files(tmp_path).items()
     assert b"Zhang San" not in sealed and key not in file.name
-    assert (recall(FolderStore(tmp_path), key)["tongue"] == PICTURE).all()
+    assert (recall(FolderCache(tmp_path), key)["tongue"] == PICTURE).all()
     file.write_bytes(sealed[:-1])
-    assert recall(FolderStore(tmp_path), key) is None
+    assert recall(FolderCache(tmp_path), key) is None
 
 
 def test_the_first_releases_work_is_encrypted_and_other_files_stay(tmp_path):
@@ -66,7 +66,7 @@ def test_the_first_releases_work_is_encrypted_and_other_files_stay(tmp_path):
     theirs = {tmp_path / name: b"theirs" for name in (digest("an object"), ".download.partial", "notes")}
     for file, data in theirs.items():
         file.write_bytes(data)
-    store = FolderStore(tmp_path)
+    store = FolderCache(tmp_path)
     assert (recall(store, digest("a photo"))["tongue"] == PICTURE).all()
     assert not any(b"Zhang San" in data for data in files(tmp_path).values())
     store.discard()

@@ -1,8 +1,8 @@
 import pytest
 
 from app.packs.library import PackLibrary
+from models.intake import parse_intake
 from models.measurements import VERSION
-from models.patient import parse_patient
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import BUNDLED, Input, load_pack
 from resources.language import UserError
@@ -20,7 +20,7 @@ def screened(library, condition="fatty_liver", **changes):
     """As a station started now would."""
     assessor = RiskAssessor(practice=library.practice)
     library.equip(assessor)
-    return assessor.assess(parse_patient(PATIENT | changes), {})[condition]
+    return assessor.assess(parse_intake(PATIENT | changes), {})[condition]
 
 
 def test_an_added_pack_runs_only_once_activated_and_at_the_site_s_prevalence(library, tmp_path):
@@ -64,7 +64,7 @@ def test_a_refused_pack_never_runs_and_counts_even_when_removed(library, tmp_pat
     pack = library.add(clinic_pack(tmp_path / "one", usable=False))
     with pytest.raises(UserError, match="no better"):
         library.activate("one", *SITE)
-    assert RiskAssessor([pack]).assess(parse_patient(PATIENT), {})["fatty_liver"].model != "one"
+    assert RiskAssessor([pack]).assess(parse_intake(PATIENT), {})["fatty_liver"].model != "one"
     library.remove(pack)
     library.add(clinic_pack(tmp_path / "two"))
     assert library.history("fatty_liver").attempts == 2
@@ -86,7 +86,7 @@ def test_a_practice_pack_runs_in_practice_mode_only(library, tmp_path):
     source = clinic_pack(tmp_path / "one", practice=True, condition="practice")
     with pytest.raises(UserError, match="practice mode only"):
         library.add(source)
-    assert "practice" not in RiskAssessor([load_pack(source)]).assess(parse_patient(PATIENT), {})
+    assert "practice" not in RiskAssessor([load_pack(source)]).assess(parse_intake(PATIENT), {})
     practising = PackLibrary(library.data, practice=True)
     practising.add(source)
     practising.activate("one", *SITE)

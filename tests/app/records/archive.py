@@ -2,9 +2,9 @@
 
 import sqlalchemy as sql
 
-from app.records.archive_import import ArchiveImport, read_archive
-from app.records.schema import patients
-from app.screening import Screening
+from app.records.storage.schema import patients
+from app.screening.result import Screening
+from app.transfer.importing.archive import ArchiveImport, read_archive
 from tests.app.records.clinic import noise_photo
 
 
@@ -40,7 +40,7 @@ def everyone(records):
 
 
 def all_visits(records):
-    return [visit for person in everyone(records) for visit in records.visits.history(person.id)]
+    return [visit for patient in everyone(records) for visit in records.visits.history(patient.id)]
 
 
 def consent(records, number="1"):

@@ -6,11 +6,11 @@ from datetime import date, datetime, timedelta
 import numpy as np
 from PIL import Image
 
-from app.records.clinic import create_records
-from app.records.entries import Consent, Identity, Settings
-from app.records.rights import Role
-from app.records.store import local_time
-from app.screening import Screening
+from app.records.access.rights import Role
+from app.records.entities import Consent, Identity, Settings
+from app.records.records import create_records
+from app.records.storage.store import local_time
+from app.screening.result import Screening
 from devices.photo import decode_photo
 
 DOCTOR, PASSWORD, PIN = "李医生", "a long password", "2468"
@@ -47,9 +47,9 @@ def register(records, name=NAME, number="", sex="female", years=50, training=Fal
     return records.patients.register(identity, Consent(True, training))
 
 
-def photographed(records, person=None, seed=0):
+def photographed(records, patient=None, seed=0):
     """A visit that waits for review. Its results are empty: the store does not look into them."""
-    visit = records.visits.open((person or register(records)).id)
+    visit = records.visits.open((patient or register(records)).id)
     records.visits.add_photo(visit.id, "tongue", noise_photo(seed))
     return with_results(records, records.visits.add_photo(visit.id, "face", noise_photo(seed + 1)))
 
@@ -62,8 +62,8 @@ def render(signature):
     return f"%PDF-1.4 {NAME} {signature.version} {signature.signed_at}".encode()
 
 
-def signed(records, person=None, seed=0):
-    return records.reports.sign(photographed(records, person, seed), render)
+def signed(records, patient=None, seed=0):
+    return records.reports.sign(photographed(records, patient, seed), render)
 
 
 def readable(folders, *secrets):

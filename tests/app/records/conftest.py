@@ -1,6 +1,6 @@
 import pytest
 
-from app.records import keyring
+from app.records.storage import keyring
 from tests.app.records.clinic import QUICK_SCRYPT, Clock, found
 
 

@@ -6,11 +6,11 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from app.records import schema
 from app.records.backup.restore import restore
-from app.records.clinic import open_records
-from app.records.pages import PAGE_BYTES
-from app.records.sealed import unseal
+from app.records.records import open_records
+from app.records.storage import schema
+from app.records.storage.pages import PAGE_BYTES
+from app.records.storage.sealed import unseal
 from tests.app.records.clinic import DOCTOR, PASSWORD
 
 A_MONTH_NS = 30 * 86_400 * 10**9
@@ -99,7 +99,7 @@ def everything_in(source, secret=PASSWORD):
 
 def page_of(records, table):
     """An offset in the database file, within the first page of this table."""
-    with records.store.still() as connection:
+    with records.store.snapshot() as connection:
         page = connection.exec_driver_sql(
             "SELECT rootpage FROM sqlite_master WHERE name = ?", (table,)
         ).scalar()

@@ -2,13 +2,13 @@ from datetime import timedelta
 
 import pytest
 
+from app.records.access.rights import Role
+from app.records.access.session import PIN_TRIES
 from app.records.backup.make import back_up
-from app.records.clinic import open_records, practice_records, recover_records
-from app.records.entries import Settings
-from app.records.export import export
-from app.records.rights import Role
-from app.records.seat import PIN_TRIES
-from app.records.verify import verify
+from app.records.entities import Settings
+from app.records.maintenance.verify import verify
+from app.records.records import open_records, practice_records, recover_records
+from app.transfer.export import export
 from models.findings.review import Review
 from resources.language import Language, UserError
 from tests.app.records.clinic import (
@@ -34,10 +34,10 @@ def test_a_nurse_prints_but_does_not_review_sign_or_administer(records, tmp_path
         lambda: records.visits.save_review(visit.id, Review(note="x")),
         lambda: records.visits.accept_photo(visit.id, "face"),
         lambda: records.visits.save_mask(visit.id, "face", None),
-        lambda: records.refiling.merge(visit.person.id, done.person.id),
-        lambda: records.refiling.move_visit(visit.id, done.person.id),
-        lambda: records.refiling.erase(visit.person.id),
-        lambda: records.refiling.freeze(visit.person.id),
+        lambda: records.refiling.merge(visit.patient.id, done.patient.id),
+        lambda: records.refiling.move_visit(visit.id, done.patient.id),
+        lambda: records.refiling.erase(visit.patient.id),
+        lambda: records.refiling.freeze(visit.patient.id),
         lambda: records.cohort.set_diagnoses(visit.id, {"cad": None}),
         lambda: records.cohort.labelled("cad"),
         lambda: records.accounts.add("x", PASSWORD, [Role.ADMINISTRATOR]),
@@ -55,7 +55,7 @@ def test_a_nurse_prints_but_does_not_review_sign_or_administer(records, tmp_path
     assert records.reports.pdf(done.id) == render(done.signed)
     records.reports.note_printed(done.id)
     records.seat.log_in(DOCTOR, PIN)
-    trail = [(it.account, it.action) for it in records.audit.entries(done.person.identity.record_number)]
+    trail = [(it.account, it.action) for it in records.audit.entries(done.patient.identity.record_number)]
     assert trail[:3] == [(NURSE, "printed"), (NURSE, "saw_report"), (DOCTOR, "signed")]
 
 

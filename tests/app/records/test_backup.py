@@ -10,9 +10,9 @@ from app.records.backup import rereading
 from app.records.backup.make import back_up, back_up_if_due
 from app.records.backup.restore import restore
 from app.records.backup.status import backup_status
-from app.records.clinic import open_records, recover_records
-from app.records.store import put_setting
-from app.records.verify import verify
+from app.records.maintenance.verify import verify
+from app.records.records import open_records, recover_records
+from app.records.storage.store import put_setting
 from resources.language import UserError
 from tests.app.records.clinic import (
     DOCTOR,
@@ -71,8 +71,8 @@ def test_restoring_keeps_what_it_replaces_and_erases_again(records, tmp_path):
     erased, stays = signed(records), signed(records, register(records, "留下"))
     duplicate = signed(records, register(records, "重复"))
     back_up(records.seat, tmp_path / "old.wzb")
-    records.refiling.merge(erased.person.id, duplicate.person.id)
-    records.refiling.erase(erased.person.id)
+    records.refiling.merge(erased.patient.id, duplicate.patient.id)
+    records.refiling.erase(erased.patient.id)
     later = signed(records, register(records, "后来", training=True))  # so with no refusal to keep
     with pytest.raises(UserError, match="Another copy"):
         restore(tmp_path / "old.wzb", records.folder, DOCTOR, PASSWORD)
@@ -82,8 +82,8 @@ def test_restoring_keeps_what_it_replaces_and_erases_again(records, tmp_path):
         assert content(replaced).keys() == {stays.id, later.id}
     with open_records(records.folder, DOCTOR, PASSWORD) as restored:
         assert content(restored).keys() == {stays.id} and verify(restored.seat).patients == 1
-        assert register(restored).identity.record_number > later.person.identity.record_number
-        restored.refiling.erase(stays.person.id)
+        assert register(restored).identity.record_number > later.patient.identity.record_number
+        restored.refiling.erase(stays.patient.id)
     assert not list(records.folder.rglob(f"{stays.id}*"))
     with open_records(kept, DOCTOR, PASSWORD) as replaced:
         assert content(replaced).keys() == {later.id}
@@ -92,7 +92,7 @@ def test_restoring_keeps_what_it_replaces_and_erases_again(records, tmp_path):
 def test_an_erasure_reaches_the_backup_folder_and_its_older_snapshots(records, code, tmp_path):
     visit = signed(records)
     back_up(records.seat, tmp_path / "usb")
-    records.refiling.erase(visit.person.id)
+    records.refiling.erase(visit.patient.id)
     back_up(records.seat, tmp_path / "usb")
     assert not list(tmp_path.glob("usb/*/files/*/*"))
     restore(min(tmp_path.glob("usb/*/snapshots/*")), tmp_path / "new", "", code)

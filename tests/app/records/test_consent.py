@@ -4,12 +4,12 @@ from itertools import permutations
 
 import pytest
 
-from app.records.archive_import import ArchiveImport, read_archive
 from app.records.backup.make import back_up
 from app.records.backup.restore import restore
-from app.records.clinic import open_records
-from app.records.entries import Consent
-from app.records.export import export
+from app.records.entities import Consent
+from app.records.records import open_records
+from app.transfer.export import export
+from app.transfer.importing.archive import ArchiveImport, read_archive
 from resources.language import UserError
 from tests.app.records.archive import NoNetworks, consent, everyone, outcomes, table, take
 from tests.app.records.clinic import DOCTOR, PASSWORD, found, register
@@ -83,7 +83,7 @@ def test_a_refusal_counts_under_a_mistyped_name_but_no_word_counts_for_someone_e
 
 def test_a_frozen_patient_can_withdraw_and_not_consent(records):
     take(records, HEAD, row("2025-03-05", "是,是"), row("2025-03-05", "是,是", who="2,李娜"))
-    first, second = (records.refiling.freeze(person.id) for person in everyone(records))
+    first, second = (records.refiling.freeze(patient.id) for patient in everyone(records))
     take(records, HEAD, row("2026-03-05", "否,否", 61))
     records.patients.record_consent(second.id, Consent(True, False))
     take(records, HEAD, row("2026-04-05", "是,是", 62))
@@ -99,8 +99,8 @@ def test_a_row_changed_to_no_withdraws_and_the_old_table_does_not_undo_it(record
     take(records, HEAD, old)
     assert outcomes(records, HEAD, old.replace("是,是", words)) == ["updated"]
     (again,) = take(records, HEAD, old)
-    (person,) = everyone(records)
-    assert (person.consent.photos, person.consent.training) == stands
+    (patient,) = everyone(records)
+    assert (patient.consent.photos, patient.consent.training) == stands
     assert again.outcome == "known" and "a refusal stands" in str(again.notes[0])
 
 
@@ -116,8 +116,8 @@ def test_a_change_to_no_counts_in_an_older_row_too(records):
 
 
 def test_no_table_lifts_a_refusal_made_at_the_station(records, clock):
-    person = register(records, "张伟", "1")
-    records.patients.record_consent(person.id, Consent(False))
+    patient = register(records, "张伟", "1")
+    records.patients.record_consent(patient.id, Consent(False))
     clock.ahead = timedelta(days=9)
     later = date.today() + timedelta(days=5)
     assert outcomes(records, HEAD, row(later, "是,是", photo="0.jpg")) == ["bad_row"]
@@ -189,14 +189,14 @@ def test_any_order_of_imports_and_restores_leaves_a_withdrawal_a_freeze_and_an_e
         list(wander(5))
         take(records, HEAD, *tables[0])
         if seed % 2:
-            for person in withdrawing():
-                records.patients.record_consent(person.id, Consent(True, False))
+            for patient in withdrawing():
+                records.patients.record_consent(patient.id, Consent(True, False))
         else:
             take(records, HEAD, row("2026-03-05", "是,否", 70, who), name="withdrawn.csv")
         records.refiling.freeze(records.patients.by_number("2").id)
         records.refiling.erase(records.patients.by_number("3").id)
         for _ in wander(8):
-            assert withdrawing() and not any(person.consent.training for person in withdrawing())
+            assert withdrawing() and not any(patient.consent.training for patient in withdrawing())
             assert records.patients.by_number("2").frozen and not records.patients.by_number("3")
         take(records, HEAD, *tables[0])
         assert consent(records, "4") == YES
@@ -207,7 +207,7 @@ def test_any_order_of_imports_and_restores_leaves_a_withdrawal_a_freeze_and_an_e
 def test_a_refusal_under_a_number_that_the_spreadsheet_rounded_goes_by_the_name(records):
     register(records, "张伟", "110105197001011234", training=True)
     assert outcomes(records, "id,name,consent", "1.10105E+17,张伟,否") == ["bad_row"]
-    assert [person.consent.photos for person in everyone(records)] == [False]
+    assert [patient.consent.photos for patient in everyone(records)] == [False]
 
 
 @pytest.mark.parametrize("numbers", [("007", "7"), ("7", "007")])
@@ -217,4 +217,4 @@ def test_a_refusal_holds_when_a_spreadsheet_drops_the_numbers_zeros(records, num
     head = "id,name,consent,training_consent"
     take(records, head, f"{numbers[0]},张伟,yes,{words[0]}")
     take(records, head, f"{numbers[1]},{name},yes,{words[1]}", name="saved again.csv")
-    assert sum(person.consent.training for person in everyone(records)) == (name != "张伟")
+    assert sum(patient.consent.training for patient in everyone(records)) == (name != "张伟")

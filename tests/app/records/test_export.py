@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from app.records.export import export
-from app.records.verify import verify
+from app.records.maintenance.verify import verify
 from app.tables import read_table
+from app.transfer.export import export
 from resources.language import Language, UserError
 from tests.app.records.archive import take
 from tests.app.records.clinic import NAME, noise_photo, signed
@@ -22,7 +22,7 @@ def test_a_lost_report_is_named_and_the_rest_is_exported(records, tmp_path):
     visit = signed(records)
     (report,) = set(records.folder.glob("files/*/*")) - {Path(it.file.path) for it in visit.photos.values()}
     report.unlink()
-    (line,) = export(records.seat, tmp_path / "own.csv", patient_id=visit.person.id).missing
+    (line,) = export(records.seat, tmp_path / "own.csv", patient_id=visit.patient.id).missing
     assert NAME in str(line) and "signed report" in str(line)
     assert len(list(tmp_path.glob("own_photos/*"))) == 2
 

@@ -5,11 +5,11 @@ from itertools import permutations
 
 import pytest
 
-from app.records.archive_import import ArchiveImport, read_archive
-from app.records.entries import Diagnosis
-from app.records.erasure import LEDGER
-from app.records.export import export
-from app.records.verify import verify
+from app.records.entities import Diagnosis
+from app.records.maintenance.verify import verify
+from app.records.storage.erasure import LEDGER
+from app.transfer.export import export
+from app.transfer.importing.archive import ArchiveImport, read_archive
 from tests.app.records.archive import NoNetworks, all_visits, everyone, outcomes, table, take
 from tests.app.records.clinic import readable, register
 
@@ -88,9 +88,9 @@ def test_a_corrected_diagnosis_date_or_answer_corrects_the_one_visit(records, wh
         assert outcomes(records, HEAD, f"{who},{corrected},{photo}") == ["known"]
     (visit,) = all_visits(records)
     day = date(2026, 3, 5)
-    assert (visit.opened_at.date(), visit.person.identity.age_on(day)) == (day, 56)
+    assert (visit.opened_at.date(), visit.patient.identity.age_on(day)) == (day, 56)
     assert visit.diagnoses == {"fatty_liver": Diagnosis("no", "archive", day)}
-    assert visit.inputs.weight_kg == visit.screening.patient.weight_kg == 78
+    assert visit.inputs.weight_kg == visit.screening.intake.weight_kg == 78
 
 
 def test_a_date_that_may_be_corrected_or_another_visit_is_refused_until_both_are_shown(records):
@@ -138,7 +138,9 @@ def test_the_stations_word_stands_and_a_row_that_changes_against_it_is_named(rec
     (visit,) = all_visits(records)
     records.visits.save_inputs(visit.id, replace(visit.inputs, weight_kg=75))
     records.cohort.set_diagnoses(visit.id, {"fatty_liver": Diagnosis("no", "CT", date(2026, 3, 6))})
-    records.refiling.correct(visit.person.id, replace(visit.person.identity, name="张玮", record_number="9"))
+    records.refiling.correct(
+        visit.patient.id, replace(visit.patient.identity, name="张玮", record_number="9")
+    )
     before = all_visits(records)
     assert outcomes(records, HEAD, ZHANG) == ["known"]
     assert "edited at the station" in str(take(records, HEAD, ZHANG.replace("80", "82"))[0].problem)
@@ -252,7 +254,7 @@ def test_no_mixture_of_tables_puts_one_patients_row_on_another(records, seed):
         assert "imported" not in outcomes(records, HEAD, *rows, name=name), rows
         for visit in all_visits(records):
             tens = visit.inputs.weight_kg // 10
-            assert owners.setdefault(visit.person.id, tens) == tens
+            assert owners.setdefault(visit.patient.id, tens) == tens
 
 
 @pytest.mark.parametrize("name", ["table.csv", "corrected.csv"])

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from app.records.clinic import open_records
-from app.records.verify import verify
+from app.records.maintenance.verify import verify
+from app.records.records import open_records
 from tests.app.records.archive import all_visits, consent, outcomes, take
 from tests.app.records.clinic import DOCTOR, PASSWORD
 

@@ -10,9 +10,9 @@ from app.records.backup.check import check_backup
 from app.records.backup.disks import DiskAbsent
 from app.records.backup.make import back_up
 from app.records.backup.restore import restore
-from app.records.clinic import open_records
-from app.records.entries import Consent
-from app.records.verify import verify
+from app.records.entities import Consent
+from app.records.maintenance.verify import verify
+from app.records.records import open_records
 from resources.language import UserError
 from tests.app.records.clinic import DOCTOR, NURSE, NURSE_PASSWORD, PASSWORD, signed, snapshot
 from tests.app.records.mishaps import Disk, everything, everything_in

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.records.entries import Consent, Identity, State
-from app.records.search import MOST_MATCHES
-from models.patient import Patient
+from app.records.entities import Consent, Identity, VisitState
+from app.records.patients.search import MOST_MATCHES
+from models.intake import Intake
 from resources.language import UserError
 from tests.app.records.clinic import NAME, noise_photo, photographed, register, signed
 
@@ -45,8 +45,8 @@ def test_a_whole_match_comes_before_a_crowd_of_longer_ones(records):
 
 
 def test_a_scanned_number_must_match_whole(records):
-    person = register(records, number="007")
-    assert records.patients.by_number("\x02００７\r\n") == person
+    patient = register(records, number="007")
+    assert records.patients.by_number("\x02００７\r\n") == patient
     assert records.patients.by_number("7") is records.patients.by_number("00") is None
     with pytest.raises(UserError, match="belongs to"):
         register(records, "别人", "007")
@@ -83,7 +83,7 @@ def test_no_photo_without_consent_and_a_guardian_for_a_child(records):
 
 def test_a_child_whose_age_is_first_given_at_the_visit_needs_a_guardian_too(records):
     visit = records.visits.open(records.patients.register(Identity("小童"), Consent(True)).id)
-    records.visits.save_inputs(visit.id, Patient(age_years=9))
+    records.visits.save_inputs(visit.id, Intake(age_years=9))
     with pytest.raises(UserError, match="guardian"):
         records.visits.add_photo(visit.id, "tongue", noise_photo())
 
@@ -99,8 +99,8 @@ def test_a_merge_keeps_both_numbers_and_a_refusal_and_supersedes(records, clock)
     assert merged.identity == kept.identity and not merged.consent.training
     assert not records.patients.search("张玮")
     after = records.visits.get(moved.id)
-    assert (after.person.id, after.signed, after.screening) == (kept.id, None, None)
-    assert (after.state, after.inputs.age_years) == (State.REVIEW, 40)
+    assert (after.patient.id, after.signed, after.screening) == (kept.id, None, None)
+    assert (after.state, after.inputs.age_years) == (VisitState.REVIEW, 40)
     assert records.visits.get(own.id).signed
     assert len([entry for entry in records.audit.entries("1") if entry.action == "registered"]) == 2
 
@@ -114,8 +114,8 @@ def test_a_moved_visit_leaves_the_wrong_patients_facts_behind(records, clock):
     records.visits.save_inputs(visit.id, replace(visit.inputs, weight_kg=80, pregnant=False))
     signed(records, wrong)
     moved = records.refiling.move_visit(visit.id, right.id)
-    assert moved.inputs == Patient(age_years=30, sex="male", weight_kg=80)
-    assert (moved.person, moved.signed, moved.screening) == (right, None, None)
+    assert moved.inputs == Intake(age_years=30, sex="male", weight_kg=80)
+    assert (moved.patient, moved.signed, moved.screening) == (right, None, None)
     assert [line.id for line in records.visits.of(wrong.id)] == [first.id]
 
 
@@ -127,10 +127,10 @@ def test_photos_do_not_move_to_someone_who_never_consented(records):
 
 def test_a_corrected_name_supersedes_and_a_new_phone_does_not(records):
     visit = signed(records, register(records, number="1"))
-    person = records.refiling.correct(visit.person.id, replace(visit.person.identity, phone="123456"))
+    patient = records.refiling.correct(visit.patient.id, replace(visit.patient.identity, phone="123456"))
     assert records.visits.get(visit.id).signed
     records.refiling.correct(
-        person.id, replace(person.identity, name="欧阳华", record_number="2", sex="male")
+        patient.id, replace(patient.identity, name="欧阳华", record_number="2", sex="male")
     )
     after = records.visits.get(visit.id)
     assert (after.signed, after.inputs.sex) == (None, "male")
@@ -140,33 +140,33 @@ def test_a_corrected_name_supersedes_and_a_new_phone_does_not(records):
 
 def test_a_frozen_record_is_kept_and_cannot_be_used(records):
     visit = signed(records)
-    records.refiling.freeze(visit.person.id)
+    records.refiling.freeze(visit.patient.id)
     assert records.visits.today() == []
     for act in (
         lambda: records.visits.get(visit.id),
-        lambda: records.visits.open(visit.person.id),
+        lambda: records.visits.open(visit.patient.id),
         lambda: records.reports.pdf(visit.id),
-        lambda: records.refiling.erase(visit.person.id),
+        lambda: records.refiling.erase(visit.patient.id),
     ):
         with pytest.raises(UserError, match="frozen"):
             act()
-    records.refiling.freeze(visit.person.id, False)
+    records.refiling.freeze(visit.patient.id, False)
     assert records.visits.get(visit.id) == visit
 
 
 def test_erasure_takes_rows_files_and_cache_and_leaves_a_nameless_trail(records):
     gone, other = signed(records), signed(records, register(records, "别人"), seed=5)
     records.cohort.cache().put("embedding", b"derived")
-    records.refiling.erase(gone.person.id)
+    records.refiling.erase(gone.patient.id)
     assert not records.patients.search(NAME) and records.cohort.cache().get("embedding") is None
     assert {path.name.split("-")[0] for path in records.folder.glob("files/*/*")} == {other.id}
     trail = records.audit.entries()
-    assert (trail[0].action, trail[0].patient) == ("erased", gone.person.id) and NAME not in repr(trail)
+    assert (trail[0].action, trail[0].intake) == ("erased", gone.patient.id) and NAME not in repr(trail)
     assert records.visits.get(other.id) == other
 
 
 def test_a_given_name_is_found_by_either_reading_without_making_a_namesake_of_it(records):
-    person = records.patients.register(Identity("李长乐"))
+    patient = records.patients.register(Identity("李长乐"))
     for typed in ("lichangle", "lcl", "lcy", "lizhangyue"):
-        assert records.patients.search(typed) == [person]
+        assert records.patients.search(typed) == [patient]
     assert not records.patients.likely_duplicates(Identity("李常月"))

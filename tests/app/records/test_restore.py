@@ -7,12 +7,12 @@ from datetime import timedelta
 
 import pytest
 
+from app.records.access.rights import Role
 from app.records.backup.make import back_up
 from app.records.backup.restore import restore
-from app.records.clinic import create_records, open_records, recover_records
-from app.records.entries import Consent, Settings
-from app.records.rights import Role
-from app.records.verify import verify
+from app.records.entities import Consent, Settings
+from app.records.maintenance.verify import verify
+from app.records.records import create_records, open_records, recover_records
 from resources.language import UserError
 from tests.app.records.clinic import DOCTOR, NURSE, NURSE_PASSWORD, PASSWORD, register, signed, snapshot
 from tests.app.records.mishaps import page_of, rot
@@ -257,7 +257,7 @@ def test_a_moved_visit_stays_with_its_patient_and_their_refusal(records, old, si
         restore(old, records.folder, DOCTOR, PASSWORD)
         with open_records(records.folder, DOCTOR, PASSWORD) as restored:
             visit = restored.visits.get(visit_id)
-            assert visit.person.identity.record_number == number and not visit.person.consent.training
+            assert visit.patient.identity.record_number == number and not visit.patient.consent.training
             assert visit.photos and not visit.signed and verify(restored.seat).ok
             assert (patient(restored, "1") is None) == (since == "earlier one erased")
 
@@ -270,7 +270,7 @@ def test_a_move_outlives_damage_to_the_patients_rows(records, old):
     rot(records.folder / "records.db", page)
     restore(old, records.folder, DOCTOR, PASSWORD)
     with open_records(records.folder, DOCTOR, PASSWORD) as restored:
-        assert not visits_of(restored, "1") and not restored.visits.get(visit_id).person.consent.training
+        assert not visits_of(restored, "1") and not restored.visits.get(visit_id).patient.consent.training
 
 
 def test_a_copy_of_the_records_destroys_no_backup_of_later_work(records, old, tmp_path):

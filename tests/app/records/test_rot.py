@@ -12,13 +12,13 @@ import pytest
 
 from app.records.backup import layout, make, rereading
 from app.records.backup.check import check_backup
-from app.records.backup.make import Depth, FilesLost, back_up, back_up_if_due
+from app.records.backup.make import FilesLost, RereadDepth, back_up, back_up_if_due
 from app.records.backup.status import backup_status
-from app.records.clinic import open_records, recover_records
-from app.records.entries import Consent
-from app.records.pages import PAGE_BYTES, damaged_pages
-from app.records.store import put_setting
-from app.records.verify import verify
+from app.records.entities import Consent
+from app.records.maintenance.verify import verify
+from app.records.records import open_records, recover_records
+from app.records.storage.pages import PAGE_BYTES, damaged_pages
+from app.records.storage.store import put_setting
 from resources import FOLDER
 from resources.language import UserError, text
 from tests.app.records.clinic import (
@@ -56,7 +56,7 @@ def add_bulk(records, chunks):
 def test_pages_are_judged_as_sqlcipher_judges_them(records):
     signed(records)
     path, chance = records.folder / "records.db", random.Random(0)
-    with records.store.still() as connection:
+    with records.store.snapshot() as connection:
         pages = sorted(chance.sample(range(1, path.stat().st_size // PAGE_BYTES), 6))
         assert not list(damaged_pages(path, records.store.key))
         for page, at in zip(pages, (0, 2000, 4015, 4016, 4032, 4095), strict=True):
@@ -65,7 +65,7 @@ def test_pages_are_judged_as_sqlcipher_judges_them(records):
     assert list(damaged_pages(path, records.store.key)) == pages == [int(it.split()[-1]) - 1 for it in told]
 
 
-@pytest.mark.parametrize("depth", Depth)
+@pytest.mark.parametrize("depth", RereadDepth)
 def test_a_page_that_rots_after_the_days_first_backup_is_mended(records, usb, depth, large):
     signed(records)
     back_up(records.seat, usb)
@@ -75,12 +75,14 @@ def test_a_page_that_rots_after_the_days_first_backup_is_mended(records, usb, de
     assert everything_in(usb) == everything(records) == stored and verify(records.seat).ok
 
 
-@pytest.mark.parametrize("depth", Depth)
+@pytest.mark.parametrize("depth", RereadDepth)
 def test_a_rotten_page_that_no_backup_has_fails_every_backup_and_prunes_nothing(records, usb, depth, large):
     visit = signed(records)
     back_up(records.seat, usb)
     stored, good = everything(records), snapshots(usb)
-    records.patients.record_consent(visit.person.id, Consent(False))  # the page's old version would undo this
+    records.patients.record_consent(
+        visit.patient.id, Consent(False)
+    )  # the page's old version would undo this
     rot(records.folder / "records.db", page_of(records, "patients"))
     for out in (usb, usb, usb, usb, usb / "all.wzb"):
         with pytest.raises(UserError, match="are damaged"):
@@ -114,15 +116,15 @@ def test_the_last_tested_snapshot_outlives_a_fault_that_no_signature_shows(
             connection.exec_driver_sql(statement)
     clock.ahead = timedelta(hours=1)
     for _ in range(5):
-        assert not back_up(records.seat, usb, depth=Depth.DAILY).verified
+        assert not back_up(records.seat, usb, depth=RereadDepth.DAILY).verified
     clock.ahead = timedelta(days=1)
-    for depth in (Depth.DAILY, Depth.CLOSING, Depth.WHOLE):
+    for depth in (RereadDepth.DAILY, RereadDepth.CLOSING, RereadDepth.WHOLE):
         with pytest.raises(UserError, match="are damaged"):
             back_up(records.seat, usb, depth=depth)
     assert everything_in(good) == stored
 
 
-@pytest.mark.parametrize("depth", [Depth.WHOLE, Depth.DAILY])
+@pytest.mark.parametrize("depth", [RereadDepth.WHOLE, RereadDepth.DAILY])
 def test_every_shared_chunk_is_read_again_and_mended(records, usb, depth, large):
     add_bulk(records, 120)
     back_up(records.seat, usb)
@@ -178,7 +180,7 @@ def test_a_little_each_day_covers_every_photo_in_29_days_and_claims_no_more(reco
     assert copied.read_since == (clock() - timedelta(days=28)).date()
     assert everything_in(usb) == everything(records) == stored
     rot(copies[0])
-    assert back_up(records.seat, usb, depth=Depth.DAILY).mended == 0  # the day's share has been read
+    assert back_up(records.seat, usb, depth=RereadDepth.DAILY).mended == 0  # the day's share has been read
 
 
 def test_a_check_of_many_hours_keeps_backing_up_and_may_be_stopped(records, usb, clock, large, monkeypatch):
@@ -240,7 +242,7 @@ def test_a_photo_rotten_on_both_sides_is_not_forgotten_by_the_next_quick_backup(
     back_up(records.seat, usb)
     own = Path(visit.photos["face"].file.path)
     rot(own), rot(next(usb.rglob(own.name)))
-    for depth in (Depth.WHOLE, Depth.CLOSING, Depth.DAILY):
+    for depth in (RereadDepth.WHOLE, RereadDepth.CLOSING, RereadDepth.DAILY):
         with pytest.raises(FilesLost):
             back_up(records.seat, usb, depth=depth)
         assert everything_in(usb)

@@ -11,9 +11,9 @@ import sqlalchemy as sql
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from app.records import migrations, schema
-from app.records.clinic import open_records
-from app.records.verify import verify
+from app.records.maintenance.verify import verify
+from app.records.records import open_records
+from app.records.storage import migrations, schema
 from resources.language import UserError
 from tests.app.records.clinic import (
     DOCTOR,
@@ -85,14 +85,14 @@ def test_a_database_that_cannot_grow_loses_nothing_that_was_confirmed(records):
 
 
 def test_a_clock_set_back_stops_new_visits_and_signatures_but_not_photos(records, clock):
-    visit, person = photographed(records), register(records, "别人")
+    visit, patient = photographed(records), register(records, "别人")
     clock.ahead = -timedelta(days=400)
-    for act in (lambda: records.visits.open(person.id), lambda: records.reports.sign(visit, render)):
+    for act in (lambda: records.visits.open(patient.id), lambda: records.reports.sign(visit, render)):
         with pytest.raises(UserError, match="clock says"):
             act()
     assert records.visits.add_photo(visit.id, "veins", noise_photo()).photos["veins"]
     records.seat.confirm_clock()
-    assert records.seat.clock_problem() is None and records.visits.open(person.id)
+    assert records.seat.clock_problem() is None and records.visits.open(patient.id)
 
 
 def test_verify_names_a_damaged_or_missing_file(records):

@@ -5,15 +5,16 @@ import msgspec
 import numpy as np
 import pytest
 
-from app.records.archive_import import ArchiveImport, read_archive
-from app.records.cohort import LabelledVisit
-from app.records.entries import Consent, Diagnosis, Shooting, State
-from app.records.export import export
-from app.screening import Screener, Screening
+from app.records.entities import Consent, Diagnosis, PreShotAnswers, VisitState
+from app.records.visits.cohort import LabelledVisit
+from app.screening.result import Screening
+from app.screening.screener import Screener
 from app.tables import read_table
+from app.transfer.export import export
+from app.transfer.importing.archive import ArchiveImport, read_archive
 from devices.photo import read_photo
 from models.findings.review import Review
-from models.patient import Patient
+from models.intake import Intake
 from models.subject import SIDE, Square
 from resources import FOLDER
 from resources.language import UserError, text
@@ -24,7 +25,7 @@ CHANGES = {
     "input": lambda visits, v: visits.save_inputs(v.id, replace(v.inputs, weight_kg=60)),
     "reshoot": lambda visits, v: visits.add_photo(v.id, "tongue", noise_photo(9)),
     "mask": lambda visits, v: visits.save_mask(v.id, "tongue", MASK),
-    "stain": lambda visits, v: visits.save_answers(v.id, Shooting(stained=True)),
+    "stain": lambda visits, v: visits.save_answers(v.id, PreShotAnswers(stained=True)),
     "override": lambda visits, v: visits.accept_photo(v.id, "face"),
     "review": lambda visits, v: visits.save_review(v.id, Review(note="复诊")),
 }
@@ -35,7 +36,7 @@ def test_any_change_supersedes_the_report_and_the_old_pdf_stays(records, kind):
     visit = signed(records)
     first = records.reports.pdf(visit.id)
     changed = CHANGES[kind](records.visits, visit)
-    assert (changed.signed, changed.state) == (None, State.REVIEW)
+    assert (changed.signed, changed.state) == (None, VisitState.REVIEW)
     assert (changed.screening is None) == (kind != "review")
     with pytest.raises(UserError, match="no signed report"):
         records.reports.pdf(visit.id)
@@ -50,8 +51,8 @@ def test_saving_what_is_already_there_leaves_the_signature(records):
     records.visits.save_review(visit.id, visit.review)
     records.visits.save_answers(visit.id, visit.shooting)
     records.visits.save_mask(visit.id, "tongue", None)
-    records.visits.set_state(visit.id, State.CLOSED)
-    records.visits.save_results(visit, Screening(Patient(age_years=1), {}, {}), {})
+    records.visits.set_state(visit.id, VisitState.CLOSED)
+    records.visits.save_results(visit, Screening(Intake(age_years=1), {}, {}), {})
     assert records.visits.get(visit.id) == visit
 
 
@@ -91,9 +92,9 @@ def test_real_results_and_masks_come_back_as_they_were_computed(records):
 
 
 def test_a_return_visit_asks_again_for_weight_pressure_and_symptoms(records, clock):
-    person = register(records, years=50)
-    first = records.visits.open(person.id)
-    assert records.visits.open(person.id).id == first.id
+    patient = register(records, years=50)
+    first = records.visits.open(patient.id)
+    assert records.visits.open(patient.id).id == first.id
     asked = {
         "weight_kg": 70,
         "waist_cm": 80,
@@ -104,19 +105,19 @@ def test_a_return_visit_asks_again_for_weight_pressure_and_symptoms(records, clo
     lasting = {"height_cm": 160, "diabetes": True}
     records.visits.save_inputs(first.id, replace(first.inputs, hypertension=False, **asked, **lasting))
     clock.ahead = timedelta(days=366)
-    assert records.visits.open(person.id).inputs == Patient(age_years=51, sex="female", **lasting)
+    assert records.visits.open(patient.id).inputs == Intake(age_years=51, sex="female", **lasting)
 
 
 def test_todays_list_follows_the_visit_and_puts_emergencies_first(records, clock):
     done = signed(records)
     waiting, urgent = (records.visits.open(register(records, name).id) for name in "甲乙")
-    records.visits.save_inputs(urgent.id, Patient(chest_pain="unstable"))
-    assert records.visits.add_photo(waiting.id, "tongue", noise_photo()).state == State.PHOTOS
+    records.visits.save_inputs(urgent.id, Intake(chest_pain="unstable"))
+    assert records.visits.add_photo(waiting.id, "tongue", noise_photo()).state == VisitState.PHOTOS
     records.visits.skip(waiting.id, "face", text("{words}", words="拒绝"))
     lines = records.visits.today()
     assert lines[0].id == urgent.id and lines[0].triage.emergency
-    states = {urgent.id: State.PHOTOS, waiting.id: State.REVIEW}
-    assert {line.id: line.state for line in lines} == {**states, done.id: State.SIGNED}
+    states = {urgent.id: VisitState.PHOTOS, waiting.id: VisitState.REVIEW}
+    assert {line.id: line.state for line in lines} == {**states, done.id: VisitState.SIGNED}
     clock.ahead = timedelta(days=1)
     assert {line.id: line.state for line in records.visits.today()} == states
 
@@ -150,8 +151,8 @@ def test_the_cohort_has_only_consent_and_a_diagnosis_near_the_photo(records):
 
     good = case("好")
     case("未同意", training=False), case("太久", days_ago=200), case("未查", value=None)
-    records.refiling.freeze(case("封存").person.id)
-    records.patients.record_consent(case("撤回").person.id, Consent(True, False))
+    records.refiling.freeze(case("封存").patient.id)
+    records.patients.record_consent(case("撤回").patient.id, Consent(True, False))
     piped = msgspec.json.encode(records.cohort.labelled("fatty_liver"))
     (only,) = msgspec.json.decode(piped, type=list[LabelledVisit])
     assert (only.visit_id, only.photos["tongue"].file.read()) == (good.id, noise_photo().original)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 import cv2
+import msgspec
 import numpy as np
 import pypdfium2
 import pytest
@@ -12,20 +13,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pypdf import PdfReader
 
-from app.presentation import plot_steps, plot_ticks
 from app.report import Report, Signature
 from app.report.page import MARGIN, WIDTH
 from app.report.visit import render_pdf, unprintable
-from app.screening import Screener, Shot
+from app.screening.presentation import plot_steps, plot_ticks
+from app.screening.result import Shot
+from app.screening.screener import Screener
 from devices.photo import read_photo
 from models.findings.review import Review
-from models.patient import Patient
+from models.intake import Intake
 from models.risk.result import Contribution, Explanation
 from models.subject import VIEWS
 from resources import FOLDER
 from resources.language import Language, Text
 
-PATIENT = Patient(
+PATIENT = Intake(
     58, "female", 160, 70, 90, 100, None, None, "typical", False, True, False, hypertension=False
 )
 WHEN = datetime(2027, 3, 5, 9, 30)
@@ -124,8 +126,8 @@ def test_an_emergency_prints_without_any_photo(report):
 
 
 def test_an_alert_keeps_clear_of_its_box(report):
-    patient = replace(PATIENT, systolic_mmhg=176, diastolic_mmhg=104, hypertension=True)
-    alerted = replace(report, screening=Screener().conclude(patient, {}), examinations={})
+    intake = replace(PATIENT, systolic_mmhg=176, diastolic_mmhg=104, hypertension=True)
+    alerted = replace(report, screening=Screener().conclude(intake, {}), examinations={})
     words = pypdfium2.PdfDocument(render_pdf(alerted, Language("en")))[0].get_textpage()
     plain = words.get_text_range()
     boxed = range(plain.index("Needs prompt"), plain.index("Age:"))
@@ -144,7 +146,7 @@ def test_a_plot_ends_at_the_probability_and_its_axis_holds_every_step(base, amou
 
 def test_the_history_keeps_yes_no_and_unasked_apart(report):
     def first_page(**answers):
-        screening = replace(report.screening, patient=replace(PATIENT, **answers))
+        screening = msgspec.structs.replace(report.screening, intake=replace(PATIENT, **answers))
         return pages(replace(report, screening=screening))[0]
 
     page = first_page(systolic_mmhg=150, diastolic_mmhg=95)

@@ -4,18 +4,18 @@ import pytest
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from app.tables.consent import consents
-from models.patient import Patient, parse_answer
+from models.intake import Intake, parse_answer
 from models.triage import emergency, valid_answers
 from resources.language import Language, UserError
 from tests.app.tables.files import as_xlsx
 
-CRISIS = Patient(systolic_mmhg=170, diastolic_mmhg=115)
+CRISIS = Intake(systolic_mmhg=170, diastolic_mmhg=115)
 CODED = [["id", "高血压", "糖尿病"], [1, 0, 1], [2, 1, 0]]
-ZERO_IS_YES = [Patient(hypertension=True, diabetes=False), Patient(hypertension=False, diabetes=True)]
+ZERO_IS_YES = [Intake(hypertension=True, diabetes=False), Intake(hypertension=False, diabetes=True)]
 
 
 def patients(table):
-    return [row.patient() for row in table.rows]
+    return [row.intake() for row in table.rows]
 
 
 def test_a_legend_merged_below_several_headings_holds_for_each(read):
@@ -68,12 +68,12 @@ def test_a_note_is_read_wherever_it_stands(read, table):
 @pytest.mark.parametrize(
     ("heading", "stored", "number_format", "shown"),
     [
-        ("糖尿病", 1, '[=0]"是";[=1]"否"', Patient(diabetes=False)),
-        ("糖尿病", 1, '[Red][=2]"有";"无"', Patient(diabetes=False)),
-        ("糖尿病", 1, '[=0]"无";General', Patient(diabetes=True)),
-        ("性别", 2, r"[=1]\男;[=2]\女;General", Patient(sex="female")),
-        ("体重", 100, '0"斤"', Patient(weight_kg=50)),
-        ("体重", 100, '0.0"公斤"', Patient(weight_kg=100)),
+        ("糖尿病", 1, '[=0]"是";[=1]"否"', Intake(diabetes=False)),
+        ("糖尿病", 1, '[Red][=2]"有";"无"', Intake(diabetes=False)),
+        ("糖尿病", 1, '[=0]"无";General', Intake(diabetes=True)),
+        ("性别", 2, r"[=1]\男;[=2]\女;General", Intake(sex="female")),
+        ("体重", 100, '0"斤"', Intake(weight_kg=50)),
+        ("体重", 100, '0.0"公斤"', Intake(weight_kg=100)),
     ],
 )
 def test_a_cell_says_what_its_format_shows(read, heading, stored, number_format, shown):
@@ -85,7 +85,7 @@ def test_a_cell_says_what_its_format_shows(read, heading, stored, number_format,
 
 @pytest.mark.parametrize("note", ["单位：体重为斤", "注：体重以市斤计", "注：体重以斤为单位"])
 def test_a_note_gives_the_unit_of_weight(read, note):
-    assert patients(read(f"{note}\nid,体重\n1,100")) == [Patient(weight_kg=50)]
+    assert patients(read(f"{note}\nid,体重\n1,100")) == [Intake(weight_kg=50)]
 
 
 @pytest.mark.parametrize("table", ["单位：斤\nid,体重\n1,100", "id,体重,体重单位\n1,100,斤"])
@@ -118,7 +118,7 @@ def test_a_check_up_forms_pressure_is_read(read, table):
 def test_a_reading_under_hypertension_is_still_an_emergency(read):
     (row,) = read("id,高血压\n1,170/115").rows
     with pytest.raises(UserError):
-        row.patient()
+        row.intake()
     assert valid_answers(row.answers()) == CRISIS
 
 
@@ -150,7 +150,7 @@ def test_other_measurements_stop_no_table(read):
         "年龄,孕/产,孕酮,胸痛中心,踝部收缩压,脉压(mmHg),肺动脉收缩压,左室舒张末期内径,身高/体重,特殊人群\n"
         "30,2/1,12.5,是,190,45,38,48,170/70,孕妇"
     )
-    assert patients(table) == [Patient(30)]
+    assert patients(table) == [Intake(30)]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import xlsxwriter
 import xlwt
 
 from app.tables import grid, read_table, workbooks
-from models.patient import Patient
+from models.intake import Intake
 from resources import FOLDER
 from resources.language import UserError
 from tests.app.tables.files import as_html, as_xlsx, xml_workbook
@@ -72,13 +72,13 @@ def test_calculated_formulas_totals_and_a_logo_do_no_harm(read):
         sheet.write_row("A5", ["合计", "=SUM(B3:B4)"])
         sheet.insert_image("D1", PHOTO)
 
-    assert [row.patient().diabetes for row in read(written(adjust)).rows] == [True, False]
+    assert [row.intake().diabetes for row in read(written(adjust)).rows] == [True, False]
 
 
 def test_a_zero_that_a_spreadsheet_calculated_is_no(read):
     data = written(lambda sheet: sheet.write("C3", "=IF(B3>=70,1,0)"))
     saved = edited(data, "xl/workbook.xml", lambda xml: xml.replace(b' fullCalcOnLoad="1"', b""))
-    assert read(saved).rows[0].patient().diabetes is False
+    assert read(saved).rows[0].intake().diabetes is False
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_real_files_are_refused_by_name(datasets, name, cause):
 def test_a_real_page_named_xls(datasets):
     (row,) = read_table(datasets / "faults/html-named.xls").rows
     no = {"hypertension": False, "dyslipidaemia": False, "smoking": False}
-    assert (row["id"], row.patient()) == ("001", Patient(55, "male", chest_pain="atypical", **no))
+    assert (row["id"], row.intake()) == ("001", Intake(55, "male", chest_pain="atypical", **no))
 
 
 def test_zeros_that_only_a_format_shows_in_the_older_formats(read):
@@ -140,5 +140,5 @@ def test_a_sheet_that_declares_no_size_is_measured_before_it_is_read(read, monke
 def test_a_row_that_cannot_be_put_to_a_name_is_refused(read, data, cause):
     (row,) = read(data).rows
     with pytest.raises(UserError, match=cause):
-        row.patient()
+        row.intake()
     assert row.answers() == {"age": "50"}

@@ -1,11 +1,11 @@
 import pytest
 
-from models.patient import Patient
+from models.intake import Intake
 from models.triage import emergency, valid_answers
 from resources.language import UserError
 from tests.app.tables.files import as_csv, as_xlsx
 
-CRISIS = Patient(systolic_mmhg=200, diastolic_mmhg=120)
+CRISIS = Intake(systolic_mmhg=200, diastolic_mmhg=120)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ CRISIS = Patient(systolic_mmhg=200, diastolic_mmhg=120)
 )
 def test_a_history_and_its_like_are_read(read, field, headings):
     for heading in headings.split():
-        assert read(f"id,{heading}\n1,有").rows[0].patient() == Patient(**{field: True}), heading
+        assert read(f"id,{heading}\n1,有").rows[0].intake() == Intake(**{field: True}), heading
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_history_and_its_like_are_read(read, field, headings):
 )
 def test_a_qualifier_is_never_dropped(read, heading):
     table = read(as_csv([["id", heading], [1, 1]]))
-    assert (table.rows[0].patient(), table.rows[0]["name"]) == (Patient(), "")
+    assert (table.rows[0].intake(), table.rows[0]["name"]) == (Intake(), "")
     assert table.readings[1].name is None and heading in str(table.lines()[-1])
 
 
@@ -87,7 +87,7 @@ def test_a_qualifier_is_never_dropped(read, heading):
     ],
 )
 def test_a_pressure_is_read_however_it_is_headed(read, table):
-    assert [row.patient() for row in read(table).rows] == [CRISIS]
+    assert [row.intake() for row in read(table).rows] == [CRISIS]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_pressure_is_read_however_it_is_headed(read, table):
 def test_a_pressure_that_is_refused_is_still_an_emergency(read, cells):
     (row,) = read(f"血压,收缩压,舒张压\n{cells}").rows
     with pytest.raises(UserError):
-        row.patient()
+        row.intake()
     assert valid_answers(row.answers()) == CRISIS and emergency(CRISIS)
 
 
@@ -124,7 +124,7 @@ GROUPED_PAGE = """<table><tr><th rowspan=2>病历号<th rowspan="2">性别<th co
 def test_a_group_above_a_heading_is_part_of_it(read, data):
     (row,) = read(data).rows
     assert (row["id"], row["name"], row["cad"]) == ("1", "", "")
-    assert row.patient() == Patient(
+    assert row.intake() == Intake(
         sex="male", systolic_mmhg=200, diastolic_mmhg=120, diabetes=False, known_cad=True
     )
 
@@ -138,7 +138,7 @@ def test_a_group_above_a_heading_is_part_of_it(read, data):
     ],
 )
 def test_a_relatives_illness_is_not_the_patients(read, table):
-    assert [row.patient() for row in read(table).rows] == [Patient(50)]
+    assert [row.intake() for row in read(table).rows] == [Intake(50)]
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_a_relatives_illness_is_not_the_patients(read, table):
     ],
 )
 def test_a_title_is_no_group(read, title):
-    assert read(f"{title}\nid,性别,年龄,高血压\n1,男,50,有").rows[0].patient() == Patient(
+    assert read(f"{title}\nid,性别,年龄,高血压\n1,男,50,有").rows[0].intake() == Intake(
         50, "male", hypertension=True
     )
 
@@ -183,12 +183,12 @@ def test_what_may_change_a_patients_triage_is_not_ignored(read, table, cause):
 
 
 def test_a_tick_under_no_is_not_yes(read):
-    assert [row.patient() for row in read("id,糖尿病,\n,否,是\n1,√,").rows] == [Patient()]
+    assert [row.intake() for row in read("id,糖尿病,\n,否,是\n1,√,").rows] == [Intake()]
 
 
 def test_columns_that_only_mention_a_safety_input_are_ignored(read):
     table = read(
         "血压,血压(复测),血压测量时间,妊娠次数,胸痛部位,高血压年限,脉压差\n150/95,148/92,9:30,2,无,50,55"
     )
-    assert table.rows[0].patient() == Patient(systolic_mmhg=150, diastolic_mmhg=95)
+    assert table.rows[0].intake() == Intake(systolic_mmhg=150, diastolic_mmhg=95)
     assert [column.name for column in table.readings] == ["blood_pressure", *[None] * 6]

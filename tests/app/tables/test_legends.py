@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from openpyxl.comments import Comment
 
-from models.patient import Patient
+from models.intake import Intake
 from resources.language import Language, UserError
 from tests.app.tables.files import as_csv, as_xlsx
 
@@ -36,12 +36,12 @@ from tests.app.tables.files import as_csv, as_xlsx
 )
 def test_a_legend_is_read_in_either_order(read, heading, yes, no):
     rows = read(as_csv([["id", heading], [1, yes], [2, no], [3, "-"]])).rows
-    assert [row.patient().diabetes for row in rows] == [True, False, None]
+    assert [row.intake().diabetes for row in rows] == [True, False, None]
 
 
 def test_sex_and_consent_are_not_read_backwards(read):
     table = read("性别(男=1 女=2),同意用于训练(否0是1),中心(1=北京 2=上海)\n1,0,2\n2,1,1")
-    assert [(row.patient().sex, row.yes_no("training_consent"), row["site"]) for row in table.rows] == [
+    assert [(row.intake().sex, row.yes_no("training_consent"), row["site"]) for row in table.rows] == [
         ("male", False, "上海"),
         ("female", True, "北京"),
     ]
@@ -70,7 +70,7 @@ def test_a_legend_that_is_not_certain_never_gives_an_answer(read, heading):
     except UserError as error:
         assert heading in str(error.message)
     else:
-        assert table.rows[0].patient() == Patient() and heading in str(table.lines()[-1])
+        assert table.rows[0].intake() == Intake() and heading in str(table.lines()[-1])
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_legend_that_is_not_certain_never_gives_an_answer(read, heading):
 )
 def test_a_code_that_nothing_explains_is_refused(read, heading, cells):
     row = read(as_csv([["血压", heading], *(["200/120", cell] for cell in cells)])).rows[0]
-    for reading in (row.patient, lambda: row.yes_no("diabetes")):
+    for reading in (row.intake, lambda: row.yes_no("diabetes")):
         with pytest.raises(UserError, match=f"does not say what {cells[0]} means"):
             reading()
     assert row.answers() == {"systolic": "200", "diastolic": "120"}
@@ -122,8 +122,8 @@ def in_comments(sheet):
     ],
 )
 def test_a_legend_is_found_outside_its_heading(read, data):
-    assert [row.patient() for row in read(data()).rows] == [
-        Patient(sex="female", weight_kg=65, diabetes=False, hypertension=False)
+    assert [row.intake() for row in read(data()).rows] == [
+        Intake(sex="female", weight_kg=65, diabetes=False, hypertension=False)
     ]
 
 
@@ -143,7 +143,7 @@ def test_a_note_that_may_turn_the_codes_round_is_refused(read, heading, note, ca
 
 def test_a_note_that_only_counts_patients_changes_nothing(read):
     table = read(as_csv([["性别", "糖尿病"], ["男", 1], ["注：共有120例，其中糖尿病有30例，无90例；男60人"]]))
-    assert [row.patient() for row in table.rows] == [Patient(sex="male", diabetes=True)]
+    assert [row.intake() for row in table.rows] == [Intake(sex="male", diabetes=True)]
 
 
 def test_the_reading_of_each_column_is_told(read):
@@ -243,7 +243,7 @@ def test_any_legend_reads_as_the_plain_table_or_is_refused(read):
             continue
         for row, answer in zip(table.rows[-len(codes) :], codes, strict=True):
             try:
-                row.patient()
+                row.intake()
                 yes_no = {None: "", True: "yes", False: "no"}[row.yes_no(column)] if "yes" in codes else None
             except UserError:
                 continue

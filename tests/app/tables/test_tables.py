@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from app.tables import read_table, write_table
 from app.tables.days import parse_day
-from models.patient import Patient
+from models.intake import Intake
 from resources.language import UserError
 from tests.app.tables.files import as_csv, as_html, as_xls, as_xlsx, as_xml
 
 CLEAN = [
-    ("00123", "张伟", Patient(45, "male", 172.5, 70, diabetes=True), date(2026, 3, 5), "照片/a 1.jpg"),
-    ("00124", "李䶮", Patient(61, "female", 158, 52.5, diabetes=False), date(2026, 11, 21), "照片/b.jpg"),
+    ("00123", "张伟", Intake(45, "male", 172.5, 70, diabetes=True), date(2026, 3, 5), "照片/a 1.jpg"),
+    ("00124", "李䶮", Intake(61, "female", 158, 52.5, diabetes=False), date(2026, 11, 21), "照片/b.jpg"),
 ]
 ENGLISH = [
     ["id", "name", "sex", "age", "height", "weight", "diabetes", "date", "tongue"],
@@ -86,7 +86,7 @@ def test_every_form_gives_the_clean_files_result(read, tmp_path, rows, kind):
         (
             row["id"],
             row["name"],
-            row.patient(),
+            row.intake(),
             row.day("date"),
             row.photo("tongue").relative_to(tmp_path).as_posix(),
         )
@@ -109,7 +109,7 @@ def test_even_a_tiny_file_is_decoded_right(read, names, encoding, heading):
 
 
 def test_gbk_whose_only_chinese_is_also_valid_utf_8(read):
-    assert read("id,sex\r\n1,女\r\n2,女\r\n".encode("gbk")).rows[0].patient().sex == "female"
+    assert read("id,sex\r\n1,女\r\n2,女\r\n".encode("gbk")).rows[0].intake().sex == "female"
 
 
 def test_accents_are_not_taken_for_chinese(read):
@@ -122,7 +122,7 @@ def test_zeros_that_only_a_format_shows_and_merged_cells(read):
         sheet.merge_cells("A2:A3")
 
     rows = read(as_xlsx([["病历号", "血压"], [123, "130/85"], [None, "120/80"], [9, None]], adjust)).rows
-    assert [(row["id"], row.patient().diastolic_mmhg) for row in rows] == [
+    assert [(row["id"], row.intake().diastolic_mmhg) for row in rows] == [
         ("000123", 85),
         ("000123", 80),
         ("9", None),
@@ -149,7 +149,7 @@ def test_a_moved_windows_path_never_lands_on_another_patients_photo(read, tmp_pa
 def test_a_bad_row_is_named_with_its_cause(read, table, words):
     (row,) = read(table).rows
     with pytest.raises(UserError) as refused:
-        row.patient()
+        row.intake()
     assert str(row.problem(refused.value)).startswith(words)
 
 

@@ -10,8 +10,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
-from app.records.entries import Consent, Identity
-from app.shooting.instrument import Choices
+from app.records.entities import Consent, Identity
+from app.station.instrument import Choices
 from app.ui.dialogs import Dialog
 from app.ui.theme import apply_theme
 from app.ui.window import Window
@@ -103,8 +103,8 @@ class Driver:
         pause(1)
 
     def log_in(self, name):
-        sheet = self.window.gate.sheet
-        until(lambda: not self.window.gate.background.busy)
+        sheet = self.window.login_page.sheet
+        until(lambda: not self.window.login_page.background.busy)
         sheet.name.setEditText(name)
         fill(sheet.secret, PASSWORD)
         click(sheet.action)
@@ -142,8 +142,8 @@ class Driver:
 
     def open_new(self, name, *photos, consent=True):
         records = self.window.records
-        person = records.patients.register(Identity(name), Consent(photos=consent))
-        visit_id = records.visits.open(person.id).id
+        patient = records.patients.register(Identity(name), Consent(photos=consent))
+        visit_id = records.visits.open(patient.id).id
         self.open(visit_id)
         if photos:
             drop(self.visit, *photos)

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
-from app.shooting.instrument import Choices, Instrument
+from app.station.instrument import Choices, Instrument
 from app.ui.calibration.page import CalibrationPage
 from app.ui.capture.camera_dialog import CameraDialog
 from devices.calibration.history import CalibrationHistory

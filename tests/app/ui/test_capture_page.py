@@ -3,8 +3,8 @@ from datetime import datetime
 import pytest
 from PySide6.QtCore import Qt
 
-from app.records.entries import Shooting
-from app.shooting.flow import Stage
+from app.capture.flow import Stage
+from app.records.entities import PreShotAnswers
 from app.ui.capture.camera_dialog import CameraDialog
 from app.ui.capture.page import CapturePage
 from app.ui.capture.skip_dialog import SkipDialog
@@ -12,7 +12,7 @@ from app.ui.capture.tray_dialog import TrayDialog
 from app.ui.dialogs import Dialog
 from devices.cameras.camera import Capture
 from resources.language import Language
-from tests.app.shooting.booth import inspector, open_booth, picture
+from tests.app.capture.booth import inspector, open_booth, picture
 from tests.devices.cameras.pictures import with_exif
 
 LONG_MS = 60_000
@@ -35,7 +35,7 @@ class Nurse:
     def open(self, name="Li"):
         visit = self.booth.register(name)
         self.page.begin(visit)
-        self.wait(lambda: self.page.sight.visit and self.page.sight.visit.id == visit.id)
+        self.wait(lambda: self.page.state.visit and self.page.state.visit.id == visit.id)
         return visit
 
     def press(self, *keys):
@@ -45,7 +45,7 @@ class Nurse:
     def arm(self):
         visit = self.open()
         self.press(Qt.Key.Key_Return, Qt.Key.Key_Return)
-        self.wait(lambda: self.page.sight.stage is Stage.ARMED)
+        self.wait(lambda: self.page.state.stage is Stage.ARMED)
         return visit
 
 
@@ -63,7 +63,7 @@ def test_two_keys_take_both_photos(nurse):
         visit = nurse.arm()
     stored = nurse.booth.stored(visit)
     assert set(stored.photos) == {"tongue", "face"}
-    assert stored.shooting == Shooting(hours_since_meal=2, stained=False, scraped=False, make_up=False)
+    assert stored.shooting == PreShotAnswers(hours_since_meal=2, stained=False, scraped=False, make_up=False)
 
 
 def test_the_pedal_shoots_but_never_confirms(nurse):
@@ -71,11 +71,11 @@ def test_the_pedal_shoots_but_never_confirms(nurse):
     nurse.press(Qt.Key.Key_Space)
     assert not page.questions.complete and not page.controls.confirm.isEnabled()
     nurse.press(Qt.Key.Key_Return, Qt.Key.Key_Space)
-    nurse.wait(lambda: page.sight.visit.shooting.stained is False)
+    nurse.wait(lambda: page.state.visit.shooting.stained is False)
     nurse.qtbot.wait(100)
-    assert page.controls.confirm.hasFocus() and page.sight.stage is Stage.CONFIRM
+    assert page.controls.confirm.hasFocus() and page.state.stage is Stage.CONFIRM
     nurse.press(Qt.Key.Key_Return)
-    nurse.wait(lambda: page.sight.can_shoot)
+    nurse.wait(lambda: page.state.can_shoot)
     nurse.press(Qt.Key.Key_Space)
     nurse.wait(lambda: page.controls.states["tongue"].text() == "Saved")
     assert list(nurse.booth.stored(visit).photos) == ["tongue"]
@@ -92,7 +92,7 @@ def test_scanning_the_next_patients_card_confirms_nobody(nurse):
 def test_leaving_the_page_disarms(nurse):
     nurse.arm()
     nurse.page.hide()
-    nurse.wait(lambda: nurse.page.sight.stage is Stage.CONFIRM and nurse.booth.link.frame is None)
+    nurse.wait(lambda: nurse.page.state.stage is Stage.CONFIRM and nurse.booth.link.frame is None)
 
 
 def test_the_next_patient_starts_with_nothing_of_the_last(nurse):
@@ -100,7 +100,7 @@ def test_the_next_patient_starts_with_nothing_of_the_last(nurse):
     nurse.arm()
     nurse.wait(lambda: page.live_view.picture is not None)
     nurse.open("<b>Wang</b>")
-    assert page.sight.stage is Stage.CONFIRM and page.live_view.picture is None
+    assert page.state.stage is Stage.CONFIRM and page.live_view.picture is None
     assert page.live_view.caption.startswith("<b>Wang</b>") and not page.questions.complete
 
 
@@ -112,9 +112,9 @@ def test_a_namesake_adds_a_question_and_no_click(nurse):
     nurse.booth.register("章玮")
     page.show()
     nurse.wait(lambda: "the name and the record number" in page.instruction.text())
-    assert page.controls.namesake.text().endswith(visit.person.identity.record_number)
+    assert page.controls.namesake.text().endswith(visit.patient.identity.record_number)
     page.controls.confirm.click()
-    nurse.wait(lambda: page.sight.stage is Stage.ARMED)
+    nurse.wait(lambda: page.state.stage is Stage.ARMED)
     assert not page.controls.namesake.text()
 
 
@@ -122,7 +122,7 @@ def test_a_stain_is_stored_and_explained(nurse):
     visit = nurse.open()
     with nurse.qtbot.waitSignal(nurse.page.changed, timeout=LONG_MS):
         nurse.page.questions.choices["stained"].buttons[True].click()
-    assert nurse.booth.stored(visit).shooting == Shooting(stained=True)
+    assert nurse.booth.stored(visit).shooting == PreShotAnswers(stained=True)
     assert "not graded" in nurse.page.questions.note.text()
 
 
@@ -133,7 +133,7 @@ def test_skipping_needs_a_reason(nurse):
     assert not dialog.action.isEnabled()
     nurse.qtbot.keyClicks(dialog.own, "Sore {mouth}")
     dialog.action.click()
-    nurse.wait(lambda: nurse.page.sight.view == "face")
+    nurse.wait(lambda: nurse.page.state.view == "face")
     assert str(nurse.booth.stored(visit).shooting.skipped["tongue"]) == "Sore {mouth}"
 
 

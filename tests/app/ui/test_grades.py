@@ -1,10 +1,10 @@
 import pytest
 from PySide6.QtWidgets import QDialog, QPushButton
 
-from app.grades import load_grades
-from app.records.clinic import practice_records
-from app.records.entries import Consent, Identity
-from app.screening import Screening, ViewResult
+from app.clinic.grades import load_grades
+from app.records.entities import Consent, Identity
+from app.records.records import practice_records
+from app.screening.result import Screening, ViewResult
 from app.ui.grades import GradesPanel
 from models.findings.assessor import Assessor
 from models.findings.review import Review
@@ -25,8 +25,8 @@ def examined(assessor, green, calibrated=True):
 def sign_visits(records, assessor, confirm=True):
     """These physicians call red what the bundled grades call light red, and confirm pale."""
     for number in range(26):
-        person = records.patients.register(Identity(f"Patient {number}"), Consent(True, number < 24))
-        visit = records.visits.open(person.id)
+        patient = records.patients.register(Identity(f"Patient {number}"), Consent(True, number < 24))
+        visit = records.visits.open(patient.id)
         result = examined(assessor, 112 + number % 2 * 8)
         records.visits.save_results(visit, Screening(visit.inputs, {"tongue": result}, {}), {})
         visit = records.visits.save_review(

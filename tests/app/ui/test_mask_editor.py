@@ -70,7 +70,7 @@ def test_a_correction_in_review_is_measured_and_can_be_taken_back(qtbot):
     qtbot.addWidget(holder)
     station, visit_id = practice_station(say)
     station.instrument.link.close()
-    current = CurrentVisit(holder, station.desk, say)
+    current = CurrentVisit(holder, station.analysis, say)
     review = ReviewStep(current, say)
     qtbot.addWidget(review)
     review.show()

@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLabel, QScrollArea
 
-from app.records.clinic import create_records, open_records
-from app.records.entries import Settings, State
-from app.records.rights import Role
+from app.records.access.rights import Role
+from app.records.entities import Settings, VisitState
+from app.records.records import create_records, open_records
 from app.ui.visit.page import STEPS
 from resources.language import Language
 from tests.app.ui.driver import FACE, PASSWORD, TONGUE, Driver, click, fill, pause, pdf_text, until
@@ -26,7 +26,7 @@ def nurse(qapp, tmp_path):
 
 def test_from_first_start_and_an_empty_form_to_a_saved_pdf(qapp, tmp_path):
     seat = Driver.start(tmp_path / "数据", Language("zh"))
-    gate, first = seat.window.gate, seat.window.gate.sheet
+    login_page, first = seat.window.login_page, seat.window.login_page.sheet
     (tmp_path / "backups").mkdir()
     fill(first.clinic, "仁和中医诊所")
     fill(first.name, "李医生")
@@ -34,9 +34,9 @@ def test_from_first_start_and_an_empty_form_to_a_saved_pdf(qapp, tmp_path):
     fill(first.password.again, PASSWORD)
     fill(first.backups.line, str(tmp_path / "backups"))
     click(first.action)
-    until(lambda: gate.sheet is not first)
-    gate.sheet.kept.setChecked(True)
-    click(until(lambda: gate.sheet.isVisible() and gate.sheet).action)
+    until(lambda: login_page.sheet is not first)
+    login_page.sheet.kept.setChecked(True)
+    click(until(lambda: login_page.sheet.isVisible() and login_page.sheet).action)
     seat.ready()
     assert "上次备份" in until(seat.today.backups.banner.text)
 
@@ -83,7 +83,7 @@ def test_from_first_start_and_an_empty_form_to_a_saved_pdf(qapp, tmp_path):
     assert f"{risk.probability:.0%}" in words
     assert "草稿" not in words and "练习" not in words
     click(seat.report.finish)
-    until(lambda: seat.today.lists[State.SIGNED].things)
+    until(lambda: seat.today.lists[VisitState.SIGNED].things)
     seat.close()
 
 
@@ -122,7 +122,7 @@ def test_switching_to_a_physician_offers_one_and_keeps_the_review_open(nurse):
     nurse.open_new("Patient", TONGUE, FACE)
     assert not nurse.review.confirm_rest.isVisible()
     click(nurse.review.switch)
-    login = nurse.window.gate.sheet
+    login = nurse.window.login_page.sheet
     until(lambda: login.name.currentText() == "Dr Li")
     login.name.setFocus()
     nurse.press("Return")
@@ -152,7 +152,7 @@ def test_a_name_typed_in_the_search_is_not_typed_over_in_the_form(nurse):
 def test_a_row_that_a_button_would_act_on_is_marked(nurse):
     nurse.open_new("Patient")
     nurse.go_to("today")
-    waiting = nurse.today.lists[State.PHOTOS]
+    waiting = nurse.today.lists[VisitState.PHOTOS]
     until(lambda: waiting.things)
     nurse.press("Shift")
     waiting.setFocus(Qt.FocusReason.TabFocusReason)
@@ -190,7 +190,7 @@ def test_every_page_opens_and_fits_a_small_screen(qapp, code):
             0,
             0,
         )
-        assert seat.visit.who.isVisible() or seat.patient.isVisible()
+        assert seat.visit.who.isVisible() or seat.intake.isVisible()
     assert not seat.today.uncalibrated.text()
     assert not seat.trouble.text()
     seat.close()

@@ -8,7 +8,7 @@ import pytest
 from devices.cameras.camera import CameraError
 from devices.cameras.folder import WatchedFolder
 from devices.cameras.link import CameraLink
-from devices.cameras.practice import Mishaps, PracticeCamera
+from devices.cameras.practice import PracticeCamera, SimulatedFaults
 from devices.photo import decode_photo
 from tests.devices.cameras.bench import DS01_B, linked, quick_canon, setup_of, until
 from tests.devices.cameras.pictures import plain_jpeg, with_exif
@@ -35,7 +35,7 @@ def rig(request, tmp_path):
         body = request.getfixturevalue("body")
         rig = Rig(quick_canon(body), body.cable.unplug, lambda: setattr(body.cable, "plugged", True))
     elif request.param == "practice":
-        mishaps = Mishaps()
+        mishaps = SimulatedFaults()
         switches = (lambda on=on: mishaps.switch("unplug", on) for on in (True, False))
         rig = Rig(lambda: PracticeCamera(mishaps), *switches)
     else:

@@ -2,12 +2,12 @@ import cv2
 import pytest
 
 from devices.calibration.calibrate import calibrate
-from devices.cameras.practice import Mishaps, PracticeCamera
+from devices.cameras.practice import PracticeCamera, SimulatedFaults
 from devices.photo import decode_photo
 
 
 def photo(scene, *mishaps):
-    capture = PracticeCamera(Mishaps(frozenset(mishaps))).shoot(scene)
+    capture = PracticeCamera(SimulatedFaults(frozenset(mishaps))).shoot(scene)
     return decode_photo(capture.data, capture.name)
 
 
@@ -22,4 +22,4 @@ def test_a_tint_is_taken_out_by_a_calibration_under_the_same_tint():
 
 @pytest.mark.parametrize("scene", ["tongue", "face", "chart"])
 def test_live_view_is_the_size_of_a_canons(scene):
-    assert decode_photo(PracticeCamera(Mishaps()).preview(scene), "live").size == (1056, 704)
+    assert decode_photo(PracticeCamera(SimulatedFaults()).preview(scene), "live").size == (1056, 704)

@@ -12,10 +12,10 @@ from models.findings.assessor import Assessor
 from models.findings.finding import Finding
 from models.findings.vocabulary import ITEMS
 from models.measurements import measure
+from models.recipes.findings.retakes import exposed
+from models.recipes.findings.tongues import masked_tongue, photos_of, tonguexpert_labels
 from models.segmentation.face import FaceSegmenter
 from models.subject import SIDE, Region
-from models.training.findings.retakes import exposed
-from models.training.findings.tongues import masked_tongue, photos_of, tonguexpert_labels
 from resources import FOLDER
 from tests.models.measurements.drawn import BODY, dotted, drawn_tongue
 

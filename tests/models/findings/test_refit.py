@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from models.findings.clue import Verdict
+from models.findings.evidence import Verdict
 from models.findings.finding import Finding
 from models.findings.refit import Confirmed, agreement, refit
 

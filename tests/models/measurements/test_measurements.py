@@ -10,14 +10,14 @@ from skimage import color, feature
 from devices.photo import read_photo
 from models.measurements import describe, measure
 from models.measurements.colour import at_standard_lightness, to_lab
+from models.measurements.image import MeasuredImage, enlarged
 from models.measurements.noise import FOLLOWED, change, noise
 from models.measurements.parts import tongue_parts
-from models.measurements.surface import Surface, enlarged
 from models.measurements.texture import LEVELS, texture_values
 from models.measurements.values import FACE_REGIONS
+from models.recipes.findings.tongues import photos_of
 from models.segmentation.face import FaceSegmenter
 from models.subject import SIDE, Subject
-from models.training.findings.tongues import photos_of
 from resources import FOLDER
 from resources.language import Language
 from tests.models.measurements.drawn import BODY, WHITE_COAT, dotted, drawn_tongue
@@ -105,7 +105,7 @@ def test_zones_share_the_tongue_and_left_is_the_patients():
 
 
 def test_every_face_region_is_measured_and_every_key_has_a_name(face):
-    values, glare = measure(face), enlarged(Surface.of(face).glare)
+    values, glare = measure(face), enlarged(MeasuredImage.of(face).glare)
     for name, region in FACE_REGIONS.items():
         expected = color.rgb2lab(face.rgb)[(face.labels == region) & ~glare].mean(axis=0)
         assert lab(values, f"face.{name}") == pytest.approx(expected, abs=1)

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.patient import parse_patient
+from models.intake import parse_intake
 from models.risk.assessor import RiskAssessor
 from models.risk.eligibility import objection
+from models.risk.model_input import Observation
 from models.risk.pack import BUNDLED, load_pack
-from models.risk.question import Observation
 from models.risk.result import CONDITIONS, Risk
 from resources import FOLDER
 
@@ -21,7 +21,7 @@ BODY = {"age": 52, "sex": "female", "height": 160, "weight": 66, "waist": 86, "h
 @pytest.fixture(scope="module")
 def assess():
     assessor = RiskAssessor()
-    return lambda **raw: assessor.assess(parse_patient(raw), {})
+    return lambda **raw: assessor.assess(parse_intake(raw), {})
 
 
 def test_an_empty_form_gets_no_number(assess):
@@ -128,7 +128,7 @@ def test_exclusions_that_nobody_asked_about_are_listed(assess):
 def test_risks_without_photos_load_no_heavy_library():
     script = f"""
 import sys
-from models.patient import parse_patient
+from models.intake import parse_patient
 from models.risk.assessor import RiskAssessor
 assert RiskAssessor().assess(parse_patient({BODY}), {{}})["fatty_liver"].explanation
 assert not {{"shap", "sklearn", "scipy", "torch"}} & sys.modules.keys()
@@ -147,4 +147,4 @@ assert not {{"shap", "sklearn", "scipy", "torch"}} & sys.modules.keys()
 def test_a_photo_s_colour_must_be_as_true_as_the_cohort_s(photo, words):
     manifest = load_pack(BUNDLED / "fatty_liver").manifest
     manifest = msgspec.structs.replace(manifest, views=("tongue",), calibrated=True)
-    assert words in str(objection(manifest, parse_patient(BODY), {"tongue": photo}))
+    assert words in str(objection(manifest, parse_intake(BODY), {"tongue": photo}))

@@ -4,7 +4,7 @@ import shap
 from scipy.special import expit
 
 from models.risk.explanation import explain
-from models.risk.question import Feature, Question
+from models.risk.model_input import Feature, ModelInput
 from resources.language import Text
 
 
@@ -17,7 +17,7 @@ def network_question(count):
         return expit(np.tanh(rows @ hidden) @ last)
 
     features = tuple(Feature(str(n), Text(str(n)), None, (n,)) for n in range(count))
-    return Question(random.normal(size=count), random.normal(size=(6, count)), features, output), output
+    return ModelInput(random.normal(size=count), random.normal(size=(6, count)), features, output), output
 
 
 def amounts(explanation):
@@ -44,5 +44,5 @@ def test_values_add_up_and_repeat_exactly(count):
 
 def test_a_group_of_columns_is_one_feature():
     features = (Feature("0", Text("a"), None, (0, 2)), Feature("1", Text("b"), None, (1,)))
-    question = Question(np.array([1.0, 2, 4]), np.zeros((1, 3)), features, None)
+    question = ModelInput(np.array([1.0, 2, 4]), np.zeros((1, 3)), features, None)
     assert amounts(explain(question, lambda rows: rows.sum(axis=1))) == [5, 2]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from models.measurements import VERSION
 from models.risk.inputs import seen_range
-from models.risk.pack import BUNDLED, Pack, Site, bundled_packs, load_pack, write_pack
+from models.risk.pack import BUNDLED, Pack, SiteSettings, bundled_packs, load_pack, write_pack
 from resources.language import UserError, chinese
 
 
@@ -63,7 +63,7 @@ def test_the_bundled_cards_are_whole_in_both_languages():
 def test_a_site_s_prevalence_scales_the_odds_and_moves_the_threshold_alike(prevalence, level):
     manifest = bundled_packs()[0].manifest
     manifest = msgspec.structs.replace(manifest, class_shares=(0.5, 0.5), thresholds={"youden": level})
-    pack = Pack(BUNDLED, manifest, Site((1 - prevalence, prevalence), "youden"))
+    pack = Pack(BUNDLED, manifest, SiteSettings((1 - prevalence, prevalence), "youden"))
     no, yes = pack.at_site(np.array([1 - level, level]))
     assert yes / no == pytest.approx(level / (1 - level) * prevalence / (1 - prevalence))
     assert pack.threshold == yes

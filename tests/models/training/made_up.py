@@ -6,12 +6,12 @@ from functools import cache, partial
 import cv2
 import numpy as np
 
+from models.intake import Intake
 from models.measurements import measure
-from models.patient import Patient
-from models.risk.question import Observation
+from models.risk.model_input import Observation
 from models.subject import SIDE, Region, Square, Subject
-from models.training.cohort import Case
-from models.training.store import digest
+from models.training.cache import digest
+from models.training.data.cohort import Case
 
 WORDS = "舌红苔黄白淡有齿痕薄厚"
 
@@ -97,7 +97,7 @@ def case(number, outcome=None, **patient):
     }
     return Case(
         f"P{number}",
-        Patient(**answers | patient),
+        Intake(**answers | patient),
         outcome or ("yes" if marked else "no"),
         {view: digest(view, number) for view in ("tongue", "face")},
         partial(observe, number, marked),

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.risk.photo import wording
-from models.training.cohort import FOLDS, classes_of, fold_of, persons, shortfall
-from models.training.examples import read_examples
-from models.training.job import Clock, Job
-from models.training.study import plan
+from models.training.data.cohort import FOLDS, classes_of, fold_of, persons, shortfall
+from models.training.data.examples import read_examples
+from models.training.data.study import plan
+from models.training.job import Job, ProgressTracker
 from resources.language import UserError, text
 from tests.models.training.made_up import MemoryStore, case, cohort, observation
 
@@ -109,7 +109,7 @@ def test_stained_refused_and_uncalibrated_photos_are_left_out():
     odd = [seen_as(40, discoloured=True), seen_as(41, calibrated=False), replace(case(42), observe=blurred)]
     study, reasons = planned([*map(seen_as, range(40)), *odd])[0], []
     examples = read_examples(
-        study, MemoryStore(), Clock("quick", id), lambda _, why: reasons.append(str(why))
+        study, MemoryStore(), ProgressTracker("quick", id), lambda _, why: reasons.append(str(why))
     )
     assert [each.patient_id for each in examples.study.cases] == [f"P{number}" for number in range(40)]
     assert [reason.split()[1] if " " in reason else reason for reason in reasons] == [

@@ -10,7 +10,7 @@ torch = pytest.importorskip("torch")
     [("largest", False, False), ("root_mean_square", False, True), ("root_mean_square", True, False)],
 )
 def test_an_export_that_opencv_answers_differently_is_refused(tmp_path, size, everywhere, passes):
-    from models.training import export
+    from models.training.networks import export
 
     error = torch.full((1, 1000), 3e-4 * everywhere)
     error[0, 0] = 3e-4

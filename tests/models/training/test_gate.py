@@ -8,8 +8,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from models.risk.pack import Input
-from models.training import nesting
-from models.training.cohort import fold_of
+from models.training.data.cohort import fold_of
+from models.training.evaluation import cross_validation
 from models.validation import statistics
 
 
@@ -27,14 +27,14 @@ def verdict(outcomes, ages, seen, learner, people=None):
         scores = (
             fitted.decision_function(seen) if isinstance(fitted, SVC) else fitted.predict_proba(seen)[:, 1]
         )
-        return {nesting.OWN: scores[:, None]}
+        return {cross_validation.OWN: scores[:, None]}
 
-    unseen = nesting.out_of_fold(examples, scores_without).predictions
+    unseen = cross_validation.out_of_fold(examples, scores_without).predictions
     figures = SimpleNamespace(
         auc=statistics.auc(outcomes, unseen.model, people),
         gain=statistics.paired_gain(outcomes, unseen.model, unseen.baseline, people),
     )
-    return nesting.gate(figures)[0], figures
+    return cross_validation.gate(figures)[0], figures
 
 
 def patients(seed, count=300):
@@ -47,7 +47,7 @@ def test_a_real_signal_passes_unless_the_final_fit_lost_it():
     outcomes = random.integers(2, size=len(ages))
     usable, figures = verdict(outcomes, ages, random.normal(outcomes)[:, None], SVC(kernel="linear"))
     assert usable and figures.auc.value == pytest.approx(0.76, abs=0.05)  # of normals one SD apart
-    assert not nesting.gate(figures, fitted_auc=0.5)[0]
+    assert not cross_validation.gate(figures, fitted_auc=0.5)[0]
 
 
 def test_shuffled_labels_are_refused_however_well_they_are_memorised():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from models.risk.photo import wording
-from models.training.job import Clock
+from models.training.job import ProgressTracker
 from tests.models.training import made_up
 
 torch = pytest.importorskip("torch")
@@ -17,7 +17,7 @@ class Stop(Exception):
 
 
 def run(store, stop_after=None, patience=20):
-    from models.training import checkpoint, loop
+    from models.training.networks import checkpoint, loop
 
     torch.manual_seed(0)
     inputs, told = torch.randn(60, 4), []
@@ -41,7 +41,7 @@ def run(store, stop_after=None, patience=20):
 
 
 def test_a_resumed_run_ends_exactly_as_an_unbroken_one(monkeypatch):
-    monkeypatch.setattr("models.training.checkpoint.INTERVAL_S", 0)
+    monkeypatch.setattr("models.training.networks.checkpoint.INTERVAL_S", 0)
     losses, weights, _ = run(made_up.MemoryStore())
     assert losses[-1] < 0.7 * losses[0]
     store = made_up.MemoryStore()
@@ -53,7 +53,7 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(monkeypatch):
 def test_time_left_follows_the_work_really_done(monkeypatch):
     now, told = [0.0], []
     monkeypatch.setattr("time.monotonic", lambda: now[0])
-    clock = Clock("full", told.append)
+    clock = ProgressTracker("full", told.append)
     clock.begin("fit", 16)
     clock.advance(8, recalled=True)
     assert told[-1].seconds_left is None and told[-1].share == pytest.approx(0.5, abs=0.03)
@@ -63,7 +63,7 @@ def test_time_left_follows_the_work_really_done(monkeypatch):
 
 
 def test_augmentation_leaves_hue_alone():
-    from models.training.augmentation import Augmentation
+    from models.training.networks.augmentation import Augmentation
 
     torch.manual_seed(0)
     rgb = torch.rand(200, 3, 1, 1).expand(-1, -1, 9, 9)
@@ -90,7 +90,7 @@ def test_the_svm_in_tensors_is_scikit_learns():
 
 
 def test_a_phrase_is_read_alike_whatever_stands_beside_it(tmp_path):
-    from models.training.encoders import load_encoder
+    from models.training.networks.encoders import load_encoder
 
     bert = load_encoder("bert", made_up.save_tiny_encoders(tmp_path)["bert"])
     tokens = [wording.tokenise(said, bert.vocabulary) for said in (["苔黄"], ["舌淡红", "苔黄"], ["苔白"])]

@@ -8,15 +8,15 @@ from functools import cache
 import numpy as np
 import pytest
 
+from app.packs.training import train_pack
 from app.report.validation import read_validation
-from app.training import train_pack
 from models.risk.assessor import RiskAssessor
-from models.risk.pack import Pack, Site, load_pack
+from models.risk.pack import Pack, SiteSettings, load_pack
 from models.risk.photo.layouts import LAYOUTS
 from models.risk.photo.model import load_model
 from models.risk.result import ORGANS
 from models.subject import SIDE, Region
-from models.training.external import evaluate_pack
+from models.training.evaluation.external import evaluate_pack
 from models.training.job import Job
 from resources.language import Language
 from tests.models.training import made_up
@@ -48,7 +48,7 @@ def trained(tmp_path_factory, encoders, store):
 
 def risk_of(pack, someone, photos=None):
     photos = photos or someone.observe(pack.manifest.views)
-    return RiskAssessor([pack]).assess(someone.patient, photos)[pack.manifest.condition]
+    return RiskAssessor([pack]).assess(someone.intake, photos)[pack.manifest.condition]
 
 
 @each_method
@@ -65,7 +65,7 @@ def test_it_learns_the_mark_and_reports_its_variants(trained, method):
 
 @each_method
 def test_the_station_scores_new_patients_and_explains_them_by_their_photos(trained, method):
-    pack = replace(trained(method), site=Site((0.8, 0.2), "youden"))
+    pack = replace(trained(method), site=SiteSettings((0.8, 0.2), "youden"))
     clear, marked = risk_of(pack, case(100)), risk_of(pack, case(101))
     assert clear.probability < 0.2 < marked.probability
     for risk in (clear, marked):
@@ -80,7 +80,7 @@ def test_the_station_scores_new_patients_and_explains_them_by_their_photos(train
 @each_method
 def test_a_result_does_not_depend_on_who_else_is_in_the_batch(trained, method):
     someone, pack = case(101), trained(method)
-    question = load_model(pack).ask(someone.patient, someone.observe(pack.manifest.views))
+    question = load_model(pack).ask(someone.intake, someone.observe(pack.manifest.views))
     together = question.predict(np.vstack([question.background, question.row]))
     assert together[-1] == pytest.approx(question.predict(question.row[None])[0], abs=1e-5)
 
@@ -107,14 +107,14 @@ def test_another_cohort_is_evaluated_on_those_whom_the_station_would_score(train
 
 
 def prepared(method, encoders, store, cases, **options):
-    from models.training.encoding import encode
-    from models.training.examples import read_examples
-    from models.training.job import Clock
-    from models.training.learner import Learner
-    from models.training.study import plan
+    from models.training.data.encoding import encode
+    from models.training.data.examples import read_examples
+    from models.training.data.study import plan
+    from models.training.fitting.learner import Learner
+    from models.training.job import ProgressTracker
 
     job = Job("mark", None, method, encoders=encoders, **options)
-    clock = Clock(job.budget, lambda progress: None)
+    clock = ProgressTracker(job.budget, lambda progress: None)
     examples = read_examples(plan(cases, job, print), store, clock, print)
     encoded = encode(examples.rows, examples.study.reading.layout, job, store, clock)
     return examples, Learner(examples, encoded, job, store, clock)
@@ -127,7 +127,7 @@ def test_the_station_gives_the_scores_that_training_saw(trained, encoders, store
     scores = prepared(method, encoders, store, cohort(), budget="quick")[1].fit((), False).scores(None)
     model = load_model(pack)
     for number in (0, 1):
-        seen = model.see(case(number).patient, case(number).observe(pack.manifest.views))
+        seen = model.see(case(number).intake, case(number).observe(pack.manifest.views))
         assert model.scores(seen) == pytest.approx(scores[number], abs=0.05)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from models.risk.question import Feature, Question
+from models.risk.model_input import Feature, ModelInput
 from models.validation.evaluation import HeldOut
 from resources.language import Text
 
@@ -34,5 +34,5 @@ def held_out(classes=("no", "yes"), rows=200, seed=0):
         sites=sites,
         colours=random.normal([60, 25, 10], 2, (rows, 3)) - np.outer(sites == "B", [5, 0, 0]),
         embedding=x,
-        questions=[Question(row, x[-8:], features, predict) for row in x[:20]],
+        questions=[ModelInput(row, x[-8:], features, predict) for row in x[:20]],
     )

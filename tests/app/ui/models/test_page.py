@@ -3,11 +3,11 @@ from datetime import date, timedelta
 import pytest
 from PySide6.QtWidgets import QDialog, QLabel, QPushButton
 
-from app.packs.order import Plan
-from app.packs.workshop import Workshop
-from app.records.clinic import create_records
-from app.records.entries import Consent, Diagnosis, Identity, Settings
-from app.records.rights import Role
+from app.packs.administration import PackAdministration
+from app.packs.protocol import TrainingPlan
+from app.records.access.rights import Role
+from app.records.entities import Consent, Diagnosis, Identity, Settings
+from app.records.records import create_records
 from app.ui.models.page import ModelsPage
 from devices.photo import read_photo
 from models.risk.assessor import RiskAssessor
@@ -43,8 +43,8 @@ def open_page(qtbot, records):
 def add_visits(records, outcomes, training=True, days_ago=0):
     photo = read_photo(FOLDER / "practice" / "tongue.jpg")
     for outcome in outcomes:
-        person = records.patients.register(Identity("王芳"), Consent(photos=True, training=training))
-        visit = records.visits.open(person.id)
+        patient = records.patients.register(Identity("王芳"), Consent(photos=True, training=training))
+        visit = records.visits.open(patient.id)
         records.visits.add_photo(visit.id, "tongue", photo)
         if outcome:
             diagnosis = Diagnosis(outcome, "ultrasound", date.today() - timedelta(days_ago))
@@ -82,8 +82,8 @@ def test_a_pack_that_failed_the_gate_offers_no_activation(qtbot, open_page, tmp_
 
 
 def test_only_an_administrator_changes_a_model(qtbot, records, open_page, tmp_path):
-    workshop = Workshop(records, RiskAssessor())
-    pack = workshop.add(clinic_pack(tmp_path / "one"))
+    administration = PackAdministration(records, RiskAssessor())
+    pack = administration.add(clinic_pack(tmp_path / "one"))
     records.accounts.add("Nurse Wu", "a long password", [Role.NURSE])
     records.seat.admit("Nurse Wu")
     page = open_page()
@@ -92,11 +92,11 @@ def test_only_an_administrator_changes_a_model(qtbot, records, open_page, tmp_pa
         "Validation report"
     ]
     for change in (
-        lambda: workshop.activate(pack, [0.9, 0.1], "youden"),
-        lambda: workshop.roll_back("fatty_liver"),
-        lambda: workshop.remove(pack),
-        lambda: workshop.add(pack.folder),
-        lambda: workshop.order(Plan("fatty_liver", "selectornet"), "en"),
+        lambda: administration.activate(pack, [0.9, 0.1], "youden"),
+        lambda: administration.roll_back("fatty_liver"),
+        lambda: administration.remove(pack),
+        lambda: administration.add(pack.folder),
+        lambda: administration.order(TrainingPlan("fatty_liver", "selectornet"), "en"),
     ):
         with pytest.raises(UserError, match="administrator"):
             change()

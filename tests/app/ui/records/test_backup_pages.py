@@ -4,17 +4,21 @@ import threading
 from pathlib import Path
 
 from app.records.backup.make import back_up
-from app.records.clinic import open_records
-from app.records.entries import Consent
-from app.ui.records.gate import Gate
-from app.ui.records.gate_sheets import Login
+from app.records.entities import Consent
+from app.records.records import open_records
+from app.ui.login.cards import Login
+from app.ui.login.page import LoginPage
 from tests.app.records.clinic import DOCTOR, NAME, NURSE, NURSE_PASSWORD, PASSWORD, found, register, signed
 from tests.app.records.mishaps import Disk, everything, everything_in, restored, rot
 from tests.app.ui.records.test_pages import Desk, desk, link, quick_passwords, say  # noqa: F401
 
 
 def test_a_check_mends_and_a_new_disk_and_a_loss_are_each_confirmed(desk, tmp_path):  # noqa: F811
-    records, page, today = desk.top.records, desk.page("settings").clinic, desk.top.workspace.today
+    records, page, today = (
+        desk.top.records,
+        desk.page("settings").clinic,
+        desk.top.workspace.today,
+    )
     visit = signed(records)
     desk.click(page.back_up)
     assert not page.new_disk.isVisible() and not page.give_up.isVisible()
@@ -38,11 +42,11 @@ def test_a_check_mends_and_a_new_disk_and_a_loss_are_each_confirmed(desk, tmp_pa
 
 
 def test_a_long_check_holds_up_neither_a_visit_nor_the_backup_on_closing(desk, tmp_path):  # noqa: F811
-    def endless(stopper):
+    def endless(cancellation):
         def step():
             begun.set()
             while True:
-                stopper.step()
+                cancellation.step()
                 threading.Event().wait(0.01)
 
         back_up(records.seat, tmp_path / "usb", step)
@@ -59,18 +63,18 @@ def test_a_long_check_holds_up_neither_a_visit_nor_the_backup_on_closing(desk, t
 
 def test_restoring_over_records_asks_for_their_administrator(qtbot, tmp_path):
     with found(tmp_path / "data")[0] as records:
-        person = register(records, training=True)
+        patient = register(records, training=True)
         back_up(records.seat, tmp_path / "old.wzb")
-        records.patients.record_consent(person.id, Consent(False))
-    front = Desk(qtbot, gate := Gate(tmp_path / "data", say))
-    front.click(link(gate, "Restore a backup"))
-    sheet = gate.sheet
+        records.patients.record_consent(patient.id, Consent(False))
+    front = Desk(qtbot, login_page := LoginPage(tmp_path / "data", say))
+    front.click(link(login_page, "Restore a backup"))
+    sheet = login_page.sheet
     sheet.source.line.setText(str(tmp_path / "old.wzb"))
     sheet.name.setText(NURSE), sheet.password.setText(NURSE_PASSWORD)
     front.enter(sheet.password)
     assert "Only an administrator of" in sheet.banner.text()
     sheet.name.setText(DOCTOR), sheet.password.setText(PASSWORD)
     front.enter(sheet.password)
-    assert isinstance(gate.sheet, Login) and "Restored the backup" in gate.sheet.banner.text()
+    assert isinstance(login_page.sheet, Login) and "Restored the backup" in login_page.sheet.banner.text()
     with open_records(tmp_path / "data", DOCTOR, PASSWORD) as records:
-        assert not records.patients.get(person.id).consent.photos
+        assert not records.patients.get(patient.id).consent.photos

@@ -8,17 +8,17 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QPushButton
 
-from app.records import keyring
 from app.records.backup.make import back_up
 from app.records.backup.restore import restore
-from app.records.clinic import open_records
-from app.records.entries import Diagnosis, State
+from app.records.entities import Diagnosis, VisitState
+from app.records.records import open_records
+from app.records.storage import keyring
 from app.ui.background import Background
-from app.ui.records.gate import Gate
-from app.ui.records.gate_sheets import KeepCode, Login
+from app.ui.login.cards import KeepCode, Login
+from app.ui.login.page import LoginPage
 from app.ui.records.signer import ask_signer
 from app.ui.window import Window
-from models.patient import Patient
+from models.intake import Intake
 from resources import FOLDER
 from resources.language import Language, UserError
 from tests.app.records.clinic import (
@@ -79,12 +79,12 @@ class Desk:
         (shown,) = [each for each in self.top.findChildren(QDialog) if each.isVisible()]
         return shown
 
-    def log_in(self, gate, name, secret):
+    def log_in(self, login_page, name, secret):
         self.settle()
-        gate.sheet.name.setCurrentText(name)
-        gate.sheet.secret.setFocus()
-        gate.sheet.secret.setText(secret)
-        self.enter(gate.sheet.secret)
+        login_page.sheet.name.setCurrentText(name)
+        login_page.sheet.secret.setFocus()
+        login_page.sheet.secret.setText(secret)
+        self.enter(login_page.sheet.secret)
 
     def page(self, key):
         self.top.workspace.show_page(key)
@@ -97,18 +97,18 @@ def desk(qtbot, tmp_path, monkeypatch, quick_passwords):
     """The whole window, with the physician, who is also the administrator, logged in."""
     (tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
-    monkeypatch.setattr("app.station.Station.warm", lambda self: None)
+    monkeypatch.setattr("app.station.station.Station.warm", lambda self: None)
     found(tmp_path / "data", backups=tmp_path / "usb")[0].close()
     made = Desk(qtbot, Window(tmp_path / "data", say))
-    made.log_in(made.top.gate, DOCTOR, PASSWORD)
+    made.log_in(made.top.login_page, DOCTOR, PASSWORD)
     qtbot.waitUntil(lambda: made.top.workspace.built, timeout=60_000)
     return made
 
 
 def test_first_start_then_a_restore_elsewhere_from_the_code_alone(qtbot, tmp_path):
-    desk, entered = Desk(qtbot, gate := Gate(tmp_path / "data", say)), []
-    gate.entered.connect(entered.append)
-    sheet = gate.sheet
+    desk, entered = Desk(qtbot, login_page := LoginPage(tmp_path / "data", say)), []
+    login_page.entered.connect(entered.append)
+    sheet = login_page.sheet
     sheet.clinic.setText("仁和"), sheet.name.setText(DOCTOR), sheet.password.first.setText(PASSWORD)
     desk.enter(sheet.clinic)
     assert "passwords differ" in sheet.banner.text()
@@ -117,46 +117,46 @@ def test_first_start_then_a_restore_elsewhere_from_the_code_alone(qtbot, tmp_pat
     assert "inside the folder" in sheet.banner.text() and not list(tmp_path.rglob("*.db"))
     sheet.backups.line.setText(str(tmp_path / "usb"))
     desk.enter(sheet.clinic)
-    assert isinstance(gate.sheet, KeepCode)
-    code = gate.sheet.code.code.text()
-    desk.click(link(gate, "Print…"))
+    assert isinstance(login_page.sheet, KeepCode)
+    code = login_page.sheet.code.code.text()
+    desk.click(link(login_page, "Print…"))
     printing = desk.dialog
     printing.printer().setOutputFileName(str(tmp_path / "code.pdf"))
     printing.done(QDialog.DialogCode.Accepted)
     assert code in "".join(PdfReader(tmp_path / "code.pdf").pages[0].extract_text().split())
-    desk.click(gate.sheet.action)
+    desk.click(login_page.sheet.action)
     assert not entered
-    gate.sheet.kept.setChecked(True)
-    desk.click(gate.sheet.action)
+    login_page.sheet.kept.setChecked(True)
+    desk.click(login_page.sheet.action)
     visit = signed(entered[0])
     back_up(entered[0].seat, tmp_path / "usb")
-    gate.shut_down()
+    login_page.shut_down()
 
-    desk = Desk(qtbot, gate := Gate(tmp_path / "elsewhere", say))
-    gate.entered.connect(entered.append)
-    desk.click(link(gate, "Restore a backup"))
-    gate.sheet.source.line.setText(str(tmp_path / "usb")), gate.sheet.code.setText(code)
-    desk.enter(gate.sheet.code)
-    assert isinstance(gate.sheet, Login) and "Restored the backup" in gate.sheet.banner.text()
-    desk.click(link(gate, "Forgotten password"))
+    desk = Desk(qtbot, login_page := LoginPage(tmp_path / "elsewhere", say))
+    login_page.entered.connect(entered.append)
+    desk.click(link(login_page, "Restore a backup"))
+    login_page.sheet.source.line.setText(str(tmp_path / "usb")), login_page.sheet.code.setText(code)
+    desk.enter(login_page.sheet.code)
+    assert isinstance(login_page.sheet, Login) and "Restored the backup" in login_page.sheet.banner.text()
+    desk.click(link(login_page, "Forgotten password"))
     for line, words in zip(
-        gate.sheet.findChildren(QLineEdit), (code, DOCTOR, *["new password"] * 2), strict=True
+        login_page.sheet.findChildren(QLineEdit), (code, DOCTOR, *["new password"] * 2), strict=True
     ):
         line.setText(words)
-    desk.enter(gate.sheet.code)
+    desk.enter(login_page.sheet.code)
     assert entered[1].reports.pdf(visit.id) == render(visit.signed)
-    gate.shut_down()
+    login_page.shut_down()
 
 
-def link(gate, words):
-    return next(each for each in gate.sheet.findChildren(QPushButton) if each.text() == words)
+def link(login_page, words):
+    return next(each for each in login_page.sheet.findChildren(QPushButton) if each.text() == words)
 
 
 def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(desk, tmp_path, caplog, capfd):
     window, today = desk.top, desk.top.workspace.today
     records, current = window.records, window.workspace.current
     register(records, "别人", "001234")
-    desk.qtbot.keyClicks(today.lists[State.SIGNED], "0")  # a scanner types wherever the cursor is
+    desk.qtbot.keyClicks(today.lists[VisitState.SIGNED], "0")  # a scanner types wherever the cursor is
     desk.qtbot.keyClicks(today.finder.line, "0123")
     desk.enter(today.finder.line)
     assert current.visit is None and today.finder.matches.current().identity.name == "别人"
@@ -167,7 +167,7 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
     assert "guardian" in form.banner.text() and not records.patients.search(NAME)
     form.identity.born.setText("1970年3月5日")
     desk.click(form.action)
-    who = current.visit.person.identity
+    who = current.visit.patient.identity
     assert (window.workspace.shown, who.name, who.record_number, who.born) == (
         "visit",
         NAME,
@@ -179,9 +179,9 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
     station.desk.import_photos(current.visit.id, [FOLDER / "practice" / "face.jpg"], "face")
     examined = station.desk.examine(current.visit.id)
     window.lock()
-    desk.log_in(window.gate, NURSE, "a wrong password")
-    assert window.currentWidget() is window.gate and "wrong" in window.gate.sheet.banner.text()
-    desk.log_in(window.gate, NURSE, NURSE_PASSWORD)
+    desk.log_in(window.login_page, NURSE, "a wrong password")
+    assert window.currentWidget() is window.login_page and "wrong" in window.login_page.sheet.banner.text()
+    desk.log_in(window.login_page, NURSE, NURSE_PASSWORD)
     assert current.visit.id == examined.visit.id
 
     def sign(signer, done, failed):
@@ -196,7 +196,7 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
     desk.type(signer.secret, "0000"), desk.click(signer.action)
     assert signer.banner.text() == "The PIN is wrong."
     desk.type(signer.secret, PIN), desk.click(signer.action)
-    assert [line.id for line in desk.page("today").lists[State.SIGNED].things] == [examined.visit.id]
+    assert [line.id for line in desk.page("today").lists[VisitState.SIGNED].things] == [examined.visit.id]
     pdf = records.reports.pdf(examined.visit.id)
     assert not readable([tmp_path], NAME, DOCTOR)
 
@@ -211,7 +211,7 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
 def test_an_emergency_says_which_of_two_namesakes_it_is(desk):
     records, today = desk.top.records, desk.top.workspace.today
     _, urgent = (records.visits.open(register(records, "刘洋", number).id) for number in ("A1", "B2"))
-    records.visits.save_inputs(urgent.id, Patient(chest_pain="unstable"))
+    records.visits.save_inputs(urgent.id, Intake(chest_pain="unstable"))
     today.refresh()
     desk.qtbot.waitUntil(lambda: "刘洋" in today.emergency.text())
     assert "B2" in today.emergency.text()
@@ -221,7 +221,7 @@ def test_today_warns_of_a_duplicate_and_an_emergency_and_closes_a_visit(desk):
     records, today = desk.top.records, desk.top.workspace.today
     known = register(records, "张伟", years=40)
     urgent = records.visits.open(register(records, "<b>急</b>").id)
-    records.visits.save_inputs(urgent.id, Patient(chest_pain="unstable"))
+    records.visits.save_inputs(urgent.id, Intake(chest_pain="unstable"))
     today.refresh()
     today.finder.line.setText("章伟")
     desk.enter(today.finder.line)
@@ -231,8 +231,8 @@ def test_today_warns_of_a_duplicate_and_an_emergency_and_closes_a_visit(desk):
     assert form.duplicates.things == [known] and form.action.text() == "Register as a different person"
     form.duplicates.point_at(0)
     desk.click(form.known)
-    assert desk.top.workspace.current.visit.person == known and not records.patients.search("章")
-    waiting = desk.page("today").lists[State.PHOTOS]
+    assert desk.top.workspace.current.visit.patient == known and not records.patients.search("章")
+    waiting = desk.page("today").lists[VisitState.PHOTOS]
     waiting.point_at(1)
     desk.click(today.close_visit), desk.click(desk.dialog.action)
     assert [line.id for line in waiting.things] == [urgent.id] and not today.open.isEnabled()
@@ -253,7 +253,7 @@ def test_a_patients_page_diagnoses_merges_moves_freezes_and_erases(desk):
     desk.dialog.finder.matches.point_at(0)
     desk.click(desk.dialog.action)
     merged = records.visits.get(visit.id)
-    assert (merged.person.id, merged.signed, set(merged.screening.views)) == (
+    assert (merged.patient.id, merged.signed, set(merged.screening.views)) == (
         kept.id,
         None,
         {"tongue", "face"},
@@ -267,16 +267,20 @@ def test_a_patients_page_diagnoses_merges_moves_freezes_and_erases(desk):
     desk.type(desk.dialog.finder.line, "ls")
     desk.dialog.finder.matches.point_at(0)
     desk.click(desk.dialog.action)
-    assert page.visits.things == [] and records.visits.get(visit.id).person == other
+    assert page.visits.things == [] and records.visits.get(visit.id).patient == other
 
     look_up("3")
     desk.click(page.buttons["freeze"])
     assert page.visits.things == [] and not page.buttons["erase"].isEnabled()
-    desk.click(page.buttons["freeze"]), desk.click(page.buttons["erase"]), desk.click(desk.dialog.action)
+    (
+        desk.click(page.buttons["freeze"]),
+        desk.click(page.buttons["erase"]),
+        desk.click(desk.dialog.action),
+    )
     assert "not this patient's record number" in desk.dialog.banner.text()
     desk.dialog.findChild(QLineEdit).setText("3")
     desk.click(desk.dialog.action)
-    assert page.person is None and records.patients.by_number("3") is None
+    assert page.patient is None and records.patients.by_number("3") is None
 
 
 def test_settings_serve_the_administrator_and_show_a_nurse_only_her_account(desk, tmp_path):
@@ -316,7 +320,7 @@ def test_settings_serve_the_administrator_and_show_a_nurse_only_her_account(desk
     desk.click(desk.dialog.action)
 
     window.lock()
-    desk.log_in(window.gate, "新护士", PASSWORD)
+    desk.log_in(window.login_page, "新护士", PASSWORD)
     desk.page("settings")
     assert page.own.isVisible() and not any(map(page.tabs.isTabVisible, range(4)))
     assert not page.accounts.banner.text()
@@ -325,5 +329,5 @@ def test_settings_serve_the_administrator_and_show_a_nurse_only_her_account(desk
         line.setText(words)
     desk.click(desk.dialog.action)
     window.lock()
-    desk.log_in(window.gate, "新护士", "9876")
+    desk.log_in(window.login_page, "新护士", "9876")
     assert window.currentWidget() is window.workspace

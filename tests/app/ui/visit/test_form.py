@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from app.ui.visit.form import PatientForm
-from models.patient import FIELDS, Patient
+from models.intake import FIELDS, Intake
 from resources.language import Language
 from tests.app.ui.driver import click, fill, until
 
@@ -15,13 +15,13 @@ def form(qtbot):
     made.show()
     made.activateWindow()
     until(made.isActiveWindow)
-    made.show_patient(Patient())
+    made.show_patient(Intake())
     return made
 
 
 def test_it_asks_every_field_and_assumes_no_answer(form):
     assert {*form.lines, *form.choices} == {name for name, field in FIELDS.items() if field.kind != "text"}
-    assert form.read() == (Patient(), {})
+    assert form.read() == (Intake(), {})
 
 
 def test_bmi_follows_each_key_in_kg_or_jin(form):
@@ -34,7 +34,7 @@ def test_bmi_follows_each_key_in_kg_or_jin(form):
 
 def test_jin_does_not_outlast_the_patient(form):
     click(form.weight_unit.buttons["斤"])
-    form.show_patient(Patient(weight_kg=65))
+    form.show_patient(Intake(weight_kg=65))
     assert form.read()[0].weight_kg == 65
 
 
@@ -51,7 +51,7 @@ def test_a_wrong_unit_is_named_once_the_field_is_left(form, name, typed, cause):
     assert not form.query.text()
     QTest.keyClick(form.lines[name], Qt.Key.Key_Return)
     assert cause in form.query.text()
-    assert form.read()[0] == Patient()
+    assert form.read()[0] == Intake()
     assert not form.check()
     assert form.lines[name].hasFocus()
 
@@ -61,8 +61,8 @@ def test_no_to_the_rest_leaves_a_yes_and_does_not_ask_a_man_about_pregnancy(form
     click(form.choices["sex"].buttons["male"])
     click(form.choices["diabetes"].buttons["yes"])
     click(form.rest_no)
-    patient, faults = form.read()
-    assert (patient.diabetes, patient.smoking, patient.pregnant, patient.chest_pain) == (
+    intake, faults = form.read()
+    assert (intake.diabetes, intake.smoking, intake.pregnant, intake.chest_pain) == (
         True,
         False,
         None,

@@ -72,7 +72,7 @@ def test_a_description_that_contradicts_the_table_is_shown_before_signing(seat):
     click(buttons["purple"])
     seat.settle()
     with pytest.raises(UserError, match="disagrees"):
-        seat.station.desk.sign(seat.current.examined, seat.current.review)
+        seat.station.analysis.sign(seat.current.examined, seat.current.review)
     dialog = try_to_sign(seat)
     assert "disagrees with the finding “Tongue body colour: purple”" in told(dialog)
     QTest.keyClick(dialog, Qt.Key.Key_Return)

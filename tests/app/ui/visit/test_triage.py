@@ -1,7 +1,7 @@
 import pytest
 
-from app.records.entries import State
-from models.patient import Patient
+from app.records.entities import VisitState
+from models.intake import Intake
 from tests.app.ui.driver import click, fill, until
 
 
@@ -34,7 +34,7 @@ def test_swapped_pressures_are_not_stored_as_a_dangerously_low_one(seat):
     visit_id = seat.open_new("Swapped")
     type_in(seat.details.form, systolic="75", diastolic="120")
     seat.settle()
-    assert not seat.visit.emergency.text() and seat.stored(visit_id).inputs == Patient()
+    assert not seat.visit.emergency.text() and seat.stored(visit_id).inputs == Intake()
 
 
 def test_angina_is_flagged_in_review_and_on_today(seat):
@@ -49,7 +49,7 @@ def test_angina_is_flagged_in_review_and_on_today(seat):
     ]
     seat.go_to("today")
     until(lambda: "Angina: Needs prompt review: typical angina" in seat.today.flagged.text())
-    waiting = seat.today.lists[State.PHOTOS].things
+    waiting = seat.today.lists[VisitState.PHOTOS].things
     urgencies = [line.triage.urgency for line in waiting]
     assert visit_id in [line.id for line in waiting] and urgencies == sorted(urgencies, reverse=True)
 
@@ -59,8 +59,8 @@ def test_no_to_the_rest_denies_nothing_that_a_returning_patient_has_said(seat):
     type_in(seat.details.form, smoking="yes", bp_medicine="yes", known_fatty_liver="yes")
     seat.settle()
     visits = seat.window.records.visits
-    visits.set_state(first.id, State.CLOSED)
-    seat.open(visits.open(first.person.id).id)
+    visits.set_state(first.id, VisitState.CLOSED)
+    seat.open(visits.open(first.patient.id).id)
     click(seat.details.form.rest_no)
     answers = seat.current.inputs
     assert answers.smoking and answers.bp_medicine and answers.known_fatty_liver and answers.hypertension

@@ -9,13 +9,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
 
-from app.desk import ExaminedVisit
-from app.records.entries import State
-from app.screening import Screener
+from app.records.entities import VisitState
+from app.screening.screener import Screener
 from app.ui.paper import a4_printer
+from app.visit.analysis import ExaminedVisit
 from models.findings.review import Review
 from models.findings.vocabulary import ITEMS
-from models.patient import Patient
+from models.intake import Intake
 from resources.language import UserError, text
 from tests.app.ui.driver import FACE, TONGUE, click, drop, fill, pdf_text, until
 
@@ -41,7 +41,7 @@ def test_an_emergency_shows_as_it_is_typed_and_tops_the_list(seat):
     fill(seat.details.form.lines["systolic"], "185")
     assert "See a physician now" in seat.visit.emergency.text()
     seat.go_to("today")
-    until(lambda: seat.today.lists[State.PHOTOS].things[0].id == visit_id)
+    until(lambda: seat.today.lists[VisitState.PHOTOS].things[0].id == visit_id)
 
 
 def test_a_wrong_answer_holds_the_step(seat):
@@ -55,10 +55,10 @@ def test_a_wrong_answer_holds_the_step(seat):
 
 def test_an_edited_input_moves_the_risk_and_its_plot(seat):
     seat.open_new("Plotted")
-    adult = Patient(50, "male", height_cm=172, weight_kg=70, waist_cm=85, hip_cm=97)
+    adult = Intake(50, "male", height_cm=172, weight_kg=70, waist_cm=85, hip_cm=97)
     shown = []
-    for patient in (adult, replace(adult, weight_kg=90, waist_cm=102)):
-        seat.current.edit_inputs(patient)
+    for intake in (adult, replace(adult, weight_kg=90, waist_cm=102)):
+        seat.current.edit_inputs(intake)
         assert seat.current.screening is None  # the old risk is not shown meanwhile
         seat.go_to("risks")
         risk, line = seat.current.screening.risks["fatty_liver"], seat.risks.plot.line.getData()[0]
@@ -218,11 +218,11 @@ def test_a_signed_visit_is_frozen_and_an_amendment_makes_a_new_version(seat):
 def test_an_amendment_is_not_signed_with_the_results_of_an_earlier_station(seat, at_once):
     visits = seat.window.records.visits
     visit_id = seat.open_new("Upgraded")
-    low = visits.save_inputs(visit_id, Patient(age_years=50, systolic_mmhg=86, diastolic_mmhg=50))
+    low = visits.save_inputs(visit_id, Intake(age_years=50, systolic_mmhg=86, diastolic_mmhg=50))
     screener = Screener()
-    reassuring = screener.conclude(Patient(age_years=50, systolic_mmhg=120, diastolic_mmhg=80), {})
-    earlier = visits.save_results(low, replace(reassuring, patient=low.inputs), {})
-    seat.current.desk.sign(ExaminedVisit(earlier), earlier.review)
+    reassuring = screener.conclude(Intake(age_years=50, systolic_mmhg=120, diastolic_mmhg=80), {})
+    earlier = visits.save_results(low, replace(reassuring, intake=low.inputs), {})
+    seat.current.analysis.sign(ExaminedVisit(earlier), earlier.review)
     seat.open(visit_id)
     seat.go_to("review")
     assert seat.current.screening == earlier.screening
@@ -241,7 +241,7 @@ def test_an_amendment_is_not_signed_with_the_results_of_an_earlier_station(seat,
 def test_a_visit_changed_elsewhere_is_not_signed_unseen(seat):
     visit_id = seat.open_new("Changed")
     seat.go_to("review")
-    seat.window.records.visits.save_inputs(visit_id, Patient(age_years=70))
+    seat.window.records.visits.save_inputs(visit_id, Intake(age_years=70))
     click(seat.review.sign)
     seat.settle()
     assert "changed meanwhile" in seat.trouble.text() and not seat.stored(visit_id).signed

@@ -1,0 +1,313 @@
+"""The nurse's round: confirm who sits there, then each view in turn, until it is saved, skipped or passed on.
+
+All calls come from one thread, which is not the window's: they check pictures and write to disk.
+"""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from datetime import date
+from enum import Enum, auto
+
+import numpy as np
+
+from app.capture.coach import Coach, Cue
+from app.capture.judged_shot import JudgedShot, judge
+from app.capture.namesakes import SecondIdentifier, second_identifier
+from app.records.entities import PreShotAnswers, Visit
+from app.records.patients.registry import require_consent
+from app.records.visits.visits import Visits
+from app.station.instrument import Instrument
+from devices.calibration import Calibration
+from devices.cameras.camera import Capture
+from devices.cameras.link import WITHDRAWN
+from devices.photo import decode_photo
+from models.quality import Inspector
+from models.subject import VIEWS, Pixels, Subject, View
+from resources.language import Text, UserError, text
+
+TRIES = 3  # then the shutter no longer fires by itself, and the best shot may be passed on
+SHOW_S = {"saved": 1.0, "refused": 2.5}  # a photo stays on the screen, time enough to read why
+DESERTED_S = 90  # with nobody in view for this long, the next to sit down may be someone else
+
+_ASK: dict[View, Text] = {
+    "tongue": text("Ask the patient to put the tongue out, flat and relaxed."),
+    "face": text("Ask the patient to close the mouth and look at the camera."),
+}
+_ASK_TO_SHOOT: dict[View, Text] = {
+    "tongue": text("Photograph the tongue with the camera's own software, within seconds of it coming out."),
+    "face": text("Photograph the face with the camera's own software, with the mouth closed."),
+}
+
+
+class Stage(Enum):
+    IDLE = auto()
+    CONFIRM = auto()
+    ARMED = auto()
+    DONE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class CaptureState:
+    """All that the page shows."""
+
+    stage: Stage = Stage.IDLE
+    visit: Visit | None = None
+    view: View | None = None
+    cue: Cue | None = None
+    picture: Pixels | None = None
+    live: bool = False
+    can_shoot: bool = False
+    can_pass_on: bool = False
+    failure: Text | None = None  # why the last shot of this view was not kept
+    uncalibrated_because: Text | None = None
+    also_ask: SecondIdentifier | None = None  # before confirming, where the name could be another's
+
+
+@dataclass(eq=False)
+class _ArmedView:
+    """The shutter is armed exactly while there is one of these."""
+
+    view: View
+    coach: Coach
+    seen_s: float  # when someone was last in front of the lens
+    request: Future[Capture] | None = None
+    failures: int = 0
+    failure: Text | None = None
+    best: JudgedShot | None = None
+    frame_number: int = 0
+    followed: Subject | None = None  # in that frame
+
+
+@dataclass(frozen=True, eq=False)
+class _Showing:
+    cue: Cue | None = None
+    picture: Pixels | None = field(default=None, repr=False)
+    until_s: float | None = None  # None for live view
+
+
+class CaptureFlow:
+    def __init__(
+        self,
+        instrument: Instrument,
+        visits: Visits,
+        inspector: Inspector,
+        calibration_in_force: Callable[[], Calibration | None],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._instrument, self._link, self._visits = instrument, instrument.link, visits
+        self._inspector, self._calibration_in_force, self._clock = inspector, calibration_in_force, clock
+        self._visit: Visit | None = None
+        self._again: View | None = None
+        self._turn: _ArmedView | None = None
+        self._showing = _Showing()
+        self._uncalibrated_because: Text | None = None
+        self._also_ask: SecondIdentifier | None = None
+
+    def begin(self, visit: Visit, again: View | None = None) -> None:
+        """Show a visit, disarmed. `again` is a view to take once more."""
+        self.end()
+        self._visit, self._again = visit, again
+        self.look_for_namesakes()
+
+    def look_for_namesakes(self) -> None:
+        """Among all of today's patients: one who has been seen may still be in the room."""
+        if self._visit:
+            others = [line.patient for line in self._visits.today()]
+            self._also_ask = second_identifier(self._visit.patient, others, date.today())
+
+    def end(self) -> None:
+        self.disarm()
+        self._visit = self._again = self._uncalibrated_because = self._also_ask = None
+
+    def disarm(self) -> None:
+        if self._turn and self._turn.request:
+            self._link.cancel(self._turn.request)
+        self._turn, self._showing = None, _Showing()
+        self._link.watch(self, False)
+
+    def answer(self, visit_id: str, answers: PreShotAnswers) -> None:
+        saved = self._visits.save_answers(visit_id, answers)
+        if self._visit and self._visit.id == visit_id:
+            self._visit = saved
+
+    def confirm(self, visit_id: str) -> None:
+        """The nurse says that the patient of this visit, whose name she has read, sits at the camera."""
+        if self._visit and self._visit.id == visit_id and self._turn is None:
+            visit = self._visit = self._visits.get(visit_id, audited=False)
+            require_consent(visit.patient, date.today(), visit.inputs.age_years)
+            self._arm()
+
+    def shoot(self) -> None:
+        if self._can_shoot() and self._turn:
+            self._link.present(self._turn.view)
+            self._turn.request = self._link.shoot()
+            self._showing = _Showing(Cue(text("Taking the photo…"), "info"), self._showing.picture)
+
+    def skip(self, visit_id: str, view: View, reason: Text) -> None:
+        if self._visit and self._visit.id == visit_id and view == self._due():
+            self._visit = self._visits.skip(self._visit.id, view, reason)
+            self._showing = _Showing()
+            self._go_on()
+
+    def pass_on(self) -> None:
+        """Leave the best of the failed shots to the physician."""
+        if self._turn and self._turn.best and self._turn.failures >= TRIES:
+            self._keep(self._turn, self._turn.best)
+
+    def step(self) -> CaptureState:
+        """Do whatever is due. Call it about as often as frames come."""
+        if turn := self._turn:
+            if turn.request and turn.request.done():
+                self._receive(turn, turn.request)
+            elif self._clock() - turn.seen_s > DESERTED_S:
+                self.disarm()
+            elif turn.request is None and self._clock() >= (self._showing.until_s or 0):
+                self._look(turn)
+            elif turn.request is None and not self._link.status.tethered:
+                turn.request = self._link.shoot()  # she may be quicker than the message
+        return self._state()
+
+    def _due(self) -> View | None:
+        if self._visit is None:
+            return None
+        settled = {*self._visit.photos, *self._visit.shooting.skipped}
+        return self._again or next(
+            (view for view in self._instrument.profile.views if view not in settled), None
+        )
+
+    def _arm(self) -> None:
+        if view := self._due():
+            self._turn = _ArmedView(view, Coach(view), self._clock())
+            self._link.present(view)
+            self._link.watch(self, True)
+
+    def _go_on(self) -> None:
+        assert self._visit
+        armed, showing, self._again = self._turn is not None, self._showing, None
+        if self._turn and self._turn.request:
+            self._link.cancel(self._turn.request)
+        self._turn = None
+        if self._due() is None:
+            self.disarm()
+            profile = self._instrument.profile
+            for view in set(VIEWS) - set(profile.views):  # so that the visit goes on to the physician
+                reason = text("Not taken with the {name}", name=profile.name)
+                self._visit = self._visits.skip(self._visit.id, view, reason)
+        elif armed:
+            self._arm()
+        self._showing = showing
+
+    def _can_shoot(self) -> bool:
+        status = self._link.status
+        saving = self._showing.cue and self._showing.cue.mood == "good" and self._showing.until_s is not None
+        return bool(self._turn and not self._turn.request and status.ready and status.tethered and not saving)
+
+    def _look(self, turn: _ArmedView) -> None:
+        status, frame = self._link.status, self._link.frame
+        if status.ready and not status.tethered:
+            turn.request = self._link.shoot()
+        elif frame is None:
+            self._showing = _Showing()
+        elif frame.number != turn.frame_number:
+            turn.frame_number = frame.number
+            try:
+                rgb = decode_photo(frame.jpeg, "live view").rgb
+            except UserError:  # torn; another follows
+                return
+            self._coach(turn, np.ascontiguousarray(np.rot90(rgb, self._instrument.choices.quarter_turns)))
+
+    def _coach(self, turn: _ArmedView, rgb: Pixels) -> None:
+        inspection = self._inspector.inspect_live(turn.view, rgb, before=turn.followed)
+        turn.followed = inspection.followed
+        if inspection.subject or any(problem.code == "wrong_view" for problem in inspection.problems):
+            turn.seen_s = self._clock()
+        cue = turn.coach.see(inspection, self._clock())
+        self._link.present("face" if turn.coach.resting else turn.view)  # the practice patient does as asked
+        self._showing = _Showing(cue, rgb)
+        if cue.steadiness >= 1 and self._instrument.choices.auto_shutter and turn.failures < TRIES:
+            self.shoot()
+
+    def _receive(self, turn: _ArmedView, request: Future[Capture]) -> None:
+        turn.request, turn.seen_s = None, self._clock()
+        turn.coach.start_again()
+        self._showing = _Showing()
+        if isinstance(error := request.exception(), UserError):
+            if error.message != WITHDRAWN and self._link.status.tethered:
+                self._refuse(turn, error.message)
+            return
+        capture = request.result()
+        try:
+            self._weigh(turn, capture)
+        except Exception as error:  # neither judged nor stored, so it must not be dropped
+            self._link.strays.append(capture)
+            turn.failures = max(turn.failures, TRIES - 1)
+            if not isinstance(error, UserError):
+                raise
+            self._refuse(turn, error.message)
+        else:
+            capture.release()
+
+    def _weigh(self, turn: _ArmedView, capture: Capture) -> None:
+        photo = decode_photo(capture.data, capture.name)
+        profile, calibration = self._instrument.profile, self._calibration_in_force()
+        attempt = judge(photo, turn.view, profile, self._inspector, calibration)
+        self._instrument.learn_mounting(photo)
+        if attempt.objection is None:
+            self._keep(turn, attempt)
+            self._instrument.learn_protocol(photo)
+            return
+        if turn.best is None or attempt.merit >= turn.best.merit:
+            turn.best = attempt
+        if attempt.deviations and self._link.status.tethered:
+            self._link.reconnect()  # applies the protocol again
+        self._refuse(turn, attempt.objection, photo.rgb)
+
+    def _refuse(self, turn: _ArmedView, why: Text, picture: Pixels | None = None) -> None:
+        turn.failures += 1
+        turn.failure = text("Not saved. {why}", why=why)
+        self._showing = _Showing(Cue(turn.failure, "danger"), picture, self._clock() + SHOW_S["refused"])
+
+    def _keep(self, turn: _ArmedView, attempt: JudgedShot) -> None:
+        assert self._visit
+        passed_on = attempt.objection is not None
+        self._visit = self._visits.add_photo(
+            self._visit.id, turn.view, attempt.photo, attempt.calibration, passed_on
+        )
+        self._uncalibrated_because = attempt.uncalibrated_because
+        saved = text("Tongue photo saved.") if turn.view == "tongue" else text("Face photo saved.")
+        self._showing = _Showing(Cue(saved, "good"), attempt.photo.rgb, self._clock() + SHOW_S["saved"])
+        self._go_on()
+
+    def _state(self) -> CaptureState:
+        turn, showing, view = self._turn, self._showing, self._due()
+        if turn is None:
+            stage = Stage.IDLE if self._visit is None else Stage.CONFIRM if view else Stage.DONE
+            picture = showing.picture if stage is Stage.DONE else None
+            return CaptureState(
+                stage,
+                self._visit,
+                view,
+                None,
+                picture,
+                uncalibrated_because=self._uncalibrated_because,
+                also_ask=self._also_ask if stage is Stage.CONFIRM else None,
+            )
+        status = self._link.status
+        held = self._clock() < (showing.until_s or 0)
+        cue = showing.cue if held or showing.until_s is None else None
+        if status.trouble and not held:
+            cue = Cue(status.trouble, "danger")
+        return CaptureState(
+            Stage.ARMED,
+            self._visit,
+            turn.view,
+            cue or Cue((_ASK if status.tethered else _ASK_TO_SHOOT)[turn.view], "info"),
+            showing.picture,
+            live=showing.until_s is None,
+            can_shoot=self._can_shoot(),
+            can_pass_on=turn.best is not None and turn.failures >= TRIES,
+            failure=turn.failure,
+            uncalibrated_because=self._uncalibrated_because,
+        )

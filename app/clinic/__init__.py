@@ -1,0 +1,1 @@
+"""What belongs to the whole clinic: its records, its model packs and its grades."""

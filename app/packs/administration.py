@@ -1,0 +1,141 @@
+"""What the Models page shows and does, with the rights and the audit of the records. It knows no Qt."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.packs import practice
+from app.packs.library import History, PackLibrary
+from app.packs.protocol import TrainingPlan, TrainingRequest
+from app.records.access.rights import Right
+from app.records.records import Records
+from app.records.visits.cohort import CohortCounts
+from models.risk.assessor import RiskAssessor
+from models.risk.pack import Pack, bundled_packs, load_pack
+from models.risk.photo.layouts import LAYOUTS, METHOD_OF
+from models.risk.result import CONDITIONS, PRACTICE
+from models.training.data.cohort import classes_of, shortfall
+from models.validation.figures import Evaluation
+from resources.extra import missing_extra
+from resources.language import Code, Language, Text, UserError
+
+
+@dataclass(frozen=True)
+class ConditionStatus:
+    """Where one condition stands."""
+
+    condition: str
+    bundled: Pack | None
+    packs: list[Pack]  # the clinic's, the latest attempt first
+    history: History
+    active: Pack | None
+    refused: Text | None  # why the activated pack does not run
+    cohort: CohortCounts | None  # None for an outcome that the records do not hold
+
+
+class PackAdministration:
+    def __init__(self, records: Records, assessor: RiskAssessor) -> None:
+        self._records, self._assessor = records, assessor
+        self._library = PackLibrary(records.folder.absolute(), records.practice)
+
+    @property
+    def may_change(self) -> bool:
+        return self._records.seat.may(Right.ADMINISTER)
+
+    def standings(self) -> dict[str, ConditionStatus]:
+        packs, (active, refused) = self._library.packs(), self._library.active()
+        bundled = {pack.manifest.condition: pack for pack in bundled_packs()}
+        first = [PRACTICE] if self._records.practice else []
+        return {
+            condition: ConditionStatus(
+                condition,
+                bundled.get(condition),
+                [pack for pack in packs if pack.manifest.condition == condition],
+                self._library.history(condition),
+                next((pack for pack in active if pack.manifest.condition == condition), None),
+                refused.get(condition),
+                self._counts(condition, usual_method(condition))
+                if condition in (*first, *CONDITIONS)
+                else None,
+            )
+            for condition in dict.fromkeys(
+                (*first, *CONDITIONS, *(p.manifest.condition for p in packs), *refused)
+            )
+        }
+
+    def _counts(self, condition: str, method: str) -> CohortCounts:
+        if condition == PRACTICE:
+            return CohortCounts(practice.OUTCOMES, 0, 0)
+        counts = self._records.cohort.counts(condition, LAYOUTS[method].views)
+        every = {label: counts.by_outcome.get(label, 0) for label in classes_of(condition, ())}
+        return CohortCounts(every, counts.unlabelled, counts.without_consent)
+
+    def order(self, plan: TrainingPlan, language: Code) -> TrainingRequest:
+        """Everything that a training process needs. What would stop it is said now, not in an hour."""
+        records, condition = self._records, plan.condition
+        records.seat.require(Right.ADMINISTER)
+        if obstacle := missing_extra() or shortfall(self._counts(condition, plan.method).by_outcome):
+            raise UserError(obstacle)
+        records.audit.note_models_changed(f"train {condition} {plan.method}")
+        visits = (
+            [] if condition == PRACTICE else records.cohort.labelled(condition, LAYOUTS[plan.method].views)
+        )
+        attempt = self._library.history(condition).attempts + 1
+        order = TrainingRequest(plan, visits, records.cohort.cache(), attempt, records.practice, language)
+        shutil.rmtree(order.out, ignore_errors=True)
+        return order
+
+    def collect(self, order: TrainingRequest) -> Pack:
+        """File a finished run's pack. It needs no right: the station may have locked meanwhile."""
+        pack = self._library.add(order.out)
+        shutil.rmtree(order.out)
+        return pack
+
+    def add(self, folder: Path) -> Pack:
+        self._records.seat.require(Right.ADMINISTER)
+        pack = self._library.add(folder)
+        self._changed(f"add {pack.manifest.id}")
+        return pack
+
+    def activate(self, pack: Pack, prevalence: Sequence[float], threshold: str | None) -> None:
+        account = self._records.seat.require(Right.ADMINISTER)
+        self._library.activate(pack.manifest.id, prevalence, threshold, account.name)
+        shares = "/".join(f"{share:.1%}" for share in prevalence)
+        self._changed(f"activate {pack.manifest.id} {shares} {threshold or ''}")
+
+    def roll_back(self, condition: str) -> None:
+        self._records.seat.require(Right.ADMINISTER)
+        self._library.roll_back(condition)
+        self._changed(f"roll back {condition}")
+
+    def remove(self, pack: Pack) -> None:
+        self._records.seat.require(Right.ADMINISTER)
+        self._library.remove(pack)
+        self._records.audit.note_models_changed(f"remove {pack.manifest.id}")
+
+    def _changed(self, detail: str) -> None:
+        try:
+            self._records.audit.note_models_changed(detail)
+        finally:
+            self._library.equip(self._assessor)
+        self._assessor.warm()
+
+
+def usual_method(condition: str) -> str:
+    return practice.METHOD if condition == PRACTICE else METHOD_OF[condition]
+
+
+def evaluation_of(pack: Pack) -> Evaluation:
+    from app.report.validation import read_validation
+
+    return read_validation(load_pack(pack.folder).folder)
+
+
+def report_of(pack: Pack, say: Language) -> bytes:
+    """Written afresh, so that it is in this reader's language."""
+    from app.report.validation import validation_pdf
+
+    manifest = pack.manifest
+    verdict = manifest.validation.reason or manifest.title
+    return validation_pdf(evaluation_of(pack), manifest.title, verdict, say, manifest.practice)

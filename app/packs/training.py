@@ -1,0 +1,103 @@
+"""From cases to a sealed pack with its validation report. The command and the Models page both call this."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from app.packs.library import LEDGER
+from app.report.fonts import main_font
+from app.screening.result import Shot
+from app.screening.screener import Screener
+from models.risk.model_input import Photos
+from models.risk.pack import MANIFEST, Pack, read_manifest, write_pack
+from models.risk.photo.layouts import LAYOUTS
+from models.subject import View
+from models.training.cache import RunCache
+from models.training.data.cohort import Case
+from models.training.data.study import LeaveOut, plan
+from models.training.job import Job, Progress
+from resources.extra import require_extra
+from resources.files import is_vacant, make_folder, require_writable, unwritable
+from resources.language import Language, UserError, text
+from resources.scratch import scratch_folder
+
+
+def observer(
+    screener: Screener, shots: Mapping[View, Callable[[], Shot]]
+) -> Callable[[Sequence[View]], Photos]:
+    """A case's `observe`: its photos, through the very code that screens them."""
+
+    def observe(views: Sequence[View]) -> Photos:
+        photos = {}
+        for view in views:
+            examined = screener.examine(view, shots[view]())
+            if (seen := examined.observation()) is None:
+                raise UserError(examined.result.problems[0].advice)
+            photos[view] = seen
+        return photos
+
+    return observe
+
+
+def train_pack(
+    cases: Sequence[Case],
+    job: Job,
+    store: RunCache,
+    say: Language,
+    progress: Callable[[Progress], None],
+    leave_out: LeaveOut = lambda case, reason: None,
+) -> Pack:
+    """The pack is written whether or not it passes the gate; its manifest says which.
+
+    To stop a run, end its process. Called again with the same store, it goes on from where it was.
+    """
+    require_room(job.out)
+    study = plan(cases, job, leave_out)
+    require_extra()
+    main_font()  # the report is written last, and a missing font must not waste the run
+    from app.report.validation import write_validation
+    from models.training.run import train  # torch takes seconds to import, so a small cohort is refused first
+
+    try:
+        make_folder(job.out.parent)
+        with scratch_folder(job.out.parent) as scratch:
+            (draft := scratch / "new").mkdir()
+            manifest, evaluation = train(study, job, store, draft, progress, leave_out)
+            assert manifest.validation.reason
+            write_validation(draft, evaluation, manifest.title, manifest.validation.reason, say, job.practice)
+            sealed = write_pack(draft, manifest)
+            require_room(job.out)
+            if job.out.exists():
+                job.out.rename(scratch / "old")
+            draft.rename(job.out)
+    except OSError as error:
+        raise unwritable(job.out, error) from None
+    return Pack(job.out, sealed.manifest)
+
+
+def require_room(out: Path) -> None:
+    """Only an earlier trained pack is ever replaced, and only if nothing in it was added or changed."""
+    require_writable(out.parent)
+    try:
+        if is_vacant(out) or _is_trained_pack(out):
+            return
+    except OSError as error:
+        raise unwritable(out, error) from None
+    raise UserError(
+        text("{path} holds other files than a model pack's, and would be replaced.", path=str(out))
+    )
+
+
+def _is_trained_pack(folder: Path) -> bool:
+    """Not a bundled pack, nor the copy in a station's library, which may be the one in force."""
+    try:
+        manifest = read_manifest(folder)
+    except UserError:
+        return False
+    if manifest.method not in LAYOUTS or (folder.name == manifest.id and (folder.parent / LEDGER).exists()):
+        return False
+    return all(
+        file.is_file() and manifest.files.get(file.name) == hashlib.sha256(file.read_bytes()).hexdigest()
+        for file in folder.iterdir()
+        if file.name != MANIFEST
+    )

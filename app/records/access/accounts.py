@@ -1,0 +1,130 @@
+"""Accounts, their passwords and PINs, and the recovery code.
+
+An account works only when it has both a slot in the keyring and an active row. Each change orders its
+two writes so that a crash between them locks nobody out and lets nobody in.
+"""
+
+from collections.abc import Collection
+
+import sqlalchemy as sql
+
+from app.records.access.rights import Account, Right, Role, check_pin_form
+from app.records.access.session import Seat, Transaction, as_account, pin_hash
+from app.records.storage.keyring import Keyring, folded, new_recovery_code, wrong_recovery_code
+from app.records.storage.schema import accounts
+from app.records.storage.spare_keyring import save_keyring, sound_keyring
+from models.intake import one_line
+from resources.language import UserError, text
+
+
+class Accounts:
+    def __init__(self, seat: Seat) -> None:
+        self._seat, self._store = seat, seat.store
+
+    def all(self) -> list[Account]:
+        with self._seat.read(Right.ADMINISTER) as connection:
+            return [as_account(row) for row in connection.execute(accounts.select().order_by("name"))]
+
+    def add(self, name: str, password: str, roles: Collection[Role], pin: str = "") -> Account:
+        with self._seat.change(Right.ADMINISTER) as change:
+            account = insert_account(change, name, roles)
+            if pin:
+                write_pin(change, account.name, pin)
+            self._write_password(change, account.name, password)
+        return account
+
+    def set_roles(self, name: str, roles: Collection[Role]) -> None:
+        with self._seat.change(Right.ADMINISTER) as change:
+            _update(change, name, roles=_stored(roles))
+            change.log("account", detail="\t".join((name, *roles)))
+        self._seat.refresh()
+
+    def disable(self, name: str) -> None:
+        """The name stays, for the audit trail. Setting a new password enables the account again."""
+        with self._store.writing:
+            with self._seat.change(Right.ADMINISTER) as change:
+                if folded(name) == folded(change.account.name):
+                    raise UserError(text("You cannot disable your own account."))
+                _update(change, name, active=False, pin_hash=None)
+                change.log("disabled", detail=name)
+            self._save(sound_keyring(self._store).without(name))
+
+    def reset_password(self, name: str, password: str) -> None:
+        with self._seat.change(Right.ADMINISTER) as change:
+            _update(change, name, active=True, pin_hash=None)
+            self._write_password(change, name, password)
+        self._seat.refresh()
+
+    def change_own(self, password: str, new_password: str | None = None, new_pin: str | None = None) -> None:
+        name = self._seat.check_password(self._seat.require(Right.CARE).name, password).name
+        with self._seat.change() as change:
+            if new_pin is not None:
+                write_pin(change, name, new_pin)
+            if new_password is not None:
+                self._write_password(change, name, new_password)
+        self._seat.refresh()
+
+    def recover(self, recovery_code: str, name: str, new_password: str) -> Account:
+        """Set a forgotten password, and log in. A name that has no account becomes an administrator."""
+        if sound_keyring(self._store).recover(recovery_code) is None:
+            raise wrong_recovery_code()
+        with self._seat.change_as(Account(name, frozenset())) as change:
+            if _exists(change, name):
+                _update(change, name, active=True, pin_hash=None)
+            else:
+                insert_account(change, name, {Role.ADMINISTRATOR})
+            change.log("recovery")
+            self._write_password(change, name, new_password)
+        return self._seat.admit(name)
+
+    def renew_recovery_code(self) -> str:
+        """The old code stops working here, and still opens the backups made before now."""
+        code = new_recovery_code()
+        with self._store.writing:
+            with self._seat.change(Right.ADMINISTER) as change:
+                change.log("recovery_code")
+            self._save(sound_keyring(self._store).with_recovery_code(self._store.key, code))
+        return code
+
+    def _write_password(self, change: Transaction, name: str, password: str) -> None:
+        change.log("password", detail=name)
+        keyring = sound_keyring(self._store).with_password(self._store.key, name, password)
+        save_keyring(self._store, change.sql, keyring)
+
+    def _save(self, keyring: Keyring) -> None:
+        with self._store.write() as connection:
+            save_keyring(self._store, connection, keyring)
+
+
+def write_pin(change: Transaction, name: str, pin: str) -> None:
+    check_pin_form(pin)
+    _update(change, name, pin_hash=pin_hash(change.store.key, name, pin), pin_misses=0)
+    change.log("password", detail=f"{name}\tPIN")
+
+
+def insert_account(change: Transaction, name: str, roles: Collection[Role]) -> Account:
+    name = one_line(name, text("Name"), required=True)
+    if _exists(change, name):
+        raise UserError(text("There is already an account called {name}.", name=name))
+    row = {"folded_name": folded(name), "name": name, "roles": _stored(roles), "active": True}
+    change.sql.execute(accounts.insert(), {**row, "pin_misses": 0})
+    change.log("account", detail="\t".join((name, *roles)))
+    return Account(name, frozenset(roles))
+
+
+def _stored(roles: Collection[Role]) -> str:
+    if not roles:
+        raise UserError(text("An account needs at least one role."))
+    return " ".join(sorted(roles))
+
+
+def _exists(change: Transaction, name: str) -> bool:
+    return change.sql.execute(accounts.select().filter_by(folded_name=folded(name))).first() is not None
+
+
+def _update(change: Transaction, name: str, **values: object) -> None:
+    if not change.sql.execute(accounts.update().filter_by(folded_name=folded(name)), values).rowcount:
+        raise UserError(text("There is no account called {name}.", name=name))
+    administrators = accounts.c.active & accounts.c.roles.contains(Role.ADMINISTRATOR.value)
+    if not change.sql.scalar(sql.select(sql.func.count()).where(administrators)):
+        raise UserError(text("The clinic needs at least one administrator."))

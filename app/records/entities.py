@@ -1,0 +1,174 @@
+"""What the records hold, as plain values. Light to import: no database comes with it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from models.intake import FIELDS, Intake, Sex
+from models.triage import Triage
+from resources.language import Text, text
+
+if TYPE_CHECKING:
+    from app.records.visits.stored_photo import StoredPhoto
+    from app.screening.result import Screening
+    from models.findings.review import Review
+
+PhotoKind: TypeAlias = Literal["tongue", "face", "veins"]
+
+GUARDIAN_BELOW_YEARS = 14  # PIPL article 31
+_YEAR = timedelta(days=365.25)
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    record_number: str = ""  # the station gives one if the clinic has none
+    sex: Sex | None = None
+    born: date | None = None
+    born_exact: bool = True  # False where only an age was given
+    phone: str = ""
+
+    def age_on(self, day: date) -> int | None:
+        if self.born is None:
+            return None
+        return day.year - self.born.year - ((day.month, day.day) < (self.born.month, self.born.day))
+
+    def aged(self, years: float, day: date) -> Identity:
+        """Born in the middle of the year of birthdays that this age allows."""
+        return replace(self, born=day - (int(years) + 0.5) * _YEAR, born_exact=False)
+
+    def needs_guardian(self, day: date) -> bool:
+        age = self.age_on(day)
+        return age is not None and age < GUARDIAN_BELOW_YEARS
+
+    def summary(self, day: date) -> Text:
+        """Name, sex, age and record number: what tells one patient from another on every screen."""
+        line = text("{words}", words=self.name)
+        for field_name, answer in (("sex", self.sex), ("age", self.age_on(day))):
+            if answer is not None:
+                line = text("{first} · {second}", first=line, second=FIELDS[field_name].show(answer))
+        return text("{parts} · No. {number}", parts=line, number=self.record_number)
+
+
+@dataclass(frozen=True)
+class Consent:
+    photos: bool = False
+    training: bool = False
+    guardian: str = ""  # who gave it for a child
+    at: datetime | None = None
+    recorded_by: str = ""
+
+
+@dataclass(frozen=True)
+class Patient:
+    """A registered patient. What is measured or asked at a visit is a `Intake`."""
+
+    id: str
+    identity: Identity
+    consent: Consent
+    frozen: bool  # kept as the law requires; not shown, changed, exported in bulk or trained on
+
+
+class VisitState(StrEnum):
+    PHOTOS = "photos"
+    REVIEW = "review"
+    SIGNED = "signed"
+    CLOSED = "closed"  # the patient left, or the visit was opened by mistake
+    IMPORTED = "imported"
+
+
+STATE_NAMES = {
+    VisitState.PHOTOS: text("Waiting for photos"),
+    VisitState.REVIEW: text("Waiting for review"),
+    VisitState.SIGNED: text("Signed"),
+    VisitState.CLOSED: text("Closed unsigned"),
+    VisitState.IMPORTED: text("Imported"),
+}
+
+
+@dataclass(frozen=True)
+class PreShotAnswers:
+    """What the nurse asked and skipped. None is "not asked"."""
+
+    hours_since_meal: float | None = None
+    stained: bool | None = None
+    scraped: bool | None = None
+    make_up: bool | None = None
+    skipped: dict[PhotoKind, Text] = field(default_factory=dict)  # with the reason
+
+    def discoloured(self, view: PhotoKind) -> bool:
+        return bool(self.make_up if view == "face" else self.stained)
+
+
+@dataclass(frozen=True)
+class SignedReport:
+    version: int
+    signed_by: str
+    signed_at: datetime
+    superseded_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """What a reference test showed, for training."""
+
+    value: str  # "yes" or "no"; for the organ, its group
+    source: str  # such as "ultrasound"
+    day: date
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A visit as it was when read. Signing, or saving results, is refused if it has changed since."""
+
+    id: str
+    patient: Patient
+    opened_at: datetime
+    state: VisitState
+    inputs: Intake
+    shooting: PreShotAnswers
+    review: Review
+    photos: dict[PhotoKind, StoredPhoto]
+    screening: Screening | None  # None until computed, and again after any change to what it rests on
+    reports: tuple[SignedReport, ...]  # oldest first
+    diagnoses: dict[str, Diagnosis]  # by condition
+    revision: int
+    inputs_revision: int
+
+    @property
+    def photo_sums(self) -> dict[str, str]:
+        return {view: photo.file.sha256 for view, photo in self.photos.items()}
+
+    @property
+    def signed(self) -> SignedReport | None:
+        """The report in force."""
+        return self.reports[-1] if self.reports and not self.reports[-1].superseded_at else None
+
+
+@dataclass(frozen=True)
+class VisitSummary:
+    """A row of today's list, or of a patient's visits."""
+
+    id: str
+    patient: Patient
+    opened_at: datetime
+    state: VisitState
+    triage: Triage
+
+
+@dataclass(frozen=True)
+class TrayPhoto:
+    id: str
+    name: str
+    stored_at: datetime
+
+
+@dataclass(frozen=True)
+class Settings:
+    clinic_name: str
+    clinic_details: str = ""  # address and telephone, under the name on a report
+    backup_folder: str = ""
+    idle_minutes: int = 10

@@ -1,0 +1,1 @@
+"""Putting the records right: merging, moving, freezing, erasing and verifying."""

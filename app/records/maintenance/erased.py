@@ -1,0 +1,125 @@
+"""Recognising an erased patient in a table, by keyed marks from which nothing about them can be read.
+
+A mark stands for one or two traits of a row. So whichever cell is corrected, some mark still fits.
+"""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+from itertools import product
+
+import msgspec
+import sqlalchemy as sql
+
+from app.records.entities import Patient
+from app.records.storage.erasure import LEDGER, MARK_LENGTH, add_to_ledger, erased_ids
+from app.records.storage.keyring import folded
+from app.records.storage.schema import imported_rows, record_numbers, visits
+from app.records.storage.store import Store
+from app.records.visits.row_facts import RowFacts, known_name, mark
+from app.records.visits.rows import load_visit, visit_ids
+from resources.language import UserError, text
+
+# It is the erased patient.
+_CERTAIN = ("number name", "number photo", "name photo", "number answers", "name answers")
+# It may be someone else.
+_LIKELY = ("number", "name day", "name born", "name phone", "photo day", "photo answers")
+# These count only in a row that has no record number, or no name, to show that it is someone else's.
+_UNNUMBERED, _HALF_KNOWN, _UNKNOWN = ("name",), ("day answers",), ("photo",)
+# The number has been given out again, perhaps to the same patient. Only the old visits stay out.
+_OLD_VISIT = ("number photo", "number answers", "number day")
+_EVERY = {*_CERTAIN, *_LIKELY, *_UNNUMBERED, *_HALF_KNOWN, *_UNKNOWN, *_OLD_VISIT}
+_MISTYPED_YEARS = 20
+
+
+def marks_of(store: Store, connection: sql.Connection, patient: Patient) -> set[str]:
+    """Of the patient as the station knows them, and as the imported tables did."""
+    who, born = patient.identity, patient.identity.born if patient.identity.born_exact else None
+    numbers = connection.scalars(sql.select(record_numbers.c.folded_number).filter_by(patient_id=patient.id))
+    entries = [RowFacts(number, known_name(who), date.min, born=born, phone=who.phone) for number in numbers]
+    entries += [
+        RowFacts.of_visit(load_visit(store, connection, it)) for it in visit_ids(connection, patient.id)
+    ]
+    rows = sql.select(imported_rows.c.json).join(visits).where(visits.c.patient_id == patient.id)
+    entries += [msgspec.json.decode(json, type=RowFacts) for json in connection.scalars(rows)]
+    keys = connection.scalars(sql.select(visits.c.import_key).filter_by(patient_id=patient.id))
+    return {*filter(None, keys), *(each for entry in entries for each in _marks(store, entry, _EVERY))}
+
+
+class ErasedPatients:
+    def __init__(self, store: Store) -> None:
+        self._store, self._size, self._has_first_keys = store, 0, False
+        self._ledger: set[str] = set()
+
+    def had_row(self, entry: RowFacts) -> bool:
+        """This very row was erased, perhaps while the import was running."""
+        path = self._store.folder / LEDGER
+        if path.exists() and (size := path.stat().st_size) != self._size:
+            self._size, self._ledger = size, erased_ids(self._store.folder)
+            self._has_first_keys = any(len(each) > MARK_LENGTH for each in self._ledger)
+        return entry.key(self._store.key) in self._ledger
+
+    def includes(self, entry: RowFacts, registered: bool, places: int) -> bool:
+        """Raises where the row may be someone else's.
+
+        `registered` says that a patient holds its record number; `places` is as in `RowFacts.first_key`.
+        """
+        if self.had_row(entry):
+            return True
+        if not self._ledger:
+            return False
+        if self._fits(entry, _OLD_VISIT if registered else _CERTAIN):
+            return True
+        likely = [*_LIKELY, *(() if entry.number else _UNNUMBERED)]
+        likely += () if entry.number and entry.name else _HALF_KNOWN
+        likely += () if entry.number or entry.name else _UNKNOWN
+        if self._has_first_key(entry, [entry.written_day], places):
+            if not registered:  # so that the patient's other rows are known too
+                with self._store.writing:
+                    add_to_ledger(self._store.folder, _marks(self._store, entry, ["number"]))
+            return True
+        if not registered and (
+            self._fits(entry, likely) or self._has_first_key(entry, _mistaken_for(entry.day), 1)
+        ):
+            raise UserError(
+                text(
+                    "It resembles the row of a patient who was erased. If this is someone else, give "
+                    "them another record number, or register them at the station first."
+                )
+            )
+        return False
+
+    def _fits(self, entry: RowFacts, kinds: Iterable[str]) -> bool:
+        return not self._ledger.isdisjoint(_marks(self._store, entry, kinds))
+
+    def _has_first_key(self, entry: RowFacts, days: Iterable[date | None], places: int) -> bool:
+        return self._has_first_keys and any(
+            entry.first_key(self._store.key, day, place) in self._ledger
+            for day in days
+            for place in range(places)
+        )
+
+
+def _marks(store: Store, entry: RowFacts, kinds: Iterable[str]) -> set[str]:
+    traits: dict[str, Iterable[object]] = {
+        "number": [folded(entry.number)],
+        "name": [folded(entry.name)],
+        "born": [entry.born],
+        "phone": [folded(entry.phone)],
+        "day": [entry.written_day],
+        "answers": [entry.measured and entry.answers],
+        "photo": entry.photos.values(),
+    }
+    return {
+        mark(store.key, kind, *values)
+        for kind in kinds
+        for values in product(*(traits[trait] for trait in kind.split()))
+        if all(values)
+    }
+
+
+def _mistaken_for(day: date) -> Iterable[date | None]:
+    """An erasure under schema 0001 left only a key that includes the date, so each likely one is tried."""
+    yield None
+    yield from (day + timedelta(days) for days in range(-366, 367))
+    for year in range(day.year - _MISTYPED_YEARS, day.year + _MISTYPED_YEARS):
+        yield date(year, day.month, 1) + timedelta(day.day - 1)

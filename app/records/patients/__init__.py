@@ -1,0 +1,1 @@
+"""Registering and finding patients, and their consent."""

@@ -1,0 +1,157 @@
+"""The store's key, wrapped once for each password and once for the recovery code. It holds no name."""
+
+import hashlib
+import os
+import secrets
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from app.records.storage.faults import DamagedStore, disk_faults
+from app.records.storage.location import KEYS, has_records
+from app.records.storage.sealed import digest, seal, subkey, unseal, write_durably
+from resources.language import UserError, text
+
+VERSION = 1
+SCRYPT_COST = 2**16  # with r=8 and p=2, one of OWASP's equivalent settings; 64 MB for each guess
+SHORTEST_PASSWORD = 8
+
+_CODE_LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: none is mistaken for another on paper
+_CODE_LENGTH = 28  # 140 bits, beyond guessing, so it needs no slow hash
+_MISREADINGS = str.maketrans("OIL", "011", "- ")
+
+
+@dataclass(frozen=True)
+class Slot:
+    salt: bytes
+    cost: int
+    wrapped: bytes
+
+
+@dataclass(frozen=True)
+class Keyring:
+    version: int
+    store_id: str
+    recovery: bytes
+    slots: dict[str, Slot]  # by a hash of the account's name
+    # A password that still works says nothing of the other slots. Empty until the keyring is first saved.
+    checksum: str = ""
+
+    @classmethod
+    def new(cls, key: bytes, recovery_code: str) -> "Keyring":
+        return cls(VERSION, secrets.token_hex(8), b"", {}).with_recovery_code(key, recovery_code)
+
+    @property
+    def damaged(self) -> bool:
+        return bool(self.checksum) and self != self.summed()
+
+    @property
+    def newer(self) -> bool:
+        """Than this program. The checksum tells a later version from a rotten digit."""
+        return self.version > VERSION and self.checksum != self.summed().checksum
+
+    def summed(self) -> "Keyring":
+        bare = replace(self, version=VERSION, checksum="", slots=dict(sorted(self.slots.items())))
+        return replace(bare, checksum=digest(msgspec.json.encode(bare)))
+
+    def same_store(self, other: "Keyring") -> bool:
+        """Even if one of them is damaged."""
+        return self.store_id == other.store_id or bool(self.slots.keys() & other.slots.keys())
+
+    def with_recovery_code(self, key: bytes, code: str) -> "Keyring":
+        return replace(self, recovery=seal(self._code_key(code), key))
+
+    def with_password(self, key: bytes, name: str, password: str) -> "Keyring":
+        if len(password) < SHORTEST_PASSWORD:
+            raise UserError(text("A password needs at least {count} characters.", count=SHORTEST_PASSWORD))
+        salt = os.urandom(16)
+        slot = Slot(salt, SCRYPT_COST, seal(_stretch(password, salt, SCRYPT_COST), key))
+        return replace(self, slots={**self.slots, self._tag(name): slot})
+
+    def without(self, name: str) -> "Keyring":
+        return replace(self, slots={tag: slot for tag, slot in self.slots.items() if tag != self._tag(name)})
+
+    def with_slot_of(self, other: "Keyring", name: str) -> "Keyring":
+        slot = other.slots.get(self._tag(name))
+        return replace(self, slots={**self.slots, self._tag(name): slot}) if slot else self.without(name)
+
+    def unlock(self, name: str, password: str) -> bytes:
+        slot = self.slots.get(self._tag(name))
+        try:
+            key = slot and unseal(_stretch(password, slot.salt, slot.cost), slot.wrapped)
+        except (ValueError, TypeError):  # a cost that has rotted
+            key = None
+        if not key:
+            raise wrong_password()
+        return key
+
+    def recover(self, code: str) -> bytes | None:
+        return unseal(self._code_key(code), self.recovery)
+
+    def save(self, folder: Path) -> None:
+        write_durably(folder / KEYS, msgspec.json.encode(self.summed()))
+
+    def _tag(self, name: str) -> str:
+        return subkey(self.store_id.encode(), folded(name)).hex()
+
+    def _code_key(self, code: str) -> bytes:
+        return subkey(self.store_id.encode(), folded(code).upper().translate(_MISREADINGS))
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    version: int
+
+
+class NewerStore(UserError):
+    def __init__(self) -> None:
+        super().__init__(
+            text("These records come from a newer version of Wangzhen and were left untouched. Update it.")
+        )
+
+
+def load_keyring(folder: Path) -> Keyring:
+    with disk_faults(folder):
+        if not has_records(folder):
+            raise UserError(text("There are no records in {folder}.", folder=str(folder)))
+        data = (folder / KEYS).read_bytes()
+    try:
+        keyring = msgspec.json.decode(data, type=Keyring)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            refuse_newer(data, VERSION)
+        raise DamagedStore(folder) from None
+    if keyring.newer:
+        raise NewerStore
+    return keyring
+
+
+def refuse_newer(document: bytes, known_version: int) -> None:
+    if msgspec.json.decode(document, type=_Versioned).version > known_version:
+        raise NewerStore
+
+
+def new_recovery_code() -> str:
+    letters = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
+    return "-".join(letters[start : start + 4] for start in range(0, _CODE_LENGTH, 4))
+
+
+def folded(words: str) -> str:
+    """The same for every way of typing the same thing: case, full-width letters, spaces."""
+    return "".join(unicodedata.normalize("NFKC", words).casefold().split())
+
+
+def wrong_password() -> UserError:
+    return UserError(text("The name or the password is wrong."))
+
+
+def wrong_recovery_code() -> UserError:
+    return UserError(text("That is not the recovery code of these records."))
+
+
+def _stretch(password: str, salt: bytes, cost: int) -> bytes:
+    typed = unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
+    return hashlib.scrypt(typed, salt=salt, n=cost, r=8, p=2, maxmem=2**28, dklen=32)

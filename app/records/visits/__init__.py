@@ -1,0 +1,1 @@
+"""Storing and fetching visits, with their photos, results, reports and diagnoses."""

@@ -1,0 +1,156 @@
+"""Reference diagnoses, and the visits that a clinic may learn from."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+import msgspec
+import sqlalchemy as sql
+
+from app.records.access.rights import Right
+from app.records.access.session import Seat, Transaction
+from app.records.entities import Diagnosis, PhotoKind, PreShotAnswers, Visit, VisitState
+from app.records.storage.schema import diagnoses, patients, photos, visits
+from app.records.storage.sealed import EncryptedCache, subkey
+from app.records.storage.store import CACHE, upsert
+from app.records.visits.rows import load_photos, load_visit
+from app.records.visits.stored_photo import StoredPhoto
+from models.intake import FIELDS, YES_NO, Intake, one_line
+from models.risk.result import CONDITIONS, ORGANS
+from resources.language import UserError, text
+
+# Our own choice: a test this long before or after a photo may show another state of health.
+NEAR_DAYS = 90
+# In a table, `hypertension` is what the patient already knew, so the outcome needs another heading.
+DIAGNOSIS_COLUMNS = {name: f"{name}_diagnosis" if name in FIELDS else name for name in CONDITIONS}
+_TONGUE: tuple[PhotoKind] = ("tongue",)
+CONSENTING = patients.c.photo_consent & patients.c.training_consent & ~patients.c.frozen
+
+
+@dataclass(frozen=True)
+class LabelledVisit:
+    """It holds no name, and with msgspec it passes through a pipe to a training process."""
+
+    patient_id: str
+    visit_id: str
+    day: date
+    inputs: Intake
+    shooting: PreShotAnswers
+    photos: dict[PhotoKind, StoredPhoto]
+    outcome: str
+
+
+@dataclass(frozen=True)
+class CohortCounts:
+    """In patients."""
+
+    by_outcome: dict[str, int]
+    unlabelled: int
+    without_consent: int
+
+
+class Cohort:
+    def __init__(self, seat: Seat) -> None:
+        self._seat, self._store = seat, seat.store
+
+    def set_diagnoses(self, visit_id: str, by_condition: Mapping[str, Diagnosis | None]) -> Visit:
+        """None removes one. They are learned later and are no part of the report, so a signature stands."""
+        with self._seat.change(Right.REFILE) as change:
+            visit = load_visit(self._store, change.sql, visit_id)
+            for condition, diagnosis in by_condition.items():
+                if diagnosis is None:
+                    change.sql.execute(diagnoses.delete().filter_by(visit_id=visit_id, condition=condition))
+                else:
+                    write_diagnosis(change, visit_id, condition, diagnosis)
+                change.log("diagnosis", visit.patient.id, visit_id, f"{condition} diagnosis")
+            return load_visit(self._store, change.sql, visit_id)
+
+    def counts(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> CohortCounts:
+        """Of the patients who have a visit with photos of these views."""
+        count = sql.func.count(visits.c.patient_id.distinct())
+        labelled = _labelled(condition, views, count)
+        photographed = sql.select(count).join_from(visits, patients).where(_photographed(views))
+        with self._seat.read() as connection:
+            outcome_rows = connection.execute(labelled.add_columns(diagnoses.c.value).group_by("value"))
+            return CohortCounts(
+                {value: number for number, value in outcome_rows},
+                connection.execute(photographed.where(CONSENTING)).scalar_one()
+                - connection.execute(labelled).scalar_one(),
+                connection.execute(photographed.where(~CONSENTING)).scalar_one(),
+            )
+
+    def labelled(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> list[LabelledVisit]:
+        """Consenting patients' visits that have these photos, and a diagnosis from near its day."""
+        with self._seat.change(Right.ADMINISTER) as change:
+            change.log("cohort", detail=condition)
+        query = _labelled(condition, views, visits, diagnoses.c.value)
+        with self._store.read() as connection:
+            return [
+                LabelledVisit(
+                    row.patient_id,
+                    row.id,
+                    datetime.fromisoformat(row.opened_at).date(),
+                    msgspec.json.decode(row.inputs, type=Intake),
+                    msgspec.json.decode(row.shooting, type=PreShotAnswers),
+                    load_photos(self._store, connection, row.id),
+                    row.value,
+                )
+                for row in connection.execute(query.order_by(visits.c.opened_at, visits.c.id)).all()
+            ]
+
+    def signed(self) -> Iterator[Visit]:
+        """Consenting patients' signed visits, from which the grades are refitted."""
+        return self._consenting(visits.c.state == VisitState.SIGNED, "signed")
+
+    def with_corrected_masks(self) -> Iterator[Visit]:
+        corrected = sql.select(photos.c.visit_id).where(photos.c.current, photos.c.mask.is_not(None))
+        return self._consenting(visits.c.id.in_(corrected), "masks")
+
+    def cache(self) -> EncryptedCache:
+        self._seat.require(Right.ADMINISTER)
+        return EncryptedCache(str(self._store.folder / CACHE), subkey(self._store.key, "cache"))
+
+    def _consenting(self, which: sql.ColumnElement[bool], purpose: str) -> Iterator[Visit]:
+        with self._seat.change(Right.REFILE) as change:
+            change.log("cohort", detail=purpose)
+            ids = change.sql.scalars(sql.select(visits.c.id).join(patients).where(CONSENTING, which)).all()
+        return map(self._load, ids)
+
+    def _load(self, visit_id: str) -> Visit:
+        with self._store.read() as connection:
+            return load_visit(self._store, connection, visit_id)
+
+
+def outcomes(condition: str) -> list[str]:
+    return list(ORGANS) if condition == "organ" else [choice.value for choice in YES_NO]
+
+
+def write_diagnosis(change: Transaction, visit_id: str, condition: str, diagnosis: Diagnosis) -> None:
+    if diagnosis.value not in outcomes(condition):
+        choices = " / ".join(outcomes(condition))
+        raise UserError(
+            text(
+                "{field} must be one of {choices}, not “{typed}”.",
+                field=condition,
+                choices=choices,
+                typed=diagnosis.value[:30],
+            )
+        )
+    if diagnosis.day > change.at.date():
+        raise UserError(text("The date {day} is in the future.", day=diagnosis.day.isoformat()))
+    source = one_line(diagnosis.source, text("Kind of test"), required=True)
+    row = {"value": diagnosis.value, "source": source, "day": diagnosis.day}
+    upsert(change.sql, diagnoses, visit_id=visit_id, condition=condition, **row)
+
+
+def _labelled(condition: str, views: Collection[PhotoKind], *columns: Any) -> sql.Select[Any]:
+    visit_day = sql.func.julianday(sql.func.substr(visits.c.opened_at, 1, len("2026-03-05")))
+    near = sql.func.abs(sql.func.julianday(diagnoses.c.day) - visit_day) <= NEAR_DAYS
+    query = sql.select(*columns).select_from(diagnoses.join(visits).join(patients))
+    return query.where(diagnoses.c.condition == condition, CONSENTING, near, _photographed(views))
+
+
+def _photographed(views: Collection[PhotoKind]) -> sql.ColumnElement[bool]:
+    each = (sql.exists().where(photos.c.visit_id == visits.c.id, photos.c.view == view) for view in views)
+    return sql.and_(visits.c.state != VisitState.CLOSED, *each)

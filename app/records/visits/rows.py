@@ -1,0 +1,171 @@
+"""A visit to and from its rows, and the one place where a change takes effect on results and reports."""
+
+import zlib
+from collections.abc import Mapping
+from datetime import datetime
+
+import msgspec
+import sqlalchemy as sql
+
+from app.records.access.session import Transaction
+from app.records.entities import (
+    Diagnosis,
+    Patient,
+    PhotoKind,
+    PreShotAnswers,
+    SignedReport,
+    Visit,
+    VisitState,
+)
+from app.records.patients.registry import load_patient
+from app.records.storage.schema import (
+    AnyRow,
+    calibrations,
+    diagnoses,
+    files,
+    photos,
+    reports,
+    results,
+    visits,
+)
+from app.records.storage.sealed import digest
+from app.records.storage.store import Store, new_id, upsert
+from app.records.visits.stored_photo import StoredMask, StoredPhoto
+from app.screening.result import Examination, Screening
+from devices.calibration import Calibration
+from models.findings.review import Review
+from models.intake import Intake
+from models.subject import View
+from resources.language import UserError, text
+
+encode = msgspec.json.encode
+
+
+def pack(value: object) -> bytes:
+    return zlib.compress(encode(value), 1)
+
+
+def visit_row(connection: sql.Connection, visit_id: str) -> AnyRow:
+    row = connection.execute(visits.select().filter_by(id=visit_id)).first()
+    if row is None:
+        raise UserError(text("This visit has been erased."))
+    return row
+
+
+def load_visit(
+    store: Store, connection: sql.Connection, visit_id: str, *, even_frozen: bool = False
+) -> Visit:
+    row = visit_row(connection, visit_id)
+    packed = connection.scalar(sql.select(results.c.packed).filter_by(visit_id=visit_id))
+    known = connection.execute(diagnoses.select().filter_by(visit_id=visit_id))
+    return Visit(
+        id=visit_id,
+        patient=load_patient(connection, row.patient_id, even_frozen=even_frozen),
+        opened_at=datetime.fromisoformat(row.opened_at),
+        state=VisitState(row.state),
+        inputs=msgspec.json.decode(row.inputs, type=Intake),
+        shooting=msgspec.json.decode(row.shooting, type=PreShotAnswers),
+        review=msgspec.json.decode(row.review, type=Review),
+        photos=load_photos(store, connection, visit_id),
+        screening=packed and msgspec.json.decode(zlib.decompress(packed), type=Screening),
+        reports=_reports(connection, visit_id),
+        diagnoses={known.condition: Diagnosis(known.value, known.source, known.day) for known in known},
+        revision=row.revision,
+        inputs_revision=row.inputs_revision,
+    )
+
+
+def visit_ids(connection: sql.Connection, patient_id: str) -> list[str]:
+    """Oldest first."""
+    rows = connection.execute(sql.select(visits.c.id, visits.c.opened_at).filter_by(patient_id=patient_id))
+    return [row.id for row in sorted(rows, key=lambda row: datetime.fromisoformat(row.opened_at))]
+
+
+def insert_visit(
+    change: Transaction, patient: Patient, inputs: Intake, at: datetime, **columns: object
+) -> str:
+    visit_id = new_id()
+    row = {"id": visit_id, "patient_id": patient.id, "opened_at": at.isoformat(), "listed_day": at.date()}
+    content = {"inputs": encode(inputs), "shooting": encode(PreShotAnswers()), "review": encode(Review())}
+    first = {"state": VisitState.PHOTOS, "revision": 0, "inputs_revision": 0}
+    change.sql.execute(visits.insert(), {**row, **content, **first, **columns})
+    return visit_id
+
+
+def insert_photo(
+    change: Transaction,
+    visit_id: str,
+    view: PhotoKind,
+    original: bytes,
+    name: str,
+    calibration: Calibration | None = None,
+    passed_on: bool = False,
+    accepted_by: str | None = None,
+    brought: bool = False,
+) -> None:
+    calibration_sum = None
+    if calibration is not None:  # kept once for the day's hundreds of photos
+        calibration_sum = digest(json := encode(calibration))
+        upsert(change.sql, calibrations, sha256=calibration_sum, json=json)
+    change.sql.execute(photos.update().filter_by(visit_id=visit_id, view=view), {"current": False})
+    row = {"visit_id": visit_id, "view": view, "current": True, "stored_at": change.at.isoformat()}
+    row |= {"name": name.encode(errors="replace").decode(), "calibration": calibration_sum}
+    row |= {"passed_on": passed_on, "accepted_by": accepted_by, "brought": brought}
+    change.sql.execute(
+        photos.insert(), {**row, "file": change.store.keep_file(change.sql, visit_id, original)}
+    )
+
+
+def write_results(
+    change: Transaction, visit_id: str, screening: Screening, examinations: Mapping[View, Examination]
+) -> None:
+    upsert(change.sql, results, visit_id=visit_id, packed=pack(screening))
+    for view, examination in examinations.items():
+        subject = examination.subject
+        used = {"used_mask": subject and encode(StoredMask.of(subject.square, subject.labels))}
+        change.sql.execute(photos.update().filter_by(visit_id=visit_id, view=view, current=True), used)
+
+
+def revise(change: Transaction, visit: Visit, action: str, detail: str = "", **columns: object) -> None:
+    """Record a change to something that the report shows. A signed report no longer stands."""
+    change.log(action, visit.patient.id, visit.id, detail)
+    if visit.signed:
+        in_force = reports.update().filter_by(visit_id=visit.id, superseded_at=None)
+        change.sql.execute(in_force, {"superseded_at": change.at.isoformat()})
+        change.log("superseded", visit.patient.id, visit.id, f"v{visit.signed.version}")
+        columns = {"state": VisitState.REVIEW, "listed_day": change.at.date(), **columns}
+    change.sql.execute(visits.update().filter_by(id=visit.id), {"revision": visit.revision + 1, **columns})
+
+
+def revise_basis(change: Transaction, visit: Visit, action: str, detail: str = "", **columns: object) -> None:
+    """Record a change to something that the results rest on. They go with it, so none is ever stale."""
+    change.sql.execute(results.delete().filter_by(visit_id=visit.id))
+    revise(change, visit, action, detail, inputs_revision=visit.inputs_revision + 1, **columns)
+
+
+def load_photos(store: Store, connection: sql.Connection, visit_id: str) -> dict[PhotoKind, StoredPhoto]:
+    query = (
+        sql.select(photos, files.c.key, files.c.sha256, calibrations.c.json)
+        .select_from(photos.join(files).outerjoin(calibrations))
+        .where(photos.c.visit_id == visit_id, photos.c.current)
+    )
+    return {
+        row.view: StoredPhoto(
+            row.name,
+            datetime.fromisoformat(row.stored_at),
+            store.file(row),
+            row.json and msgspec.json.decode(row.json, type=Calibration),
+            row.passed_on,
+            row.accepted_by,
+            row.mask and msgspec.json.decode(row.mask, type=StoredMask),
+            row.used_mask and msgspec.json.decode(row.used_mask, type=StoredMask),
+            bool(row.brought),
+        )
+        for row in connection.execute(query)
+    }
+
+
+def _reports(connection: sql.Connection, visit_id: str) -> tuple[SignedReport, ...]:
+    query = sql.select(*reports.c["version", "signed_by", "signed_at", "superseded_at"])
+    rows = connection.execute(query.filter_by(visit_id=visit_id).order_by("version"))
+    return tuple(msgspec.convert(row, SignedReport, from_attributes=True) for row in rows)

@@ -1,0 +1,79 @@
+"""What goes into a screening, and what comes out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import msgspec
+
+from devices.calibration import Calibration
+from devices.photo import Photo
+from models.findings.finding import Finding, reviewed
+from models.findings.review import Review
+from models.intake import Intake
+from models.measurements import VERSION
+from models.quality import Problem
+from models.risk.model_input import Observation
+from models.risk.result import Risk
+from models.subject import Labels, Square, Subject, View
+from resources.language import Text
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """A photo and what is known about its taking."""
+
+    photo: Photo
+    calibration: Calibration | None = None  # one that holds for this photo
+    discoloured: bool = False  # a stained tongue, or make-up
+    despite_quality: bool = False  # the physician's override
+    mask: tuple[Square, Labels] | None = None  # the physician's correction of the station's mask
+    calibration_doubt: Text | None = None  # why the calibration may be another camera's
+
+
+@dataclass(frozen=True)
+class ViewResult:
+    """What one photo showed. It has no measurements or findings unless it was analysed."""
+
+    problems: tuple[Problem, ...] = ()  # of an analysed photo, those that the physician overrode
+    measurements: dict[str, float] = field(default_factory=dict)
+    findings: dict[str, Finding] = field(default_factory=dict)
+    calibrated: bool = False
+    calibration_delta_e00: float | None = None  # leave-one-out, of the calibration that was applied
+    discoloured: bool = False
+    mask_corrected: bool = False
+    measurements_version: int = VERSION
+    not_corrected_because: Text | None = None  # where the photo has a calibration that was set aside
+
+    @property
+    def analysed(self) -> bool:
+        return bool(self.measurements)
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    """A result with the pixels behind it."""
+
+    result: ViewResult
+    subject: Subject | None  # colour-corrected
+    overlays: Mapping[str, Labels] = field(default_factory=dict)  # by finding, over the subject's square
+
+    def observation(self) -> Observation | None:
+        """What a risk model may see: nothing, of a photo that was refused."""
+        result = self.result
+        if self.subject is None or not result.analysed:
+            return None
+        findings = {name: finding.value for name, finding in result.findings.items()}
+        return Observation(self.subject, result.measurements, findings, result.calibrated, result.discoloured)
+
+
+class Screening(msgspec.Struct, frozen=True):
+    """Everything that the station concluded. It holds no pixels, and is stored as JSON."""
+
+    intake: Intake = msgspec.field(name="patient")
+    views: dict[View, ViewResult]
+    risks: dict[str, Risk]
+
+    def findings(self, review: Review | None = None) -> dict[str, Finding]:
+        """Every item of the report, with the physician's values outranking the station's."""
+        station = {name: finding for view in self.views.values() for name, finding in view.findings.items()}
+        return reviewed(station, review.findings if review else {})

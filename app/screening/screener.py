@@ -1,0 +1,141 @@
+"""The one screening function: check, segment, correct, measure, assess."""
+
+import math
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import cv2
+
+from app.screening.result import Examination, Screening, Shot, ViewResult
+from devices.calibration import Calibration
+from devices.photo import Photo, read_photo
+from models.findings.assessor import Assessor
+from models.findings.cast_removal import cast_removed
+from models.intake import Intake
+from models.measurements import measure
+from models.quality import Inspection, Inspector, Problem
+from models.risk.assessor import RiskAssessor
+from models.segmentation.face import FaceSegmenter
+from models.segmentation.tongue import TongueSegmenter
+from models.subject import SIDE, VIEWS, Pixels, Square, Subject, View
+from resources import FOLDER
+from resources.language import Text
+
+_ENOUGH_PX = 0.85 * SIDE  # a subject with fewer across is cut again from a larger decode
+_SURROUND_STEP = 8  # a colour cast shows in every eighth pixel
+_PLAIN_CAST = 8  # chroma of the chart's greys; with less, the photo's whites would still pass for white
+
+
+class Screener:
+    """Holds the networks and packs. Safe to share between threads."""
+
+    def __init__(self, risks: RiskAssessor | None = None, assessor: Assessor | None = None) -> None:
+        self.inspector = Inspector(TongueSegmenter(), FaceSegmenter())
+        self.assessor = assessor or Assessor()
+        self.risks = risks or RiskAssessor()
+
+    def screen(
+        self, intake: Intake, shots: Mapping[View, Callable[[], Shot]]
+    ) -> tuple[Screening, dict[View, Examination]]:
+        """Each shot is fetched on a thread of its own, so that the two decode side by side."""
+        views = [view for view in VIEWS if view in shots]
+        with ThreadPoolExecutor(len(VIEWS)) as pool:
+            examined = pool.map(lambda view: self.examine(view, shots[view]()), views)
+            examinations = dict(zip(views, examined, strict=True))
+        return self.conclude(intake, examinations), examinations
+
+    def examine(self, view: View, shot: Shot) -> Examination:
+        inspection = self._inspect(view, shot)
+        flaws = (Problem("unreadable", shot.photo.flaw),) if shot.photo.flaw else ()
+        subject, surround = _subject(view, shot, inspection), _surround(shot.photo)
+        obstacle = _obstacle_to_correcting(shot, subject, surround)
+        calibration = None if obstacle else shot.calibration
+        result = ViewResult(
+            flaws + inspection.problems,
+            calibrated=calibration is not None,
+            calibration_delta_e00=calibration.leave_one_out_00 if calibration else None,
+            discoloured=shot.discoloured,
+            mask_corrected=shot.mask is not None,
+            not_corrected_because=obstacle,
+        )
+        if subject is None:
+            return Examination(result, None)
+        if calibration:
+            subject, surround = _corrected(calibration, subject, surround)
+        if not all(shot.despite_quality and problem.overridable for problem in result.problems):
+            return Examination(result, subject)
+        measurements = measure(subject)
+        found = self.assessor.assess(subject, measurements, result.calibrated, shot.discoloured, surround)
+        result = replace(result, measurements=measurements, findings=dict(found.findings))
+        return Examination(
+            result, subject, {name: mask.view("uint8") for name, mask in found.overlays.items()}
+        )
+
+    def _inspect(self, view: View, shot: Shot) -> Inspection:
+        """Its subject holds the pixels as they were taken."""
+        rgb = shot.photo.rgb
+        shown = shot.calibration.viewable(rgb) if shot.calibration and not shot.calibration_doubt else rgb
+        inspection = self.inspector.inspect(view, shown)
+        if shown is rgb or (subject := inspection.subject) is None:
+            return inspection
+        return replace(inspection, subject=replace(subject, rgb=subject.square.cut(rgb)))
+
+    def conclude(self, intake: Intake, examinations: Mapping[View, Examination]) -> Screening:
+        """The risks alone, which is all that an edited input changes."""
+        photos = {view: seen for view, examined in examinations.items() if (seen := examined.observation())}
+        results = {view: examined.result for view, examined in examinations.items()}
+        return Screening(intake, results, self.risks.assess(intake, photos))
+
+    def warm(self) -> None:
+        """Load everything now, so that the first patient does not wait. Takes seconds."""
+        for view in VIEWS:
+            self.examine(view, Shot(read_photo(FOLDER / "practice" / f"{view}.jpg"), despite_quality=True))
+        self.risks.warm()
+
+
+def _surround(photo: Photo) -> Pixels:
+    shrink = min(_SURROUND_STEP, max(min(photo.rgb.shape[:2]) // 100, 1))
+    return cv2.resize(photo.rgb, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_NEAREST)
+
+
+def _corrected(calibration: Calibration, subject: Subject, surround: Pixels) -> tuple[Subject, Pixels]:
+    return replace(subject, rgb=calibration.correct(subject.rgb)), calibration.correct(surround)
+
+
+def _obstacle_to_correcting(shot: Shot, subject: Subject | None, surround: Pixels) -> Text | None:
+    """A calibration in doubt counts only if the photo bears it out: it has the chart's cast, and loses it."""
+    calibration = shot.calibration
+    if calibration is None:
+        return None
+    if not calibration.grades_colour:
+        return calibration.fitness
+    if shot.calibration_doubt and not (
+        subject
+        and math.hypot(*calibration.cast) > _PLAIN_CAST
+        and cast_removed((subject, surround), _corrected(calibration, subject, surround))
+    ):
+        return shot.calibration_doubt
+    return None
+
+
+def _subject(view: View, shot: Shot, inspection: Inspection) -> Subject | None:
+    """The subject under the physician's mask if there is one, with all the detail that its square holds."""
+    found, photo = inspection.subject, shot.photo
+    if shot.mask is not None:
+        square, labels = shot.mask
+        landmarks = found.landmarks if found and _nearly_same(found.square, square) else None
+        found = Subject(view, square, square.cut(photo.rgb), labels, landmarks) if labels.any() else None
+    if found is None:
+        return None
+    rows, columns = photo.rgb.shape[:2]
+    across_px = found.square.width * columns
+    if across_px >= _ENOUGH_PX or (columns, rows) == photo.size:
+        return found
+    return replace(
+        found, rgb=found.square.cut(photo.pixels(int(max(rows, columns) * _ENOUGH_PX / across_px) + 1))
+    )
+
+
+def _nearly_same(one: Square, other: Square) -> bool:
+    return abs(one.left - other.left) + abs(one.top - other.top) + abs(one.width - other.width) < 0.005

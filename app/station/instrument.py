@@ -1,0 +1,120 @@
+"""This station's camera and profile, as chosen and remembered."""
+
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+
+from devices.cameras.camera import Camera, CameraLost
+from devices.cameras.folder import WatchedFolder
+from devices.cameras.link import TIMING, CameraLink, Timing
+from devices.cameras.practice import PracticeCamera, SimulatedFaults
+from devices.photo import Photo
+from devices.profile import Profile, Setting, read_profiles
+from devices.setup import Setup
+from resources.files import write_whole
+from resources.language import Text, UserError, text
+
+Source: TypeAlias = Literal["canon", "folder"]
+CAN_TETHER = sys.platform != "win32"  # libgphoto2 has no Windows build
+DEFAULT_PROFILE = "DS01-B"
+_QUARTER_TURNS = {8: 1, 3: 2, 6: 3}  # anticlockwise, by EXIF orientation
+
+
+@dataclass(frozen=True)
+class Choices:
+    version: Literal[1] = 1
+    source: Source = "canon" if CAN_TETHER else "folder"
+    folder: str = ""
+    profile: str = DEFAULT_PROFILE
+    site_values: dict[Setting, str] = field(default_factory=dict)  # for a profile that publishes none
+    auto_shutter: bool = True
+    quarter_turns: int = 0  # live view has no EXIF, so a body mounted on its side is turned as its photos are
+
+
+class Instrument:
+    """Practice uses the practice camera and no other; a real station never offers it."""
+
+    def __init__(self, data: Path, practice: bool, timing: Timing = TIMING) -> None:
+        self.practice = practice
+        self.mishaps = SimulatedFaults()
+        self.profile_folder = data / "profiles"
+        self._file = data / "camera.json"
+        self._watched: tuple[str, WatchedFolder] | None = None
+        self.read_profiles()
+        self.choices, self._fault = self._load()
+        self.link = CameraLink(self._camera, timing)
+
+    @property
+    def profile(self) -> Profile:
+        chosen = self.profiles.get(self.choices.profile, self.profiles[DEFAULT_PROFILE])
+        return chosen.at_site(self.choices.site_values)
+
+    def read_profiles(self) -> None:
+        self.profiles, self.profile_faults = read_profiles(self.profile_folder)
+
+    def choose(self, choices: Choices) -> None:
+        if choices.source == "folder" and not self.practice:
+            self._check_folder(Path(choices.folder))
+        self._save(choices)
+        self._fault = None
+        self.link.reconnect()
+
+    def set_auto_shutter(self, on: bool) -> None:
+        self._save(replace(self.choices, auto_shutter=on))
+
+    def learn_mounting(self, photo: Photo) -> None:
+        turns = _QUARTER_TURNS.get(photo.exif.get("Orientation", 1), 0)
+        self._remember(quarter_turns=turns)
+
+    def learn_protocol(self, photo: Photo) -> None:
+        """From a good photo, the settings that the profile leaves to the site."""
+        self._remember(site_values=self.choices.site_values | self.profile.site_values(Setup.of(photo.exif)))
+
+    def _remember(self, **changes: Any) -> None:
+        if (choices := replace(self.choices, **changes)) != self.choices:
+            try:
+                self._save(choices)
+            except UserError:  # no reason to fail a shot: it holds for today, and is learned again tomorrow
+                self.choices = choices
+
+    def _check_folder(self, folder: Path) -> None:
+        if not folder.is_absolute() or not folder.is_dir():
+            raise UserError(text("Choose the folder that the camera's software saves into."))
+        if self._file.parent.resolve().is_relative_to(folder.resolve()) or folder.resolve() == Path.home():
+            raise UserError(text("Choose a folder for the camera alone: its photos are removed once stored."))
+
+    def _camera(self) -> Camera:
+        choices = self.choices
+        if self.practice:
+            return PracticeCamera(self.mishaps)
+        if self._fault:
+            raise CameraLost(self._fault)
+        if choices.profile not in self.profiles:
+            raise CameraLost(
+                text("The profile {name} is missing: choose one under Camera.", name=choices.profile)
+            )
+        if choices.source == "canon" and CAN_TETHER:
+            from devices.cameras.canon import CanonCamera
+
+            self._watched = None
+            return CanonCamera(self.profile)
+        if not choices.folder:
+            raise CameraLost(text("Choose the folder that the camera's software saves into."))
+        if self._watched is None or self._watched[0] != choices.folder:
+            self._watched = choices.folder, WatchedFolder(Path(choices.folder))
+        return self._watched[1]
+
+    def _load(self) -> tuple[Choices, Text | None]:
+        try:
+            return msgspec.json.decode(self._file.read_bytes(), type=Choices), None
+        except FileNotFoundError:
+            return Choices(), None
+        except (OSError, ValueError, msgspec.MsgspecError):
+            return Choices(), text("The camera's settings cannot be read: choose them again under Camera.")
+
+    def _save(self, choices: Choices) -> None:
+        write_whole(self._file, msgspec.json.format(msgspec.json.encode(choices)))
+        self.choices = choices

@@ -1,0 +1,156 @@
+"""Whether the station is fit to work. It never opens the records, so its report holds no patient's data."""
+
+import platform
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from app import __version__
+from app.packs.library import PackLibrary
+from app.records.backup.status import FEW_DAYS, PLANNED_BYTES_A_DAY, backup_status
+from app.records.storage.location import has_records
+from app.screening.result import Shot
+from app.screening.screener import Screener
+from app.station.instrument import Instrument
+from devices.calibration.history import CalibrationHistory, lamp_readings, lamp_warning
+from devices.photo import read_photo
+from models.risk.pack import bundled_packs
+from models.subject import VIEWS
+from resources import FOLDER
+from resources.language import Language, Text, UserError, text
+
+Health: TypeAlias = Literal["good", "warning", "fault"]
+Diagnostic: TypeAlias = tuple[Health, list[Text]]
+STATES: dict[Health, Text] = {"good": text("Ready"), "warning": text("Attention"), "fault": text("Fault")}
+PARTS = {
+    "camera": text("Camera"),
+    "calibration": text("Calibration"),
+    "models": text("Models"),
+    "fonts": text("Fonts"),
+    "disk": text("Disk"),
+    "backup": text("Backup"),
+}
+
+_CAMERA_WAIT_S = 10  # a Canon answers in two or three
+_COMMON_CHARACTERS, _RARE_CHARACTERS = "舌淡红苔薄白", "䶮𠮷"  # the last two occur in names
+
+
+@dataclass(frozen=True)
+class Check:
+    part: str
+    state: Health
+    lines: list[Text]
+
+
+def check(part: str, data: Path, instrument: Instrument) -> Check:
+    """A part that fails is reported, and does not stop the others."""
+    checks: dict[str, Callable[[], Diagnostic]] = {
+        "camera": lambda: _camera(instrument),
+        "calibration": lambda: _calibration(data),
+        "models": lambda: _models(data, instrument.practice),
+        "fonts": _fonts,
+        "disk": lambda: _disk(data),
+        "backup": lambda: _backup(data, instrument.practice),
+    }
+    try:
+        return Check(part, *checks[part]())
+    except UserError as error:
+        return Check(part, "fault", [error.message])
+    except Exception as error:  # a damaged installation fails in ways that cannot be listed
+        return Check(part, "fault", [text("The check itself failed ({kind}).", kind=type(error).__name__)])
+
+
+def installation() -> str:
+    return f"Wangzhen {__version__}, Python {platform.python_version()}, {platform.platform(terse=True)}"
+
+
+def as_words(checks: list[Check], say: Language) -> str:
+    lines = [installation()]
+    for each in checks:
+        lines += [
+            f"[{say(STATES[each.state])}] {say(PARTS[each.part])}",
+            *(f"    {say(x)}" for x in each.lines),
+        ]
+    return "\n".join(lines)
+
+
+def _camera(instrument: Instrument) -> Diagnostic:
+    deadline = time.monotonic() + _CAMERA_WAIT_S
+    while not (status := instrument.link.status).ready and not status.trouble and time.monotonic() < deadline:
+        time.sleep(0.05)
+    if not status.ready or status.name is None:
+        return "fault", [status.trouble or text("The camera does not answer. Switch it off and on.")]
+    warning = status.warning
+    if warning and not status.tethered:  # it may name a file, and so a patient
+        warning = text("Photos are waiting in the watched folder. The shooting screen says what to do.")
+    warnings = [*([warning] if warning else []), *instrument.profile_faults]
+    found = text("{camera}, with the profile {profile}.", camera=status.name, profile=instrument.profile.name)
+    return "warning" if warnings else "good", [found, *warnings]
+
+
+def _calibration(data: Path) -> Diagnostic:
+    history = CalibrationHistory.of_station(data)
+    if (latest := history.latest()) is None:
+        return "warning", [text("There is no colour calibration. Photograph the chart.")]
+    if expired := latest.expiry():
+        return "warning", [expired]
+    lamp = lamp_warning(lamp_readings(history.all()))
+    lines = [latest.fitness, latest.period, *([lamp] if lamp else [])]
+    return "good" if latest.grades_colour and not lamp else "warning", lines
+
+
+def _models(data: Path, practice: bool) -> Diagnostic:
+    """Loaded afresh from the disk, and run on the practice pictures."""
+    screener = Screener()
+    for view in VIEWS:
+        shot = Shot(read_photo(FOLDER / "practice" / f"{view}.jpg"), despite_quality=True)
+        if not screener.examine(view, shot).result.analysed:
+            return "fault", [text("The networks fail on the test pictures. Install Wangzhen again.")]
+    packs, refused = PackLibrary(data, practice).active()
+    lines = [
+        text("The tongue and face networks analyse the test pictures."),
+        text(
+            "Risk models intact: {bundled} bundled, {own} of the clinic.",
+            bundled=len(bundled_packs()),
+            own=len(packs),
+        ),
+    ]
+    return "fault" if refused else "good", [*lines, *refused.values()]
+
+
+def _fonts() -> Diagnostic:
+    from app.report.fonts import missing_characters  # ReportLab is slow to import
+
+    if missing := missing_characters(_COMMON_CHARACTERS + _RARE_CHARACTERS):
+        advice = text("Reports cannot print {characters}. Install fonts-lxgw-wenkai.", characters=missing)
+        return "fault" if missing[0] in _COMMON_CHARACTERS else "warning", [advice]
+    return "good", [text("Reports can print Chinese, and rare characters in names.")]
+
+
+def _disk(data: Path) -> Diagnostic:
+    nearest = next(folder for folder in (data.absolute(), *data.absolute().parents) if folder.exists())
+    try:
+        with tempfile.TemporaryFile(dir=nearest, buffering=0) as trial:
+            trial.write(b"\0")
+    except OSError as error:
+        return "fault", [
+            text("{path} cannot be written: {cause}.", path=str(data), cause=str(error.strerror))
+        ]
+    free = shutil.disk_usage(nearest).free
+    days = free // PLANNED_BYTES_A_DAY
+    room = text("{free:.1f} GB free: about {days} days of 200 patients.", free=free / 1e9, days=days)
+    return "good" if days >= FEW_DAYS else "warning" if days else "fault", [room]
+
+
+def _backup(data: Path, practice: bool) -> Diagnostic:
+    if practice:
+        return "good", [text("Practice records are not kept, so there is nothing to back up.")]
+    if not has_records(data):
+        return "warning", [text("There are no records here yet. Open the station to create them.")]
+    status = backup_status(data)
+    return "good" if status.sound(datetime.now().astimezone()) else "warning", status.lines()

@@ -1,0 +1,1 @@
+"""Tables and photos into and out of the records."""

@@ -1,0 +1,219 @@
+"""Exporting a table with photos. Nothing names a patient unless that is asked for, and audited."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import sqlalchemy as sql
+
+from app.records.access.rights import Right
+from app.records.access.session import Seat
+from app.records.entities import Patient, Visit, VisitState
+from app.records.patients.consent import load_decisions
+from app.records.patients.registry import load_patient
+from app.records.storage.faults import disk_faults
+from app.records.storage.location import refuse_inside
+from app.records.storage.schema import patients
+from app.records.storage.sealed import subkey
+from app.records.storage.store import Store
+from app.records.visits.cohort import CONSENTING, DIAGNOSIS_COLUMNS
+from app.records.visits.lost_files import PHOTO_NAMES, unless_lost
+from app.records.visits.reports import report_files
+from app.records.visits.rows import load_visit, visit_ids
+from app.tables.writer import WRITABLE, table_bytes
+from devices.photo import SUFFIXES
+from models.findings.vocabulary import ITEMS
+from models.intake import FIELDS
+from models.risk.result import CONDITIONS
+from models.subject import VIEWS, Subject
+from resources.files import names_a_file
+from resources.language import Text, UserError, text
+from resources.outputs import writing_many
+
+OLDEST_TOLD_YEARS = 90  # an older age is rare enough to name its owner (HIPAA's rule)
+_CUT_FROM_PX = 2560  # a tongue then has about 800 px across, twice what it is measured on
+
+_RESULTS = (
+    *(name for name, item in ITEMS.items() if not item.free),
+    "confirmed",  # the findings that are the physician's word; the others are the station's drafts
+    *(f"{view}_{part}" for view in VIEWS for part in ("lab_l", "lab_a", "lab_b", "calibrated")),
+    *(f"{condition}_risk" for condition in CONDITIONS),
+)
+_ANSWERS = (*(name for name, asked in FIELDS.items() if asked.kind != "text"), "stained", "make_up")
+# Lists of what may leave, so that a field added later stays in until someone decides otherwise.
+ANONYMOUS_COLUMNS = ("id", "visit", "year", *_ANSWERS, "tongue", *DIAGNOSIS_COLUMNS.values(), *_RESULTS)
+IDENTIFIED_COLUMNS = (
+    *("id", "name", "born", "phone", "consent", "training_consent", "guardian", "date"),
+    *(*_ANSWERS, "description", "tongue", "face", "veins"),
+    *(f"{column}{part}" for column in DIAGNOSIS_COLUMNS.values() for part in ("", "_source", "_date")),
+    *(*_RESULTS, *(name for name, item in ITEMS.items() if item.free)),
+    *("inspection", "note", "signed_by", "report"),
+)
+
+
+@dataclass(frozen=True)
+class Exported:
+    done: Text
+    missing: list[Text]  # a line for each photo or report that was lost, and so left out
+
+    @property
+    def summary(self) -> Text:
+        if not self.missing:
+            return self.done
+        return text(
+            "{done} It is incomplete: {count} of the photos and reports could not be read. "
+            "Import the originals again, or restore a backup.",
+            done=self.done,
+            count=len(self.missing),
+        )
+
+
+def export(
+    seat: Seat,
+    out: Path,
+    identified: bool = False,
+    patient_id: str | None = None,
+    step: Callable[[], object] = lambda: None,
+) -> Exported:
+    """`out` is a .csv or .xlsx file, or a folder for one; photos go beside it.
+
+    One patient's export is their own copy, so it is identified, and is made even of a frozen record.
+    """
+    store, identified = seat.store, identified or patient_id is not None
+    seat.require(Right.ADMINISTER)
+    refuse_inside(out, store.folder)
+    with disk_faults(out.parent):
+        table = out if names_a_file(out) else out / "visits.csv"
+    if table.suffix.lower() not in WRITABLE:
+        raise UserError(text("The name of the table {name} must end in .csv or .xlsx.", name=table.name))
+    photos, columns = f"{table.stem}_photos", IDENTIFIED_COLUMNS if identified else ANONYMOUS_COLUMNS
+    # Never into an older export, which could hold someone who has since withdrawn.
+    with store.copying, writing_many(table.parent, photos, table.name) as write:
+        rows = _Rows(store, write, photos, identified, step)
+        ids = _audited_ids(seat, identified, patient_id)
+        write(table.name, table_bytes(table.name, columns, rows.of(ids)))
+    if identified:
+        done = text("Exported {rows} rows with identities. The files are not encrypted.", rows=rows.count)
+    else:
+        done = text("Exported {rows} visits of the patients who consented to training.", rows=rows.count)
+    return Exported(done, rows.missing)
+
+
+def _audited_ids(seat: Seat, identified: bool, patient_id: str | None) -> list[str]:
+    which = patients.c.id == patient_id if patient_id else ~patients.c.frozen if identified else CONSENTING
+    with seat.change(Right.ADMINISTER) as change:
+        ids = list(change.sql.scalars(sql.select(patients.c.id).where(which)))
+        change.log_each("exported_identified" if identified else "exported", ids)
+    return sorted(ids, key=lambda each: _pseudonym(seat.store, each))  # the order of arrival tells of dates
+
+
+def _pseudonym(store: Store, patient_id: str) -> str:
+    """The same in every export, and without the store's key it leads nowhere."""
+    return "P" + subkey(store.key, f"pseudonym {patient_id}")[:6].hex()
+
+
+@dataclass
+class _Rows:
+    _store: Store
+    _write: Callable[[str, bytes], None]
+    _photos: str  # the folder's name
+    _identified: bool
+    _step: Callable[[], object]
+    count: int = 0
+    missing: list[Text] = field(default_factory=list)
+
+    def of(self, patient_ids: list[str]) -> Iterator[dict[str, Any]]:
+        for patient_id in patient_ids:
+            with self._store.read() as connection:
+                patient = load_patient(connection, patient_id, even_frozen=True)
+                ids = visit_ids(connection, patient_id)
+                visits = [load_visit(self._store, connection, each, even_frozen=True) for each in ids]
+            if self._identified and not visits:
+                self.count += 1
+                yield self._identity(patient)
+            for number, visit in enumerate(visits, 1):
+                if self._identified or visit.state != VisitState.CLOSED:
+                    self._step()
+                    self.count += 1
+                    stem = f"{_pseudonym(self._store, patient_id)}-{number}"
+                    own = self._named(visit, stem) if self._identified else self._anonymous(visit, stem)
+                    yield {**_common(visit), "visit": number, **own}
+
+    def _anonymous(self, visit: Visit, stem: str) -> dict[str, Any]:
+        age, cut = visit.inputs.age_years, partial(_cut_tongue, visit)
+        return {
+            "id": _pseudonym(self._store, visit.patient.id),
+            "year": visit.opened_at.year,
+            "age": age and min(int(age), OLDEST_TOLD_YEARS),
+            "tongue": self._save(f"{stem}-tongue.png", cut, visit, PHOTO_NAMES["tongue"]),
+        }
+
+    def _named(self, visit: Visit, stem: str) -> dict[str, Any]:
+        row = self._identity(visit.patient) | {"date": visit.opened_at.date(), "note": visit.review.note}
+        row["inspection"] = visit.review.description
+        for view, photo in visit.photos.items():
+            suffix = Path(photo.name).suffix.lower()
+            name = f"{stem}-{view}{suffix if suffix in SUFFIXES else '.jpg'}"
+            row[view] = self._save(name, photo.file.read, visit, PHOTO_NAMES[view])
+        for condition, diagnosis in visit.diagnoses.items():
+            if column := DIAGNOSIS_COLUMNS.get(condition):
+                row |= {f"{column}_source": diagnosis.source, f"{column}_date": diagnosis.day}
+        if visit.signed:
+            with self._store.read() as connection:
+                pdf = report_files(self._store, connection, visit.id)[visit.signed.version]
+            row["report"] = self._save(f"{stem}-report.pdf", pdf.read, visit, text("signed report"))
+            row["signed_by"] = visit.signed.signed_by
+        return row
+
+    def _save(self, name: str, read: Callable[[], bytes | None], visit: Visit, what: Text) -> str | None:
+        """The path for the table's cell, which stays empty if there is nothing to save."""
+        if (data := unless_lost(read, visit, what, self.missing)) is None:
+            return None
+        self._write(path := f"{self._photos}/{name}", data)
+        return path
+
+    def _identity(self, patient: Patient) -> dict[str, Any]:
+        who, consent = patient.identity, patient.consent
+        row = {"id": who.record_number, "name": who.name, "sex": who.sex, "phone": who.phone}
+        with self._store.read() as connection:
+            asked = load_decisions(connection, patient.id)
+        agreed = {"consent": consent.photos} if "photos" in asked else {}
+        agreed |= {"training_consent": consent.training} if "training" in asked else {}
+        return {**row, "born": who.born if who.born_exact else None, "guardian": consent.guardian, **agreed}
+
+
+def _common(visit: Visit) -> dict[str, Any]:
+    row: dict[str, Any] = {name: visit.inputs[name] for name in FIELDS}
+    row |= {"stained": visit.shooting.stained, "make_up": visit.shooting.make_up}
+    row |= {DIAGNOSIS_COLUMNS.get(name, name): known.value for name, known in visit.diagnoses.items()}
+    if screening := visit.screening:
+        findings = screening.findings(visit.review)
+        row |= {name: finding.value for name, finding in findings.items()}
+        row["confirmed"] = " ".join(name for name, it in findings.items() if it.basis == "physician")
+        row |= {f"{condition}_risk": risk.probability for condition, risk in screening.risks.items()}
+        for view, result in screening.views.items():
+            row |= {f"{view}_lab_{axis}": result.measurements.get(f"{view}.lab_{axis}") for axis in "lab"}
+            row[f"{view}_calibrated"] = result.calibrated
+    return row
+
+
+def _cut_tongue(visit: Visit) -> bytes | None:
+    """A PNG of the tongue alone on black, colour-corrected if it was calibrated, with no metadata."""
+    stored, result = visit.photos.get("tongue"), visit.screening and visit.screening.views.get("tongue")
+    if not (stored and stored.used_mask and result and result.analysed):
+        return None
+    if any(problem.code == "wrong_view" for problem in result.problems):  # the mask may lie on a face
+        return None
+    rgb = stored.read().pixels(_CUT_FROM_PX)
+    mask = stored.used_mask
+    inside = Subject("tongue", mask.square, rgb, mask.labels).labels_on_photo(rgb.shape[1::-1])
+    left, top, width, height = cv2.boundingRect(inside)
+    if not width:
+        return None
+    box = slice(top, top + height), slice(left, left + width)
+    cut = rgb[box].copy()
+    cut = stored.calibration.correct(cut) if stored.calibration else cut
+    return cv2.imencode(".png", (cut * inside[box][..., None])[..., ::-1])[1].tobytes()

@@ -1,0 +1,51 @@
+"""The patient of a row. Only a record number joins rows; namesakes stay apart until someone merges them."""
+
+from dataclasses import asdict, replace
+from datetime import datetime
+
+import sqlalchemy as sql
+
+from app.records.access.session import Transaction
+from app.records.entities import Patient
+from app.records.patients.registry import checked, differences, filled, insert_patient
+from app.records.patients.search import index_patient
+from app.records.storage.schema import patients, visits
+from app.records.visits.row_facts import RowFacts, known_name, mark
+from app.transfer.importing.correction import someone_else
+
+
+def register(change: Transaction, entry: RowFacts) -> Patient:
+    name = entry.name or entry.number or f"?{mark(change.store.key, entry.label)[:6]}"
+    return insert_patient(change, replace(entry.identity, name=name))
+
+
+def require_holder(connection: sql.Connection, holder: Patient, entry: RowFacts) -> None:
+    """An age without a date must fit the patient today, or at one of their visits."""
+    days = [entry.day]
+    if not entry.dated:
+        opened = connection.scalars(sql.select(visits.c.opened_at).filter_by(patient_id=holder.id))
+        days += [datetime.fromisoformat(at).date() for at in opened]
+    if all(differences(holder.identity, entry.on(day).identity) for day in days):
+        raise someone_else(entry, holder.identity)
+
+
+def complete(change: Transaction, patient: Patient, entry: RowFacts, visit_id: str = "") -> Patient:
+    """Fill in what earlier rows left empty, so that someone else's row is noticed later.
+
+    A year of birth that was reckoned from this visit alone follows its corrected date or age.
+    """
+    old, told = patient.identity, entry.identity
+    new = replace(filled(old, told), name=known_name(old) or told.name or old.name)
+    if new == old and (old.born_exact or told.born in (None, old.born) or not visit_id):
+        return patient
+    own = change.sql.execute(visits.select().filter_by(patient_id=patient.id)).all()
+    if any(visit.revision or not visit.import_key for visit in own):  # the station's to correct
+        return patient
+    if [visit.id for visit in own] == [visit_id] and told.born and not old.born_exact:
+        new = replace(new, born=told.born, born_exact=told.born_exact)
+    if (new := checked(new, change.at.date())) == old:
+        return patient
+    change.sql.execute(patients.update().filter_by(id=patient.id), asdict(new))
+    index_patient(change.sql, patient.id, new)
+    change.log("identity", patient.id)
+    return replace(patient, identity=new)

@@ -1,0 +1,134 @@
+"""Screening a row's visit, and writing it or its correction."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from functools import partial
+from typing import TypeAlias
+
+import sqlalchemy as sql
+
+from app.records.access.session import Transaction
+from app.records.entities import Patient, PhotoKind, PreShotAnswers, Visit, VisitState
+from app.records.storage.schema import imported_rows, visits
+from app.records.storage.store import upsert
+from app.records.visits.cohort import write_diagnosis
+from app.records.visits.row_facts import RowFacts
+from app.records.visits.rows import encode, insert_photo, insert_visit, write_results
+from app.screening.result import Examination, Screening, Shot
+from app.screening.screener import Screener
+from app.transfer.importing.consent import require_photo_consent
+from app.transfer.importing.correction import VisitCorrection, answered
+from app.transfer.importing.matching import StoredVisit
+from devices.photo import Photo
+from models.intake import Intake
+from models.subject import VIEWS, View
+from resources.language import UserError, text
+
+Photos: TypeAlias = Mapping[PhotoKind, Photo]
+Results: TypeAlias = tuple[Screening, dict[View, Examination]]
+
+
+class PoorPhoto(UserError):
+    pass
+
+
+@dataclass(frozen=True)
+class VisitWriter:
+    screener: Screener
+    despite_quality: bool
+
+    def screen(
+        self,
+        inputs: Intake,
+        shooting: PreShotAnswers,
+        photos: Photos,
+        kept: Mapping[View, Callable[[], Shot]] | None = None,
+    ) -> Results:
+        """With no calibration: today's says nothing about an old photo. Those `kept` are not refused."""
+        new = {
+            view: partial(Shot, photo, None, shooting.discoloured(view), self.despite_quality)
+            for view in VIEWS
+            if (photo := photos.get(view))
+        }
+        screening, examinations = self.screener.screen(inputs, {**(kept or {}), **new})
+        for view, result in screening.views.items():
+            if view in new and not result.analysed and not self.despite_quality:
+                name, advice = photos[view].name, result.problems[0].advice
+                raise PoorPhoto(text("{name} failed the quality check: {advice}", name=name, advice=advice))
+        return screening, examinations
+
+    def screen_again(self, visit: Visit, found: VisitCorrection, photos: Photos) -> Results | None:
+        """None if the results still stand."""
+        if not (found.answers or found.photos):
+            return None
+        inputs, shooting = answered(visit.inputs, visit.shooting, found.answers)
+        kept = {
+            view: partial(visit.photos[view].shot, shooting.discoloured(view), photos.get(view))
+            for view in VIEWS
+            if view in visit.photos
+        }
+        return self.screen(inputs, shooting, {view: photos[view] for view in found.photos}, kept)
+
+    def add(
+        self, change: Transaction, patient: Patient, entry: RowFacts, photos: Photos, results: Results
+    ) -> str:
+        columns = {"shooting": encode(entry.shooting), "import_key": entry.key(change.store.key)}
+        opened_at = _start_of(entry.day, change)
+        visit_id = insert_visit(
+            change, patient, entry.inputs, opened_at, state=VisitState.IMPORTED, **columns
+        )
+        row = {"visit_id": visit_id, "label": entry.label, "json": encode(entry)}
+        change.sql.execute(imported_rows.insert(), row)
+        everything = VisitCorrection(entry, photos=tuple(photos), diagnoses=entry.diagnoses)
+        self._write(change, patient, visit_id, everything, photos, results)
+        return visit_id
+
+    def correct(
+        self,
+        change: Transaction,
+        visit: Visit,
+        found: VisitCorrection,
+        photos: Photos,
+        results: Results | None,
+    ) -> None:
+        inputs, shooting = answered(visit.inputs, visit.shooting, found.answers)
+        columns: dict[str, object] = {"inputs": encode(inputs), "shooting": encode(shooting)}
+        if found.redated:
+            day = found.said.day
+            columns |= {"opened_at": _start_of(day, change).isoformat(), "listed_day": day}
+        change.sql.execute(visits.update().filter_by(id=visit.id), columns)
+        self._write(change, visit.patient, visit.id, found, photos, results)
+
+    def remember(self, change: Transaction, stored: StoredVisit, entry: RowFacts, said: RowFacts) -> None:
+        """The visit keeps its first label, so that its first table still finds it."""
+        first = sql.select(imported_rows.c.label).filter_by(visit_id=stored.id)
+        if (label := change.sql.scalar(first) or entry.label) == entry.label:
+            key = {"import_key": entry.key(change.store.key)}
+            change.sql.execute(visits.update().filter_by(id=stored.id), key)
+        upsert(change.sql, imported_rows, visit_id=stored.id, label=label, json=encode(said))
+
+    def _write(
+        self,
+        change: Transaction,
+        patient: Patient,
+        visit_id: str,
+        found: VisitCorrection,
+        photos: Photos,
+        results: Results | None,
+    ) -> None:
+        if found.photos:
+            require_photo_consent(change.sql, patient, found.said)
+        accepted_by = change.account.name if self.despite_quality else None
+        for view in found.photos:
+            original, name = photos[view].original, photos[view].name
+            insert_photo(change, visit_id, view, original, name, accepted_by=accepted_by, brought=True)
+        if results:
+            write_results(change, visit_id, *results)
+        for condition, diagnosis in found.diagnoses.items():
+            write_diagnosis(change, visit_id, condition, diagnosis)
+        change.log("imported", patient.id, visit_id)
+
+
+def _start_of(day: date, change: Transaction) -> datetime:
+    return datetime.combine(day, time(), change.at.tzinfo)

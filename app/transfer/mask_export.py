@@ -1,0 +1,61 @@
+"""The masks that physicians corrected, as LabelMe JSON beside a close cut of each photo."""
+
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+
+from app.records.access.rights import Right
+from app.records.access.session import Seat
+from app.records.storage.location import refuse_inside
+from app.records.visits.cohort import Cohort
+from app.records.visits.lost_files import PHOTO_NAMES, unless_lost
+from app.records.visits.stored_photo import StoredMask
+from app.transfer.export import Exported
+from devices.photo import Photo
+from models.segmentation.labelme import to_labelme
+from models.segmentation.sam_prompt import WHOLE_PHOTO
+from models.subject import VIEWS, Subject, View
+from resources.language import Text, text
+from resources.outputs import writing_many
+
+_SIDE = 576  # px; as large as the tongue network's recipe keeps a picture
+
+
+def export_masks(
+    seat: Seat, folder: Path, faces: bool = False, step: Callable[[], object] = lambda: None
+) -> Exported:
+    """Of patients who consented to training. A face names its owner, so it goes only when asked for."""
+    seat.require(Right.ADMINISTER)
+    refuse_inside(folder, seat.store.folder)
+    folder = folder.resolve()  # "." has no name
+    views, patients, count = VIEWS if faces else VIEWS[:1], set(), 0
+    missing: list[Text] = []
+    # Never into an older export, which could hold someone who has since withdrawn.
+    with seat.store.copying, writing_many(folder.parent, folder.name) as write:
+        for visit in Cohort(seat).with_corrected_masks():
+            step()
+            for view in views:
+                if not ((stored := visit.photos.get(view)) and stored.mask):
+                    continue
+                if photo := unless_lost(stored.read, visit, PHOTO_NAMES[view], missing):
+                    for name, data in _labelme_files(view, photo, stored.mask).items():
+                        write(f"{folder.name}/{view}/{name}", data)
+                    patients.add(visit.patient.id)
+                    count += 1
+        with seat.change(Right.ADMINISTER) as change:
+            change.log_each("exported_identified" if faces else "exported", sorted(patients))
+    done = text("Exported {count} corrected masks. The pictures are not encrypted.", count=count)
+    return Exported(done, missing)
+
+
+def _labelme_files(view: View, photo: Photo, mask: StoredMask) -> dict[str, bytes]:
+    """Uncorrected, as the segmenter sees it; with no metadata, and under a name that leads nowhere."""
+    rgb = mask.square.cut(photo.pixels(int(_SIDE / mask.square.width) + 1), _SIDE)
+    labels = Subject(view, WHOLE_PHOTO, rgb, mask.labels).labels_on_photo((_SIDE, _SIDE))
+    stem = secrets.token_hex(6)
+    return {
+        f"{stem}.png": cv2.imencode(".png", rgb[..., ::-1])[1].tobytes(),
+        f"{stem}.json": to_labelme(view, labels, f"{stem}.png"),
+    }

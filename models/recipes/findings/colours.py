@@ -1,0 +1,95 @@
+"""Fit the bundled colour grades: `python -m models.recipes.findings.colours DATASETS`."""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import msgspec
+from sklearn.metrics import balanced_accuracy_score
+
+from models.findings.finding import EvidenceValues
+from models.findings.light import skin_colour
+from models.findings.linear import LinearGrader
+from models.findings.tongue_colours import COLOUR_WEIGHTS, TongueColours, at_usual_saturation
+from models.findings.tongue_evidence import colour_clues
+from models.measurements.image import MeasuredImage
+from models.measurements.parts import TongueParts
+from models.recipes.findings.tongues import FOLDS, fold_of, masked_tongue, photos_of, tonguexpert_labels
+from models.subject import Subject
+
+KEYS = {
+    "body_colour": ("body_a", "body_b", "clipped"),
+    "coating_colour": ("body_a", "body_b", "coating_a", "coating_b", "clipped"),
+}
+OUR_WORDS = {"light": "pale", "regular": "light_red", "dark": "red"}
+_GAINS = (1, 1.2)  # the second burns out the red of these bright photos, as an overexposure would
+# Another lamp, in a* and b*. The three training sets' medians lie about this far apart.
+_LAMPS = ((1.5, 0), (-1.5, 0), (0, 4.5), (0, -4.5))
+
+Labelled = dict[str, tuple[str, list[EvidenceValues]]]
+"""By photo: its label, and its evidence at each gain."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("datasets", type=Path, help="the folder that holds tongue/")
+    parser.add_argument("--out", type=Path, default=COLOUR_WEIGHTS)
+    arguments = parser.parse_args()
+    examples = {name: labelled(arguments.datasets, name) for name in KEYS}
+    for name, accuracy in cross_validate(examples).items():
+        print(f"{name}: balanced accuracy {accuracy:.3f} on {len(examples[name])} manual labels")
+    arguments.out.write_bytes(msgspec.json.format(msgspec.json.encode(fit(examples))) + b"\n")
+
+
+def labelled(datasets: Path, name: str) -> Labelled:
+    photos, examples = photos_of(datasets, "tonguexpert"), {}
+    for photo, row in tonguexpert_labels(datasets).items():
+        if row[name]:
+            tongue = masked_tongue(photos[photo])
+            examples[photo] = (
+                OUR_WORDS.get(row[name], row[name]),
+                [_evidence(tongue, gain) for gain in _GAINS],
+            )
+    return examples
+
+
+def fit(examples: dict[str, Labelled], held_out: int | None = None) -> TongueColours:
+    graders = []
+    for name, keys in KEYS.items():
+        pairs = [
+            (_under(lamp, at_usual_saturation(evidence)), label)
+            for photo, (label, exposures) in examples[name].items()
+            if fold_of(photo) != held_out
+            for evidence in exposures
+            for lamp in _LAMPS
+        ]
+        graders.append(LinearGrader.fit(keys, *zip(*pairs, strict=True)))
+    return TongueColours(*graders)
+
+
+def cross_validate(examples: dict[str, Labelled]) -> dict[str, float]:
+    """Through the station's whole grading. Crimson counts as dark; purple and grey-black count as errors."""
+    fitted, accuracies = [fit(examples, fold) for fold in range(FOLDS)], {}
+    for name, photos in examples.items():
+        said = [getattr(fitted[fold_of(photo)], name)(seen[0]).value for photo, (_, seen) in photos.items()]
+        said = ["red" if value == "crimson" else value for value in said]
+        accuracies[name] = balanced_accuracy_score([label for label, _ in photos.values()], said)
+    return accuracies
+
+
+def _evidence(tongue: Subject, gain: float) -> EvidenceValues:
+    surface = MeasuredImage.of(
+        Subject("tongue", tongue.square, cv2.convertScaleAbs(tongue.rgb, alpha=gain), tongue.labels)
+    )
+    return colour_clues(surface, TongueParts.of(surface), skin_colour("tongue", surface))[
+        "coating_colour"
+    ].evidence
+
+
+def _under(lamp: tuple[float, float], evidence: EvidenceValues) -> EvidenceValues:
+    shifts = {"_a": lamp[0], "_b": lamp[1]}
+    return {key: value + shifts.get(key[-2:], 0) for key, value in evidence.items()}
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""Train the surface reader of one view: `python -m models.recipes.surface DATASETS face`."""
+
+from pathlib import Path
+
+import torch
+
+from models.recipes.pixel_loop import fit, recipe_parser
+from models.recipes.surface.examples import write_examples
+from models.recipes.surface.network import SurfaceNetwork, surface_loss
+from models.recipes.surface.scenes import SurfaceScenes
+from models.recipes.tongue import looks
+from models.recipes.tongue.box_masks import make_box_masks
+from models.segmentation.surface import WEIGHTS
+from models.subject import VIEWS
+from models.training.networks.export import export_for_any_size
+
+
+def main() -> None:
+    parser = recipe_parser(__doc__, Path("build/surface"), steps=6000, batch=32)
+    parser.add_argument("view", choices=VIEWS)
+    parser.add_argument("--out", type=Path, default=WEIGHTS)
+    options = parser.parse_args()
+
+    examples = options.work / "examples"
+    if not examples.exists():
+        make_box_masks(options.datasets, options.box_masks)
+        write_examples(options.datasets, options.box_masks, examples)
+    scenes = SurfaceScenes(options.view, examples, looks.load_things(options.things))
+    torch.manual_seed(0)
+    checkpoint = options.work / f"{options.view}.pt"
+    network = SurfaceNetwork(pretrained=not checkpoint.exists())
+    fit(network, lambda rng, _: scenes.draw(rng), surface_loss, checkpoint, options)
+    export_for_any_size(network, options.out / f"{options.view}.onnx")
+
+
+if __name__ == "__main__":
+    main()

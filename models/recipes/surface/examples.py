@@ -1,0 +1,110 @@
+"""The real photos that the surface reader learns from, cut to size and labelled by `Part`."""
+
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.interpolate import RBFInterpolator
+
+from models.recipes import london
+from models.recipes.tongue.sources import Source, public_sources
+from models.segmentation import face_mesh
+from models.segmentation.face import square_around_face
+from models.segmentation.face_regions import fill
+from models.segmentation.surface import Part, widened
+from models.subject import Labels, Pixels
+
+UNKNOWN = 255  # a label that the loss passes over
+FACE_SIDE, FACE_ROOM = 480, 1.3  # a kept face: its side in px, and how much wider it is than its square
+_TONGUE_PX = 180  # a kept tongue's longer side
+_RUN = 20  # neighbouring `lower-face` numbers are often one person
+
+
+def held_back(collection: str, photo: Path) -> bool:
+    """Half of the tongues, which includes all that the tongue network holds back."""
+    number = int(photo.stem[-4:]) // _RUN if collection == "lower-face" else zlib.crc32(photo.stem.encode())
+    return number % 2 == 0
+
+
+def write_examples(datasets: Path, box_masks: Path, folder: Path) -> None:
+    """`folder/VIEW/COLLECTION/NAME.jpg`, each beside its labels in `NAME.png`."""
+    for name, rgb, labels in (*_faces(datasets), *_tongues(datasets, box_masks)):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        cv2.imwrite(str(folder / f"{name}.jpg"), rgb[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 93))
+        cv2.imwrite(str(folder / f"{name}.png"), labels, (cv2.IMWRITE_PNG_COMPRESSION, 9))
+
+
+def _tongues(datasets: Path, box_masks: Path) -> Iterator[tuple[str, Pixels, Labels]]:
+    for source in public_sources(datasets, box_masks):
+        if source.mask and not held_back(source.collection, source.photo):
+            yield f"tongue/{source.collection}/{source.photo.stem}", *_tongue(source)
+
+
+def _tongue(source: Source) -> tuple[Pixels, Labels]:
+    rgb, mask = cv2.imread(str(source.photo), cv2.IMREAD_COLOR_RGB), cv2.imread(str(source.mask), 0)
+    left, top, width, height = cv2.boundingRect(mask)
+    x, y, size = left + width // 2, top + height // 2, max(width, height)
+    near = np.s_[max(y - size, 0) : y + size, max(x - size, 0) : x + size]
+    rgb, mask = (
+        cv2.resize(
+            layer[near], None, fx=_TONGUE_PX / size, fy=_TONGUE_PX / size, interpolation=cv2.INTER_AREA
+        )
+        for layer in (rgb, mask)
+    )
+    return rgb, (mask > 127).astype(np.uint8)
+
+
+def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:
+    mesh = face_mesh.FaceMesh()
+    for person in london.people(datasets):
+        if person.held_back:
+            continue
+        neutral, smiling = (
+            cv2.imread(str(p), cv2.IMREAD_COLOR_RGB) for p in (person.neutral, person.smiling)
+        )
+        still, moved = mesh.find(neutral), mesh.find(smiling)
+        assert still is not None and moved is not None
+        yield f"face/neutral/{person.neutral.stem}", *_face(neutral, _drawn(person.points, neutral), still)
+        # The smiles have no points of their own. The mesh carries them over, too loosely for the lips' edges.
+        carried = RBFInterpolator(still[:, :2], moved[:, :2], smoothing=1e3)(person.points)
+        labels = _drawn(carried, smiling)
+        lips = fill((labels == Part.LIPS).astype(np.uint8), moved[list(face_mesh.OUTER_LIPS)])
+        labels[cv2.dilate(lips, np.ones((11, 11))) > 0] = UNKNOWN
+        outer, mouth = (
+            fill(np.zeros_like(labels), moved[list(edge)])
+            for edge in (face_mesh.OUTER_LIPS, face_mesh.INNER_LIPS)
+        )
+        labels[cv2.erode(outer - (outer & mouth), np.ones((5, 5))) > 0] = Part.LIPS
+        labels[cv2.erode(mouth, np.ones((7, 7))) > 0] = Part.FEATURE
+        yield f"face/smiling/{person.smiling.stem}", *_face(smiling, labels, moved)
+
+
+def _drawn(points: NDArray[np.float64], rgb: Pixels) -> Labels:
+    labels = fill(np.zeros(rgb.shape[:2], np.uint8), points[london.OUTLINE], Part.BARE)
+    _mark_fringe(labels, points, rgb)
+    features = np.zeros_like(labels)
+    for feature in (*london.EYES, *london.BROWS):
+        fill(features, points[feature])
+    labels[cv2.dilate(features, np.ones((7, 7))) > 0] = Part.FEATURE  # with the lashes and stray hairs
+    fill(labels, points[london.OUTER_LIPS], Part.LIPS)
+    return labels
+
+
+def _mark_fringe(labels: Labels, points: NDArray[np.float64], rgb: Pixels) -> None:
+    """The set's hairline runs on under a fringe, so tell hair from forehead by its darkness."""
+    red = cv2.GaussianBlur(rgb[..., 0], (0, 0), 2)
+    shade = red / np.median(red[labels == Part.BARE])
+    forehead = labels == Part.BARE
+    forehead[int(points[london.BROWS[0], 1].mean()) :] = False
+    labels[forehead & (shade < 0.8)] = UNKNOWN
+    labels[forehead & (shade < 0.55)] = Part.GROUND
+
+
+def _face(rgb: Pixels, labels: Labels, points: face_mesh.Points) -> tuple[Pixels, Labels]:
+    room = widened(square_around_face(points, rgb.shape), FACE_ROOM)
+    values = np.unique(labels)
+    layers = [room.cut(np.uint8(255) * (labels == value), FACE_SIDE) for value in values]
+    return room.cut(rgb, FACE_SIDE), values[np.argmax(layers, axis=0)]

@@ -1,0 +1,200 @@
+"""Training scenes: a real tongue or face, changed, covered and blurred by known amounts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from models.recipes.surface import covers, people
+from models.recipes.surface.examples import FACE_ROOM, FACE_SIDE
+from models.recipes.tongue import looks
+from models.segmentation.surface import BLUR_UNITS, INPUT_SIDE, TONGUE_ROOM, Part
+from models.subject import MARGIN, Labels, Pixels, View
+
+_SHARES = {"neutral": 0.7, "smiling": 0.3, "chinrest": 0.33, "lower-face": 0.33, "tonguexpert": 0.34}
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceScene:
+    rgb: Pixels
+    labels: Labels
+
+
+class SurfaceScenes:
+    def __init__(self, view: View, examples: Path, things: list[NDArray[np.uint8]]) -> None:
+        self._view, self._side, self._things = view, INPUT_SIDE[view], things
+        self._examples = {
+            folder.name: [
+                SurfaceScene(
+                    cv2.imread(str(p), cv2.IMREAD_COLOR_RGB), cv2.imread(str(p.with_suffix(".png")), 0)
+                )
+                for p in sorted(folder.glob("*.jpg"))
+            ]
+            for folder in sorted(examples.glob("*/*"))
+        }
+        self._size = self._side / (1 + 2 * MARGIN) / (TONGUE_ROOM if view == "tongue" else 1)
+
+    def draw(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.float32]]:
+        """A picture, its labels, and its defocus and streak in `BLUR_UNITS`."""
+        rgb, labels, inside = self._tongue(rng) if self._view == "tongue" else self._face(rng)
+        subject = (labels != Part.GROUND).view(np.uint8)
+        box = cv2.boundingRect(subject)
+        if rng.random() < 0.5:
+            rgb = self._covered(rng, rgb, labels, box)
+        rgb, blur = _blurred(rng, looks.relit(rng, rgb) if rng.random() < 0.75 else rgb, subject, box[2])
+        rgb = looks.recorded(rng, rgb)
+        if rng.random() < 0.25:
+            for turn in rng.choice(4, rng.integers(1, 3), replace=False):
+                np.rot90(inside, turn)[: int(self._side * rng.uniform(0, 0.33))] = 0
+        labels[(inside == 0) & (subject > 0)] = Part.HIDDEN
+        return cv2.copyTo(rgb, inside), labels, blur
+
+    def _pick(self, rng: Generator, *collections: str) -> SurfaceScene:
+        examples = self._examples[rng.choice(collections, p=[_SHARES[name] for name in collections])]
+        return examples[rng.integers(len(examples))]
+
+    def _tongue(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
+        example = self._pick(rng, "chinrest", "lower-face", "tonguexpert")
+        left, top, width, height = cv2.boundingRect(example.labels)
+        centre = (
+            np.array([left + width / 2, top + height / 2]) + rng.standard_t(4, 2).clip(-5, 5) * 0.045 * width
+        )
+        rgb, labels, inside = self._placed(rng, example, centre, self._size / max(width, height), 0.1)
+        if rng.random() < 0.3:  # the tight crops must not be the only ones without surroundings
+            inside[:] = 1
+        return people.other_tongue(rng, rgb, labels, self._size), labels, inside
+
+    def _face(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
+        example = self._pick(rng, "neutral", "smiling")
+        centre = FACE_SIDE * rng.normal(0.5, 0.015, 2)
+        rgb, labels, inside = self._placed(rng, example, centre, self._side * FACE_ROOM / FACE_SIDE, 0.055)
+        if rng.random() < 0.12:
+            rgb = _hair_let_down(rng, rgb, labels)
+        return people.other_face(rng, rgb, labels, self._size), labels, inside
+
+    def _placed(
+        self, rng: Generator, example: SurfaceScene, centre: NDArray[np.float64], scale: float, jitter: float
+    ) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
+        """Turned, mirrored, stretched and bent a little, so that a few people stand for many."""
+        stretch = np.exp(rng.normal(0, jitter) + rng.normal(0, jitter * 0.7, 2)) * (rng.choice([-1, 1]), 1)
+        turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 7), 1 / scale)[:, :2] / stretch
+        cells = rng.integers(3, 9)
+        bend = (looks.cloud(rng, self._side, cells, 2) - 0.5) * float(
+            rng.uniform(0, 0.3) * self._side / cells
+        )
+        grid = np.dstack(np.meshgrid(*[np.arange(self._side, dtype=np.float32) - self._side / 2] * 2))
+        source = cv2.transform(grid + bend, np.column_stack([turn, centre]))
+        rgb = cv2.remap(example.rgb, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        labels, inside = (
+            cv2.remap(layer, source, None, cv2.INTER_NEAREST)
+            for layer in (example.labels, np.ones_like(example.labels))
+        )
+        return rgb, labels, inside
+
+    def _covered(self, rng: Generator, rgb: Pixels, labels: Labels, box: tuple[int, ...]) -> Pixels:
+        """Lay something over the picture, and mark it in `labels`."""
+        kind, part = rng.random(), Part.HIDDEN
+        if self._view == "tongue" and kind < 0.07:
+            cover = covers.teeth(rng, self._side, box)
+        elif self._view == "tongue" or kind < 0.55:
+            cover = covers.anything(
+                rng, rgb, self._size * (0.85 if self._view == "face" else 1), self._skin(rng), self._things
+            )
+        elif kind < 0.62:
+            cover = covers.surgical_mask(rng, self._side, self._size)
+        elif kind < 0.67:
+            cover = self._tongue_out(rng, labels)
+        elif kind < 0.82:
+            cover, part = covers.hair(rng, self._side, self._size), Part.GROUND
+        elif (pupils := _pupils(labels)) is not None:
+            cover = covers.glasses(rng, rgb, pupils)
+            labels[cover.alpha > 127] = Part.GLASSES
+            return cover.rgb
+        else:
+            return rgb
+        labels[(cover.alpha > 127) & (labels != Part.GROUND)] = part
+        return cover.laid_over(rng, rgb)
+
+    def _skin(self, rng: Generator) -> Pixels:
+        face = self._pick(rng, "neutral", "smiling").rgb
+        x, y, side = rng.choice([(0.39, 0.56, 0.08), (0.61, 0.56, 0.08), (0.5, 0.31, 0.1), (0.5, 0.87, 0.14)])
+        return cv2.getRectSubPix(face, (int(side * FACE_SIDE),) * 2, (x * FACE_SIDE, y * FACE_SIDE))
+
+    def _tongue_out(self, rng: Generator, labels: Labels) -> covers.Cover:
+        example = self._pick(rng, "chinrest", "lower-face", "tonguexpert")
+        left, top, width, _ = cv2.boundingRect(example.labels)
+        scale = self._size * rng.uniform(0.25, 0.36) / width
+        mouth = np.array([self._side / 2, self._side / 2 + self._size * rng.uniform(0.2, 0.28)])
+        matrix = np.column_stack([np.eye(2) * scale, mouth - np.array([left + width / 2, top]) * scale])
+        rim = cv2.blur(
+            cv2.dilate(example.labels * np.uint8(255), np.ones((rng.integers(1, 40),) * 2)), (7, 7)
+        )
+        layers = (cv2.blur(example.rgb, (2, 2)), rim)
+        return covers.Cover(*(cv2.warpAffine(layer, matrix, labels.shape) for layer in layers))
+
+
+def _pupils(labels: Labels) -> NDArray[np.float64] | None:
+    """The lower of the two features on each side of the upper face, if they can be told apart."""
+    upper = (labels[: int(len(labels) * 0.6)] == Part.FEATURE).view(np.uint8)
+    centres = cv2.connectedComponentsWithStats(upper)[3][1:]
+    if len(centres) != 4:
+        return None
+    return np.array(
+        [
+            max(pair, key=lambda centre: centre[1])
+            for pair in centres[centres[:, 0].argsort()].reshape(2, 2, 2)
+        ]
+    )
+
+
+def _hair_let_down(rng: Generator, rgb: Pixels, labels: Labels) -> Pixels:
+    """The person's own hair, moved down over the forehead. Marks it in `labels`."""
+    side = len(rgb)
+    hair = (labels == Part.GROUND) & (rgb[..., 0] < 0.55 * np.median(rgb[..., 0][labels == Part.BARE]))
+    hair[side // 3 :] = False
+    matrix = np.array([[1, 0, side * rng.normal(0, 0.05)], [0, rng.uniform(1.2, 2.4), 0]])
+    alpha = cv2.warpAffine(people.mask_of(hair, 2), matrix, (side, side))
+    labels[alpha > 127] = Part.GROUND
+    return looks.blended(cv2.warpAffine(rgb, matrix, (side, side)), rgb, alpha)
+
+
+def _blurred(
+    rng: Generator, rgb: Pixels, subject: NDArray[np.uint8], width: int
+) -> tuple[Pixels, NDArray[np.float32]]:
+    blur, kind = np.zeros(2, np.float32), rng.random()
+    if rng.random() < 0.2:  # lenses and resampling differ, and neither is a fault
+        rgb = cv2.addWeighted(rgb, 1.6, cv2.GaussianBlur(rgb, (0, 0), 1), -0.6, 0)
+    elif rng.random() < 0.5:
+        rgb = cv2.GaussianBlur(rgb, (3, 3), rng.uniform(0.3, 0.5))
+    if kind < 0.45:
+        return rgb, blur
+    which = int(rng.random() < 0.55)
+    amount = rng.uniform(0.2, 1.5) if rng.random() < 0.85 else rng.uniform(1.5, 4)
+    soft = cv2.filter2D(rgb, -1, (_defocus, _streak)[which](rng, amount * BLUR_UNITS[which] * width))
+    near = people.mask_of(cv2.dilate(subject, np.ones((rng.integers(3, 12),) * 2)) > 0, 1)
+    if kind < 0.55:
+        return looks.blended(rgb, soft, near), blur  # only the ground
+    blur[which] = min(amount, 2)
+    return (looks.blended(soft, rgb, near) if kind < 0.63 else soft), blur
+
+
+def _defocus(rng: Generator, sigma: float) -> NDArray[np.float32]:
+    """A Gaussian, or a lens's disc of the same spread."""
+    radius = np.hypot(*np.mgrid[(slice(-int(3 * sigma) - 1, int(3 * sigma) + 2),) * 2])
+    kernel = (
+        np.exp(-((radius / sigma) ** 2) / 2) if rng.random() < 0.65 else (2 * sigma + 0.4 - radius).clip(0, 1)
+    )
+    return (kernel / kernel.sum()).astype(np.float32)
+
+
+def _streak(rng: Generator, length: float) -> NDArray[np.float32]:
+    reach, fine = int(length / 2) + 1, 9
+    angle = rng.uniform(0, np.pi) if rng.random() < 0.7 else rng.integers(2) * np.pi / 2
+    side = (2 * reach + 1) * fine
+    end = np.rint(length / 2 * fine * np.array([np.cos(angle), np.sin(angle)])).astype(int)
+    line = cv2.line(np.zeros((side, side), np.float32), side // 2 - end, side // 2 + end, 1, 3)
+    kernel = cv2.resize(line, (2 * reach + 1,) * 2, interpolation=cv2.INTER_AREA)
+    return kernel / kernel.sum()

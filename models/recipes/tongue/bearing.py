@@ -1,0 +1,103 @@
+"""The recipe of the network that tells which way up a tongue lies. See `resources/tongue_bearing/card.md`.
+
+python -m models.recipes.tongue.bearing DATASETS
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+
+from models.quality.bearing import INPUT_SIDE, WEIGHTS, levelled
+from models.recipes.tongue.sources import lower_face_boxes, public_sources
+from models.segmentation.surface import TONGUE_ROOM, widened
+from models.subject import Pixels, Square
+from models.training.networks.export import export_onnx
+
+_STEPS, _BATCH = 10_000, 64
+_SPARE = 1.5  # of the square that the station reads, so that it can be tilted and moved
+_KEPT_SIDE = int(INPUT_SIDE * _SPARE)
+_MOST_TILT_DEG = 25  # a deviated tongue on a tilted head is still upright
+
+
+def upright_tongues(datasets: Path) -> Iterator[tuple[str, Pixels]]:
+    boxes = lower_face_boxes(datasets)
+    for source in public_sources(datasets, Path()):
+        if source.held_back or source.mask is None:
+            continue
+        rgb = cv2.imread(str(source.photo), cv2.IMREAD_COLOR_RGB)
+        if source.collection == "lower-face":
+            x, y, width, height = np.array(boxes[source.photo.stem]) * np.tile(rgb.shape[1::-1], 2)
+            box = (x - width / 2, y - height / 2, width, height)
+        else:
+            box = cv2.boundingRect(cv2.imread(str(source.mask), cv2.IMREAD_GRAYSCALE))
+        square = widened(Square.around(box, rgb.shape), TONGUE_ROOM * _SPARE)
+        yield source.collection, square.cut(rgb, _KEPT_SIDE)
+
+
+def varied(rgb: Pixels, rng: np.random.Generator) -> Pixels:
+    """Still upright: tilted, stretched, cropped, recoloured, and perhaps covered, blurred or mirrored."""
+    centre = (_KEPT_SIDE - 1) / 2
+    warp = cv2.getRotationMatrix2D(
+        (centre, centre), rng.triangular(-_MOST_TILT_DEG, 0, _MOST_TILT_DEG), rng.uniform(0.75, 1.25)
+    )
+    warp[:, 2] -= centre
+    warp *= rng.lognormal(0, 0.12, (2, 1))
+    warp[:, 2] += INPUT_SIDE / 2 + rng.normal(0, 0.04 * INPUT_SIDE, 2)
+    small = cv2.warpAffine(rgb, warp, (INPUT_SIDE,) * 2)
+    mixing = np.eye(3) * rng.uniform(0.6, 1.2, 3) + rng.normal(0, 0.12, (3, 3))
+    small = cv2.transform(small, np.full((3, 3), 1 / 3) if rng.random() < 0.1 else mixing)
+    small = cv2.LUT(small, (255 * np.linspace(0, 1, 256) ** rng.lognormal(0, 0.35)).astype(np.uint8))
+    if rng.random() < 0.4:
+        corner, size = rng.integers(-8, INPUT_SIDE - 8, 2), rng.integers(8, int(INPUT_SIDE * 0.6), 2)
+        cv2.rectangle(small, corner.tolist(), (corner + size).tolist(), rng.integers(0, 256, 3).tolist(), -1)
+    cropped = rng.choice([0.1, 0.4, 1])
+    for _ in range(4):  # the picture's edge may lie on any side, and must not give the answer away
+        small = np.ascontiguousarray(np.rot90(small))
+        if rng.random() < cropped:
+            small[: rng.integers(2, INPUT_SIDE // 4)] = 0
+    if rng.random() < 0.3:
+        small = cv2.GaussianBlur(small, (0, 0), rng.uniform(0.3, 1.2))
+    return small[:, :: rng.choice([-1, 1])]
+
+
+def network() -> nn.Module:
+    layers: list[nn.Module] = []
+    for before, after, stride in ((3, 16, 2), (16, 32, 2), (32, 32, 1), (32, 48, 2), (48, 64, 2)):
+        layers += [nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU()]
+    return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.2), nn.Linear(64 * (INPUT_SIDE // 16) ** 2, 4))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("datasets", type=Path)
+    collections, tongues = zip(*upright_tongues(parser.parse_args().datasets), strict=True)
+    shares = np.array([1 / collections.count(name) for name in collections])  # each instrument counts alike
+    rng = np.random.default_rng(0)
+    torch.manual_seed(0)
+    model = network()
+    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=_STEPS)
+    for _ in range(_STEPS):
+        chosen, turns = (
+            rng.choice(len(tongues), _BATCH, p=shares / shares.sum()),
+            rng.integers(4, size=_BATCH),
+        )
+        batch = [
+            levelled(np.rot90(varied(tongues[index], rng), turn))
+            for index, turn in zip(chosen, turns, strict=True)
+        ]
+        loss = nn.functional.cross_entropy(model(torch.from_numpy(np.stack(batch))), torch.from_numpy(turns))
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+    export_onnx(model, {"rgb": torch.randn(1, 3, INPUT_SIDE, INPUT_SIDE)}, ("logits",), WEIGHTS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,178 @@
+"""Training scenes: tongues and tongue-less mouths at every scale, over faces, things and plain ground."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from models.recipes.tongue import looks
+from models.recipes.tongue.sources import Source
+from models.segmentation.labelme import read_labelme
+from models.subject import MARGIN, Pixels
+
+_KEPT_SIDE = 576
+_TONGUE_SHARE = 0.72
+# How often each collection is drawn. `tonguexpert` is the largest, but the least like a station's framing.
+_WEIGHTS = {"tonguexpert": 4.0, "chinrest": 3.0, "lower-face": 3.0, "london": 2.0}
+_OTHER_WEIGHT = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class TongueScene:
+    rgb: Pixels
+    mask: NDArray[np.uint8]  # 0 to 255
+    centre: tuple[float, float]  # of the tongue or the mouth, in px
+    size: float  # its longer side, in px
+
+
+def load_example(source: Source) -> TongueScene:
+    rgb = cv2.imdecode(np.fromfile(source.photo, np.uint8), cv2.IMREAD_COLOR_RGB)
+    if (scale := _KEPT_SIDE / max(rgb.shape)) < 1:
+        rgb = cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    rows, columns = rgb.shape[:2]
+    if source.mask is None:
+        x, y, width = source.mouth or (0.5, 0.5, 0.3)
+        return TongueScene(rgb, np.zeros((rows, columns), np.uint8), (x * columns, y * rows), width * columns)
+    if source.mask.suffix == ".json":
+        mask = read_labelme(source.mask, "tongue")[1] * np.uint8(255)
+    else:
+        mask = cv2.imdecode(np.fromfile(source.mask, np.uint8), cv2.IMREAD_GRAYSCALE)
+    mask = cv2.resize(mask, (columns, rows), interpolation=cv2.INTER_AREA)
+    left, top, width, height = cv2.boundingRect((mask > 127).view(np.uint8))
+    return TongueScene(rgb, mask, (left + (width - 1) / 2, top + (height - 1) / 2), max(width, height))
+
+
+class TongueScenes:
+    def __init__(self, sources: Iterable[Source], things: Path) -> None:
+        """`things` is a folder of cut-out PNGs (flowers, fruit, tools), none of them a tongue."""
+        self._tongues: dict[str, list[TongueScene]] = defaultdict(list)
+        self._mouths: dict[str, list[TongueScene]] = defaultdict(list)
+        for source in sources:
+            (self._tongues if source.mask else self._mouths)[source.collection].append(load_example(source))
+        self._things = looks.load_things(things)
+
+    def draw(self, rng: Generator, side: int, close: bool) -> tuple[Pixels, NDArray[np.uint8]]:
+        """A picture and its soft mask. `close` is the outliner's framing; otherwise it is the finder's."""
+        kind = rng.random()
+        if kind > 0.9:
+            return looks.photographed(rng, self._no_mouth(rng, side), side / 2), np.zeros(
+                (side, side), np.uint8
+            )
+        example = _pick(rng, self._tongues if kind < _TONGUE_SHARE else self._mouths)
+        if close:
+            size = side / (1 + 2 * MARGIN) * np.exp(rng.normal(-0.03, 0.11))
+            centre = side * rng.normal(0.5, 0.035, 2)
+        else:
+            size = side * np.exp(rng.uniform(np.log(0.06), np.log(1.1)))
+            centre = side / 2 + rng.uniform(-1, 1, 2) * max(side - size * 0.7, side * 0.1) * 0.4
+        rgb, mask = self._place(rng, example, side, centre, size, close)
+        if mask.any():
+            rgb = looks.recoloured(rng, rgb, mask, size)
+        if rng.random() < 0.12:
+            where = centre + rng.uniform(-0.6, 0.6, 2) * size
+            rgb, cover = looks.with_cutout(rng, rgb, self._cutout(rng), where, size * rng.uniform(0.3, 1))
+            mask = cv2.multiply(mask, 255 - cover, scale=1 / 255)
+        rgb = looks.photographed(rng, rgb, size)
+        return _with_bars(rng, rgb, mask, 0.2 if close else 0.7)
+
+    def _place(
+        self,
+        rng: Generator,
+        example: TongueScene,
+        side: int,
+        centre: NDArray[np.float64],
+        size: float,
+        close: bool,
+    ) -> tuple[Pixels, NDArray[np.uint8]]:
+        pose = _pose(rng)
+        rgb, mask, inside = _warp(example, side, centre, size, pose)
+        style = rng.random()
+        if style < (0.7 if close else 0.2):  # as photographed
+            if rng.random() < 0.6:
+                return rgb, mask
+            return looks.blended(rgb, self._no_mouth(rng, side), inside), mask
+        if style > 0.85:
+            ground = self._no_mouth(rng, side)
+        else:  # on somebody else's face. Closed mouths are pasted too, so that a seam means nothing.
+            face = _pick(rng, self._mouths)
+            ground, _, _ = _warp(face, side, centre - (0, size * 0.2), size * rng.uniform(0.9, 1.5), pose)
+        core = mask.copy()
+        if not core.any():
+            cv2.ellipse(core, (centre, (size, size * 0.6), 0), 255, -1)
+        reach = size * rng.uniform(0.04, 0.45)
+        away = cv2.distanceTransform((core < 128).view(np.uint8), cv2.DIST_L2, 3)
+        edge = cv2.distanceTransform(inside, cv2.DIST_L2, 3) / (size * 0.06)
+        alpha = np.clip(np.minimum(2 - 2 * away / reach, edge), 0, 1)
+        alpha = np.maximum((alpha * 255).astype(np.uint8), core)
+        rim = ((alpha > 0) & (core == 0)).view(np.uint8)
+        if rim.any() and rng.random() < 0.8:  # give the face the skin of the pasted mouth
+            gain = (np.array(cv2.mean(rgb, rim)[:3]) + 5) / (np.array(cv2.mean(ground, rim)[:3]) + 5)
+            ground = cv2.transform(ground, np.diag(gain.clip(0.4, 2)))
+        return looks.blended(rgb, ground, alpha), mask
+
+    def _no_mouth(self, rng: Generator, side: int) -> Pixels:
+        ground = looks.plain(rng, side)
+        if rng.random() < 0.4:  # a cheek, an ear, a nose or a chin rest
+            face = _pick(rng, self._mouths)
+            ground, _, _ = _warp(
+                face, side, side * rng.uniform(-1, 2, 2), side * rng.uniform(0.2, 1), _pose(rng)
+            )
+        for _ in range(rng.integers(4)):
+            where, size = side * rng.uniform(0.2, 0.8, 2), side * rng.uniform(0.2, 1.4)
+            ground, _ = looks.with_cutout(rng, ground, self._cutout(rng), where, size)
+        return ground
+
+    def _cutout(self, rng: Generator) -> NDArray[np.uint8]:
+        if rng.random() < 0.55:
+            thing = self._things[rng.integers(len(self._things))]
+            return looks.tinted_pink(rng, thing) if rng.random() < 0.4 else thing
+        face = _pick(rng, self._mouths)
+        cheek = np.add(face.centre, np.array([rng.choice([-0.7, 0.7]), -0.6]) * face.size)
+        skin = cv2.getRectSubPix(face.rgb, (int(face.size * 0.45),) * 2, tuple(cheek))
+        return looks.drawn_shape(rng, skin)
+
+
+def _pick(rng: Generator, collections: dict[str, list[TongueScene]]) -> TongueScene:
+    weights = np.array([_WEIGHTS.get(name, _OTHER_WEIGHT) for name in collections])
+    examples = list(collections.values())[rng.choice(len(weights), p=weights / weights.sum())]
+    return examples[rng.integers(len(examples))]
+
+
+def _pose(rng: Generator) -> NDArray[np.float64]:
+    degrees = rng.uniform(-180, 180) if rng.random() < 0.03 else rng.normal(0, 8)
+    stretch = np.exp(rng.normal(0, 0.07))
+    return cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2] @ np.diag(
+        [rng.choice([-1, 1]) * stretch, 1 / stretch]
+    )
+
+
+def _warp(
+    example: TongueScene, side: int, centre: NDArray[np.float64], size: float, pose: NDArray[np.float64]
+) -> tuple[Pixels, NDArray[np.uint8], NDArray[np.uint8]]:
+    """The example's photo and mask in the scene, and where the photo reaches."""
+    rgb, mask, origin, scale = example.rgb, example.mask, np.array(example.centre), size / example.size
+    while scale < 0.6:
+        rgb, mask, origin, scale = cv2.pyrDown(rgb), cv2.pyrDown(mask), origin / 2, scale * 2
+    matrix = np.column_stack([pose * scale, centre - pose @ origin * scale])
+    return (
+        cv2.warpAffine(rgb, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE),
+        cv2.warpAffine(mask, matrix, (side, side)),
+        cv2.warpAffine(np.full_like(mask, 255), matrix, (side, side)),
+    )
+
+
+def _with_bars(
+    rng: Generator, rgb: Pixels, mask: NDArray[np.uint8], chance: float
+) -> tuple[Pixels, NDArray[np.uint8]]:
+    """The black that the segmenter sees beyond the edge of a photo."""
+    if rng.random() < chance:
+        for turn in rng.choice(4, rng.integers(1, 4), replace=False):
+            depth = int(len(rgb) * rng.uniform(0, 0.24))
+            np.rot90(rgb, turn)[:depth] = 0
+            np.rot90(mask, turn)[:depth] = 0
+    return rgb, mask

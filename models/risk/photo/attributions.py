@@ -1,0 +1,164 @@
+"""Each method's own view of a patient: gate weights, attention, or Grad-CAM."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from models.findings.vocabulary import ZONES
+from models.measurements.colour import to_lab
+from models.measurements.parts import zones_of
+from models.risk.model_input import Feature, Photos, Rows
+from models.risk.photo import wording
+from models.risk.photo.layouts import FUSION_WIDTH, region_key
+from models.risk.photo.pictures import GRID, REGION_NAMES, frame, part_mask
+from models.risk.result import HeatMap, WeightBars
+from models.subject import SIDE, Labels, Subject
+from resources.language import Text, text
+
+HEAT_GRID = 32
+MOST_BARS = 8
+_PATCHES = GRID * GRID
+_DEEP_NAMES = {"tongue": text("Tongue: deep features"), "face": text("Face: deep features")}
+
+
+@dataclass(frozen=True)
+class Attribution:
+    weights: tuple[WeightBars, ...] = ()
+    heat_maps: tuple[HeatMap, ...] = ()
+
+
+def deep_groups(
+    method: str, widths: Mapping[str, int], photos: Photos, phrases: Sequence[str]
+) -> list[Feature]:
+    """The deep features that SHAP switches together, by their columns among all the deep features."""
+    if method == "cmpod":
+        return _zones_and_phrases(photos["tongue"].subject, phrases)
+    groups, start = [], 0
+    for branch, width in widths.items():
+        columns = tuple(range(start, start := start + width))
+        if method == "face-regions":
+            groups.append(Feature(region_key(branch), REGION_NAMES[branch], None, columns))
+        else:
+            groups.append(Feature(f"{branch}.deep", _DEEP_NAMES[branch], None, columns))
+    return groups
+
+
+def _zones_and_phrases(tongue: Subject, phrases: Sequence[str]) -> list[Feature]:
+    """`cmpod`'s features begin with the patches, then say which words are present."""
+    zone_of_patch = _patch_zones(tongue)
+    patch_columns = np.arange(_PATCHES * FUSION_WIDTH).reshape(_PATCHES, -1)
+    groups = [
+        Feature(
+            f"tongue.{key}",
+            _zone_name(key),
+            None,
+            tuple(patch_columns[zone_of_patch == number].ravel().tolist()),
+        )
+        for number, key in enumerate(ZONES)
+    ]
+    for number, (phrase, span) in enumerate(zip(phrases, wording.spans(phrases), strict=True), 1):
+        columns = tuple(patch_columns.size + token for token in span)
+        groups.append(Feature(f"phrase.{number}", _quoted(phrase), None, columns))
+    return groups
+
+
+def _patch_zones(tongue: Subject) -> Rows:
+    """A patch off the tongue goes to the nearest zone, as it still tells of the outline there."""
+    box, zones = frame(part_mask(tongue, "tongue")), zones_of(tongue.labels > 0)
+    distances = [cv2.distanceTransform((~zones[key][box]).view(np.uint8), cv2.DIST_L1, 3) for key in ZONES]
+    return np.argmin([cv2.resize(far, (GRID, GRID)).ravel() for far in distances], axis=0)
+
+
+def _zone_name(key: str) -> Text:
+    return text("Tongue zone: {zone}", zone=ZONES[key].name)
+
+
+def _quoted(phrase: str) -> Text:
+    return text("“{words}”", words=phrase)
+
+
+def of_weights(
+    method: str,
+    weights: Rows,
+    features: Sequence[Feature],
+    read: Sequence[int],
+    photos: Photos,
+    phrases: Sequence[str],
+) -> Attribution:
+    """`read` gives the question's column of each named feature that the classifier reads."""
+    if method == "gated-fusion":
+        names = (text("Tongue"), text("Face"))
+        return Attribution((_bars(text("Weight that the gate gave each view"), names, weights),))
+    if method == "selectornet":
+        sizes = [np.abs(weights[np.isin(read, feature.columns)]) for feature in features]
+        named = {
+            feature.name: size.mean() for feature, size in zip(features, sizes, strict=True) if size.size
+        }
+        return Attribution(
+            (_bars(text("Attention to each feature"), list(named), np.array(list(named.values()))),)
+        )
+    tongue, patches, words = photos["tongue"].subject, weights[:_PATCHES], weights[_PATCHES:]
+    by_phrase = np.array([words[span].sum() for span in wording.spans(phrases)])
+    by_zone = np.bincount(_patch_zones(tongue), patches, len(ZONES)).astype(float)
+    heat = _over_square(tongue, "tongue", patches)
+    return Attribution(
+        (
+            _bars(text("Attention to each phrase"), [_quoted(phrase) for phrase in phrases], by_phrase),
+            _bars(text("Attention to each zone"), [_zone_name(key) for key in ZONES], by_zone),
+        ),
+        (_heat_map(text("Where on the tongue the model looked"), tongue, heat),),
+    )
+
+
+def _bars(title: Text, names: Sequence[Text], sizes: Rows) -> WeightBars:
+    shares = sizes / max(sizes.sum(), 1e-12)
+    return WeightBars(
+        title, tuple((names[i], float(shares[i])) for i in np.argsort(-shares, kind="stable")[:MOST_BARS])
+    )
+
+
+def grad_cam(face: Subject, by_token: Mapping[str, Rows], gradient: Rows, unusual: Rows) -> Attribution:
+    """Each region's map, as bright as that region raises this patient's log-odds above the usual.
+
+    All that follows the pooling is linear, so one `gradient` serves every patient. It and `unusual` run
+    over the classifier's row: each region's L*, a* and b*, then each region's scores.
+    """
+    heat, lab, count = np.zeros((SIDE, SIDE), np.float32), to_lab(face.rgb), len(by_token)
+    columns = zip(
+        *(np.split(block, count) for block in np.split(np.arange(len(gradient)), [3 * count])), strict=True
+    )
+    for (part, scores), (colour, deep) in zip(by_token.items(), columns, strict=True):
+        raised = float((gradient * unusual)[np.r_[colour, deep]].sum())
+        if raised > 0:
+            cells = scores @ gradient[deep] + _cell_colours(lab, part_mask(face, part)) @ gradient[colour]
+            heat += raised * _over_square(face, part, cells)
+    heat /= max(float(heat.max()), 1)  # less than one unit of log-odds stays faint
+    return Attribution(heat_maps=(_heat_map(text("Grad-CAM: what raised the estimate"), face, heat),))
+
+
+def _cell_colours(lab: Rows, mask: Labels) -> Rows:
+    """How each cell of a part's picture differs from the part's mean; 0 where it holds none of the part."""
+    box = frame(mask)
+    differences = (lab[box] - np.float32(cv2.mean(lab, mask)[:3])) * mask[box][..., None]
+    return cv2.resize(differences, (GRID, GRID), interpolation=cv2.INTER_AREA).reshape(_PATCHES, 3)
+
+
+def _over_square(subject: Subject, part: str, by_token: Rows) -> Rows:
+    """From 0 to 1 within the part, and 0 outside it."""
+    mask = part_mask(subject, part)
+    box, heat = frame(mask), np.zeros((SIDE, SIDE), np.float32)
+    heat[box] = cv2.resize(by_token.reshape(GRID, GRID).astype(np.float32), mask[box].shape[::-1])
+    low, high, *_ = cv2.minMaxLoc(heat, mask)
+    return (heat - low) / max(high - low, 1e-9) * mask
+
+
+def _heat_map(title: Text, subject: Subject, heat: Rows) -> HeatMap:
+    grid = (
+        cv2.resize(heat, (HEAT_GRID, HEAT_GRID), interpolation=cv2.INTER_AREA)
+        .astype(float)
+        .clip(0, 1)
+        .round(3)
+    )
+    return HeatMap(title, subject.view, tuple(map(tuple, grid.tolist())))

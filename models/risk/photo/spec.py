@@ -1,0 +1,66 @@
+"""`model.json`: everything of a trained pack that is not a network."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from models.intake import Intake
+from models.risk.model_input import Photos
+from models.risk.pack import Name
+from models.risk.photo import wording
+from models.risk.photo.baseline import Regression
+from models.risk.photo.familiarity import FeatureGaussian
+from models.risk.photo.layouts import LAYOUTS, Layout
+from models.subject import View
+
+FILE = "model.json"
+CLASSIFIER = "classifier.onnx"
+
+
+class InputSpec(Struct, frozen=True):
+    """How a patient becomes a method's input. A cohort settles it, and the station keeps to it."""
+
+    method: str
+    photos: bool = True  # only `selectornet` can do without
+    words: Literal["physician", "findings"] | None = None
+
+    @property
+    def layout(self) -> Layout:
+        return LAYOUTS[self.method] if self.photos else LAYOUTS[self.method].without_photos()
+
+    def phrases(self, intake: Intake, photos: Photos) -> list[str]:
+        if self.words == "findings":
+            return wording.phrases(wording.from_findings(photos["tongue"].findings))
+        return wording.phrases(intake.description)
+
+
+class ModelSpec(Struct, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    reading: InputSpec
+    encoders: dict[str, Name]  # the file of each feed; feeds share a frozen encoder
+    vocabulary: dict[str, int]
+    variants: list[str]
+    model: Regression  # on the risk factors and the method's scores
+    baseline: Regression
+    method_alone: Regression
+    clouds: dict[View, tuple[FeatureGaussian, FeatureGaussian]]  # of the look, and of the encoder's tokens
+    # Reference patients for SHAP. Each is the mean of several real ones.
+    named_background: list[list[float]]  # the factors' columns, then the measurements
+    deep_background: dict[str, list[list[float]]]  # by branch; one row stands for all of them
+
+    def save(self, folder: Path) -> None:
+        (folder / FILE).write_bytes(msgspec.json.encode(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> "ModelSpec":
+        return msgspec.json.decode((folder / FILE).read_bytes(), type=cls)
+
+
+def branch_file(branch: str) -> str:
+    return f"branch-{branch}.onnx"
+
+
+def variant_file(variant: str) -> str:
+    return f"variant-{variant}.onnx"

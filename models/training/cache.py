@@ -1,0 +1,102 @@
+"""Where a run keeps its work, so that it can be stopped and taken up again."""
+
+import hashlib
+import io
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from numpy.typing import NDArray
+
+from resources.files import make_folder, require_writable, write_whole
+
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+
+_SUFFIX = ".wzwork"
+_DIGEST, _PARTIAL = "[0-9a-f]" * 64, f".{'[0-9a-f]' * 12}.partial"
+_ARRAYS = re.compile(rb"PK\x03\x04.{26}[\w.]+\.npy", re.DOTALL)  # how `keep` begins a file
+_NONCE_BYTES = 12
+
+
+class RunCache(Protocol):
+    """Bytes by a key of hex digits. The records' own store encrypts them. `put` is all or nothing."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, data: bytes) -> None: ...
+
+
+class FolderCache:
+    """Encrypted, with no secret to keep: each file's key follows from the key that it is stored under.
+
+    That is a digest of what the work was made from, so a picture opens only for one who has its photo.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        require_writable(folder)
+        self._encrypt_plain_work()
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            sealed = memoryview(self._file(key).read_bytes())
+            return _cipher(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
+        except (FileNotFoundError, InvalidTag, ValueError):  # damaged work is done again
+            return None
+
+    def put(self, key: str, data: bytes) -> None:
+        make_folder(self._folder)
+        nonce = os.urandom(_NONCE_BYTES)
+        write_whole(self._file(key), nonce + _cipher(key).encrypt(nonce, data, None))
+
+    def discard(self) -> None:
+        """Whatever else someone keeps in the folder stays."""
+        for name in (_DIGEST, _PARTIAL):
+            for file in self._folder.glob(name + _SUFFIX):
+                file.unlink()
+        with suppress(OSError):
+            self._folder.rmdir()
+
+    def _file(self, key: str) -> Path:
+        return self._folder / (digest("name", key) + _SUFFIX)
+
+    def _encrypt_plain_work(self) -> None:
+        """The first release kept its arrays in the clear, each under its key."""
+        for file in (*self._folder.glob(_DIGEST), *self._folder.glob(_PARTIAL)):
+            if file.is_file() and _ARRAYS.match(data := file.read_bytes()):
+                if file.match(_DIGEST):
+                    self.put(file.name, data)
+                file.unlink()
+
+
+def _cipher(key: str) -> AESGCM:
+    return AESGCM(bytes.fromhex(digest("cipher", key)))
+
+
+def digest(*parts: object) -> str:
+    """A key for whatever depends on just these arrays and plain values."""
+    summed = hashlib.sha256()
+    for part in parts:
+        summed.update(
+            np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode()
+        )
+        summed.update(b"\0")
+    return summed.hexdigest()
+
+
+def keep(store: RunCache, key: str, arrays: Arrays) -> None:
+    stream = io.BytesIO()
+    np.savez(stream, allow_pickle=False, **arrays)
+    store.put(key, stream.getvalue())
+
+
+def recall(store: RunCache, key: str) -> Arrays | None:
+    """Each array is read when it is asked for."""
+    data = store.get(key)
+    return None if data is None else np.load(io.BytesIO(data))

@@ -1,0 +1,1 @@
+"""From a cohort of visits to the numbers that a method learns from."""

@@ -1,0 +1,105 @@
+"""The visits that a pack is trained or tested on, and the fold that each patient keeps for good."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.intake import Intake
+from models.risk.model_input import Photos
+from models.risk.result import ORGANS, class_name
+from models.subject import View
+from models.training.cache import digest
+from resources.language import Text, UserError, text
+
+FOLDS = 5
+FEWEST_PATIENTS = 20  # of each class: the innermost fit then still has about ten to learn from
+MOST_CLASSES = 8
+YES_NO = ("no", "yes")
+_SHA256_DIGITS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    patient_id: str  # the same at each of a patient's visits
+    intake: Intake
+    outcome: str  # "no" or "yes", one of ORGANS, or a class of the clinic's own
+    # By view: the photo's SHA-256, then whatever else would change its reading, such as its calibration.
+    sources: Mapping[View, str]
+    observe: Callable[[Sequence[View]], Photos]  # raises UserError for a photo that cannot be used
+    site: str | None = None
+
+
+def classes_of(outcome: str, labels: Iterable[str]) -> tuple[str, ...]:
+    found = set(labels)
+    if outcome == "organ" or (found and found <= ORGANS.keys()):
+        return tuple(ORGANS)
+    if found <= set(YES_NO):
+        return YES_NO
+    if not 2 <= len(found) <= MOST_CLASSES:
+        raise UserError(
+            text(
+                "The outcome {outcome} has {count} different values; it needs from 2 to {most}.",
+                outcome=outcome,
+                count=len(found),
+                most=MOST_CLASSES,
+            )
+        )
+    return tuple(sorted(found))
+
+
+def shortfall(patients: Mapping[str, int]) -> Text | None:
+    """How many more patients training needs, given how many each class has."""
+    wanted = [
+        text(
+            "{count} more with the outcome “{label}”", count=FEWEST_PATIENTS - count, label=class_name(label)
+        )
+        for label, count in patients.items()
+        if count < FEWEST_PATIENTS
+    ]
+    if not wanted:
+        return None
+    return text(
+        "Training needs {fewest} patients of each outcome: {wanted}.", fewest=FEWEST_PATIENTS, wanted=wanted
+    )
+
+
+def patients_by_class(cases: Sequence[Case], classes: Sequence[str]) -> dict[str, int]:
+    counts = Counter(label for _, label in set(zip(persons(cases), (c.outcome for c in cases), strict=True)))
+    return {label: counts[label] for label in classes}
+
+
+def persons(cases: Sequence[Case]) -> list[str]:
+    """Each case's patient. Two who share a photo are one person under two numbers, and take the first."""
+    same: dict[str, str] = {}
+
+    def first(name: str) -> str:
+        while same.setdefault(name, name) != name:
+            same[name] = same[same[name]]
+            name = same[name]
+        return name
+
+    owners: dict[str, str] = {}
+    for case in cases:
+        for source in case.sources.values():
+            owner = owners.setdefault(source[:_SHA256_DIGITS], case.patient_id)
+            earlier, later = sorted((first(owner), first(case.patient_id)))
+            same[later] = earlier
+    return [first(case.patient_id) for case in cases]
+
+
+def fold_of(person: str) -> int:
+    """From the patient alone, so that no seed, order or later visit moves anyone out of a test fold."""
+    return int(digest(person), 16) % FOLDS
+
+
+def hold_back(people: Sequence[str], outcomes: NDArray[Any], every: int = 7) -> NDArray[np.bool_]:
+    """Every seventh patient of each class, to tell when to stop training: the papers' 15%."""
+    held: set[str] = set()
+    for outcome in np.unique(outcomes):
+        alike = {person for person, theirs in zip(people, outcomes, strict=True) if theirs == outcome}
+        held.update(sorted(alike, key=lambda person: digest("stop", person))[1::every])
+    return np.array([person in held for person in people])

@@ -1,0 +1,1 @@
+"""Predictions for patients that a model never saw, and the gate that rests on them."""

@@ -1,0 +1,78 @@
+"""Predictions for patients that a model never saw, laid out for the evaluation."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.risk.model_input import Abstention, ModelInput
+from models.risk.photo.model import PhotoModel
+from models.risk.photo.spec import InputSpec
+from models.training.data import perturbation
+from models.training.data.cohort import Case, fold_of, persons
+from models.validation.evaluation import HeldOut
+from resources.language import UserError, text
+
+MOST_QUESTIONS = 20  # patients explained for the report; each is another pass through the networks
+EMBEDDING_WIDTH = 50  # what t-SNE's authors advise reducing to
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Probabilities: a row for each case, then one for each perturbed copy."""
+
+    model: NDArray[np.floating]
+    baseline: NDArray[np.floating]
+    method_alone: NDArray[np.floating]
+    variants: Mapping[str, NDArray[np.floating]]
+
+
+def held_out(
+    cases: Sequence[Case],
+    classes: tuple[str, ...],
+    reading: InputSpec,
+    predictions: Predictions,
+    colours: NDArray[np.floating] | None,
+    embedding: NDArray[np.floating] | None,
+    model: PhotoModel | None,
+) -> HeldOut:
+    """`model` is the one whose SHAP values and partial dependence are shown."""
+    count, people, names = len(cases), persons(cases), reading.layout.variants
+    changed = predictions.model[count:].reshape(-1, len(perturbation.CHANGES), len(classes))
+    return HeldOut(
+        outcomes=np.array([classes.index(case.outcome) for case in cases]),
+        probabilities=predictions.model[:count],
+        baseline=predictions.baseline[:count],
+        classes=classes,
+        patients=np.array(people),
+        folds=np.array([fold_of(person) for person in people]),
+        variants={
+            text("The method alone"): predictions.method_alone[:count],
+            **{names[key]: each[:count] for key, each in predictions.variants.items()},
+        },
+        perturbed={name: changed[:, i] for i, name in enumerate(perturbation.CHANGES) if len(changed)},
+        perturbed_rows=np.array(perturbation.sample(cases)),
+        ages=[case.intake.age_years for case in cases],
+        sexes=[case.intake.sex for case in cases],
+        sites=[case.site for case in cases],
+        colours=colours,
+        embedding=None if embedding is None else _narrowed(embedding),
+        questions=_questions(cases, reading, model) if model else (),
+    )
+
+
+def _narrowed(embedding: NDArray[np.floating]) -> NDArray[np.floating]:
+    from sklearn.decomposition import PCA
+
+    width = min(EMBEDDING_WIDTH, *embedding.shape)
+    return PCA(width, svd_solver="randomized", random_state=0).fit_transform(embedding)
+
+
+def _questions(cases: Sequence[Case], reading: InputSpec, model: PhotoModel) -> list[ModelInput]:
+    questions = []
+    for row in perturbation.sample(cases, MOST_QUESTIONS):
+        with suppress(Abstention, UserError):
+            questions.append(model.ask(cases[row].intake, cases[row].observe(reading.layout.views)))
+    return questions

@@ -1,0 +1,1 @@
+"""One fit of a method, and its conversion into a pack's files."""

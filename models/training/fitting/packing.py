@@ -1,0 +1,103 @@
+"""A fit's networks as ONNX files, and the blueprint that ties them together."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from models.risk.photo.familiarity import FeatureGaussian
+from models.risk.photo.spec import CLASSIFIER, ModelSpec, branch_file, variant_file
+from models.subject import View
+from models.training.data.encoding import Encoded
+from models.training.data.examples import Examples
+from models.training.evaluation.cross_validation import OutOfFold, Regressions
+from models.training.fitting.learner import Fit
+from models.training.networks.encoders import as_input
+from models.training.networks.export import export_onnx, root_mean_square
+
+REFERENCE_PATIENTS = 4  # SHAP scores every coalition against each
+
+
+class _Outputs(nn.Module):
+    """A network whose named outputs come in order, as ONNX wants."""
+
+    def __init__(self, network: nn.Module, call: Callable[..., Mapping[str, Tensor]]) -> None:
+        super().__init__()
+        self.network, self._call = network, [call]  # in a list, lest a module be registered twice
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self._call[0](*inputs).values())
+
+
+@torch.no_grad()
+def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> dict[str, str]:
+    """Returns each feed's file."""
+    files: dict[nn.Module, str] = {}
+    by_feed = {}
+
+    def export(
+        network: nn.Module, call: Callable[..., Mapping[str, Tensor]], fed: dict[str, Tensor], file: str
+    ) -> None:
+        outputs = tuple(call(*fed.values()))
+        export_onnx(_Outputs(network, call), fed, outputs, folder / file)
+
+    for name, branch in fit.branches.items():
+        tokens = {}
+        for feed, encoder in branch.encoders.items():
+            shown = as_input(encoded.shown[feed.part][:1]).contiguous()
+            if encoder not in files:
+                files[encoder] = f"encoder-{feed.name}.onnx"
+                export_onnx(encoder, {"shown": shown}, ("tokens",), folder / files[encoder], root_mean_square)
+            by_feed[feed.name], tokens[feed.name] = files[encoder], encoder(shown).contiguous()
+        export(branch.network, branch.network.at_station, tokens, branch_file(name))
+    for variant, classifier in fit.classifiers.items():
+        export(
+            classifier, classifier, {"rows": fit.rows[:5]}, variant_file(variant) if variant else CLASSIFIER
+        )
+    return by_feed
+
+
+def spec(
+    fit: Fit, examples: Examples, encoded: Encoded, unseen: OutOfFold, files: dict[str, str]
+) -> ModelSpec:
+    reading, real = examples.study.reading, examples.real
+    regressions = Regressions.fit(examples, unseen.scores, real)
+    # Reference patients are the means of equal groups, from the lowest risk to the highest.
+    groups = np.array_split(np.argsort(unseen.predictions.model[real, -1], kind="stable"), REFERENCE_PATIENTS)
+
+    def references(rows: NDArray[np.float64]) -> list[list[float]]:
+        return [rows[group].mean(axis=0).tolist() for group in groups]
+
+    deep = {name: references(branch.features.numpy()) for name, branch in fit.branches.items()}
+    if reading.method == "cmpod":  # it was trained to take zeros for a missing zone or phrase
+        deep = {name: [[0.0] * len(rows[0])] for name, rows in deep.items()}
+    return ModelSpec(
+        reading=reading,
+        encoders=files,
+        vocabulary=_characters(encoded.encoders["bert"].vocabulary) if reading.layout.reads_words else {},
+        variants=[variant for variant in fit.classifiers if variant],
+        model=regressions.model,
+        baseline=regressions.baseline,
+        method_alone=regressions.method_alone,
+        clouds={view: _clouds(fit, examples, view) for view in reading.layout.views},
+        named_background=references(np.hstack([examples.factors, examples.measured])),
+        deep_background=deep,
+    )
+
+
+def _characters(vocabulary: Mapping[str, int]) -> dict[str, int]:
+    return {word: number for word, number in sorted(vocabulary.items()) if len(word) == 1 or word[0] == "["}
+
+
+def _clouds(fit: Fit, examples: Examples, view: View) -> tuple[FeatureGaussian, FeatureGaussian]:
+    name = next(
+        name for name, feeds in examples.study.reading.layout.branches.items() if feeds[0].part == view
+    )
+    tokens, real = fit.branches[name].mean_tokens, examples.real
+    folds = examples.folds[real]
+    return FeatureGaussian.fit(examples.looks(view), folds), FeatureGaussian.fit(
+        tokens.double().numpy()[real], folds
+    )

@@ -1,0 +1,18 @@
+import pytest
+
+from models.intake import Intake
+from models.recipes.risk_packs.recipe import build_packs
+from models.risk.equation import EquationModel
+from models.risk.pack import bundled_packs
+
+PATIENT = Intake(60, "male", 170, 75, 90, 98, chest_pain="typical")
+
+
+def test_the_recipe_rebuilds_the_bundled_packs(datasets, tmp_path):
+    rebuilt = {pack.manifest.condition: pack for pack in build_packs(datasets / "tables", tmp_path)}
+    assert rebuilt["fatty_liver"].manifest.validation.auc.value >= 0.85
+    for shipped in bundled_packs():
+        again = rebuilt[shipped.manifest.condition]
+        assert (again.folder / "card.md").read_bytes() == (shipped.folder / "card.md").read_bytes()
+        first, second = (EquationModel(pack).ask(PATIENT, {}) for pack in (shipped, again))
+        assert first.predict(first.row[None]) == pytest.approx(second.predict(second.row[None]), abs=1e-4)

@@ -1,0 +1,26 @@
+import cv2
+import numpy as np
+import pytest
+
+from models.network import Network
+from models.segmentation import surface, tongue
+from resources import FOLDER
+
+torch = pytest.importorskip("torch")
+
+
+@pytest.mark.parametrize("view", ["tongue", "face"])
+def test_a_network_started_from_shipped_weights_answers_as_they_do(view):
+    from models.recipes.surface.network import SurfaceNetwork
+    from models.recipes.tongue.network import TongueNetwork
+    from models.recipes.warm_start import warm_start
+
+    kind, weights = {
+        "tongue": (TongueNetwork, tongue.WEIGHTS),
+        "face": (SurfaceNetwork, surface.WEIGHTS / "face.onnx"),
+    }[view]
+    picture = cv2.resize(cv2.imread(str(FOLDER / f"practice/{view}.jpg"), cv2.IMREAD_COLOR_RGB), (224, 224))
+    network, blob = kind(pretrained=False), cv2.dnn.blobFromImage(picture, 1 / 255)
+    warm_start(network, weights, np.stack([picture[::-1], picture // 2]))
+    ours = network.eval()(torch.from_numpy(blob)).detach().numpy()
+    assert ours == pytest.approx(Network(weights).run(("logits",), rgb=blob)[0], abs=0.02)
