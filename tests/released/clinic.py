@@ -5,11 +5,11 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.follow_up import trends
 from app.records.backup.restore import restore
-from app.records.clinic import open_records
-from app.records.verify import verify
-from app.station import Station
+from app.records.maintenance.verify import verify
+from app.records.records import open_records
+from app.station.station import Station
+from app.visit.follow_up import trends
 from resources.language import Language
 
 RELEASED = Path(__file__).parent

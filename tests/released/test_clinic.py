@@ -18,7 +18,7 @@ def plain(value):
 
 def assert_visit_is_whole(clinic, name):
     visit, facts = clinic.visit(name), VISITS[name]
-    assert (visit.person.identity.record_number, visit.state) == (facts["patient"], facts["state"])
+    assert (visit.patient.identity.record_number, visit.state) == (facts["patient"], facts["state"])
     for part in ("inputs", "review", "diagnoses"):
         assert plain(getattr(visit, part)).items() >= facts[part].items()
     assert {view: sha256(clinic.photo(name, view)).hexdigest() for view in visit.photos} == facts["photos"]

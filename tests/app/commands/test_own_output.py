@@ -25,9 +25,10 @@ from devices.calibration.practice import draw_chart
 from models.intake import parse_intake
 from resources import FOLDER
 from resources.language import Language
+from tests.released.clinic import RELEASED
 
 TONGUE = FOLDER / "practice/tongue.jpg"
-FIRST_RELEASE = Path(__file__).with_name("first_release")  # what its commands and its window wrote
+FIRST_RELEASE = RELEASED / "outputs"  # what its commands and its window wrote
 posix = pytest.mark.skipif(os.name != "posix", reason="needs modes and signals")
 
 

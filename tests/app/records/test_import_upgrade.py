@@ -6,7 +6,6 @@ name and number, and 7 was registered with both consents.
 
 import shutil
 from datetime import date
-from pathlib import Path
 
 import pytest
 
@@ -14,11 +13,12 @@ from app.records.maintenance.verify import verify
 from app.records.records import open_records
 from tests.app.records.archive import all_visits, consent, outcomes, take
 from tests.app.records.clinic import DOCTOR, PASSWORD
+from tests.released.clinic import RELEASED
 
 
 @pytest.fixture
 def records(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("imported-0001.zip"), tmp_path)
+    shutil.unpack_archive(RELEASED / "imported-0001.zip", tmp_path)
     with open_records(tmp_path / "data", DOCTOR, PASSWORD) as opened:
         opened.seat.confirm_clock()
         yield opened

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -16,11 +15,12 @@ from app.records.records import open_records
 from resources.language import UserError
 from tests.app.records.clinic import DOCTOR, NURSE, NURSE_PASSWORD, PASSWORD, signed, snapshot
 from tests.app.records.mishaps import Disk, everything, everything_in
+from tests.released.clinic import RELEASED
 
 
 @pytest.fixture
 def older(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("backups-of-0.1.0.zip"), tmp_path)
+    shutil.unpack_archive(RELEASED / "backups-of-0.1.0.zip", tmp_path)
     log = {"folder": str(tmp_path / "usb"), "succeeded_at": "2027-01-01T12:00:00Z", "sizes": {}}
     (tmp_path / "data" / "backup.json").write_text(json.dumps(log))
     return tmp_path
