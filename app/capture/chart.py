@@ -25,16 +25,18 @@ def calibrate_station(
     """A chart that is refused leaves the calibration in force as it was."""
     photo = decode_photo(capture.data, capture.name)
     attempt = calibrate(photo, edition, valid_hours)
-    refusal = attempt.reading.refusal
-    if refusal and attempt.reading.outlines is None and not instrument.link.status.tethered:
+    refusal = attempt.inspection.refusal
+    if refusal and attempt.inspection.outlines is None and not instrument.link.status.tethered:
         instrument.link.strays.append(capture)  # it may be a patient's, and this is its only copy
         kept = text(
             "{reason} The photo is under Unassigned, in case it is a patient's.", reason=refusal.reason
         )
-        return photo, CalibrationResult(replace(attempt.reading, refusal=replace(refusal, reason=kept)))
+        return photo, CalibrationResult(replace(attempt.inspection, refusal=replace(refusal, reason=kept)))
     capture.release()
     if deviations := instrument.profile.deviations(Setup.of(photo.exif)):
-        return photo, CalibrationResult(replace(attempt.reading, refusal=Refusal("protocol", deviations[0])))
+        return photo, CalibrationResult(
+            replace(attempt.inspection, refusal=Refusal("protocol", deviations[0]))
+        )
     if attempt.calibration:
         history.add(attempt.calibration)
         instrument.learn_protocol(photo)

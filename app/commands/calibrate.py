@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
         write_output(arguments.out, msgspec.json.encode(attempt.calibration), _is_saved_calibration, SHARED)
     if arguments.json:
         print(json.dumps(_as_json(attempt, photo, say), ensure_ascii=False))
-    elif refusal := attempt.reading.refusal:
+    elif refusal := attempt.inspection.refusal:
         print(say(refusal.reason))
     elif attempt.calibration:
         print(_as_words(attempt.calibration, say))
@@ -68,7 +68,7 @@ def _as_words(calibration: Calibration, say: Language) -> str:
 
 
 def _as_json(attempt: CalibrationResult, photo: Photo, say: Language) -> dict[str, Any]:
-    refusal, outlines, fitted = attempt.reading.refusal, attempt.reading.outlines, attempt.fitted
+    refusal, outlines, fitted = attempt.inspection.refusal, attempt.inspection.outlines, attempt.fitted
     result: dict[str, Any] = {
         "ok": refusal is None,
         "code": refusal and refusal.code,

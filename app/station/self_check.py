@@ -17,7 +17,7 @@ from app.records.storage.location import has_records
 from app.screening.result import Shot
 from app.screening.screener import Screener
 from app.station.instrument import Instrument
-from devices.calibration.history import CalibrationHistory, lamp_readings, lamp_warning
+from devices.calibration.history import CalibrationHistory, lamp_levels, lamp_warning
 from devices.photo import read_photo
 from models.risk.pack import bundled_packs
 from models.subject import VIEWS
@@ -99,7 +99,7 @@ def _calibration(data: Path) -> Diagnostic:
         return "warning", [text("There is no colour calibration. Photograph the chart.")]
     if expired := latest.expiry():
         return "warning", [expired]
-    lamp = lamp_warning(lamp_readings(history.all()))
+    lamp = lamp_warning(lamp_levels(history.all()))
     lines = [latest.fitness, latest.period, *([lamp] if lamp else [])]
     return "good" if latest.grades_colour and not lamp else "warning", lines
 

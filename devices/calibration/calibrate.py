@@ -7,7 +7,7 @@ import numpy as np
 
 from devices.calibration.calibration import PATCH_LIMIT_AB, VALID_HOURS, Calibration, Patch, shot_time
 from devices.calibration.chart import Edition, reference_lab
-from devices.calibration.checks import ChartReading, Refusal, patch_names, read_chart
+from devices.calibration.checks import ChartInspection, Refusal, inspect_chart, patch_names
 from devices.calibration.colour import Floats, decode, delta_e00, from_lab, to_bytes, to_lab
 from devices.calibration.finder import find_chart
 from devices.calibration.fitting import FittedCorrection, best_fit, fit
@@ -24,21 +24,21 @@ _CLEARLY_BETTER = 0.8
 
 @dataclass(frozen=True, eq=False)
 class CalibrationResult:
-    reading: ChartReading
+    inspection: ChartInspection
     fitted: Calibration | None = None  # kept even where it broke the limit, to show by how much
 
     @property
     def calibration(self) -> Calibration | None:
-        return None if self.reading.refusal else self.fitted
+        return None if self.inspection.refusal else self.fitted
 
 
 def calibrate(
     photo: Photo, edition: Edition | None = None, valid_hours: float = VALID_HOURS
 ) -> CalibrationResult:
-    reading = _read(photo)
-    if reading.refusal or reading.patches is None:
-        return CalibrationResult(reading)
-    edition, chosen = _fit_edition(reading.patches, edition)
+    inspection = _read(photo)
+    if inspection.refusal or inspection.patches is None:
+        return CalibrationResult(inspection)
+    edition, chosen = _fit_edition(inspection.patches, edition)
     calibration = Calibration(
         version=1,
         made_at=datetime.now().astimezone(),
@@ -47,7 +47,7 @@ def calibrate(
         setup=Setup.of(photo.exif),
         shot_at=shot_time(photo.exif),
         correction=chosen.correction,
-        patches=_patches(reading.patches, chosen, edition),
+        patches=_patches(inspection.patches, chosen, edition),
         frame_px=(min(photo.size), max(photo.size)),
     )
     if not chosen.within_limit:
@@ -58,21 +58,21 @@ def calibrate(
             error=float(chosen.after_ab.max()),
             limit=PATCH_LIMIT_AB,
         )
-        reading = replace(reading, refusal=Refusal("limit", reason))
-    return CalibrationResult(reading, calibration)
+        inspection = replace(inspection, refusal=Refusal("limit", reason))
+    return CalibrationResult(inspection, calibration)
 
 
-def _read(photo: Photo) -> ChartReading:
+def _read(photo: Photo) -> ChartInspection:
     rgb = photo.rgb
-    sighting = find_chart(rgb)
-    if sighting is None or not sighting.sure:
+    location = find_chart(rgb)
+    if location is None or not location.sure:
         larger = photo.pixels(_SEARCH_AGAIN_PX)
         again = None if larger is rgb else find_chart(larger, (_SEARCH_AGAIN_PX,))
-        if again and (sighting is None or again.merit > sighting.merit):
-            sighting, rgb = again, larger
-    if sighting and (pitch := pitch_px(sighting, rgb.shape)) < _AMPLE_PITCH_PX:
+        if again and (location is None or again.merit > location.merit):
+            location, rgb = again, larger
+    if location and (pitch := pitch_px(location, rgb.shape)) < _AMPLE_PITCH_PX:
         rgb = photo.pixels(int(max(rgb.shape) * _AMPLE_PITCH_PX / max(pitch, 1)))
-    return read_chart(sighting, rgb)
+    return inspect_chart(location, rgb)
 
 
 def _fit_edition(patches: Floats, edition: Edition | None) -> tuple[Edition, FittedCorrection]:

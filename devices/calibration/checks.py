@@ -69,7 +69,7 @@ class Refusal:
 
 
 @dataclass(frozen=True, eq=False)
-class ChartReading:
+class ChartInspection:
     """What a picture showed of the chart."""
 
     refusal: Refusal | None
@@ -77,36 +77,36 @@ class ChartReading:
     patches: Floats | None = None  # 24 x 3, encoded sRGB
 
 
-def read_chart(sighting: ChartLocation | None, rgb: NDArray[np.uint8]) -> ChartReading:
-    if (sighting is None or sighting.match < _MIN_MATCH) and _out_of_focus(rgb):
+def inspect_chart(location: ChartLocation | None, rgb: NDArray[np.uint8]) -> ChartInspection:
+    if (location is None or location.match < _MIN_MATCH) and _out_of_focus(rgb):
         advice = text("The picture is out of focus, and no chart can be made out. Focus on the chart.")
-        return ChartReading(Refusal("blurred", advice))
-    if sighting is None or (
-        sighting.match < _MIN_MATCH and sighting.squares + sighting.beyond < _GRID_SQUARES
+        return ChartInspection(Refusal("blurred", advice))
+    if location is None or (
+        location.match < _MIN_MATCH and location.squares + location.beyond < _GRID_SQUARES
     ):
-        return ChartReading(
+        return ChartInspection(
             Refusal(
                 "no_chart", text("No colour chart was found. Hold it at the chin rest, facing the camera.")
             )
         )
-    samples = sample(sighting, rgb)
-    if sighting.match < _MIN_MATCH and _monochrome(samples.patches):
+    samples = sample(location, rgb)
+    if location.match < _MIN_MATCH and _monochrome(samples.patches):
         advice = text("The picture is black and white, or all in one tint. Set the camera to natural colour.")
-        return ChartReading(Refusal("monochrome", advice))
-    if sighting.match < _MIN_MATCH or sighting.beyond > _MAX_BEYOND:
-        return ChartReading(_wrong_chart())
-    outlines = (sample_outlines(sighting, rgb.shape) + 0.5) / rgb.shape[1::-1]
+        return ChartInspection(Refusal("monochrome", advice))
+    if location.match < _MIN_MATCH or location.beyond > _MAX_BEYOND:
+        return ChartInspection(_wrong_chart())
+    outlines = (sample_outlines(location, rgb.shape) + 0.5) / rgb.shape[1::-1]
     if outlines.min() < 0 or outlines.max() > 1:
         advice = text("Part of the chart is outside the picture. Move it to the middle.")
-        return ChartReading(Refusal("cut_off", advice), outlines)
-    if pitch_px(sighting, rgb.shape) < _MIN_PITCH_PX:
+        return ChartInspection(Refusal("cut_off", advice), outlines)
+    if pitch_px(location, rgb.shape) < _MIN_PITCH_PX:
         advice = text("The chart is too small in the picture. Bring it closer.")
-        return ChartReading(Refusal("too_small", advice), outlines)
+        return ChartInspection(Refusal("too_small", advice), outlines)
     refusal = _exposure(samples) or _obstruction(samples) or _colours(samples.patches)
     if refusal and refusal.code not in ("clipped", "dark") and samples.softness > _SOFT_EDGE:
         advice = text("The chart is out of focus, or it moved. Focus on it, and hold it still.")
         refusal = Refusal("blurred", advice)  # which fills in the lines, as a reflection or a cover does
-    return ChartReading(refusal, outlines, samples.patches)
+    return ChartInspection(refusal, outlines, samples.patches)
 
 
 def patch_names(patches: NDArray[np.intp]) -> list[Text]:
@@ -117,14 +117,14 @@ def _out_of_focus(rgb: NDArray[np.uint8]) -> bool:
     small = shrunk(rgb, _SOFT_SIDE)
     if min(small.shape[:2]) < _MIN_PITCH_PX:
         return False
-    seen, blurred = (
+    observed, blurred = (
         np.array([np.quantile(np.abs(np.diff(picture, axis=axis)), 0.9995) for axis in (0, 1)])
         for picture in (
             small.astype(np.float32),
             cv2.GaussianBlur(small.astype(np.float32), (0, 0), _SOFT_SIGMA),
         )
     )
-    return bool(((seen >= _FAINTEST_EDGE) & (blurred > _SOFT_KEPT * seen)).any())
+    return bool(((observed >= _FAINTEST_EDGE) & (blurred > _SOFT_KEPT * observed)).any())
 
 
 def _monochrome(patches: Floats) -> bool:
@@ -224,15 +224,15 @@ def _fall_off(patches: Floats) -> tuple[float, float]:
     A patch's brightness is explained by its true colour and by its place; the second part is the light.
     """
     true = np.maximum(from_lab(_REFERENCE), 0) + 0.02
-    grey, seen = np.log(luminance(true)), np.log(luminance(decode(patches)) + 1e-4)
+    grey, observed = np.log(luminance(true)), np.log(luminance(decode(patches)) + 1e-4)
     outward = ((CELLS - CELLS.mean(0)) ** 2).sum(1)
     place = np.column_stack([CELLS / CELLS.max(0), outward / outward.max()])
     causes = np.column_stack([np.vander(grey, 4), np.log(true) - grey[:, None], place])
-    weights = np.ones(len(seen))
+    weights = np.ones(len(observed))
     for _ in range(6):  # so that one odd patch does not pass for a slope
-        effects = np.linalg.lstsq(causes * weights[:, None], seen * weights, rcond=None)[0]
-        misses = seen - causes @ effects
+        effects = np.linalg.lstsq(causes * weights[:, None], observed * weights, rcond=None)[0]
+        misses = observed - causes @ effects
         weights = (1 + (misses / 0.08) ** 2) ** -0.5
-    contrast = max(np.polyfit(grey, seen, 1)[0], 0.1)  # of the camera's tone curve
+    contrast = max(np.polyfit(grey, observed, 1)[0], 0.1)  # of the camera's tone curve
     across, down, to_corners = effects[-3:] / contrast
     return max(np.hypot(across, down), abs(to_corners)), 3 * np.median(np.abs(misses)) / contrast

@@ -50,8 +50,8 @@ class Correction:
 
     def apply(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """The same sums as `terms` and the matrix, arranged for speed on a picture."""
-        seen = developed(np.linspace(0, 1, 256).repeat(3).reshape(-1, 3), self.gains)
-        levels = np.stack([np.interp(seen[:, c], CURVE_LEVELS, self.curves[c]) for c in range(3)], axis=-1)
+        inputs = developed(np.linspace(0, 1, 256).repeat(3).reshape(-1, 3), self.gains)
+        levels = np.stack([np.interp(inputs[:, c], CURVE_LEVELS, self.curves[c]) for c in range(3)], axis=-1)
         root_table = np.sqrt(decode(np.maximum(levels, 0))).astype(np.float32)[None]
         matrix = np.array(self.matrix, np.float32) * STEPS
         next_channel = np.roll(np.eye(3, dtype=np.float32), -1, axis=0)

@@ -48,9 +48,9 @@ def find_chart(rgb: NDArray[np.uint8], sides: tuple[int, ...] = _SEARCH_SIDES) -
     for side in sides:
         small = shrunk(rgb, side)
         for lattice in lattices(small, _EDGE_LEVELS):
-            sighting = _lay_chart(lattice, small)
-            if sighting and (best is None or sighting.merit > best.merit):
-                best = sighting
+            location = _lay_chart(lattice, small)
+            if location and (best is None or location.merit > best.merit):
+                best = location
                 if best.sure:
                     return best
         if small is rgb:
@@ -69,7 +69,7 @@ def shrunk(rgb: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
 def _lay_chart(lattice: Lattice, rgb: NDArray[np.uint8]) -> ChartLocation | None:
     """Try the chart on the lattice in every position, turn and mirror image, and keep the best match."""
     columns, rows = np.rint(lattice.centres).astype(int).T
-    seen = _signature(rgb[rows, columns] / 255)
+    observed = _signature(rgb[rows, columns] / 255)
     best = None
     for turn in _TURNS:
         turned = lattice.cells @ turn
@@ -82,7 +82,7 @@ def _lay_chart(lattice: Lattice, rgb: NDArray[np.uint8]) -> ChartLocation | None
             continue
         cells, inside = cells[enough], np.asarray(inside)[enough]
         patches = np.where(inside, cells @ (1, COLUMNS), 0).astype(int)
-        matches = _correlation(seen, _reference_signature()[patches], inside)
+        matches = _correlation(observed, _reference_signature()[patches], inside)
         merits = np.maximum(matches, 0) ** 4 * inside.sum(1)
         if best is None or merits.max() > best[0]:
             pick = merits.argmax()
@@ -109,10 +109,10 @@ def _reference_signature() -> Floats:
     return _signature(encode(from_lab(reference_lab("after-2014"))))
 
 
-def _correlation(seen: Floats, expected: Floats, inside: NDArray[np.bool_]) -> Floats:
+def _correlation(observed: Floats, expected: Floats, inside: NDArray[np.bool_]) -> Floats:
     """For each way of laying the chart, the mean correlation of the three signatures."""
     weights = (inside / inside.sum(1, keepdims=True))[..., None]
-    seen = seen - (weights * seen).sum(1, keepdims=True)
+    observed = observed - (weights * observed).sum(1, keepdims=True)
     expected = expected - (weights * expected).sum(1, keepdims=True)
-    spread = np.sqrt((weights * seen**2).sum(1) * (weights * expected**2).sum(1))
-    return ((weights * seen * expected).sum(1) / (spread + 1e-6)).mean(1)
+    spread = np.sqrt((weights * observed**2).sum(1) * (weights * expected**2).sum(1))
+    return ((weights * observed * expected).sum(1) / (spread + 1e-6)).mean(1)

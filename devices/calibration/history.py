@@ -15,7 +15,7 @@ _MOST_READ = 1000  # about three years
 
 
 @dataclass(frozen=True)
-class LampReading:
+class LampLevel:
     made_at: datetime
     brightness_percent: float  # of the first calibration with the same camera and settings
     yellowness: float  # b* of the chart's greys, as photographed
@@ -56,11 +56,11 @@ class CalibrationHistory:
         return sorted(self._folder.glob("[0-9]" * 6 + ".json"))
 
 
-def lamp_readings(calibrations: list[Calibration]) -> list[LampReading]:
+def lamp_levels(calibrations: list[Calibration]) -> list[LampLevel]:
     """Of those made with the last one's camera and settings, since only they can be compared."""
     alike = [each for each in calibrations if each.setup == calibrations[-1].setup]
     return [
-        LampReading(
+        LampLevel(
             each.made_at,
             float(100 * luminance(each.grey) / luminance(alike[0].grey)),
             each.cast[1],
@@ -70,11 +70,11 @@ def lamp_readings(calibrations: list[Calibration]) -> list[LampReading]:
     ]
 
 
-def lamp_warning(readings: list[LampReading]) -> Text | None:
-    if not readings or abs(readings[-1].brightness_percent - 100) <= LAMP_TOLERANCE_PERCENT:
+def lamp_warning(levels: list[LampLevel]) -> Text | None:
+    if not levels or abs(levels[-1].brightness_percent - 100) <= LAMP_TOLERANCE_PERCENT:
         return None
     return text(
         "The lamp gives {percent:.0f}% of the light that it gave on {date}. Have it checked.",
-        percent=readings[-1].brightness_percent,
-        date=f"{readings[0].made_at:%Y-%m-%d}",
+        percent=levels[-1].brightness_percent,
+        date=f"{levels[0].made_at:%Y-%m-%d}",
     )

@@ -30,20 +30,20 @@ class Samples:
     softness: float  # the width of a patch's edge, in the worse direction, as a share of the pitch
 
 
-def sample_outlines(sighting: ChartLocation, shape: tuple[int, ...]) -> Floats:
+def sample_outlines(location: ChartLocation, shape: tuple[int, ...]) -> Floats:
     """The four corners of what is read from each patch, in pixels of a picture of this shape."""
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * _SAMPLE_PX / _CELL_PX / 2
-    return sighting.place(CELLS[:, None] + corners, shape)
+    return location.place(CELLS[:, None] + corners, shape)
 
 
-def pitch_px(sighting: ChartLocation, shape: tuple[int, ...]) -> float:
+def pitch_px(location: ChartLocation, shape: tuple[int, ...]) -> float:
     """The least distance between the centres of two patches."""
-    centres = sighting.place(CELLS, shape)
+    centres = location.place(CELLS, shape)
     return float(np.linalg.norm(centres[NEIGHBOURS[:, 0]] - centres[NEIGHBOURS[:, 1]], axis=-1).min())
 
 
-def sample(sighting: ChartLocation, rgb: NDArray[np.uint8]) -> Samples:
-    chart = _straighten(sighting, rgb)
+def sample(location: ChartLocation, rgb: NDArray[np.uint8]) -> Samples:
+    chart = _straighten(location, rgb)
     edge = (_CELL_PX - _SAMPLE_PX) // 2
     cells = chart.reshape(ROWS, _CELL_PX, COLUMNS, _CELL_PX, 3)[:, edge:-edge, :, edge:-edge]
     pixels = cells.transpose(0, 2, 1, 3, 4).reshape(ROWS * COLUMNS, -1, 3)
@@ -54,12 +54,12 @@ def sample(sighting: ChartLocation, rgb: NDArray[np.uint8]) -> Samples:
     return Samples(patches, blotches, gaps, max(_edge_width(chart), _edge_width(chart.swapaxes(0, 1))))
 
 
-def _straighten(sighting: ChartLocation, rgb: NDArray[np.uint8]) -> Floats:
+def _straighten(location: ChartLocation, rgb: NDArray[np.uint8]) -> Floats:
     """Read at three times the size and averaged down, which takes out a sensor's noise."""
     cell = _CELL_PX * 3
     corners = CELLS[[0, COLUMNS - 1, -1, -COLUMNS]]
     warp = cv2.getPerspectiveTransform(
-        sighting.place(corners, rgb.shape).astype(np.float32),
+        location.place(corners, rgb.shape).astype(np.float32),
         ((corners + 0.5) * cell - 0.5).astype(np.float32),
     )
     chart = cv2.warpPerspective(rgb, warp, (COLUMNS * cell, ROWS * cell), borderMode=cv2.BORDER_REPLICATE)

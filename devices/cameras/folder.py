@@ -69,11 +69,11 @@ class WatchedFolder(Camera):
         self._sweep = False
 
     def connect(self) -> Text:
-        self._look()
+        self._scan()
         return text("Folder {name}", name=self._folder.name or str(self._folder))
 
     def poll(self) -> list[Capture]:
-        self._look()
+        self._scan()
         self._remove_stored()
         waiting = (self._read(path, file) for path, file in self._files.items() if self._due(path, file))
         return list(islice(filter(None, waiting), 1))  # one a round, so that a heap does not fill the memory
@@ -97,7 +97,7 @@ class WatchedFolder(Camera):
             )
         return None
 
-    def _look(self) -> None:
+    def _scan(self) -> None:
         started_s = time.monotonic()
         stamps = dict(self._stamps())
         old = self._looked_s is None

@@ -29,13 +29,13 @@ class SimulatedFaults:
 
     active: frozenset[SimulatedFault] = frozenset()
 
-    def switch(self, mishap: SimulatedFault, on: bool) -> None:
-        self.active = self.active | {mishap} if on else self.active - {mishap}
+    def switch(self, fault: SimulatedFault, on: bool) -> None:
+        self.active = self.active | {fault} if on else self.active - {fault}
 
 
 class PracticeCamera(Camera):
-    def __init__(self, mishaps: SimulatedFaults) -> None:
-        self._mishaps = mishaps
+    def __init__(self, faults: SimulatedFaults) -> None:
+        self._faults = faults
         self._jpeg = lru_cache(maxsize=4)(_jpeg)
 
     def connect(self) -> Text:
@@ -43,20 +43,20 @@ class PracticeCamera(Camera):
         return text("Practice camera")
 
     def poll(self) -> list[Capture]:
-        if "unplug" in self._mishaps.active:
+        if "unplug" in self._faults.active:
             raise CameraLost(UNPLUGGED)
         return []
 
     def preview(self, scene: Scene) -> bytes:
-        return self._jpeg(scene, self._mishaps.active, live=True)
+        return self._jpeg(scene, self._faults.active, live=True)
 
     def shoot(self, scene: Scene) -> Capture:
         self.poll()
-        return Capture(self._jpeg(scene, self._mishaps.active, live=False), f"practice-{scene}.jpg")
+        return Capture(self._jpeg(scene, self._faults.active, live=False), f"practice-{scene}.jpg")
 
 
-def _jpeg(scene: Scene, mishaps: frozenset[SimulatedFault], live: bool) -> bytes:
-    rgb = _spoil(_picture(scene), mishaps)
+def _jpeg(scene: Scene, faults: frozenset[SimulatedFault], live: bool) -> bytes:
+    rgb = _spoil(_picture(scene), faults)
     if live:
         scale = LIVE_WIDTH / rgb.shape[1]
         rgb = cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
@@ -73,14 +73,14 @@ def _picture(scene: Scene) -> NDArray[np.uint8]:
     return read_photo(FOLDER / "practice" / f"{scene}.jpg").rgb
 
 
-def _spoil(rgb: NDArray[np.uint8], mishaps: frozenset[SimulatedFault]) -> NDArray[np.uint8]:
+def _spoil(rgb: NDArray[np.uint8], faults: frozenset[SimulatedFault]) -> NDArray[np.uint8]:
     rows, columns = rgb.shape[:2]
-    if "cover" in mishaps:  # a surgical mask, pulled half down
+    if "cover" in faults:  # a surgical mask, pulled half down
         centre, half_size = (columns // 2, int(rows * 0.8)), (int(columns * 0.2), int(rows * 0.2))
         rgb = cv2.ellipse(rgb.copy(), centre, half_size, 0, 0, 360, _MASK_BLUE, cv2.FILLED, cv2.LINE_AA)
-    if "tint" in mishaps:
+    if "tint" in faults:
         rgb = cv2.transform(rgb, np.diag(TINT))
-    if "blur" in mishaps:
+    if "blur" in faults:
         rgb = cv2.GaussianBlur(rgb, (0, 0), BLUR * columns)
     return rgb
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from models.findings.clinic_grades import ClinicGrades
 from models.findings.evidence import Evidence, Verdict, cannot_tell
-from models.findings.face_evidence import face_clues
+from models.findings.face_evidence import face_evidence
 from models.findings.finding import Finding
 from models.findings.light import has_cast, skin_colour
 from models.findings.rules import bundled_rules
 from models.findings.signs import SignReader
 from models.findings.tongue_colours import TongueColours
-from models.findings.tongue_evidence import colour_clues, shape_clues, sign_clues, surface_clues
+from models.findings.tongue_evidence import coating_evidence, colour_evidence, shape_evidence, sign_evidence
 from models.findings.vocabulary import ITEMS
 from models.measurements.colour import Lab, Mask
 from models.measurements.image import MeasuredImage, enlarged
@@ -53,26 +53,26 @@ class Assessor:
         names = [name for name, item in ITEMS.items() if item.source == subject.view]
         if f"{subject.view}.lab_l" not in measurements:
             return Assessment({name: Finding(name, None, reason=_too_little()) for name in names}, {})
-        surface = MeasuredImage.of(subject)
-        skin = skin_colour(subject.view, surface)
+        image = MeasuredImage.of(subject)
+        skin = skin_colour(subject.view, image)
         if subject.view == "tongue":
-            clues, zones = self._tongue_clues(subject, surface, skin, measurements)
+            by_item, zones = self._tongue_evidence(subject, image, skin, measurements)
         else:
-            clues, zones = face_clues(surface), {}
-        cast = not calibrated and has_cast(subject.view, skin, surface, surround)
+            by_item, zones = face_evidence(image), {}
+        cast = not calibrated and has_cast(subject.view, skin, image, surround)
         withheld = _withheld(names, subject.view == "face", discoloured, cast)
-        clues = {name: clue for name, clue in clues.items() if name not in withheld}
-        verdicts = {name: self._verdict(name, clue, calibrated) for name, clue in clues.items()}
+        by_item = {name: evidence for name, evidence in by_item.items() if name not in withheld}
+        verdicts = {name: self._verdict(name, evidence, calibrated) for name, evidence in by_item.items()}
         if "coating_amount" in verdicts and verdicts["coating_amount"].value == "none":
             verdicts["coating_colour"] = cannot_tell(text("There is too little coating to have a colour."))
 
         findings, overlays = {}, {}
         for name in names:
-            if name not in clues:
+            if name not in by_item:
                 findings[name] = Finding(name, None, reason=withheld.get(name, _too_little()))
                 continue
-            item, clue, verdict = ITEMS[name], clues[name], verdicts[name]
-            where = clue.where if verdict.value != item.usual else None
+            item, evidence, verdict = ITEMS[name], by_item[name], verdicts[name]
+            where = evidence.where if verdict.value != item.usual else None
             if where is not None and where.any():
                 overlays[name] = enlarged(where)
             found_in = (
@@ -85,24 +85,24 @@ class Assessor:
                 verdict.reason,
                 found_in,
                 calibrated,
-                clue.swatch,
-                clue.evidence,
+                evidence.swatch,
+                evidence.values,
             )
         return Assessment(findings, overlays)
 
-    def _tongue_clues(
-        self, subject: Subject, surface: MeasuredImage, skin: Lab | None, measurements: Mapping[str, float]
+    def _tongue_evidence(
+        self, subject: Subject, image: MeasuredImage, skin: Lab | None, measurements: Mapping[str, float]
     ) -> tuple[dict[str, Evidence], dict[str, Mask]]:
-        parts = TongueParts.of(surface)
-        marks = Marks.of(surface, parts)
-        clues = colour_clues(surface, parts, skin) | surface_clues(surface, parts, marks)
-        clues |= shape_clues(surface, measurements)
-        clues |= sign_clues(surface, parts, marks, self._signs.read(subject))
-        return clues, parts.zones
+        parts = TongueParts.of(image)
+        marks = Marks.of(image, parts)
+        by_item = colour_evidence(image, parts, skin) | coating_evidence(image, parts, marks)
+        by_item |= shape_evidence(image, measurements)
+        by_item |= sign_evidence(image, parts, marks, self._signs.read(subject))
+        return by_item, parts.zones
 
-    def _verdict(self, name: str, clue: Evidence, calibrated: bool) -> Verdict:
-        bundled, own = self._rules[name](clue.evidence), self.grades.of(name, calibrated)
-        return own.overrule(clue.evidence, bundled) if own else bundled
+    def _verdict(self, name: str, evidence: Evidence, calibrated: bool) -> Verdict:
+        bundled, own = self._rules[name](evidence.values), self.grades.of(name, calibrated)
+        return own.overrule(evidence.values, bundled) if own else bundled
 
 
 def _withheld(names: list[str], face: bool, discoloured: bool, cast: bool) -> dict[str, Text]:

@@ -16,7 +16,7 @@ def cast_removed(taken: tuple[Subject, Pixels], corrected: tuple[Subject, Pixels
 
 
 def _light(subject: Subject, surround: Pixels) -> tuple[bool, float | None]:
-    surface = MeasuredImage.of(subject)
-    skin = skin_colour(subject.view, surface)
+    image = MeasuredImage.of(subject)
+    skin = skin_colour(subject.view, image)
     off = math.dist(skin[1:], _USUAL_SKIN) if skin and subject.view == "tongue" else None
-    return has_cast(subject.view, skin, surface, surround), off
+    return has_cast(subject.view, skin, image, surround), off

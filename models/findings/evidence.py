@@ -9,7 +9,7 @@ from resources.language import Text
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    evidence: EvidenceValues
+    values: EvidenceValues
     swatch: Lab | None = None
     where: Mask | None = None  # at the surface's scale; drawn unless the item turns out as usual
 

@@ -10,9 +10,9 @@ from models.measurements.values import FACE_REGIONS, FEWEST_PX
 from models.subject import Region
 
 
-def face_clues(surface: MeasuredImage) -> dict[str, Evidence]:
-    matte = surface.matte
-    regions = {name: matte & (surface.labels == region) for name, region in FACE_REGIONS.items()}
+def face_evidence(image: MeasuredImage) -> dict[str, Evidence]:
+    matte = image.matte
+    regions = {name: matte & (image.labels == region) for name, region in FACE_REGIONS.items()}
     regions = {name: mask for name, mask in regions.items() if np.count_nonzero(mask) >= FEWEST_PX}
     # The nose shines and the jaw may be shaven, so neither speaks for the complexion.
     skin = np.logical_or.reduce(
@@ -20,30 +20,30 @@ def face_clues(surface: MeasuredImage) -> dict[str, Evidence]:
     )
     if not skin.any():
         return {}
-    face = mean_lab(surface.lab, skin)
+    face = mean_lab(image.lab, skin)
     _, face_a, face_b = at_standard_lightness(face)
-    clues = {
+    by_item = {
         "complexion": Evidence({"a": face_a, "b": face_b, "lightness": face[0]}, face),
-        "lustre": _lustre(surface),
+        "lustre": _lustre(image),
     }
     for name, mask in regions.items():
-        swatch = mean_lab(surface.lab, mask)
+        swatch = mean_lab(image.lab, mask)
         _, a, b = at_standard_lightness(swatch)
         lighter = at_standard_lightness(swatch, face[0])[0] - STANDARD_L
         if name == "lips":
-            clues["lip_colour"] = Evidence(
+            by_item["lip_colour"] = Evidence(
                 {"a": a, "b": b, "lighter": lighter, "face_lightness": face[0]}, swatch
             )
         else:
-            clues[f"{name}_colour"] = Evidence(
+            by_item[f"{name}_colour"] = Evidence(
                 {"lighter": lighter, "redder": a - face_a, "yellower": b - face_b}, swatch, mask
             )
-    return clues
+    return by_item
 
 
-def _lustre(surface: MeasuredImage) -> Evidence:
+def _lustre(image: MeasuredImage) -> Evidence:
     """A sheen is the lamp's white on the parts that face it. It shows best in blue, where skin is dark."""
-    facing = np.isin(surface.labels, (Region.FOREHEAD, Region.ZYGOMA, Region.NOSE))
-    blue = cv2.blur(surface.rgb[..., 2], (3, 3))[facing if facing.any() else surface.inside] + 1.0
+    facing = np.isin(image.labels, (Region.FOREHEAD, Region.ZYGOMA, Region.NOSE))
+    blue = cv2.blur(image.rgb[..., 2], (3, 3))[facing if facing.any() else image.inside] + 1.0
     middle, bright = np.percentile(blue, (50, 97))
     return Evidence({"sheen": float(bright / middle - 1)})

@@ -26,11 +26,11 @@ _NEUTRAL_SHARE = 0.002  # of a picture: about the whites of two eyes
 _FEWEST_SKIN_PX = 60
 
 
-def skin_colour(view: View, surface: MeasuredImage) -> Lab | None:
+def skin_colour(view: View, image: MeasuredImage) -> Lab | None:
     """At standard lightness: a face's own, or that of the skin round a tongue."""
     if view == "face":
-        return at_standard_lightness(mean_lab(surface.lab, surface.matte))
-    lab, inside = surface.lab[::2, ::2], np.ascontiguousarray(surface.inside[::2, ::2])
+        return at_standard_lightness(mean_lab(image.lab, image.matte))
+    lab, inside = image.lab[::2, ::2], np.ascontiguousarray(image.inside[::2, ::2])
     chroma, hue = _chroma_and_hue(lab)
     lit = lab[..., 0] + 16 > 0.55 * (lab[..., 0][inside].mean() + 16)  # not the dark of the mouth
     flesh = shrunk(~inside, 2) & lit & (chroma > _NEUTRAL_CHROMA) & (hue > -60) & (hue < 120)
@@ -41,14 +41,14 @@ def skin_colour(view: View, surface: MeasuredImage) -> Lab | None:
     return STANDARD_L, size * math.cos(angle), size * math.sin(angle)
 
 
-def has_cast(view: View, skin: Lab | None, surface: MeasuredImage, surround: Pixels | None) -> bool:
+def has_cast(view: View, skin: Lab | None, image: MeasuredImage, surround: Pixels | None) -> bool:
     """A face's skin is what is being graded, so it cannot vouch for the light: only something white can."""
     if skin and not _within(skin, _POSSIBLE_HUES, _POSSIBLE_CHROMAS):
         return True
     if skin and view == "tongue" and _within(skin, _USUAL_HUES, _USUAL_CHROMAS):
         return False
-    lightness = mean_lab(surface.lab, surface.inside)[0]
-    if _shows_white(surface.rgb, surface.lab, lightness):
+    lightness = mean_lab(image.lab, image.inside)[0]
+    if _shows_white(image.rgb, image.lab, lightness):
         return False
     return surround is None or not _shows_white(surround, to_lab(surround), lightness)
 

@@ -83,14 +83,14 @@ def _refit(name: str, calibrated: bool, cases: list[_Case]) -> Refit:
     folds = _folds(cases)
     unchanged = Refit(name, calibrated, len(folds), agreement(truth, [case.bundled.value for case in cases]))
     learned = _common(cases, lambda case: case.value)
-    lessons = [case for case in cases if case.value in learned]
-    overrules = tuple(sorted(learned | _common(lessons, lambda case: case.bundled.value), key=str))
+    training = [case for case in cases if case.value in learned]
+    overrules = tuple(sorted(learned | _common(training, lambda case: case.bundled.value), key=str))
 
     def fit(part: list[_Case]) -> OwnGrade:
         grader = LinearGrader.fit(list(part[0].evidence), [c.evidence for c in part], [c.value for c in part])
         return OwnGrade(name, calibrated, grader, overrules)
 
-    parts = [[case for case in lessons if folds[case.patient_id] != fold] for fold in range(_FOLDS)]
+    parts = [[case for case in training if folds[case.patient_id] != fold] for fold in range(_FOLDS)]
     if any(len({case.value for case in part}) < 2 for part in parts):
         return unchanged
     fitted = [fit(part) for part in parts]
@@ -98,7 +98,7 @@ def _refit(name: str, calibrated: bool, cases: list[_Case]) -> Refit:
         truth, [fitted[folds[c.patient_id]].overrule(c.evidence, c.bundled).value for c in cases]
     )
     better = after.kappa >= max(unchanged.before.kappa + _LEAST_GAIN, _LEAST_KAPPA)
-    return replace(unchanged, after=after, own=fit(lessons) if better else None)
+    return replace(unchanged, after=after, own=fit(training) if better else None)
 
 
 def _folds(cases: list[_Case]) -> dict[str, int]:

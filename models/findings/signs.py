@@ -16,7 +16,7 @@ WEIGHTS = FOLDER / "findings" / "signs.onnx"
 SIGNS = ("cracks", "tooth_marks")
 SEVERE = 4.0  # the score from which a sign is marked, as 0 is where it is present; both are set in training
 WINDOW_SIDE = SCALE // 4
-STATION_LOOKS = 4  # as it is and mirrored, then both again moved
+STATION_COPIES = 4  # as it is and mirrored, then both again moved
 _MOVE_PX = 5  # at the surface's scale: off every stride of the network, whose answer wobbles with them
 
 
@@ -46,7 +46,7 @@ def network_inputs(subject: Subject) -> list[Plane]:
     move = np.array([[1, 0, _MOVE_PX], [0, 1, _MOVE_PX]], float)
     rgbs, masks = ((each, cv2.warpAffine(each, move, (SCALE, SCALE))) for each in (rgb, mask))
     return [
-        cv2.dnn.blobFromImages([look for each in both for look in (each, cv2.flip(each, 1))], 1 / 255)
+        cv2.dnn.blobFromImages([copy for each in both for copy in (each, cv2.flip(each, 1))], 1 / 255)
         for both in (rgbs, map(_window, masks))
     ]
 

@@ -70,7 +70,7 @@ _SIGNS = {
     "red_tip": "(?<!边)尖[部色]?[偏微较]?红(?!点)|red (?:at the )?tip",
     "deviation": "歪斜|偏斜|舌[体尖]?(?:向?[左右]侧?[偏歪]|[偏歪]向?[左右])|deviated",
 }
-_SEEN = {"light", "severe", "present"}
+_PRESENT = {"light", "severe", "present"}
 _PULSES = {
     "浮|floating": "floating",
     "沉|deep": "deep",
@@ -165,7 +165,7 @@ def stated(description: str) -> Stated:
         for name, words in _SIGNS.items():
             for match in re.finditer(words, tongue):
                 denied = _DENIAL.search(tongue[: match.start()]) or _DENIED_AFTER.match(tongue, match.end())
-                found[name] |= {"none"} if denied else _SEEN
+                found[name] |= {"none"} if denied else _PRESENT
     return {name: values for name, values in found.items() if values}
 
 

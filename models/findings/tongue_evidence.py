@@ -29,53 +29,53 @@ _DENT_PX = 8  # how far in from the outline a tooth mark is drawn
 _CLIPPED_OPACITY = 0.12  # what burning out a whole tongue's red adds, fitted on brightened training photos
 
 
-def colour_clues(surface: MeasuredImage, parts: TongueParts, skin: Lab | None) -> dict[str, Evidence]:
-    bare, clear = parts.body & surface.matte, parts.lit & surface.matte
+def colour_evidence(image: MeasuredImage, parts: TongueParts, skin: Lab | None) -> dict[str, Evidence]:
+    bare, clear = parts.body & image.matte, parts.lit & image.matte
     if min(np.count_nonzero(bare), np.count_nonzero(clear)) < FEWEST_PX:
         return {}
-    body = mean_lab(surface.lab, bare)
-    lightness, a, b = cv2.split(surface.lab)
+    body = mean_lab(image.lab, bare)
+    lightness, a, b = cv2.split(image.lab)
     yellowness = smoothed((b - a / 2) / (lightness + 16), clear, 3)
     yellowest = clear & (yellowness >= np.percentile(yellowness[clear][::3], _YELLOWEST_PERCENTILE))
-    coating = mean_lab(surface.lab, yellowest)
+    coating = mean_lab(image.lab, yellowest)
     # A shadow is as red as the tongue, for its lightness. A grey or black coating is not.
     dusky = parts.front & (lightness + 16 < 0.78 * (body[0] + 16)) & (parts.redness < 0.45)
     shared = _chromas("body", body) | {
-        "clipped": _clipped(surface, clear),
+        "clipped": _clipped(image, clear),
         "skin_chroma": math.hypot(*skin[1:]) if skin else 0.0,
     }
     of_coating = _chromas("coating", coating) | {"dusky": float(dusky[parts.front].mean())}
     coated = parts.coating & clear
-    clues = {
+    by_item = {
         "body_colour": Evidence(shared, body),
         "coating_colour": Evidence(
-            shared | of_coating, mean_lab(surface.lab, coated) if coated.any() else None
+            shared | of_coating, mean_lab(image.lab, coated) if coated.any() else None
         ),
     }
     tip, edges = parts.zones["tip"] & clear, (parts.zones["left"] | parts.zones["right"]) & clear
     if min(np.count_nonzero(tip), np.count_nonzero(edges)) >= FEWEST_PX:
         # The reddest part of each, so that coating on the edges does not make the tip look red.
         at_tip, at_edges = (_upper_mean(parts.redness[zone]) for zone in (tip, edges))
-        clues["red_tip"] = Evidence(
-            {"tip_excess": at_tip - at_edges}, mean_lab(surface.lab, tip), tip & parts.body
+        by_item["red_tip"] = Evidence(
+            {"tip_excess": at_tip - at_edges}, mean_lab(image.lab, tip), tip & parts.body
         )
-    return clues
+    return by_item
 
 
-def surface_clues(surface: MeasuredImage, parts: TongueParts, marks: Marks) -> dict[str, Evidence]:
+def coating_evidence(image: MeasuredImage, parts: TongueParts, marks: Marks) -> dict[str, Evidence]:
     if np.count_nonzero(parts.lit) < FEWEST_PX:
         return {}
     coated = parts.coating & parts.lit
-    bare, dark = bare_patches(surface, parts), dark_marks(surface, parts)
+    bare, dark = bare_patches(image, parts), dark_marks(image, parts)
     peeled, darkest = strongest(bare, 200), strongest(dark, 30)
-    opacity = 1 - float(parts.redness[parts.lit].mean()) - _CLIPPED_OPACITY * _clipped(surface, parts.lit)
-    wet = np.clip((surface.shine[parts.lit] - 1.15) * 4, 0, 1)
+    opacity = 1 - float(parts.redness[parts.lit].mean()) - _CLIPPED_OPACITY * _clipped(image, parts.lit)
+    wet = np.clip((image.shine[parts.lit] - 1.15) * 4, 0, 1)
     return {
         "coating_amount": Evidence(
             {
                 "share": float(coated[parts.lit].mean()),
                 "opacity": opacity,
-                "a": at_standard_lightness(mean_lab(surface.lab, parts.lit))[1],
+                "a": at_standard_lightness(mean_lab(image.lab, parts.lit))[1],
             },
             where=coated,
         ),
@@ -88,21 +88,21 @@ def surface_clues(surface: MeasuredImage, parts: TongueParts, marks: Marks) -> d
     }
 
 
-def shape_clues(surface: MeasuredImage, measurements: Mapping[str, float]) -> dict[str, Evidence]:
-    moments = cv2.moments(surface.inside.view(np.uint8), binaryImage=True)
+def shape_evidence(image: MeasuredImage, measurements: Mapping[str, float]) -> dict[str, Evidence]:
+    moments = cv2.moments(image.inside.view(np.uint8), binaryImage=True)
     lean = math.degrees(math.atan2(moments["mu11"], moments["mu02"]))  # of the line through each row's middle
     build = {key: measurements[f"tongue.{key}"] for key in ("length_to_width", "tip_fullness")}
     return {"size": Evidence(build), "deviation": Evidence({"lean_degrees": abs(lean)})}
 
 
-def sign_clues(
-    surface: MeasuredImage, parts: TongueParts, marks: Marks, signs: Mapping[str, Sign]
+def sign_evidence(
+    image: MeasuredImage, parts: TongueParts, marks: Marks, signs: Mapping[str, Sign]
 ) -> dict[str, Evidence]:
     """The network says whether and roughly where. The grooves and the outline say exactly where."""
     cracks, dents = signs["cracks"], signs["tooth_marks"]
-    near = _hottest(cracks, shrunk(surface.inside, 2))
+    near = _hottest(cracks, shrunk(image.inside, 2))
     lines = long_grooves(marks.grooves * grown(near, 5), 0.75 * GROOVE)
-    rim = surface.inside & ~shrunk(surface.inside, _DENT_PX) & ~parts.zones["root"]
+    rim = image.inside & ~shrunk(image.inside, _DENT_PX) & ~parts.zones["root"]
     return {
         "cracks": Evidence({"score": cracks.score}, where=lines if lines.any() else near),
         "tooth_marks": Evidence({"score": dents.score}, where=_hottest(dents, rim)),
@@ -114,9 +114,9 @@ def _hottest(sign: Sign, within: Mask) -> Mask:
     return within & (sign.heat >= min(sign.score + 1, sign.heat.max(where=within, initial=-np.inf) - 1))
 
 
-def _clipped(surface: MeasuredImage, where: Mask) -> float:
+def _clipped(image: MeasuredImage, where: Mask) -> float:
     """The share whose red has burnt out, and so reads as pale."""
-    return float((surface.rgb[..., 0][where] >= 254).mean())
+    return float((image.rgb[..., 0][where] >= 254).mean())
 
 
 def _chromas(part: str, lab: Lab) -> EvidenceValues:

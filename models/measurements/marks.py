@@ -26,13 +26,13 @@ class Marks:
     red_dots: Plane
 
     @classmethod
-    def of(cls, surface: MeasuredImage, parts: TongueParts) -> "Marks":
-        lightness = surface.lab[..., 0] + 16
-        searched = shrunk(surface.inside, _INSET_PX) & ~grown(surface.glare, 2)
+    def of(cls, image: MeasuredImage, parts: TongueParts) -> "Marks":
+        lightness = image.lab[..., 0] + 16
+        searched = shrunk(image.inside, _INSET_PX) & ~grown(image.glare, 2)
         across, along = _curvatures(cv2.log(lightness), _GROOVE_PX)
         grooves = (across - np.abs(along)) * searched
-        redness = surface.lab[..., 1] / lightness
-        redness /= max(cv2.mean(redness, surface.inside.view(np.uint8))[0], 0.05)
+        redness = image.lab[..., 1] / lightness
+        redness /= max(cv2.mean(redness, image.inside.view(np.uint8))[0], 0.05)
         pale, red = _curvatures(-redness, _DOT_PX)
         # Rough coating and gloss make as many pale dots as red ones. Real spots make only red.
         roughness = cv2.blur(np.maximum(-pale, 0), (15, 15))
@@ -57,22 +57,22 @@ def long_grooves(grooves: Plane, above: float = GROOVE, shortest_px: int = 10) -
     return long.take(parts)
 
 
-def dark_marks(surface: MeasuredImage, parts: TongueParts) -> Plane:
+def dark_marks(image: MeasuredImage, parts: TongueParts) -> Plane:
     """How much darker than its surroundings each place is, if it is too wide to be a groove.
 
     In the red channel, which a red spot leaves alone. The root and midline are left out, as shadowed.
     """
-    red = cv2.GaussianBlur(surface.rgb[..., 0], (0, 0), 0.8)
-    enclosed = cv2.morphologyEx(red * shrunk(surface.inside, 2), cv2.MORPH_CLOSE, disc(8))
-    around = np.minimum(enclosed, surroundings(red, surface.inside, 7))
+    red = cv2.GaussianBlur(image.rgb[..., 0], (0, 0), 0.8)
+    enclosed = cv2.morphologyEx(red * shrunk(image.inside, 2), cv2.MORPH_CLOSE, disc(8))
+    around = np.minimum(enclosed, surroundings(red, image.inside, 7))
     darkness = cv2.morphologyEx(1 - (red + np.float32(1)) / (around + np.float32(1)), cv2.MORPH_OPEN, disc(1))
     midline = parts.zones["centre"] & (np.abs(np.arange(SCALE) - SCALE / 2) < _MIDLINE_PX)
-    return darkness * (shrunk(surface.inside, _INSET_PX) & parts.front & ~midline)
+    return darkness * (shrunk(image.inside, _INSET_PX) & parts.front & ~midline)
 
 
-def bare_patches(surface: MeasuredImage, parts: TongueParts) -> Plane:
+def bare_patches(image: MeasuredImage, parts: TongueParts) -> Plane:
     """How much redder each place is than the coating that encloses it."""
-    inner = shrunk(surface.inside, _INSET_PX)
+    inner = shrunk(image.inside, _INSET_PX)
     redness = cv2.morphologyEx(np.where(inner, parts.redness, 2), cv2.MORPH_OPEN, disc(3))
     across = cv2.morphologyEx(redness, cv2.MORPH_OPEN, np.ones((1, _PATCH_PX), np.uint8))
     down = cv2.morphologyEx(redness, cv2.MORPH_OPEN, np.ones((_PATCH_PX, 1), np.uint8))

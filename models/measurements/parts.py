@@ -27,16 +27,16 @@ class TongueParts:
     redness: Plane  # as a share of this tongue's bare parts', whatever the exposure
 
     @classmethod
-    def of(cls, surface: MeasuredImage) -> "TongueParts":
+    def of(cls, image: MeasuredImage) -> "TongueParts":
         """At the surface's scale. Body and coating share the whole tongue, and run on under the glare."""
-        inside, lightness = surface.inside, surface.lab[..., 0] + 16
-        redness = smoothed(surface.lab[..., 1] * (STANDARD_L + 16) / lightness, surface.matte, 2)
+        inside, lightness = image.inside, image.lab[..., 0] + 16
+        redness = smoothed(image.lab[..., 1] * (STANDARD_L + 16) / lightness, image.matte, 2)
         lit = shrunk(inside, _RIM_PX)
         if lit.any():
             redness /= max(float(np.percentile(redness[lit][::3], _BARE_PERCENTILE)), 1)
             lit = lit & (cv2.blur(lightness, (5, 5)) > _SHADOW * np.median(lightness[lit][::3]))
         coating, front = inside & (redness < _COATED), inside & (_down(inside) > 1 / 3)
-        return cls(inside & ~coating, coating, surface.glare, zones_of(inside), lit, front, redness)
+        return cls(inside & ~coating, coating, image.glare, zones_of(inside), lit, front, redness)
 
 
 def tongue_parts(subject: Subject) -> TongueParts:

@@ -45,12 +45,12 @@ def texture_values(grey: NDArray[np.uint8], where: Mask) -> dict[str, float]:
         return {}
     matrix = (counts + counts.T).ravel() / (2 * float(counts.sum()))
     by_difference, difference = np.bincount(_differences(), matrix), np.arange(LEVELS)
-    seen = by_difference[by_difference > 0]
+    occurring = by_difference[by_difference > 0]
     return {
         "contrast": float(by_difference @ difference**2),
         "dissimilarity": float(by_difference @ difference),
         "homogeneity": float(by_difference @ (1 / (1 + difference**2))),
         "energy": float(np.linalg.norm(matrix)),
-        "asm": float(seen @ seen),
-        "entropy": float(-seen @ np.log2(seen)),
+        "asm": float(occurring @ occurring),
+        "entropy": float(-occurring @ np.log2(occurring)),
     }

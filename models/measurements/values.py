@@ -20,14 +20,14 @@ _RGB_COATING = -45  # SelectorNet's rule: coating where R - (G + B) is this or l
 
 def measure(subject: Subject) -> dict[str, float]:
     """Keys are view.value or view.region.value. A region too small to measure has no keys."""
-    surface = MeasuredImage.of(subject)
-    area = int(np.count_nonzero(surface.inside))
+    image = MeasuredImage.of(subject)
+    area = int(np.count_nonzero(image.inside))
     if area < FEWEST_PX:
         return {}
-    values = {"glare_share": float(np.count_nonzero(surface.glare) / area)}
+    values = {"glare_share": float(np.count_nonzero(image.glare) / area)}
     if subject.view == "tongue":
-        parts = TongueParts.of(surface)
-        regions, marks = _tongue_regions(surface, parts), Marks.of(surface, parts)
+        parts = TongueParts.of(image)
+        regions, marks = _tongue_regions(image, parts), Marks.of(image, parts)
         values["crack_share"] = np.count_nonzero(long_grooves(marks.grooves)) / area
         values["spot_count"] = float(np.count_nonzero(peaks(marks.red_dots, RED_DOT)))
         values |= shape_values(subject)
@@ -35,26 +35,26 @@ def measure(subject: Subject) -> dict[str, float]:
             f"{name}.share": np.count_nonzero(regions[name]) / area for name in ("coating", "rgb_coating")
         }
     else:
-        regions = {name: surface.labels == region for name, region in FACE_REGIONS.items()}
-    grey, matte = cv2.cvtColor(surface.rgb, cv2.COLOR_RGB2GRAY), surface.matte
+        regions = {name: image.labels == region for name, region in FACE_REGIONS.items()}
+    grey, matte = cv2.cvtColor(image.rgb, cv2.COLOR_RGB2GRAY), image.matte
     for prefix, region in {
-        "": surface.inside,
+        "": image.inside,
         **{f"{name}.": mask for name, mask in regions.items()},
     }.items():
         where = region & matte
         if np.count_nonzero(where) >= FEWEST_PX:
-            found = colour_values(surface.rgb, surface.lab, where) | texture_values(grey, where)
+            found = colour_values(image.rgb, image.lab, where) | texture_values(grey, where)
             values |= {prefix + key: value for key, value in found.items()}
     return {f"{subject.view}.{key}": float(value) for key, value in values.items()}
 
 
-def _tongue_regions(surface: MeasuredImage, parts: TongueParts) -> dict[str, Mask]:
-    red, green, blue = cv2.split(surface.rgb.astype(np.int16))
+def _tongue_regions(image: MeasuredImage, parts: TongueParts) -> dict[str, Mask]:
+    red, green, blue = cv2.split(image.rgb.astype(np.int16))
     by_rgb = red - green - blue <= _RGB_COATING
     return {
         "body": parts.body,
         "coating": parts.coating,
-        "rgb_body": surface.inside & ~by_rgb,
-        "rgb_coating": surface.inside & by_rgb,
+        "rgb_body": image.inside & ~by_rgb,
+        "rgb_coating": image.inside & by_rgb,
         **parts.zones,
     }

@@ -9,8 +9,8 @@ from models.quality.bearing import BearingReader
 from models.quality.metrics import (
     brightest,
     colour_spread,
-    face_readings,
-    readings,
+    face_metrics,
+    quality_metrics,
     roll_deg,
     tongue_length,
     within_picture,
@@ -38,18 +38,18 @@ class Inspector:
 
     def inspect(self, view: View, rgb: Pixels) -> Inspection:
         """A photo: as a live frame, but also whether it is upright and in colour."""
-        seen = self.inspect_live(view, rgb)
-        codes = {problem.code for problem in seen.problems}
+        inspection = self.inspect_live(view, rgb)
+        codes = {problem.code for problem in inspection.problems}
         if view == "face":
-            turns = self._face_turns(rgb, seen.subject)
+            turns = self._face_turns(rgb, inspection.subject)
         else:
-            turns = 0 if "wrong_view" in codes else self._tongue_turns(rgb, seen.subject)
+            turns = 0 if "wrong_view" in codes else self._tongue_turns(rgb, inspection.subject)
         # Whatever else was read from a turned picture is misread, and in the dark every colour fades.
-        problems = tuple(verdict.turned(turns)) or seen.problems
+        problems = tuple(verdict.turned(turns)) or inspection.problems
         if "too_dark" not in codes:
-            spread = colour_spread(within_picture(seen.subject) if seen.subject else rgb)
-            problems = (*verdict.monochrome(spread, seen.subject is not None), *problems)
-        return replace(seen, problems=problems)
+            spread = colour_spread(within_picture(inspection.subject) if inspection.subject else rgb)
+            problems = (*verdict.monochrome(spread, inspection.subject is not None), *problems)
+        return replace(inspection, problems=problems)
 
     def inspect_live(self, view: View, rgb: Pixels, before: Subject | None = None) -> Inspection:
         """`before` is what the last frame `followed`: looking there first saves the search."""
@@ -79,7 +79,9 @@ class Inspector:
         if tongue is not None:
             room = widened(tongue.square, TONGUE_ROOM)
             surface = self._tongue_surface.read(room.cut(rgb, _TONGUE_CUT_SIDE), room)
-            problems = verdict.tongue_problems(readings(tongue, surface, rgb.shape), tongue_length(tongue))
+            problems = verdict.tongue_problems(
+                quality_metrics(tongue, surface, rgb.shape), tongue_length(tongue)
+            )
             return Inspection(tongue, problems)
         if self._faces.is_in(rgb):
             advice = text("This shows a face with no tongue out: ask the patient to put out the tongue.")
@@ -92,7 +94,7 @@ class Inspector:
             face, surface = found
             assert face.landmarks is not None
             problems = verdict.face_problems(
-                readings(face, surface, rgb.shape), face_readings(face.landmarks, surface)
+                quality_metrics(face, surface, rgb.shape), face_metrics(face.landmarks, surface)
             )
             inspection = Inspection(face, problems)
             if _TONGUE_SUSPECTED.isdisjoint(problem.code for problem in problems):

@@ -44,7 +44,7 @@ class FaceMetrics:
     mouth_gap: float  # of the face's height
 
 
-def readings(subject: Subject, surface: SurfaceMap, shape: tuple[int, ...]) -> QualityMetrics:
+def quality_metrics(subject: Subject, surface: SurfaceMap, shape: tuple[int, ...]) -> QualityMetrics:
     """`shape` is that of the whole picture."""
     inside = surface.parts[_in_picture(surface.square, len(surface.parts))]
     whole = max(int(np.count_nonzero(surface.parts)), 1)
@@ -76,7 +76,7 @@ def tongue_length(subject: Subject) -> float:
     return height / width
 
 
-def face_readings(points: mesh.Points, surface: SurfaceMap) -> FaceMetrics:
+def face_metrics(points: mesh.Points, surface: SurfaceMap) -> FaceMetrics:
     edge = outline(points)
     within = fill(np.zeros_like(surface.parts), edge.mean(0) + (edge - edge.mean(0)) * _INSIDE_OUTLINE)
     across, down = points[mesh.RIGHT_SIDE] - points[mesh.LEFT_SIDE], points[mesh.CHIN] - points[mesh.TOP]

@@ -30,20 +30,20 @@ _LEAST_COLOUR = 0.012  # round good tongues and faces 0.02 or more; real toned p
 _LEAST_COLOUR_ANYWHERE = 0.008  # of a whole picture with no subject, which may be a grey chamber
 
 
-def tongue_problems(readings: QualityMetrics, length: float) -> tuple[Problem, ...]:
-    shown = list(_framing("tongue", readings))
-    if readings.hidden > _MOST_HIDDEN:
+def tongue_problems(metrics: QualityMetrics, length: float) -> tuple[Problem, ...]:
+    shown = list(_framing("tongue", metrics))
+    if metrics.hidden > _MOST_HIDDEN:
         advice = text("The tongue is partly covered: keep lips, teeth, fingers and mask clear of it.")
         shown.append(Problem("covered", advice))
     if length < _SHORTEST_TONGUE and not shown:  # only a whole tongue has a length
         shown.append(Problem("not_out", text("Ask the patient to open wide and put the tongue out further.")))
-    return (*_exposure(readings), *shown, *_finish(readings))
+    return (*_exposure(metrics), *shown, *_finish(metrics))
 
 
-def face_problems(readings: QualityMetrics, face: FaceMetrics) -> tuple[Problem, ...]:
+def face_problems(metrics: QualityMetrics, face: FaceMetrics) -> tuple[Problem, ...]:
     # The mesh guesses at what it cannot see, so only a whole face has a pose.
-    shown = [*_framing("face", readings), *_face_cover(readings, face)] or _pose(face)
-    return (*_exposure(readings), *shown, *_finish(readings))
+    shown = [*_framing("face", metrics), *_face_cover(metrics, face)] or _pose(face)
+    return (*_exposure(metrics), *shown, *_finish(metrics))
 
 
 def monochrome(spread: float | None, of_subject: bool) -> Iterator[Problem]:
@@ -65,28 +65,28 @@ def darkness(brightness: int) -> Iterator[Problem]:
         yield Problem("too_dark", text("The picture is too dark: check that the lamp is on."))
 
 
-def _exposure(readings: QualityMetrics) -> Iterator[Problem]:
-    yield from darkness(readings.brightness)
-    if readings.clipped > _MOST_CLIPPED:
+def _exposure(metrics: QualityMetrics) -> Iterator[Problem]:
+    yield from darkness(metrics.brightness)
+    if metrics.clipped > _MOST_CLIPPED:
         yield Problem("too_bright", text("The picture is too bright: check the lamp and the exposure."))
 
 
-def _framing(view: View, readings: QualityMetrics) -> Iterator[Problem]:
-    if readings.at_edge > _MOST_AT_EDGE or readings.beyond > _MOST_BEYOND:
+def _framing(view: View, metrics: QualityMetrics) -> Iterator[Problem]:
+    if metrics.at_edge > _MOST_AT_EDGE or metrics.beyond > _MOST_BEYOND:
         advice = (
             text("The tongue is cut off at the edge of the picture: bring all of it into view.")
             if view == "tongue"
             else text("The face is cut off at the edge of the picture: bring all of it into view.")
         )
         yield Problem("cut_off", advice)
-    elif readings.size_px < _SMALLEST_PX[view]:
+    elif metrics.size_px < _SMALLEST_PX[view]:
         yield Problem("too_small", text("Too far away: ask the patient to come closer, chin on the rest."))
-    elif readings.off_centre > _MOST_OFF_CENTRE:
+    elif metrics.off_centre > _MOST_OFF_CENTRE:
         yield Problem("off_centre", text("Ask the patient to move to the middle of the picture."))
 
 
-def _face_cover(readings: QualityMetrics, face: FaceMetrics) -> Iterator[Problem]:
-    if readings.hidden > _MOST_HIDDEN:
+def _face_cover(metrics: QualityMetrics, face: FaceMetrics) -> Iterator[Problem]:
+    if metrics.hidden > _MOST_HIDDEN:
         yield Problem(
             "covered", text("The face is partly covered: ask the patient to lower the hand or mask.")
         )
@@ -113,15 +113,15 @@ def _pose(face: FaceMetrics) -> list[Problem]:
     return []
 
 
-def _finish(readings: QualityMetrics) -> Iterator[Problem]:
-    defocus, streak = readings.defocus / _MOST_DEFOCUS, readings.streak / _MOST_STREAK
+def _finish(metrics: QualityMetrics) -> Iterator[Problem]:
+    defocus, streak = metrics.defocus / _MOST_DEFOCUS, metrics.streak / _MOST_STREAK
     if defocus + streak > 1:  # summed, since a blur may be of both kinds or the network unsure which
         yield (
             Problem("blurred", text("The picture is blurred: focus again, with the chin on the rest."))
             if defocus >= streak
             else Problem("motion", text("The picture is blurred by movement: ask the patient to hold still."))
         )
-    if readings.glare > _MOST_GLARE and readings.clipped <= _MOST_CLIPPED:
+    if metrics.glare > _MOST_GLARE and metrics.clipped <= _MOST_CLIPPED:
         yield Problem(
             "glare", text("Glare hides the colour: shut out other light, and blot or swallow first.")
         )

@@ -26,7 +26,7 @@ class Volunteer:
     held_back: bool  # every other person; the tongue network holds back the same ones
 
 
-def people(datasets: Path) -> list[Volunteer]:
+def volunteers(datasets: Path) -> list[Volunteer]:
     folder = datasets / "face/london"
     with (folder / "people.csv").open() as file:
         groups = {row["face_id"]: row["face_eth"] for row in csv.DictReader(file)}

@@ -98,7 +98,7 @@ class _Scorer:
         if reason := eligibility.objection(manifest, intake, photos):
             return self._abstain(risk, reason, intake)
         try:
-            model_input = self._model.ask(intake, photos)
+            model_input = self._model.prepare(intake, photos)
         except Abstention as abstention:
             return self._abstain(risk, abstention.reason, intake)
         answer = self._answer(risk, model_input, eligibility.unasked(manifest, intake))

@@ -53,7 +53,7 @@ def objection(manifest: Manifest, intake: Intake, photos: Photos) -> Text | None
     if "weight" in fields and (query := weight_query(intake)):
         return query
     for wanted in manifest.inputs:
-        if reason := unseen(wanted, intake):
+        if reason := out_of_range(wanted, intake):
             return reason
     missing = [FIELDS[field].label for field in fields if inputs.value(intake, field) is None]
     missing += [VIEW_NAMES[view] for view in manifest.views if view not in photos]
@@ -66,7 +66,7 @@ def objection(manifest: Manifest, intake: Intake, photos: Photos) -> Text | None
     return None
 
 
-def unseen(wanted: Input, intake: Intake) -> Text | None:
+def out_of_range(wanted: Input, intake: Intake) -> Text | None:
     answer = inputs.value(intake, wanted.name)
     if answer is None:
         return None

@@ -61,7 +61,7 @@ class EquationModel:
     def warm(self) -> None:
         """Nothing is left to load."""
 
-    def ask(self, intake: Intake, photos: Photos) -> ModelInput:
+    def prepare(self, intake: Intake, photos: Photos) -> ModelInput:
         def unanswered(equation: Equation) -> list[str]:
             return [name for name in equation.inputs if inputs.value(intake, name) is None]
 

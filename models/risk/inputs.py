@@ -10,7 +10,7 @@ from models.risk.pack import Input
 from resources.language import Text, text
 
 FAR_OUT = 3  # interquartile ranges beyond a quartile: Tukey's outer fence
-SEEN_PERCENTILES = (0.1, 99.9)
+RANGE_PERCENTILES = (0.1, 99.9)
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,13 @@ def show_range(wanted: Input) -> Text:
     return text("{words}", words=accepted) if accepted else text("any text")
 
 
-def seen_range(values: Iterable[float]) -> tuple[float, float]:
+def observed_range(values: Iterable[float]) -> tuple[float, float]:
     """What a model has really seen: slips of the pen are dropped, then the thinnest tails."""
     numbers = np.fromiter(values, float)
     first, third = np.percentile(numbers, [25, 75])
     fence = FAR_OUT * (third - first)
     low, high = np.percentile(
-        numbers[(numbers >= first - fence) & (numbers <= third + fence)], SEEN_PERCENTILES
+        numbers[(numbers >= first - fence) & (numbers <= third + fence)], RANGE_PERCENTILES
     )
     scale = 100 if high < 10 else 1  # outwards, to the precision at which the range is shown
     return float(np.floor(round(low * scale, 6)) / scale), float(np.ceil(round(high * scale, 6)) / scale)

@@ -54,7 +54,7 @@ class Model(Protocol):
     def warm(self) -> None:
         """Load whatever the first question would wait for."""
 
-    def ask(self, intake: Intake, photos: Photos) -> ModelInput:
+    def prepare(self, intake: Intake, photos: Photos) -> ModelInput:
         """Called only with the inputs and views that the pack lists. May raise `Abstention`."""
 
 

@@ -31,9 +31,9 @@ class SamSession:
     def close(self) -> None:
         self._process.kill()
 
-    def _ask(self, question: object) -> Labels:
+    def _ask(self, request: object) -> Labels:
         try:
-            self._pipe.send(question)
+            self._pipe.send(request)
             answer = self._pipe.recv()
         except (OSError, EOFError):
             raise UserError(text("SAM stopped. It needs about 3 GB of free memory.")) from None

@@ -20,7 +20,7 @@ Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
 _SUFFIX = ".wzwork"
 _DIGEST, _PARTIAL = "[0-9a-f]" * 64, f".{'[0-9a-f]' * 12}.partial"
-_ARRAYS = re.compile(rb"PK\x03\x04.{26}[\w.]+\.npy", re.DOTALL)  # how `keep` begins a file
+_ARRAYS = re.compile(rb"PK\x03\x04.{26}[\w.]+\.npy", re.DOTALL)  # how `save_arrays` begins a file
 _NONCE_BYTES = 12
 
 
@@ -90,13 +90,13 @@ def digest(*parts: object) -> str:
     return summed.hexdigest()
 
 
-def keep(store: RunCache, key: str, arrays: Arrays) -> None:
+def save_arrays(cache: RunCache, key: str, arrays: Arrays) -> None:
     stream = io.BytesIO()
     np.savez(stream, allow_pickle=False, **arrays)
-    store.put(key, stream.getvalue())
+    cache.put(key, stream.getvalue())
 
 
-def recall(store: RunCache, key: str) -> Arrays | None:
+def load_arrays(cache: RunCache, key: str) -> Arrays | None:
     """Each array is read when it is asked for."""
-    data = store.get(key)
+    data = cache.get(key)
     return None if data is None else np.load(io.BytesIO(data))

@@ -81,9 +81,9 @@ class ProgressTracker:
         self._started = time.monotonic()
         self.advance(0)
 
-    def advance(self, steps: float = 1, recalled: bool = False) -> None:
+    def advance(self, steps: float = 1, cached: bool = False) -> None:
         self._done += steps
-        self._timed += 0 if recalled else steps
+        self._timed += 0 if cached else steps
         stages, own = list(self._shares), self._shares[self._stage]
         share = sum(self._shares[stage] for stage in stages[: stages.index(self._stage)])
         share = min(share + own * self._done / self._steps, 1)

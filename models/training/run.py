@@ -14,7 +14,7 @@ from models.measurements import VERSION
 from models.risk.pack import Manifest, Validation
 from models.risk.photo.model import PhotoModel
 from models.risk.result import condition_name
-from models.training.cache import Arrays, RunCache, digest, keep, recall
+from models.training.cache import Arrays, RunCache, digest, load_arrays, save_arrays
 from models.training.data.encoding import encode
 from models.training.data.examples import Examples, read_examples
 from models.training.data.study import LeaveOut, Study, exclusions
@@ -35,7 +35,7 @@ from resources.language import Text, text
 def train(
     study: Study,
     job: Job,
-    store: RunCache,
+    cache: RunCache,
     folder: Path,
     progress: Callable[[Progress], None],
     leave_out: LeaveOut,
@@ -43,18 +43,20 @@ def train(
     """Write the model's files into `folder`. The caller adds the report, and seals the pack."""
     job = replace(job, budget=job.budget or ("full" if device().type == "cuda" else "quick"))
     torch.backends.cudnn.deterministic = True
-    clock = ProgressTracker(job.budget or "quick", progress)
-    examples = read_examples(study, store, clock, leave_out)
-    learned = _learn(examples, job, store, clock, folder)
-    clock.advance()
-    study, views = examples.study, study.reading.layout.views
-    colours = examples.looks(views[0])[:, :3] if views else None
+    tracker = ProgressTracker(job.budget or "quick", progress)
+    examples = read_examples(study, cache, tracker, leave_out)
+    learned = _learn(examples, job, cache, tracker, folder)
+    tracker.advance()
+    study, views = examples.study, study.input_spec.layout.views
+    colours = examples.appearances(views[0])[:, :3] if views else None
     # The report's explanations come from the exported files, by the station's own code.
     model = PhotoModel(folder, study.factors)
     evaluation = evaluate(
-        held_out(study.cases, study.classes, study.reading, learned.unseen, colours, learned.embedding, model)
+        held_out(
+            study.cases, study.classes, study.input_spec, learned.unseen, colours, learned.embedding, model
+        )
     )
-    clock.advance()
+    tracker.advance()
     return _manifest(examples, job, evaluation, learned), evaluation
 
 
@@ -66,13 +68,13 @@ class _Learned:
     key: str
 
 
-def _learn(examples: Examples, job: Job, store: RunCache, clock: ProgressTracker, folder: Path) -> _Learned:
+def _learn(examples: Examples, job: Job, cache: RunCache, tracker: ProgressTracker, folder: Path) -> _Learned:
     """Torch's copies of the networks end with this function, before OpenCV loads its own."""
-    encoded = encode(examples.rows, examples.study.reading.layout, job, store, clock)
-    learner = Learner(examples, encoded, job, store, clock)
-    unseen = cross_validate(examples, learner, store, clock)
+    encoded = encode(examples.rows, examples.study.input_spec.layout, job, cache, tracker)
+    learner = Learner(examples, encoded, job, cache, tracker)
+    unseen = cross_validate(examples, learner, cache, tracker)
     fit = learner.fit(without=(), variants=True)
-    clock.begin("pack", 2)
+    tracker.begin("pack", 2)
     files = packing.export_networks(fit, encoded, folder)
     spec = packing.spec(fit, examples, encoded, unseen, files)
     spec.save(folder)
@@ -82,22 +84,22 @@ def _learn(examples: Examples, job: Job, store: RunCache, clock: ProgressTracker
 
 
 def cross_validate(
-    examples: Examples, learner: Learner, store: RunCache, clock: ProgressTracker
+    examples: Examples, learner: Learner, cache: RunCache, tracker: ProgressTracker
 ) -> cross_validation.OutOfFold:
-    clock.begin("fit", len(cross_validation.HELD_OUT) + 1)  # the last fit is on everyone
-    return cross_validation.out_of_fold(examples, partial(_scores_without, learner, store, clock))
+    tracker.begin("fit", len(cross_validation.HELD_OUT) + 1)  # the last fit is on everyone
+    return cross_validation.out_of_fold(examples, partial(_scores_without, learner, cache, tracker))
 
 
 def _scores_without(
-    learner: Learner, store: RunCache, clock: ProgressTracker, folds: Sequence[int]
+    learner: Learner, cache: RunCache, tracker: ProgressTracker, folds: Sequence[int]
 ) -> Arrays:
     key = digest("scores", learner.key, folds)
-    if (scores := recall(store, key)) is not None:
-        clock.advance(recalled=True)
+    if (scores := load_arrays(cache, key)) is not None:
+        tracker.advance(cached=True)
         return dict(scores)
     fit = learner.fit(folds, variants=len(folds) == 1)
     scores = {variant or cross_validation.OWN: fit.scores(variant) for variant in fit.classifiers}
-    keep(store, key, scores)
+    save_arrays(cache, key, scores)
     return scores
 
 
@@ -109,7 +111,7 @@ def _embedding(fit: Fit, examples: Examples) -> NDArray[np.float64] | None:
 
 def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Learned) -> Manifest:
     study, name = examples.study, condition_name(job.outcome)
-    views, counts = study.reading.layout.views, evaluation.counts
+    views, counts = study.input_spec.layout.views, evaluation.counts
     usable, reason = cross_validation.gate(evaluation, learned.fitted_auc)
     card = trained_card(
         evaluation,
@@ -124,11 +126,16 @@ def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Le
     )
     return Manifest(
         id="-".join(
-            [*re.findall(r"\w+", job.outcome[:40]), study.reading.method, str(job.attempt), learned.key[:8]]
+            [
+                *re.findall(r"\w+", job.outcome[:40]),
+                study.input_spec.method,
+                str(job.attempt),
+                learned.key[:8],
+            ]
         ),
         condition=job.outcome,
-        title=text("{condition}, by {method}", condition=name, method=study.reading.method),
-        method=study.reading.method,
+        title=text("{condition}, by {method}", condition=name, method=study.input_spec.method),
+        method=study.input_spec.method,
         practice=job.practice,
         attempt=job.attempt,
         classes=study.classes,
@@ -153,8 +160,8 @@ def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Le
 
 
 def _about(study: Study, job: Job) -> Text:
-    about = METHODS[study.reading.method].about
-    roles = dict.fromkeys(feed.role for feed in study.reading.layout.feeds)
+    about = METHODS[study.input_spec.method].about
+    roles = dict.fromkeys(stream.role for stream in study.input_spec.layout.streams)
     names = ", ".join(Path(job.encoders.get(role, ENCODERS[role])).name for role in roles)
     if not roles:
         return text("{about} It was trained without photos.", about=about)

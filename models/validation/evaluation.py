@@ -48,7 +48,7 @@ class HeldOut:
     sites: Sequence[str | None] | Array = ()
     colours: Array | None = None  # rows x L*, a*, b*
     embedding: Array | None = None
-    questions: Sequence[ModelInput] = ()  # of a few dozen patients
+    model_inputs: Sequence[ModelInput] = ()  # of a few dozen patients
 
 
 def evaluate(held: HeldOut, trained: Evaluation | None = None) -> Evaluation:
@@ -74,8 +74,8 @@ def evaluate(held: HeldOut, trained: Evaluation | None = None) -> Evaluation:
         variants=[_variant(held, name, probabilities) for name, probabilities in variants.items()],
         subgroups=subgroups(held),
         perturbations=[_perturbation(held, name, changed) for name, changed in held.perturbed.items()],
-        importance=insight.importance(held.questions),
-        dependence=insight.dependence(held.questions),
+        importance=insight.importance(held.model_inputs),
+        dependence=insight.dependence(held.model_inputs),
         tsne=[] if held.embedding is None else insight.tsne(held.embedding, outcomes),
         colour_percentiles=[] if held.colours is None else _percentiles(held.colours).tolist(),
         agreements=list(_agreements(held, trained)),

@@ -16,46 +16,48 @@ GRID_POINTS = 12
 MOST_TSNE_POINTS = 400  # fills a half-page plot, in about a second
 
 
-def importance(questions: Sequence[ModelInput]) -> list[tuple[Text, float]]:
+def importance(model_inputs: Sequence[ModelInput]) -> list[tuple[Text, float]]:
     """Features that only some patients have, such as a description's phrases, count as 0 for the others."""
     totals: dict[Text, float] = {}
-    for question in questions:
-        for part in explain(question, partial(_of_class, question, _shown_class(question))).contributions:
-            totals[part.name] = totals.get(part.name, 0) + abs(part.amount) / len(questions)
+    for model_input in model_inputs:
+        for part in explain(
+            model_input, partial(_of_class, model_input, _shown_class(model_input))
+        ).contributions:
+            totals[part.name] = totals.get(part.name, 0) + abs(part.amount) / len(model_inputs)
     return sorted(totals.items(), key=lambda item: -item[1])
 
 
-def _shown_class(question: ModelInput) -> int:
-    probabilities = question.predict(question.row[None])[0]
+def _shown_class(model_input: ModelInput) -> int:
+    probabilities = model_input.predict(model_input.row[None])[0]
     return 1 if len(probabilities) == 2 else int(probabilities.argmax())
 
 
-def _of_class(question: ModelInput, number: int, rows: Array) -> Array:
-    return question.predict(rows)[:, number]
+def _of_class(model_input: ModelInput, number: int, rows: Array) -> Array:
+    return model_input.predict(rows)[:, number]
 
 
-def dependence(questions: Sequence[ModelInput]) -> list[Dependence]:
+def dependence(model_inputs: Sequence[ModelInput]) -> list[Dependence]:
     """The last class's probability along each single number that has a value, the steepest first."""
     numbers = [
-        {f.key: f.columns[0] for f in question.features if f.value and len(f.columns) == 1}
-        for question in questions
+        {f.key: f.columns[0] for f in model_input.features if f.value and len(f.columns) == 1}
+        for model_input in model_inputs
     ]
     curves = [
-        _along(feature.name, questions, [columns[feature.key] for columns in numbers])
-        for feature in (questions[0].features if questions else ())
+        _along(feature.name, model_inputs, [columns[feature.key] for columns in numbers])
+        for feature in (model_inputs[0].features if model_inputs else ())
         if all(feature.key in columns for columns in numbers)
     ]
     return sorted((c for c in curves if len(c.grid) > 1), key=lambda c: -np.ptp(c.mean))[:MOST_DEPENDENCES]
 
 
-def _along(name: Text, questions: Sequence[ModelInput], columns: list[int]) -> Dependence:
-    seen = [question.row[column] for question, column in zip(questions, columns, strict=True)]
-    grid = np.unique(np.percentile(seen, np.linspace(5, 95, GRID_POINTS), method="nearest"))
+def _along(name: Text, model_inputs: Sequence[ModelInput], columns: list[int]) -> Dependence:
+    observed = [model_input.row[column] for model_input, column in zip(model_inputs, columns, strict=True)]
+    grid = np.unique(np.percentile(observed, np.linspace(5, 95, GRID_POINTS), method="nearest"))
     curves = []
-    for question, column in zip(questions, columns, strict=True):
-        rows = np.tile(question.row, (len(grid), 1))
+    for model_input, column in zip(model_inputs, columns, strict=True):
+        rows = np.tile(model_input.row, (len(grid), 1))
         rows[:, column] = grid
-        curves.append(np.asarray(question.predict(rows)[:, -1], float))
+        curves.append(np.asarray(model_input.predict(rows)[:, -1], float))
     return Dependence(name, grid.tolist(), np.mean(curves, axis=0).tolist(), np.round(curves, 3).tolist())
 
 

@@ -22,21 +22,21 @@ def real_charts(folder):
         photo = read_photo(path)
         attempt = calibrate(photo)
         if not (made := attempt.calibration):
-            print(f"{path.parent.name}/{path.name}: refused, {attempt.reading.refusal.code}")
+            print(f"{path.parent.name}/{path.name}: refused, {attempt.inspection.refusal.code}")
             continue
         print(
             f"{path.parent.name}/{path.name}: ΔE00 {made.before_00:.1f} before, {made.after_00:.1f} after, "
             f"{made.leave_one_out_00:.2f} left out, by {made.correction.method}"
         )
-        rgb, place = close_up(photo, attempt.reading)
+        rgb, place = close_up(photo, attempt.inspection)
         for _ in range(ROUNDS):
             counts["tried"] += 1
-            again = calibrate(as_photo(moved(rgb, random))).reading
+            again = calibrate(as_photo(moved(rgb, random))).inspection
             counts["moved"] += (
-                not again.refusal and np.abs(again.patches - attempt.reading.patches).max() < 0.04
+                not again.refusal and np.abs(again.patches - attempt.inspection.patches).max() < 0.04
             )
             for spoil, code in SPOILERS.items():
-                refusal = calibrate(as_photo(spoil(rgb, place, random))).reading.refusal
+                refusal = calibrate(as_photo(spoil(rgb, place, random))).inspection.refusal
                 counts[spoil] += refusal is not None
                 counts[code] += refusal is not None and refusal.code == code
     print(f"moved: {counts['moved']} of {counts['tried']} accepted and sampled alike")

@@ -34,7 +34,7 @@ def score(segmenter, people):
 
 
 def main():
-    people = london.people(Path(os.environ["WANGZHEN_DATASETS"]))
+    people = london.volunteers(Path(os.environ["WANGZHEN_DATASETS"]))
     scores = score(FaceSegmenter(), people)
     unseen, groups = np.array([p.held_back for p in people]), np.array([p.ethnic_group for p in people])
     halves = {"trained on": ~unseen, "never trained on": unseen}

@@ -87,7 +87,7 @@ def main():
             large = cv2.resize(cv2.imread(str(FOLDER / "practice" / f"{view}.jpg")), (5184, 3456))
             data = cv2.imencode(".jpg", large)[1].tobytes()
             shots[view] = lambda data=data: Shot(decode_photo(data, "18 MP"), despite_quality=True)
-        feeds = [feed for layout in LAYOUTS.values() for feed in layout.feeds if feed.at_station]
+        feeds = [feed for layout in LAYOUTS.values() for feed in layout.streams if feed.at_station]
         encoders = {role: load_encoder(role, source) for role, source in ENCODERS.items()}
         words = torch.from_numpy(wording.tokenise(wording.phrases(DESCRIPTION), encoders["bert"].vocabulary))
         picture = torch.rand(1, 3, 224, 224)

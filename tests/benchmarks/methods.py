@@ -43,23 +43,23 @@ def ignore(*_):
     pass
 
 
-def prepare(method, cases, store, **options):
+def prepare(method, cases, cache, **options):
     """Without the perturbed copies, which only a report needs."""
     job = Job("stand-in", Path(), method, **{"budget": "quick"} | options)
-    clock = ProgressTracker(job.budget, ignore)
+    tracker = ProgressTracker(job.budget, ignore)
     with patch("models.training.data.perturbation.sample", return_value=[]):
-        examples = read_examples(plan(cases, job, ignore), store, clock, ignore)
-    encoded = encode(examples.rows, examples.study.reading.layout, job, store, clock)
-    return examples, Learner(examples, encoded, job, store, clock), clock
+        examples = read_examples(plan(cases, job, ignore), cache, tracker, ignore)
+    encoded = encode(examples.rows, examples.study.input_spec.layout, job, cache, tracker)
+    return examples, Learner(examples, encoded, job, cache, tracker), tracker
 
 
-def validate(title, method, cases, store):
-    examples, learner, clock = prepare(method, cases, store)
-    unseen = cross_validate(examples, learner, store, clock).predictions
-    outcomes, people = examples.outcomes, np.array(examples.people)
+def validate(title, method, cases, cache):
+    examples, learner, tracker = prepare(method, cases, cache)
+    unseen = cross_validate(examples, learner, cache, tracker).predictions
+    outcomes, patients = examples.outcomes, np.array(examples.patients)
     figures = SimpleNamespace(
-        auc=auc(outcomes, unseen.model, people),
-        gain=paired_gain(outcomes, unseen.model, unseen.baseline, people),
+        auc=auc(outcomes, unseen.model, patients),
+        gain=paired_gain(outcomes, unseen.model, unseen.baseline, patients),
     )
     others = {"baseline": unseen.baseline, "method alone": unseen.method_alone, **unseen.variants}
     aucs = ", ".join(f"{name} {auc(outcomes, each).value:.3f}" for name, each in others.items())
@@ -67,29 +67,29 @@ def validate(title, method, cases, store):
     print(f"{title}, {method}, {len(outcomes)} rows: AUC {figures.auc.show()}; {aucs}; {verdict}", flush=True)
 
 
-def coating(store):
+def coating(cache):
     for method in TONGUE_METHODS:
-        validate("yellow against white", method, StandIns().coating(), store)
+        validate("yellow against white", method, StandIns().coating(), cache)
 
 
-def tooth_marks(store):
+def tooth_marks(cache):
     for method in TONGUE_METHODS:
-        validate("tooth marks", method, StandIns().tooth_marks(), store)
+        validate("tooth marks", method, StandIns().tooth_marks(), cache)
 
 
-def other_tooth_marks(store):
+def other_tooth_marks(cache):
     for method in TONGUE_METHODS:
         validate(
-            "tooth marks, other half, station's masks", method, StandIns(True).tooth_marks(half=1), store
+            "tooth marks, other half, station's masks", method, StandIns(True).tooth_marks(half=1), cache
         )
 
 
-def both_inputs(store):
-    validate("yellow and smiling", "gated-fusion", StandIns().yellow_and_smiling(), store)
-    validate("yellow and described as cracked", "cmpod", StandIns().yellow_and_described(), store)
+def both_inputs(cache):
+    validate("yellow and smiling", "gated-fusion", StandIns().yellow_and_smiling(), cache)
+    validate("yellow and described as cracked", "cmpod", StandIns().yellow_and_described(), cache)
 
 
-def refusals(store):
+def refusals(cache):
     cases, random = StandIns().coating(), np.random.default_rng(4)
     labels = random.permutation([case.outcome for case in cases]).tolist()
     shuffled = [replace(case, outcome=label) for case, label in zip(cases, labels, strict=True)]
@@ -99,33 +99,33 @@ def refusals(store):
         for c, p in zip(cases, chances, strict=True)
     ]
     for method in ("tonguenet", "selectornet"):  # the two that read age
-        validate("shuffled", method, shuffled, store)
-        validate("peak in middle age", method, by_age, store)
+        validate("shuffled", method, shuffled, cache)
+        validate("peak in middle age", method, by_age, cache)
 
 
-def trained(method, cases, store, folder):
+def trained(method, cases, cache, folder):
     job = Job("stand-in", Path(folder, "pack"), method, "quick")
     with patch("models.training.data.perturbation.MOST_CASES", 4):
-        return train_pack(cases, job, store, Language("en"), ignore)
+        return train_pack(cases, job, cache, Language("en"), ignore)
 
 
-def flush(store):
+def flush(cache):
     for peak_a in (4, 8):
-        _flush(store, peak_a)
+        _flush(cache, peak_a)
 
 
-def _flush(store, peak_a):
+def _flush(cache, peak_a):
     """Grad-CAM is of the smiling photos of the people who had no flush in training, now flushed."""
     stand_ins = StandIns()
     cases = stand_ins.flush(peak_a)
     with tempfile.TemporaryDirectory() as folder:
-        pack = trained("face-regions", cases, store, folder)
+        pack = trained("face-regions", cases, cache, folder)
         evaluation = read_validation(pack.folder)
         print(f"flush of {peak_a} a*: AUC {evaluation.auc.show()}. {pack.manifest.validation.reason}")
         print("  AUC:", ", ".join(f"{each.name} {each.auc.value:.2f}" for each in evaluation.variants))
         print("  SHAP:", ", ".join(f"{name} {size:.3f}" for name, size in evaluation.importance))
         risks, hottest = RiskAssessor([past_the_gate(pack)]), Counter()
-        for patient, case in zip(stand_ins.people, cases, strict=True):
+        for patient, case in zip(stand_ins.patients, cases, strict=True):
             if case.outcome == "no":
                 photos = stand_ins.case("", "yes", face=patient.smiling, flush=(patient, peak_a)).observe(
                     ["face"]
@@ -143,7 +143,7 @@ def _hottest(risk, face):
     )
 
 
-def strange_photos(store):
+def strange_photos(cache):
     stand_ins = StandIns()
     known = {row["id"] for row in stand_ins.labels if row["coating_colour"] in ("white", "yellow")}
     sets = {
@@ -156,18 +156,20 @@ def strange_photos(store):
         },
     }
     with tempfile.TemporaryDirectory() as folder:
-        pack = trained("selectornet", stand_ins.coating(), store, folder)
+        pack = trained("selectornet", stand_ins.coating(), cache, folder)
         model = load_model(pack)
         for name, paths in sets.items():
             seen = [
-                model.see(Intake(50), stand_ins.case("", "no", path).observe(["tongue"])) for path in paths
+                model.extract(Intake(50), stand_ins.case("", "no", path).observe(["tongue"]))
+                for path in paths
             ]
             print(
-                f"abstains on {name}: {sum(bool(each.strange) for each in seen)} of {len(seen)}", flush=True
+                f"abstains on {name}: {sum(bool(each.unfamiliar) for each in seen)} of {len(seen)}",
+                flush=True,
             )
 
 
-def fuqing(store):
+def fuqing(cache):
     """By the steps that the manual gives for this table."""
     rows = (datasets() / "tables/fuqing_fatty_liver.csv").read_text().replace("_", "").splitlines()[1:]
     headings = (

@@ -29,7 +29,7 @@ COLLECTIONS = ("chinrest", "lower-face", "tonguexpert", "london")
 def photos(datasets, collection, scored, most):
     """(view, group, photo, mask). The `lower-face` tongues have no mask of their own."""
     if collection == "london":
-        for person in [person for person in london.people(datasets) if person.held_back == scored][:most]:
+        for person in [person for person in london.volunteers(datasets) if person.held_back == scored][:most]:
             rgb = cv2.imread(str(person.neutral), cv2.IMREAD_COLOR_RGB)
             mask = fill(np.zeros(rgb.shape[:2], np.uint8), person.points[london.OUTLINE])
             yield "face", f"london, {person.ethnic_group}", rgb, mask

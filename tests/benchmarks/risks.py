@@ -20,12 +20,14 @@ HISTORY = {
 
 def main():
     intake, assessor = parse_intake(BODY | HISTORY), RiskAssessor()
-    questions = [EquationModel(pack).ask(intake, {}) for pack in bundled_packs()]
-    explainers = [shap.KernelExplainer(question.predict, question.background) for question in questions]
+    model_inputs = [EquationModel(pack).prepare(intake, {}) for pack in bundled_packs()]
+    explainers = [
+        shap.KernelExplainer(model_input.predict, model_input.background) for model_input in model_inputs
+    ]
 
     def library():
-        for explainer, question in zip(explainers, questions, strict=True):
-            explainer.shap_values(question.row, l1_reg=False)
+        for explainer, model_input in zip(explainers, model_inputs, strict=True):
+            explainer.shap_values(model_input.row, l1_reg=False)
 
     compare("Three explained risks", lambda: assessor.assess(intake, {}), library, rounds=25)
 

@@ -45,7 +45,7 @@ class StandIns:
         self._station_masks = station_masks
         with (self._tongues / "labels.csv").open() as file:
             self.labels = list(csv.DictReader(file))
-        self.people = london.people(datasets())
+        self.people = london.volunteers(datasets())
 
     def case(self, patient_id, outcome, tongue=None, face=None, flush=None):
         """`flush` is a London person, and the a* to add at the centre of their cheeks."""

@@ -29,7 +29,7 @@ def write_cohort(folder, count):
     stand_ins, random = StandIns(), np.random.default_rng(0)
     faces = [
         cv2.resize(cv2.imread(str(patient.neutral)), (675, 675), interpolation=cv2.INTER_AREA)
-        for patient in stand_ins.people
+        for patient in stand_ins.patients
     ]
     with (table := folder / "cohort.csv").open("w", newline="") as file:
         writer = csv.writer(file)
@@ -49,9 +49,9 @@ def main():
     arguments = parser.parse_args()
     begun, bare, begin = {}, Counter(), ProgressTracker.begin
 
-    def noting(clock, stage, steps):
+    def noting(tracker, stage, steps):
         begun[stage] = time.perf_counter()
-        begin(clock, stage, steps)
+        begin(tracker, stage, steps)
 
     def timed(owner, name, stage):
         real = getattr(owner, name)

@@ -11,7 +11,7 @@ from app.ui import theme
 from app.ui.decision_plot import still_plot
 from app.ui.widgets import ChoiceButtons, column
 from devices.calibration.calibration import GRADING_LIMIT_00
-from devices.calibration.history import LAMP_TOLERANCE_PERCENT, LampReading
+from devices.calibration.history import LAMP_TOLERANCE_PERCENT, LampLevel
 from resources.language import Language
 
 _DAY_S = 86400
@@ -26,7 +26,7 @@ _SCALES = {
 class LampPlot(QWidget):
     def __init__(self, say: Language) -> None:
         super().__init__()
-        self._readings: list[LampReading] = []
+        self._readings: list[LampLevel] = []
         names = (say("Lamp brightness, %"), say("Lamp yellowness, b*"), say("Colour error, ΔE00"))
         self.choice = ChoiceButtons(
             dict(zip(_SCALES, names, strict=True)), "brightness_percent", optional=False
@@ -37,7 +37,7 @@ class LampPlot(QWidget):
         self.plot.setFixedHeight(104)
         self.setLayout(column(self.choice, self.plot))
 
-    def show_readings(self, readings: list[LampReading]) -> None:
+    def show_readings(self, readings: list[LampLevel]) -> None:
         self._readings = readings
         self._draw()
 

@@ -22,7 +22,7 @@ from devices.calibration import Calibration
 from devices.calibration.calibrate import CalibrationResult
 from devices.calibration.calibration import VALID_HOURS
 from devices.calibration.chart import EDITIONS
-from devices.calibration.checks import ChartReading, read_chart
+from devices.calibration.checks import ChartInspection, inspect_chart
 from devices.calibration.finder import find_chart
 from devices.calibration.history import CalibrationHistory
 from devices.cameras.camera import Capture
@@ -37,7 +37,7 @@ _PERIODS = {VALID_HOURS: text("a working day"), 24.0 * 7: text("a week"), 24.0 *
 @dataclass(frozen=True, eq=False)
 class _Seen:
     image: QImage
-    reading: ChartReading
+    inspection: ChartInspection
 
 
 class CalibrationPage(QWidget):
@@ -154,7 +154,7 @@ class CalibrationPage(QWidget):
 
     def _show_live(self, seen: _Seen) -> None:
         self._show(seen)
-        refusal = seen.reading.refusal
+        refusal = seen.inspection.refusal
         self._codes = [*self._codes[1 - _STEADY_FRAMES :], refusal.code if refusal else None]
         if len(set(self._codes)) > 1:
             return
@@ -182,9 +182,9 @@ class CalibrationPage(QWidget):
         self._background.run(work, lambda answer: self._conclude(*answer))
 
     def _conclude(self, image: QImage, attempt: CalibrationResult, calibrations: list[Calibration]) -> None:
-        self._show(_Seen(image, attempt.reading))
+        self._show(_Seen(image, attempt.inspection))
         self.standing.show_history(calibrations)
-        if refusal := attempt.reading.refusal:
+        if refusal := attempt.inspection.refusal:
             self.standing.show_refused(attempt.fitted)
             self._fail(text("Not calibrated. {reason}", reason=refusal.reason))
         elif calibration := attempt.calibration:
@@ -193,7 +193,7 @@ class CalibrationPage(QWidget):
 
     def _show(self, seen: _Seen) -> None:
         path = QPainterPath()
-        for corners in () if seen.reading.outlines is None else seen.reading.outlines.tolist():
+        for corners in () if seen.inspection.outlines is None else seen.inspection.outlines.tolist():
             path.addPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
             path.closeSubpath()
         self.view.show_image(seen.image)
@@ -210,4 +210,4 @@ class CalibrationPage(QWidget):
 def _look(jpeg: bytes, quarter_turns: int) -> _Seen:
     rgb = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
     rgb = np.ascontiguousarray(np.rot90(rgb, quarter_turns))
-    return _Seen(to_image(rgb), read_chart(find_chart(rgb, _LIVE_SIDES), rgb))
+    return _Seen(to_image(rgb), inspect_chart(find_chart(rgb, _LIVE_SIDES), rgb))

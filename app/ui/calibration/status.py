@@ -7,7 +7,7 @@ from app.ui.calibration.lamp_plot import LampPlot
 from app.ui.calibration.patches import PatchGrid
 from app.ui.widgets import Banner, badge, card, column, label, restyle, row
 from devices.calibration import Calibration
-from devices.calibration.history import lamp_readings, lamp_warning
+from devices.calibration.history import lamp_levels, lamp_warning
 from resources.language import Language
 
 
@@ -38,7 +38,7 @@ class CalibrationStatus(QWidget):
         self.until.setText(say(latest.period) if latest else "")
         self.summary.setText(say(latest.summary) if latest else "")
         self._show_patches(latest)
-        readings = lamp_readings(calibrations)
+        readings = lamp_levels(calibrations)
         self.lamp.show_readings(readings)
         warning = lamp_warning(readings)
         self.lamp_warning.tell(say(warning) if warning else "", "warning")

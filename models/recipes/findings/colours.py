@@ -11,7 +11,7 @@ from models.findings.finding import EvidenceValues
 from models.findings.light import skin_colour
 from models.findings.linear import LinearGrader
 from models.findings.tongue_colours import COLOUR_WEIGHTS, TongueColours, at_usual_saturation
-from models.findings.tongue_evidence import colour_clues
+from models.findings.tongue_evidence import colour_evidence
 from models.measurements.image import MeasuredImage
 from models.measurements.parts import TongueParts
 from models.recipes.findings.tongues import FOLDS, fold_of, masked_tongue, photos_of, tonguexpert_labels
@@ -71,19 +71,19 @@ def cross_validate(examples: dict[str, Labelled]) -> dict[str, float]:
     """Through the station's whole grading. Crimson counts as dark; purple and grey-black count as errors."""
     fitted, accuracies = [fit(examples, fold) for fold in range(FOLDS)], {}
     for name, photos in examples.items():
-        said = [getattr(fitted[fold_of(photo)], name)(seen[0]).value for photo, (_, seen) in photos.items()]
+        said = [getattr(fitted[fold_of(photo)], name)(gains[0]).value for photo, (_, gains) in photos.items()]
         said = ["red" if value == "crimson" else value for value in said]
         accuracies[name] = balanced_accuracy_score([label for label, _ in photos.values()], said)
     return accuracies
 
 
 def _evidence(tongue: Subject, gain: float) -> EvidenceValues:
-    surface = MeasuredImage.of(
+    image = MeasuredImage.of(
         Subject("tongue", tongue.square, cv2.convertScaleAbs(tongue.rgb, alpha=gain), tongue.labels)
     )
-    return colour_clues(surface, TongueParts.of(surface), skin_colour("tongue", surface))[
+    return colour_evidence(image, TongueParts.of(image), skin_colour("tongue", image))[
         "coating_colour"
-    ].evidence
+    ].values
 
 
 def _under(lamp: tuple[float, float], evidence: EvidenceValues) -> EvidenceValues:

@@ -7,13 +7,13 @@ from pathlib import Path
 import torch
 from torch.nn import functional
 
-from models.findings.signs import SIGNS, STATION_LOOKS, network_inputs
+from models.findings.signs import SIGNS, STATION_COPIES, network_inputs
 from models.findings.vocabulary import ITEMS
 from models.measurements.image import SCALE
 from models.recipes.findings.sign_network import SignNetwork
 from models.recipes.findings.tongues import fold_of, masked_tongue, photos_of, tonguexpert_labels
 
-LOOKS = 10  # at each tongue, beginning with the station's
+COPIES = 10  # at each tongue, beginning with the station's
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def prepare(datasets: Path, network: SignNetwork) -> SignExamples:
     labels = tonguexpert_labels(datasets)
     photos = photos_of(datasets, "tonguexpert")
     torch.manual_seed(0)
-    features, windows = zip(*(_looks_at(photo, network) for photo in photos.values()), strict=True)
+    features, windows = zip(*(_copies_of(photo, network) for photo in photos.values()), strict=True)
     rows = [labels[name] for name in photos]
     return SignExamples(
         torch.stack(features),
@@ -46,15 +46,15 @@ def _grade(row: dict[str, str], sign: str) -> int:
 
 
 @torch.no_grad()
-def _looks_at(photo: Path, network: SignNetwork) -> tuple[torch.Tensor, torch.Tensor]:
+def _copies_of(photo: Path, network: SignNetwork) -> tuple[torch.Tensor, torch.Tensor]:
     plain = [torch.from_numpy(blob) for blob in network_inputs(masked_tongue(photo))]
-    changed = seen_anew(*(each[:1].expand(LOOKS - STATION_LOOKS, -1, -1, -1) for each in plain))
+    changed = augmented(*(each[:1].expand(COPIES - STATION_COPIES, -1, -1, -1) for each in plain))
     rgb, windows = (torch.cat(both) for both in zip(plain, changed, strict=True))
     with torch.autocast("cpu", torch.bfloat16):
         return network.features(rgb.contiguous(memory_format=torch.channels_last), windows), windows
 
 
-def seen_anew(rgb: torch.Tensor, windows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def augmented(rgb: torch.Tensor, windows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """Another framing, lamp, lens and camera for each tongue."""
 
     def between(low: float, high: float, channels: int = 1) -> torch.Tensor:

@@ -7,10 +7,10 @@ from pathlib import Path
 import torch
 from torch.nn import functional
 
-from models.findings.signs import SEVERE, SIGNS, STATION_LOOKS, WEIGHTS, WINDOW_SIDE
+from models.findings.signs import SEVERE, SIGNS, STATION_COPIES, WEIGHTS, WINDOW_SIDE
 from models.measurements.image import SCALE
 from models.recipes.cpu_speed import quick_depthwise
-from models.recipes.findings.sign_examples import LOOKS, SignExamples, prepare
+from models.recipes.findings.sign_examples import COPIES, SignExamples, prepare
 from models.recipes.findings.sign_network import SignNetwork
 from models.recipes.findings.tongues import FOLDS
 from models.training.networks.export import export_onnx
@@ -38,8 +38,8 @@ def main() -> None:
         torch.save(vars(prepare(arguments.datasets, network)), cached)
     examples = SignExamples(**torch.load(cached, weights_only=True, mmap=True))
     inputs = {
-        "rgb": torch.rand(STATION_LOOKS, 3, SCALE, SCALE),
-        "window": torch.rand(STATION_LOOKS, 1, WINDOW_SIDE, WINDOW_SIDE),
+        "rgb": torch.rand(STATION_COPIES, 3, SCALE, SCALE),
+        "window": torch.rand(STATION_COPIES, 1, WINDOW_SIDE, WINDOW_SIDE),
     }
     export_onnx(
         fitted(examples, FOLDS, arguments.steps, arguments.work), inputs, ("scores", "heat"), arguments.out
@@ -73,11 +73,11 @@ def _scores(network: SignNetwork, examples: SignExamples, rows: torch.Tensor) ->
     scores = []
     for part in rows.split(_TONGUES):
         features, windows = (
-            each[part, :STATION_LOOKS].flatten(0, 1) for each in (examples.features, examples.windows)
+            each[part, :STATION_COPIES].flatten(0, 1) for each in (examples.features, examples.windows)
         )
         with torch.autocast("cpu", torch.bfloat16):
-            looks, _ = network.read(features.contiguous(memory_format=torch.channels_last), windows)
-        scores.append(looks.view(len(part), STATION_LOOKS, -1).mean(1).float())
+            copies, _ = network.read(features.contiguous(memory_format=torch.channels_last), windows)
+        scores.append(copies.view(len(part), STATION_COPIES, -1).mean(1).float())
     return torch.cat(scores)
 
 
@@ -106,10 +106,10 @@ def _fit(network: SignNetwork, examples: SignExamples, held_out: int, steps: int
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = _PEAK_RATE * min((step + 1) / 25, 1 - step / steps)
         batch = rows[torch.randperm(len(rows))[:_TONGUES]].repeat(2)
-        looks = torch.ones(_TONGUES, LOOKS).multinomial(2).T.flatten()
-        features = examples.features[batch, looks].contiguous(memory_format=torch.channels_last)
+        copies = torch.ones(_TONGUES, COPIES).multinomial(2).T.flatten()
+        features = examples.features[batch, copies].contiguous(memory_format=torch.channels_last)
         with torch.autocast("cpu", torch.bfloat16):
-            scores, _ = network.read(features, examples.windows[batch, looks])
+            scores, _ = network.read(features, examples.windows[batch, copies])
         disagreement = functional.mse_loss(*scores.chunk(2))
         error = _ordinal_loss(scores, examples.grades[batch], examples.manual[batch])
         optimiser.zero_grad()

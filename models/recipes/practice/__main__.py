@@ -13,10 +13,10 @@ from resources import FOLDER
 
 
 def main(datasets: Path) -> None:
-    people = london.people(datasets)
+    volunteers = london.volunteers(datasets)
     pictures = {
-        "face": face_picture(people, np.random.default_rng(0)),
-        "tongue": tongue_picture(people, datasets / "tongue/chinrest", np.random.default_rng(0)),
+        "face": face_picture(volunteers, np.random.default_rng(0)),
+        "tongue": tongue_picture(volunteers, datasets / "tongue/chinrest", np.random.default_rng(0)),
     }
     for view, picture in pictures.items():
         rgb = np.rint(picture.clip(0, 255)).astype(np.uint8)

@@ -15,35 +15,35 @@ _CHAMBER = (44, 44, 45)
 _HAIR = (34, 27, 24)
 
 
-def face_picture(people: list[london.Volunteer], rng: Generator) -> Layer:
-    points = mean_points(people, hairline_y=205, chin_y=895)
-    picture = with_skin(average(people, points), points, rng)
+def face_picture(volunteers: list[london.Volunteer], rng: Generator) -> Layer:
+    points = mean_points(volunteers, hairline_y=205, chin_y=895)
+    picture = with_skin(average(volunteers, points), points, rng)
     return in_chamber(_with_hair(picture, points, rng), points)
 
 
-def mean_points(people: list[london.Volunteer], hairline_y: float, chin_y: float) -> NDArray[np.float64]:
-    points = np.average([person.points for person in people], axis=0, weights=_weights(people))
+def mean_points(volunteers: list[london.Volunteer], hairline_y: float, chin_y: float) -> NDArray[np.float64]:
+    points = np.average([volunteer.points for volunteer in volunteers], axis=0, weights=_weights(volunteers))
     top, chin = points[london.HAIRLINE, 1], points[london.CHIN, 1]
     origin = (points[london.PUPILS, 0].mean(), top)
     return (points - origin) * (chin_y - hairline_y) / (chin - top) + (WIDTH / 2, hairline_y)
 
 
-def average(people: list[london.Volunteer], points: NDArray[np.float64]) -> Layer:
+def average(volunteers: list[london.Volunteer], points: NDArray[np.float64]) -> Layer:
     """Everybody's photo, warped so that their points lie on these."""
     far = points.mean(0) + np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 2 * WIDTH
     grid = (np.mgrid[: HEIGHT // _STEP, : WIDTH // _STEP][::-1] + 0.5) * _STEP
-    total, weights = np.zeros((HEIGHT, WIDTH, 3), np.float32), _weights(people)
-    for person, weight in zip(people, weights, strict=True):
-        scale = np.ptp(person.points[:, 0]) / np.ptp(points[:, 0])
-        theirs = np.vstack([person.points, person.points.mean(0) + (far - points.mean(0)) * scale])
+    total, weights = np.zeros((HEIGHT, WIDTH, 3), np.float32), _weights(volunteers)
+    for volunteer, weight in zip(volunteers, weights, strict=True):
+        scale = np.ptp(volunteer.points[:, 0]) / np.ptp(points[:, 0])
+        theirs = np.vstack([volunteer.points, volunteer.points.mean(0) + (far - points.mean(0)) * scale])
         source = LinearNDInterpolator(np.vstack([points, far]), theirs)(*grid).astype(np.float32)
-        photo = cv2.imread(str(person.neutral), cv2.IMREAD_COLOR_RGB)
+        photo = cv2.imread(str(volunteer.neutral), cv2.IMREAD_COLOR_RGB)
         total += weight * cv2.remap(photo, cv2.resize(source, (WIDTH, HEIGHT)), None, cv2.INTER_CUBIC)
     return total / sum(weights)
 
 
-def _weights(people: list[london.Volunteer]) -> list[float]:
-    return [_EAST_ASIAN_WEIGHT if person.ethnic_group == "east_asian" else 1.0 for person in people]
+def _weights(volunteers: list[london.Volunteer]) -> list[float]:
+    return [_EAST_ASIAN_WEIGHT if volunteer.ethnic_group == "east_asian" else 1.0 for volunteer in volunteers]
 
 
 def with_skin(picture: Layer, points: NDArray[np.float64], rng: Generator) -> Layer:

@@ -21,16 +21,16 @@ _JAW_DROP = 205
 _RAYS = 180
 
 
-def tongue_picture(people: list[london.Volunteer], tongues: Path, rng: Generator) -> Layer:
-    points = _mouth_opened(face.mean_points(people, hairline_y=-850, chin_y=775))
-    picture = face.in_chamber(face.with_skin(face.average(people, points), points, rng), points)
+def tongue_picture(volunteers: list[london.Volunteer], tongues: Path, rng: Generator) -> Layer:
+    points = _mouth_opened(face.mean_points(volunteers, hairline_y=-850, chin_y=775))
+    picture = face.in_chamber(face.with_skin(face.average(volunteers, points), points, rng), points)
     mouth, tongue = shape(_mirrored(_MOUTH), 1.5), shape(_mirrored(_TONGUE), 1.0)
     picture = over(picture, (105, 50, 52), soften(mouth, 9) * 1.1)
     picture = _with_teeth(over(picture, (38, 14, 16), mouth), mouth)
     shadow = soften(np.roll(tongue, 14, axis=0), 13)
     picture = over(picture, (50, 22, 20), shadow * 0.62)
-    surface = _with_surface(_average(tongues, tongue), tongue, rng)
-    return over(picture, over(surface, (52, 22, 24), 0.8 - 0.8 * ramp(_ROOT_Y - 45, _ROOT_Y + 95)), tongue)
+    dorsum = _with_detail(_average(tongues, tongue), tongue, rng)
+    return over(picture, over(dorsum, (52, 22, 24), 0.8 - 0.8 * ramp(_ROOT_Y - 45, _ROOT_Y + 95)), tongue)
 
 
 def _mirrored(half: tuple[tuple[int, int], ...]) -> NDArray[np.float64]:
@@ -95,18 +95,18 @@ def _rays(mask: NDArray[np.uint8]) -> tuple[NDArray[np.float64], NDArray[np.floa
     return centre, (polar > 0).sum(1).astype(float)
 
 
-def _with_surface(surface: Layer, tongue: Layer, rng: Generator) -> Layer:
+def _with_detail(dorsum: Layer, tongue: Layer, rng: Generator) -> Layer:
     """A thin white coating, papillae, a shallow central groove and a moist gleam."""
     depth = cv2.distanceTransform((tongue > 0.5).astype(np.uint8), cv2.DIST_L2, 5)
     coated = (depth / 110).clip(0, 1) ** 1.5 * (1 - 0.85 * ramp(560, _TIP_Y - 40))
-    surface = surface * 1.12 * (1 - 0.2 * np.exp(-depth / 9))[..., None]
+    dorsum = dorsum * 1.12 * (1 - 0.2 * np.exp(-depth / 9))[..., None]
     tufts = 0.3 + 0.11 * grain(rng, 1.1) + 0.03 * grain(rng, 4) + 0.03 * grain(rng, 14)
-    surface = over(surface, (222, 205, 200), coated * tufts)
+    dorsum = over(dorsum, (222, 205, 200), coated * tufts)
     dots = soften((grain(rng, 2.2) > 2.25).astype(np.float32), 1.0)
-    surface = over(surface, (192, 92, 102), dots * (0.25 + 0.4 * ramp(520, _TIP_Y)))
+    dorsum = over(dorsum, (192, 92, 102), dots * (0.25 + 0.4 * ramp(520, _TIP_Y)))
     across = np.arange(WIDTH, dtype=np.float32) - _MIDDLE + 5 * grain(rng, 25)
     groove = np.exp(-((across / 13) ** 2)) * (1 - ramp(600, 800))
-    surface = over(surface, (150, 92, 98), groove * 0.2)
+    dorsum = over(dorsum, (150, 92, 98), groove * 0.2)
     wet = np.exp(-(((np.abs(across) - 95) / 45) ** 2)) * ramp(600, 700) * (1 - ramp(700, 800))
-    surface = over(surface, (245, 232, 232), wet * (0.06 + (grain(rng, 1.1) - 1.7).clip(0) * 0.7))
-    return surface * (1 + 0.018 * grain(rng, 1.0) + 0.02 * grain(rng, 2.2))[..., None]
+    dorsum = over(dorsum, (245, 232, 232), wet * (0.06 + (grain(rng, 1.1) - 1.7).clip(0) * 0.7))
+    return dorsum * (1 + 0.018 * grain(rng, 1.0) + 0.02 * grain(rng, 2.2))[..., None]

@@ -12,7 +12,7 @@ from models.recipes.risk_packs import cards, sources
 from models.recipes.risk_packs.sources import CohortRow
 from models.risk import equation as equations
 from models.risk import inputs
-from models.risk.eligibility import unseen
+from models.risk.eligibility import out_of_range
 from models.risk.equation import Equation
 from models.risk.pack import Input, Manifest, Pack, Validation, write_pack
 from models.validation.card import exclusion_lines, input_lines, score_line, subgroup_line
@@ -54,16 +54,16 @@ def build_packs(tables: Path, out: Path) -> list[Pack]:
 
 
 def _fitted_pack(condition: str, fuqing: list[CohortRow], nhanes: list[CohortRow], out: Path) -> Pack:
-    wanted = (Input("sex"), *(_seen(name, fuqing) for name in BODY_NUMBERS))
-    people = _covered(fuqing, wanted, condition)
-    rows = Equation(0, dict.fromkeys(BODY_TERMS, 0)).rows(person.intake for person in people)
-    outcomes = _outcomes(people, condition)
-    probabilities = np.empty((len(people), 2))
+    wanted = (Input("sex"), *(_observed(name, fuqing) for name in BODY_NUMBERS))
+    cohort = _covered(fuqing, wanted, condition)
+    rows = Equation(0, dict.fromkeys(BODY_TERMS, 0)).rows(member.intake for member in cohort)
+    outcomes = _outcomes(cohort, condition)
+    probabilities = np.empty((len(cohort), 2))
     for fit, test in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(rows, outcomes):
         probabilities[test] = _fit(rows[fit], outcomes[fit]).predict(rows[test])
-    held, equation = _held_out(people, condition, probabilities), _fit(rows, outcomes)
+    held, equation = _held_out(cohort, condition, probabilities), _fit(rows, outcomes)
     abroad = _covered(nhanes, wanted, condition)
-    asians = [person for person in abroad if person.asian]
+    asians = [member for member in abroad if member.asian]
     performance = (
         _line(text("Fuqing, cross-validated"), held),
         *map(subgroup_line, subgroups(held)),
@@ -73,37 +73,41 @@ def _fitted_pack(condition: str, fuqing: list[CohortRow], nhanes: list[CohortRow
         _line(text("NHANES, within the ranges"), _tested(equation, abroad, condition)),
         _line(text("NHANES, Asian, within the ranges"), _tested(equation, asians, condition)),
     )
-    return _write(out, condition, [_with_background(equation, people)], wanted, held, performance)
+    return _write(out, condition, [_with_background(equation, cohort)], wanted, held, performance)
 
 
 def _cad_pack(tehran: list[CohortRow], out: Path) -> Pack:
     wanted = (
         Input("sex"),
-        _seen("age", tehran),
+        _observed("age", tehran),
         Input("chest_pain", choices=("nonspecific", "atypical", "typical")),
     )
-    people = _covered(tehran, wanted, "cad")
-    clinical, basic = _tested(CAD_CLINICAL, people, "cad"), _tested(CAD_BASIC, people, "cad")
+    cohort = _covered(tehran, wanted, "cad")
+    clinical, basic = _tested(CAD_CLINICAL, cohort, "cad"), _tested(CAD_BASIC, cohort, "cad")
     performance = (
         _line(text("Z-Alizadeh Sani, basic equation"), basic),
         _line(text("Z-Alizadeh Sani, full equation"), clinical),
         *map(subgroup_line, subgroups(clinical)),
     )
-    both = [_with_background(equation, people) for equation in (CAD_CLINICAL, CAD_BASIC)]
+    both = [_with_background(equation, cohort) for equation in (CAD_CLINICAL, CAD_BASIC)]
     return _write(out, "cad", both, wanted, basic, performance)  # the lower figure holds for either
 
 
-def _seen(name: str, people: list[CohortRow]) -> Input:
-    return Input(name, inputs.seen_range(float(inputs.value(person.intake, name) or 0) for person in people))
+def _observed(name: str, cohort: list[CohortRow]) -> Input:
+    return Input(
+        name, inputs.observed_range(float(inputs.value(member.intake, name) or 0) for member in cohort)
+    )
 
 
-def _covered(people: list[CohortRow], wanted: Sequence[Input], condition: str) -> list[CohortRow]:
+def _covered(cohort: list[CohortRow], wanted: Sequence[Input], condition: str) -> list[CohortRow]:
     """Those whom the station would score."""
-    return [p for p in people if condition in p.outcomes and not any(unseen(w, p.intake) for w in wanted)]
+    return [
+        p for p in cohort if condition in p.outcomes and not any(out_of_range(w, p.intake) for w in wanted)
+    ]
 
 
-def _outcomes(people: list[CohortRow], condition: str) -> Array:
-    return np.array([person.outcomes[condition] for person in people], int)
+def _outcomes(cohort: list[CohortRow], condition: str) -> Array:
+    return np.array([member.outcomes[condition] for member in cohort], int)
 
 
 def _fit(rows: Array, outcomes: Array) -> Equation:
@@ -113,21 +117,21 @@ def _fit(rows: Array, outcomes: Array) -> Equation:
     return Equation(round(float(model.intercept_[0]), 6), terms)
 
 
-def _with_background(equation: Equation, people: list[CohortRow]) -> Equation:
+def _with_background(equation: Equation, cohort: list[CohortRow]) -> Equation:
     """The means of equal groups ranked by risk: they average like the cohort, and none is a person."""
-    rows = equation.rows(person.intake for person in people)
+    rows = equation.rows(member.intake for member in cohort)
     groups = np.array_split(rows[np.argsort(equation.predict(rows)[:, 1], kind="stable")], REFERENCE_PATIENTS)
     background = tuple(tuple(group.mean(axis=0).round(3).tolist()) for group in groups)
     return msgspec.structs.replace(equation, background=background)
 
 
-def _held_out(people: list[CohortRow], condition: str, probabilities: Array) -> HeldOut:
-    ages, sexes = [p.intake.age_years for p in people], [p.intake.sex for p in people]
-    return HeldOut(_outcomes(people, condition), probabilities, probabilities, ages=ages, sexes=sexes)
+def _held_out(cohort: list[CohortRow], condition: str, probabilities: Array) -> HeldOut:
+    ages, sexes = [p.intake.age_years for p in cohort], [p.intake.sex for p in cohort]
+    return HeldOut(_outcomes(cohort, condition), probabilities, probabilities, ages=ages, sexes=sexes)
 
 
-def _tested(equation: Equation, people: list[CohortRow], condition: str) -> HeldOut:
-    return _held_out(people, condition, equation.predict(equation.rows(person.intake for person in people)))
+def _tested(equation: Equation, cohort: list[CohortRow], condition: str) -> HeldOut:
+    return _held_out(cohort, condition, equation.predict(equation.rows(member.intake for member in cohort)))
 
 
 def _line(cohort: Text, held: HeldOut) -> Text:

@@ -53,7 +53,7 @@ def nhanes(folder: Path) -> list[CohortRow]:
 
 def z_alizadeh_sani(folder: Path) -> list[CohortRow]:
     headings, *cells = load_workbook(folder / "z_alizadeh_sani.xlsx").worksheets[0].values
-    people = []
+    cohort = []
     for row in (dict(zip(headings, line, strict=True)) for line in cells):
         pains = {
             "typical": row["Typical Chest Pain"],
@@ -69,8 +69,8 @@ def z_alizadeh_sani(folder: Path) -> list[CohortRow]:
             "dyslipidaemia": row["DLP"],
             "smoking": 1 in (row["Current Smoker"], row["EX-Smoker"]),
         }
-        people.append(CohortRow(parse_intake(answers), {"cad": row["Cath"] == "Cad"}))
-    return people
+        cohort.append(CohortRow(parse_intake(answers), {"cad": row["Cath"] == "Cad"}))
+    return cohort
 
 
 def _rows(file: Path) -> list[dict[str, str]]:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import torch
 
+from models.recipes import effects
 from models.recipes.pixel_loop import fit, recipe_parser
 from models.recipes.surface.examples import write_examples
 from models.recipes.surface.network import SurfaceNetwork, surface_loss
 from models.recipes.surface.scenes import SurfaceScenes
-from models.recipes.tongue import looks
 from models.recipes.tongue.box_masks import make_box_masks
 from models.segmentation.surface import WEIGHTS
 from models.subject import VIEWS
@@ -25,7 +25,7 @@ def main() -> None:
     if not examples.exists():
         make_box_masks(options.datasets, options.box_masks)
         write_examples(options.datasets, options.box_masks, examples)
-    scenes = SurfaceScenes(options.view, examples, looks.load_things(options.things))
+    scenes = SurfaceScenes(options.view, examples, effects.load_things(options.things))
     torch.manual_seed(0)
     checkpoint = options.work / f"{options.view}.pt"
     network = SurfaceNetwork(pretrained=not checkpoint.exists())

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from models.recipes.tongue import looks
+from models.recipes import effects
 from models.segmentation.face_regions import fill
 from models.subject import Pixels
 
@@ -26,8 +26,8 @@ class Cover:
     def laid_over(self, rng: Generator, rgb: Pixels) -> Pixels:
         if rng.random() < 0.4:
             shadow = np.roll(cv2.blur(self.alpha, (7, 7)), rng.integers(-2, 5, 2), (0, 1))
-            rgb = looks.blended(rgb // 2, rgb, shadow)
-        return looks.blended(self.rgb, rgb, self.alpha)
+            rgb = effects.blended(rgb // 2, rgb, shadow)
+        return effects.blended(self.rgb, rgb, self.alpha)
 
 
 def anything(
@@ -37,8 +37,8 @@ def anything(
     side, kind = len(scene), rng.random()
     centre = side / 2 + rng.uniform(-0.45, 0.45, 2) * size
     if kind < 0.35:
-        rgba = looks.drawn_shape(rng, skin) if kind < 0.2 else things[rng.integers(len(things))]
-        return Cover(*looks.with_cutout(rng, scene, rgba, centre, size * rng.uniform(0.45, 1.3)))
+        rgba = effects.drawn_shape(rng, skin) if kind < 0.2 else things[rng.integers(len(things))]
+        return Cover(*effects.with_cutout(rng, scene, rgba, centre, size * rng.uniform(0.45, 1.3)))
     alpha = _shape(rng, side, centre, size)
     if rng.random() < 0.3:
         alpha = cv2.GaussianBlur(alpha, (0, 0), rng.uniform(0.5, 2.5))
@@ -68,7 +68,7 @@ def _filling(
 ) -> Pixels:
     side, kind = len(scene), rng.random()
     if kind < 0.2:
-        return looks.plain(rng, side)
+        return effects.plain(rng, side)
     if kind < 0.4:  # real skin, a hand's or a lip's colour
         return cv2.transform(
             _tiled(rng, skin, side), np.diag(np.exp(rng.normal(0, 0.1, 3) + rng.normal(0, 0.1)))
@@ -117,7 +117,7 @@ def surgical_mask(rng: Generator, side: int, size: float) -> Cover:
     corners = np.array([*half, *((-x, y) for x, y in half[:0:-1])]) + rng.normal(0, 0.012, (9, 2))
     alpha = fill(np.zeros((side, side), np.uint8), side / 2 + corners * size, 255)
     pleats = 1 - rng.uniform(0, 0.25) * (np.arange(side) / (size * rng.uniform(0.06, 0.12)) % 1)[:, None]
-    shade = pleats * (0.8 + 0.25 * looks.cloud(rng, side, 6))
+    shade = pleats * (0.8 + 0.25 * effects.noise_map(rng, side, 6))
     return Cover(np.clip(shade[..., None] * rng.choice(_MASK_COLOURS), 0, 255).astype(np.uint8), alpha)
 
 
@@ -137,7 +137,7 @@ def hair(rng: Generator, side: int, size: float) -> Cover:
         strand = [np.rint((side / 2 + path * size) * 8).astype(np.int32)]
         cv2.polylines(light, strand, False, int(rng.integers(50, 200)), 1, cv2.LINE_AA, 3)
         cv2.polylines(alpha, strand, False, 255, 1, cv2.LINE_AA, 3)
-    shade = light * (0.6 + 0.7 * looks.cloud(rng, side, 5)) / 128
+    shade = light * (0.6 + 0.7 * effects.noise_map(rng, side, 5)) / 128
     return Cover(np.clip(shade[..., None] * rng.choice(_HAIR_COLOURS), 0, 255).astype(np.uint8), alpha)
 
 
@@ -166,11 +166,11 @@ def glasses(rng: Generator, scene: Pixels, pupils: NDArray[np.float64]) -> Cover
         cv2.polylines(frame, paths, False, 255, int(thickness), cv2.LINE_AA, 3)
     tint = rng.uniform(0.1, 0.7) if rng.random() < 0.2 else rng.uniform(0.88, 1)
     gleam = (
-        (looks.cloud(rng, side, 20) - 0.75).clip(0)[..., None]
+        (effects.noise_map(rng, side, 20) - 0.75).clip(0)[..., None]
         * rng.uniform(100, 500, 3)
         * (rng.random() < 0.5)
     )
-    rgb = looks.blended(np.clip(scene * tint + gleam, 0, 255).astype(np.uint8), scene, lenses)
+    rgb = effects.blended(np.clip(scene * tint + gleam, 0, 255).astype(np.uint8), scene, lenses)
     colour = rng.choice(
         [
             rng.uniform(0, 50, 3),
@@ -179,5 +179,7 @@ def glasses(rng: Generator, scene: Pixels, pupils: NDArray[np.float64]) -> Cover
             np.array([200, 180, 140]) * rng.uniform(0.5, 1.2),
         ]
     )
-    metal = np.clip((0.7 + 0.6 * looks.cloud(rng, side, 30))[..., None] * colour, 0, 255).astype(np.uint8)
-    return Cover(looks.blended(metal, rgb, frame), cv2.max(lenses, cv2.dilate(frame, np.ones((3, 3)))))
+    metal = np.clip((0.7 + 0.6 * effects.noise_map(rng, side, 30))[..., None] * colour, 0, 255).astype(
+        np.uint8
+    )
+    return Cover(effects.blended(metal, rgb, frame), cv2.max(lenses, cv2.dilate(frame, np.ones((3, 3)))))

@@ -59,17 +59,20 @@ def _tongue(source: Source) -> tuple[Pixels, Labels]:
 
 def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:
     mesh = face_mesh.FaceMesh()
-    for person in london.people(datasets):
-        if person.held_back:
+    for volunteer in london.volunteers(datasets):
+        if volunteer.held_back:
             continue
         neutral, smiling = (
-            cv2.imread(str(p), cv2.IMREAD_COLOR_RGB) for p in (person.neutral, person.smiling)
+            cv2.imread(str(p), cv2.IMREAD_COLOR_RGB) for p in (volunteer.neutral, volunteer.smiling)
         )
         still, moved = mesh.find(neutral), mesh.find(smiling)
         assert still is not None and moved is not None
-        yield f"face/neutral/{person.neutral.stem}", *_face(neutral, _drawn(person.points, neutral), still)
+        yield (
+            f"face/neutral/{volunteer.neutral.stem}",
+            *_face(neutral, _drawn(volunteer.points, neutral), still),
+        )
         # The smiles have no points of their own. The mesh carries them over, too loosely for the lips' edges.
-        carried = RBFInterpolator(still[:, :2], moved[:, :2], smoothing=1e3)(person.points)
+        carried = RBFInterpolator(still[:, :2], moved[:, :2], smoothing=1e3)(volunteer.points)
         labels = _drawn(carried, smiling)
         lips = fill((labels == Part.LIPS).astype(np.uint8), moved[list(face_mesh.OUTER_LIPS)])
         labels[cv2.dilate(lips, np.ones((11, 11))) > 0] = UNKNOWN
@@ -79,7 +82,7 @@ def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:
         )
         labels[cv2.erode(outer - (outer & mouth), np.ones((5, 5))) > 0] = Part.LIPS
         labels[cv2.erode(mouth, np.ones((7, 7))) > 0] = Part.FEATURE
-        yield f"face/smiling/{person.smiling.stem}", *_face(smiling, labels, moved)
+        yield f"face/smiling/{volunteer.smiling.stem}", *_face(smiling, labels, moved)
 
 
 def _drawn(points: NDArray[np.float64], rgb: Pixels) -> Labels:

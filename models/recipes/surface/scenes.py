@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from models.recipes.surface import covers, people
+from models.recipes import effects
+from models.recipes.surface import covers, variation
 from models.recipes.surface.examples import FACE_ROOM, FACE_SIDE
-from models.recipes.tongue import looks
 from models.segmentation.surface import BLUR_UNITS, INPUT_SIDE, TONGUE_ROOM, Part
 from models.subject import MARGIN, Labels, Pixels, View
 
@@ -44,8 +44,8 @@ class SurfaceScenes:
         box = cv2.boundingRect(subject)
         if rng.random() < 0.5:
             rgb = self._covered(rng, rgb, labels, box)
-        rgb, blur = _blurred(rng, looks.relit(rng, rgb) if rng.random() < 0.75 else rgb, subject, box[2])
-        rgb = looks.recorded(rng, rgb)
+        rgb, blur = _blurred(rng, effects.relit(rng, rgb) if rng.random() < 0.75 else rgb, subject, box[2])
+        rgb = effects.recorded(rng, rgb)
         if rng.random() < 0.25:
             for turn in rng.choice(4, rng.integers(1, 3), replace=False):
                 np.rot90(inside, turn)[: int(self._side * rng.uniform(0, 0.33))] = 0
@@ -65,7 +65,7 @@ class SurfaceScenes:
         rgb, labels, inside = self._placed(rng, example, centre, self._size / max(width, height), 0.1)
         if rng.random() < 0.3:  # the tight crops must not be the only ones without surroundings
             inside[:] = 1
-        return people.other_tongue(rng, rgb, labels, self._size), labels, inside
+        return variation.other_tongue(rng, rgb, labels, self._size), labels, inside
 
     def _face(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
         example = self._pick(rng, "neutral", "smiling")
@@ -73,7 +73,7 @@ class SurfaceScenes:
         rgb, labels, inside = self._placed(rng, example, centre, self._side * FACE_ROOM / FACE_SIDE, 0.055)
         if rng.random() < 0.12:
             rgb = _hair_let_down(rng, rgb, labels)
-        return people.other_face(rng, rgb, labels, self._size), labels, inside
+        return variation.other_face(rng, rgb, labels, self._size), labels, inside
 
     def _placed(
         self, rng: Generator, example: SurfaceScene, centre: NDArray[np.float64], scale: float, jitter: float
@@ -82,7 +82,7 @@ class SurfaceScenes:
         stretch = np.exp(rng.normal(0, jitter) + rng.normal(0, jitter * 0.7, 2)) * (rng.choice([-1, 1]), 1)
         turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 7), 1 / scale)[:, :2] / stretch
         cells = rng.integers(3, 9)
-        bend = (looks.cloud(rng, self._side, cells, 2) - 0.5) * float(
+        bend = (effects.noise_map(rng, self._side, cells, 2) - 0.5) * float(
             rng.uniform(0, 0.3) * self._side / cells
         )
         grid = np.dstack(np.meshgrid(*[np.arange(self._side, dtype=np.float32) - self._side / 2] * 2))
@@ -156,9 +156,9 @@ def _hair_let_down(rng: Generator, rgb: Pixels, labels: Labels) -> Pixels:
     hair = (labels == Part.GROUND) & (rgb[..., 0] < 0.55 * np.median(rgb[..., 0][labels == Part.BARE]))
     hair[side // 3 :] = False
     matrix = np.array([[1, 0, side * rng.normal(0, 0.05)], [0, rng.uniform(1.2, 2.4), 0]])
-    alpha = cv2.warpAffine(people.mask_of(hair, 2), matrix, (side, side))
+    alpha = cv2.warpAffine(variation.mask_of(hair, 2), matrix, (side, side))
     labels[alpha > 127] = Part.GROUND
-    return looks.blended(cv2.warpAffine(rgb, matrix, (side, side)), rgb, alpha)
+    return effects.blended(cv2.warpAffine(rgb, matrix, (side, side)), rgb, alpha)
 
 
 def _blurred(
@@ -174,11 +174,11 @@ def _blurred(
     which = int(rng.random() < 0.55)
     amount = rng.uniform(0.2, 1.5) if rng.random() < 0.85 else rng.uniform(1.5, 4)
     soft = cv2.filter2D(rgb, -1, (_defocus, _streak)[which](rng, amount * BLUR_UNITS[which] * width))
-    near = people.mask_of(cv2.dilate(subject, np.ones((rng.integers(3, 12),) * 2)) > 0, 1)
+    near = variation.mask_of(cv2.dilate(subject, np.ones((rng.integers(3, 12),) * 2)) > 0, 1)
     if kind < 0.55:
-        return looks.blended(rgb, soft, near), blur  # only the ground
+        return effects.blended(rgb, soft, near), blur  # only the ground
     blur[which] = min(amount, 2)
-    return (looks.blended(soft, rgb, near) if kind < 0.63 else soft), blur
+    return (effects.blended(soft, rgb, near) if kind < 0.63 else soft), blur
 
 
 def _defocus(rng: Generator, sigma: float) -> NDArray[np.float32]:

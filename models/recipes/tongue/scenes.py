@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from models.recipes.tongue import looks
+from models.recipes import effects
 from models.recipes.tongue.sources import Source
 from models.segmentation.labelme import read_labelme
 from models.subject import MARGIN, Pixels
@@ -54,13 +54,13 @@ class TongueScenes:
         self._mouths: dict[str, list[TongueScene]] = defaultdict(list)
         for source in sources:
             (self._tongues if source.mask else self._mouths)[source.collection].append(load_example(source))
-        self._things = looks.load_things(things)
+        self._things = effects.load_things(things)
 
     def draw(self, rng: Generator, side: int, close: bool) -> tuple[Pixels, NDArray[np.uint8]]:
         """A picture and its soft mask. `close` is the outliner's framing; otherwise it is the finder's."""
         kind = rng.random()
         if kind > 0.9:
-            return looks.photographed(rng, self._no_mouth(rng, side), side / 2), np.zeros(
+            return effects.photographed(rng, self._no_mouth(rng, side), side / 2), np.zeros(
                 (side, side), np.uint8
             )
         example = _pick(rng, self._tongues if kind < _TONGUE_SHARE else self._mouths)
@@ -72,12 +72,12 @@ class TongueScenes:
             centre = side / 2 + rng.uniform(-1, 1, 2) * max(side - size * 0.7, side * 0.1) * 0.4
         rgb, mask = self._place(rng, example, side, centre, size, close)
         if mask.any():
-            rgb = looks.recoloured(rng, rgb, mask, size)
+            rgb = effects.recoloured(rng, rgb, mask, size)
         if rng.random() < 0.12:
             where = centre + rng.uniform(-0.6, 0.6, 2) * size
-            rgb, cover = looks.with_cutout(rng, rgb, self._cutout(rng), where, size * rng.uniform(0.3, 1))
+            rgb, cover = effects.with_cutout(rng, rgb, self._cutout(rng), where, size * rng.uniform(0.3, 1))
             mask = cv2.multiply(mask, 255 - cover, scale=1 / 255)
-        rgb = looks.photographed(rng, rgb, size)
+        rgb = effects.photographed(rng, rgb, size)
         return _with_bars(rng, rgb, mask, 0.2 if close else 0.7)
 
     def _place(
@@ -95,7 +95,7 @@ class TongueScenes:
         if style < (0.7 if close else 0.2):  # as photographed
             if rng.random() < 0.6:
                 return rgb, mask
-            return looks.blended(rgb, self._no_mouth(rng, side), inside), mask
+            return effects.blended(rgb, self._no_mouth(rng, side), inside), mask
         if style > 0.85:
             ground = self._no_mouth(rng, side)
         else:  # on somebody else's face. Closed mouths are pasted too, so that a seam means nothing.
@@ -113,10 +113,10 @@ class TongueScenes:
         if rim.any() and rng.random() < 0.8:  # give the face the skin of the pasted mouth
             gain = (np.array(cv2.mean(rgb, rim)[:3]) + 5) / (np.array(cv2.mean(ground, rim)[:3]) + 5)
             ground = cv2.transform(ground, np.diag(gain.clip(0.4, 2)))
-        return looks.blended(rgb, ground, alpha), mask
+        return effects.blended(rgb, ground, alpha), mask
 
     def _no_mouth(self, rng: Generator, side: int) -> Pixels:
-        ground = looks.plain(rng, side)
+        ground = effects.plain(rng, side)
         if rng.random() < 0.4:  # a cheek, an ear, a nose or a chin rest
             face = _pick(rng, self._mouths)
             ground, _, _ = _warp(
@@ -124,17 +124,17 @@ class TongueScenes:
             )
         for _ in range(rng.integers(4)):
             where, size = side * rng.uniform(0.2, 0.8, 2), side * rng.uniform(0.2, 1.4)
-            ground, _ = looks.with_cutout(rng, ground, self._cutout(rng), where, size)
+            ground, _ = effects.with_cutout(rng, ground, self._cutout(rng), where, size)
         return ground
 
     def _cutout(self, rng: Generator) -> NDArray[np.uint8]:
         if rng.random() < 0.55:
             thing = self._things[rng.integers(len(self._things))]
-            return looks.tinted_pink(rng, thing) if rng.random() < 0.4 else thing
+            return effects.tinted_pink(rng, thing) if rng.random() < 0.4 else thing
         face = _pick(rng, self._mouths)
         cheek = np.add(face.centre, np.array([rng.choice([-0.7, 0.7]), -0.6]) * face.size)
         skin = cv2.getRectSubPix(face.rgb, (int(face.size * 0.45),) * 2, tuple(cheek))
-        return looks.drawn_shape(rng, skin)
+        return effects.drawn_shape(rng, skin)
 
 
 def _pick(rng: Generator, collections: dict[str, list[TongueScene]]) -> TongueScene:

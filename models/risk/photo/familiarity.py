@@ -6,16 +6,16 @@ from numpy.typing import NDArray
 
 from models.risk.model_input import Observation, Rows
 
-_LOOK = ("lab_l", "lab_a", "lab_b", "dissimilarity", "entropy")
+_APPEARANCE = ("lab_l", "lab_a", "lab_b", "dissimilarity", "entropy")
 _DIRECTIONS = 16  # of variation modelled one by one; a small cohort cannot settle more
 _USUAL_SHARE = 0.99
 _MARGIN = 1.15  # beyond the usual distance, so that an ill patient's photo is not taken for a strange one
 _LEAST_VARIANCE = 0.01  # of a standardised column's
 
 
-def look(observation: Observation) -> list[float]:
+def appearance(observation: Observation) -> list[float]:
     """Colour and texture, which a network may have learned to overlook."""
-    return [observation.measurements[f"{observation.subject.view}.{quantity}"] for quantity in _LOOK]
+    return [observation.measurements[f"{observation.subject.view}.{quantity}"] for quantity in _APPEARANCE]
 
 
 class FeatureGaussian(Struct, frozen=True):

@@ -17,7 +17,7 @@ FUSION_WIDTH = 64  # of each token that `cmpod` attends over
 
 
 @dataclass(frozen=True)
-class EncoderInput:
+class EncoderStream:
     """One picture, or the words, through one pretrained encoder."""
 
     part: str
@@ -42,18 +42,18 @@ class MeasurementGroup:
 
 @dataclass(frozen=True)
 class Layout:
-    branches: dict[str, tuple[EncoderInput, ...]]  # each is a network of its own, which gives deep features
+    branches: dict[str, tuple[EncoderStream, ...]]  # each is a network of its own, which gives deep features
     measured: tuple[MeasurementGroup, ...] = ()
     answers: tuple[str, ...] = ()  # inputs that the method itself reads, where the cohort has them
     variants: dict[str, Text] = field(default_factory=dict)
 
     @property
-    def feeds(self) -> list[EncoderInput]:
-        return [feed for feeds in self.branches.values() for feed in feeds]
+    def streams(self) -> list[EncoderStream]:
+        return [stream for streams in self.branches.values() for stream in streams]
 
     @property
     def parts(self) -> list[str]:
-        return list(dict.fromkeys(feed.part for feed in self.feeds if feed.part != WORDS))
+        return list(dict.fromkeys(stream.part for stream in self.streams if stream.part != WORDS))
 
     @property
     def views(self) -> tuple[View, ...]:
@@ -65,7 +65,7 @@ class Layout:
 
     @property
     def reads_words(self) -> bool:
-        return any(feed.part == WORDS and feed.at_station for feed in self.feeds)
+        return any(stream.part == WORDS and stream.at_station for stream in self.streams)
 
     def without_photos(self) -> "Layout":
         return replace(self, branches={}, measured=(), variants={})
@@ -118,16 +118,16 @@ _TONGUE_ALONE = text("Tongue alone")
 
 LAYOUTS = {
     "gated-fusion": Layout(
-        {view: (EncoderInput(view, "swin"),) for view in VIEWS},
+        {view: (EncoderStream(view, "swin"),) for view in VIEWS},
         _each(*(f"{view}.{quantity}" for view in VIEWS for quantity in (*_RGB, *_GLCM))),
         variants={"tongue": _TONGUE_ALONE, "face": text("Face alone"), "deep": _DEEP_ALONE},
     ),
     "tonguenet": Layout(
         {
             "tongue": (
-                EncoderInput("tongue", "vit", pooled=True),
-                EncoderInput("tongue", "resnet34", pooled=True),
-                EncoderInput(WORDS, "bert", pooled=True, at_station=False),
+                EncoderStream("tongue", "vit", pooled=True),
+                EncoderStream("tongue", "resnet34", pooled=True),
+                EncoderStream(WORDS, "bert", pooled=True, at_station=False),
             )
         },
         _each(
@@ -139,7 +139,7 @@ LAYOUTS = {
         variants={"deep": _DEEP_ALONE, "static": text("Without the deep features")},
     ),
     "selectornet": Layout(
-        {"tongue": (EncoderInput("tongue", "resnet34", pooled=True),)},
+        {"tongue": (EncoderStream("tongue", "resnet34", pooled=True),)},
         (
             _together("tongue.rgb_body.colour", text("Colour of the tongue body"), _FOUR_SPACES),
             _together("tongue.rgb_coating.colour", text("Colour of the tongue coating"), _FOUR_SPACES),
@@ -155,11 +155,11 @@ LAYOUTS = {
         variants={"tongue": _TONGUE_ALONE, "body": text("Body measurements alone"), "deep": _DEEP_ALONE},
     ),
     "cmpod": Layout(
-        {"fusion": (EncoderInput("tongue", "vit"), EncoderInput(WORDS, "bert"))},
+        {"fusion": (EncoderStream("tongue", "vit"), EncoderStream(WORDS, "bert"))},
         variants={"image": _TONGUE_ALONE, "text": text("Description alone")},
     ),
     "face-regions": Layout(
-        {part: (EncoderInput(part, "resnet18", pooled=True),) for part in REGION_NAMES},
+        {part: (EncoderStream(part, "resnet18", pooled=True),) for part in REGION_NAMES},
         tuple(map(_region_colour, REGION_NAMES)),
         variants=REGION_NAMES,
     ),

@@ -15,7 +15,7 @@ from models.risk import inputs
 from models.risk.model_input import Abstention, Feature, ModelInput, Photos, Rows
 from models.risk.pack import Input, Pack
 from models.risk.photo import attributions, baseline, wording
-from models.risk.photo.familiarity import look
+from models.risk.photo.familiarity import appearance
 from models.risk.photo.layouts import WORDS, MeasurementGroup, measured_values
 from models.risk.photo.pictures import SIDE, picture, view_of
 from models.risk.photo.spec import CLASSIFIER, ModelSpec, branch_file, variant_file
@@ -37,18 +37,18 @@ class DeepFeatures:
     by_token: dict[str, Rows]  # by branch, for a method that draws where it looked
     phrases: list[str]
     mean_tokens: Rows  # of each branch's first encoder, end to end
-    strange: list[View]
+    unfamiliar: list[View]
 
     def familiar(self) -> "DeepFeatures":
-        if self.strange:
-            raise Abstention(_UNLIKE[self.strange[0]])
+        if self.unfamiliar:
+            raise Abstention(_UNLIKE[self.unfamiliar[0]])
         return self
 
 
 class PhotoModel:
     def __init__(self, folder: Path, factors: Sequence[Input]) -> None:
         self.spec = spec = ModelSpec.load(folder)
-        self._layout, self._factors = spec.reading.layout, factors
+        self._layout, self._factors = spec.input_spec.layout, factors
         self._networks = {file.name: Network(file) for file in folder.glob("*.onnx")}
         self._columns = baseline.column_names(self._factors)
         self._answers = [i for i, name in enumerate(self._columns) if name in self._layout.answers]
@@ -57,16 +57,16 @@ class PhotoModel:
         self._deep_background = np.hstack(deep) if deep else np.zeros((1, 0), np.float32)
         self._widths = dict(zip(spec.deep_background, (rows.shape[1] for rows in deep), strict=True))
 
-    def ask(self, intake: Intake, photos: Photos) -> ModelInput:
-        return self.model_input(self.see(intake, photos).familiar(), intake, photos)
+    def prepare(self, intake: Intake, photos: Photos) -> ModelInput:
+        return self.model_input(self.extract(intake, photos).familiar(), intake, photos)
 
     def warm(self) -> None:
         """OpenCV prepares a network at its first run, so each encoder is shown a blank."""
         blank = np.zeros((SIDE, SIDE, 3), np.uint8)
         self._encode(dict.fromkeys(self._layout.parts, blank), [])
 
-    def see(self, intake: Intake, photos: Photos) -> DeepFeatures:
-        phrases = self.spec.reading.phrases(intake, photos) if self._layout.reads_words else []
+    def extract(self, intake: Intake, photos: Photos) -> DeepFeatures:
+        phrases = self.spec.input_spec.phrases(intake, photos) if self._layout.reads_words else []
         if self._layout.reads_words and not phrases:
             raise Abstention(wording.NO_DESCRIPTION)
         try:
@@ -74,21 +74,22 @@ class PhotoModel:
         except UserError as error:
             raise Abstention(error.message) from None
         tokens = self._encode(pictures, phrases)
-        outputs = ("features", "by_token") if self.spec.reading.method == "face-regions" else ("features",)
+        outputs = ("features", "by_token") if self.spec.input_spec.method == "face-regions" else ("features",)
         deep, by_token = [np.zeros(0, np.float32)], {}
-        for branch, feeds in self._layout.branches.items():
-            fed = {feed.name: tokens[feed.name] for feed in feeds if feed.at_station}
+        for branch, streams in self._layout.branches.items():
+            fed = {stream.name: tokens[stream.name] for stream in streams if stream.at_station}
             features, *drawn = self._networks[branch_file(branch)].run(outputs, **fed)
             deep.append(features[0])
             if drawn:
                 by_token[branch] = drawn[0][0]
         means = {
-            feeds[0].part: tokens[feeds[0].name][0].mean(axis=0) for feeds in self._layout.branches.values()
+            streams[0].part: tokens[streams[0].name][0].mean(axis=0)
+            for streams in self._layout.branches.values()
         }
-        strange = [
+        unfamiliar = [
             view
-            for view, (looks, deeps) in self.spec.clouds.items()
-            if not looks.holds(np.array(look(photos[view]))) or not deeps.holds(means[view])
+            for view, (by_appearance, by_tokens) in self.spec.gaussians.items()
+            if not by_appearance.holds(np.array(appearance(photos[view]))) or not by_tokens.holds(means[view])
         ]
         named = baseline.factor_values(self._factors, intake) + measured_values(self._layout.members, photos)
         return DeepFeatures(
@@ -97,7 +98,7 @@ class PhotoModel:
             by_token,
             phrases,
             np.ravel([*means.values()]),
-            strange,
+            unfamiliar,
         )
 
     def _encode(self, pictures: dict[str, Pixels], phrases: list[str]) -> dict[str, Rows]:
@@ -105,50 +106,52 @@ class PhotoModel:
         if self._layout.reads_words:
             shown[WORDS] = wording.tokenise(phrases, self.spec.vocabulary)[None]
         return {
-            feed.name: self._networks[self.spec.encoders[feed.name]].run(("tokens",), shown=shown[feed.part])[
-                0
-            ]
-            for feed in self._layout.feeds
-            if feed.at_station
+            stream.name: self._networks[self.spec.encoders[stream.name]].run(
+                ("tokens",), shown=shown[stream.part]
+            )[0]
+            for stream in self._layout.streams
+            if stream.at_station
         }
 
-    def scores(self, seen: DeepFeatures, variant: str | None = None) -> Rows:
+    def scores(self, extracted: DeepFeatures, variant: str | None = None) -> Rows:
         """The method's own output, before the risk factors join it."""
         network = self._networks[variant_file(variant) if variant else CLASSIFIER]
-        return network.run(("scores",), rows=self._method_row(seen))[0][0]
+        return network.run(("scores",), rows=self._method_row(extracted))[0][0]
 
-    def _method_row(self, seen: DeepFeatures) -> Rows:
-        named = np.r_[seen.named[self._answers], seen.named[len(self._columns) :]]
-        return np.r_[named, seen.deep][None].astype(np.float32)
+    def _method_row(self, extracted: DeepFeatures) -> Rows:
+        named = np.r_[extracted.named[self._answers], extracted.named[len(self._columns) :]]
+        return np.r_[named, extracted.deep][None].astype(np.float32)
 
-    def model_input(self, seen: DeepFeatures, intake: Intake, photos: Photos) -> ModelInput:
+    def model_input(self, extracted: DeepFeatures, intake: Intake, photos: Photos) -> ModelInput:
         """A group of deep features takes one column, which holds whose they are: 0 for the patient's own."""
-        groups = attributions.deep_groups(self.spec.reading.method, self._widths, photos, seen.phrases)
+        groups = attributions.deep_groups(
+            self.spec.input_spec.method, self._widths, photos, extracted.phrases
+        )
         features = {feature.key: feature for feature in self._named_features(intake, photos)}
-        for column, group in enumerate(groups, len(seen.named)):
+        for column, group in enumerate(groups, len(extracted.named)):
             named = features[group.key].columns if group.key in features else ()
             features[group.key] = replace(group, columns=(*named, column))
         donors = 1 + np.arange(len(self._named_background)) % len(self._deep_background)
         model_input = ModelInput(
-            np.r_[seen.named, np.zeros(len(groups))],
+            np.r_[extracted.named, np.zeros(len(groups))],
             np.hstack([self._named_background, np.tile(donors[:, None], len(groups))]),
             tuple(features.values()),
-            partial(self._predict, np.vstack([seen.deep, self._deep_background]), groups),
+            partial(self._predict, np.vstack([extracted.deep, self._deep_background]), groups),
         )
-        view = self._attribution(seen, model_input, photos)
+        view = self._attribution(extracted, model_input, photos)
         return replace(model_input, weights=view.weights, heat_maps=view.heat_maps)
 
     def _attribution(
-        self, seen: DeepFeatures, model_input: ModelInput, photos: Photos
+        self, extracted: DeepFeatures, model_input: ModelInput, photos: Photos
     ) -> attributions.Attribution:
-        method, factors, row = self.spec.reading.method, len(self._columns), self._method_row(seen)
+        method, factors, row = self.spec.input_spec.method, len(self._columns), self._method_row(extracted)
         if method == "tonguenet":  # an SVM has no weights of its own to show
             return attributions.Attribution()
         if method != "face-regions":
             (weights,) = self._networks[CLASSIFIER].run(("weights",), rows=row)
-            read = [*self._answers, *range(factors, len(seen.named))]
+            read = [*self._answers, *range(factors, len(extracted.named))]
             return attributions.of_weights(
-                method, weights[0], model_input.features, read, photos, seen.phrases
+                method, weights[0], model_input.features, read, photos, extracted.phrases
             )
         probabilities = model_input.predict(model_input.row[None])[0]
         pull = self.spec.model.pull(1 if len(probabilities) == 2 else int(probabilities.argmax()))
@@ -156,7 +159,7 @@ class PhotoModel:
         (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=steps)
         gradient = (scores[1:] - scores[0]) @ pull[factors:][: scores.shape[1]]
         usual = np.hstack([self._named_background[:, factors:], self._deep_background]).mean(axis=0)
-        return attributions.grad_cam(photos["face"].subject, seen.by_token, gradient, row[0] - usual)
+        return attributions.grad_cam(photos["face"].subject, extracted.by_token, gradient, row[0] - usual)
 
     def _named_features(self, intake: Intake, photos: Photos) -> list[Feature]:
         features = []
@@ -171,16 +174,16 @@ class PhotoModel:
             features.append(Feature(group.key, group.name, _shown(group, photos), columns))
         return features
 
-    def _predict(self, decks: Rows, groups: list[Feature], rows: Rows) -> Rows:
-        """`decks` holds the patient's deep features, then each reference patient's."""
+    def _predict(self, deep_rows: Rows, groups: list[Feature], rows: Rows) -> Rows:
+        """`deep_rows` holds the patient's deep features, then each reference patient's."""
         factors = len(self._columns)
         read = np.hstack([rows[:, self._answers], rows[:, factors:]]).astype(np.float32, order="C")
         whole_rows = read.view(f"V{read.strides[0]}")[:, 0]
         _, first, back = np.unique(whole_rows, return_index=True, return_inverse=True)
         named, donors = np.hsplit(read[first], [read.shape[1] - len(groups)])
-        deep = np.repeat(decks[:1], len(named), axis=0)
+        deep = np.repeat(deep_rows[:1], len(named), axis=0)
         for group, donor in zip(groups, donors.T.astype(int), strict=True):
-            deep[:, group.columns] = decks[:, group.columns][donor]
+            deep[:, group.columns] = deep_rows[:, group.columns][donor]
         (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=np.hstack([named, deep]))
         return self.spec.model.probabilities(np.hstack([rows[:, :factors], scores[back]]))
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from models.intake import Intake
 from models.risk.model_input import Photos
@@ -38,14 +38,15 @@ class InputSpec(Struct, frozen=True):
 
 class ModelSpec(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
-    reading: InputSpec
+    input_spec: InputSpec = field(name="reading")
     encoders: dict[str, Name]  # the file of each feed; feeds share a frozen encoder
     vocabulary: dict[str, int]
     variants: list[str]
     model: Regression  # on the risk factors and the method's scores
     baseline: Regression
     method_alone: Regression
-    clouds: dict[View, tuple[FeatureGaussian, FeatureGaussian]]  # of the look, and of the encoder's tokens
+    # For each view, that of its appearance and that of its encoder's mean token.
+    gaussians: dict[View, tuple[FeatureGaussian, FeatureGaussian]] = field(name="clouds")
     # Reference patients for SHAP. Each is the mean of several real ones.
     named_background: list[list[float]]  # the factors' columns, then the measurements
     deep_background: dict[str, list[list[float]]]  # by branch; one row stands for all of them

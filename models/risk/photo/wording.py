@@ -23,15 +23,15 @@ _DIAGNOSIS = re.compile(
     r"气|血|阴|阳|正常人|健康|治|药|[A-Za-z]"
 )
 # What is left of a phrase counts only if it tells of something seen.
-_SEEN = re.compile(r"[舌苔齿裂点刺斑瘀津润燥滑腻腐剥厚薄胖瘦嫩老红白黄灰黑紫绛淡青暗脉络面唇色]")
+_VISIBLE = re.compile(r"[舌苔齿裂点刺斑瘀津润燥滑腻腐剥厚薄胖瘦嫩老红白黄灰黑紫绛淡青暗脉络面唇色]")
 
 
 def phrases(description: str | None) -> list[str]:
     """What the description says was seen, without its diagnosis, as far as LENGTH reaches."""
     parts = re.split(r"[^\w:]+", unicodedata.normalize("NFKC", description or ""))
-    seen = (_DIAGNOSIS.split(part, maxsplit=1)[0].strip(":") for part in parts)
+    described = (_DIAGNOSIS.split(part, maxsplit=1)[0].strip(":") for part in parts)
     kept, room = [], LENGTH - 1
-    for phrase in filter(_SEEN.search, seen):
+    for phrase in filter(_VISIBLE.search, described):
         if room > 1:
             kept.append(phrase[: room - 1])
         room -= len(phrase) + 1

@@ -68,11 +68,13 @@ def shortfall(patients: Mapping[str, int]) -> Text | None:
 
 
 def patients_by_class(cases: Sequence[Case], classes: Sequence[str]) -> dict[str, int]:
-    counts = Counter(label for _, label in set(zip(persons(cases), (c.outcome for c in cases), strict=True)))
+    counts = Counter(
+        label for _, label in set(zip(patient_ids(cases), (c.outcome for c in cases), strict=True))
+    )
     return {label: counts[label] for label in classes}
 
 
-def persons(cases: Sequence[Case]) -> list[str]:
+def patient_ids(cases: Sequence[Case]) -> list[str]:
     """Each case's patient. Two who share a photo are one person under two numbers, and take the first."""
     same: dict[str, str] = {}
 
@@ -91,15 +93,15 @@ def persons(cases: Sequence[Case]) -> list[str]:
     return [first(case.patient_id) for case in cases]
 
 
-def fold_of(person: str) -> int:
+def fold_of(patient: str) -> int:
     """From the patient alone, so that no seed, order or later visit moves anyone out of a test fold."""
-    return int(digest(person), 16) % FOLDS
+    return int(digest(patient), 16) % FOLDS
 
 
-def hold_back(people: Sequence[str], outcomes: NDArray[Any], every: int = 7) -> NDArray[np.bool_]:
+def hold_back(patients: Sequence[str], outcomes: NDArray[Any], every: int = 7) -> NDArray[np.bool_]:
     """Every seventh patient of each class, to tell when to stop training: the papers' 15%."""
     held: set[str] = set()
     for outcome in np.unique(outcomes):
-        alike = {person for person, theirs in zip(people, outcomes, strict=True) if theirs == outcome}
-        held.update(sorted(alike, key=lambda person: digest("stop", person))[1::every])
-    return np.array([person in held for person in people])
+        alike = {patient for patient, theirs in zip(patients, outcomes, strict=True) if theirs == outcome}
+        held.update(sorted(alike, key=lambda patient: digest("stop", patient))[1::every])
+    return np.array([patient in held for patient in patients])

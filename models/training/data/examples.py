@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from models.measurements import VERSION
 from models.risk.photo import wording
 from models.risk.photo.baseline import factor_values
-from models.risk.photo.familiarity import look
+from models.risk.photo.familiarity import appearance
 from models.risk.photo.layouts import measured_values
 from models.risk.photo.pictures import picture, view_of
 from models.risk.photo.spec import InputSpec
 from models.subject import View
-from models.training.cache import RunCache, digest, keep, recall
+from models.training.cache import RunCache, digest, load_arrays, save_arrays
 from models.training.data import perturbation
-from models.training.data.cohort import Case, fold_of, persons
+from models.training.data.cohort import Case, fold_of, patient_ids
 from models.training.data.study import LeaveOut, Study
 from models.training.job import ProgressTracker
 from resources.language import UserError, text
@@ -28,7 +28,7 @@ class Example:
     case: Case
     key: str  # of its pictures in the store
     measured: list[float]
-    looks: dict[View, list[float]]
+    appearances: dict[View, list[float]]
     phrases: list[str]
     calibrated: bool
 
@@ -40,7 +40,7 @@ class Examples:
     study: Study
     rows: list[Example]
     original: NDArray[np.int64]  # the row that each is a copy of, or itself
-    people: list[str]
+    patients: list[str]
     outcomes: NDArray[np.int64]
     folds: NDArray[np.int64]
     factors: NDArray[np.float64]
@@ -50,36 +50,36 @@ class Examples:
     def real(self) -> NDArray[np.bool_]:
         return self.original == np.arange(len(self.rows))
 
-    def looks(self, view: View) -> NDArray[np.float64]:
-        return np.array([row.looks[view] for row in self.rows])[self.real]
+    def appearances(self, view: View) -> NDArray[np.float64]:
+        return np.array([row.appearances[view] for row in self.rows])[self.real]
 
 
-def read_examples(study: Study, store: RunCache, clock: ProgressTracker, leave_out: LeaveOut) -> Examples:
-    reading, changes = study.reading, len(perturbation.CHANGES)
-    clock.begin("read", len(study.cases) + changes * len(perturbation.sample(study.cases)))
+def read_examples(study: Study, cache: RunCache, tracker: ProgressTracker, leave_out: LeaveOut) -> Examples:
+    input_spec, changes = study.input_spec, len(perturbation.CHANGES)
+    tracker.begin("read", len(study.cases) + changes * len(perturbation.sample(study.cases)))
     rows = []
     for case in study.cases:
         try:
-            rows.append(_read(case, reading, store, clock))
+            rows.append(_read(case, input_spec, cache, tracker))
         except UnusablePhoto as unusable:
             leave_out(case, unusable.message)
     rows = _of_one_colour_standard(rows, leave_out)
     study = study.of([row.case for row in rows])
-    sampled = perturbation.sample(study.cases) if reading.photos else []
+    sampled = perturbation.sample(study.cases) if input_spec.photos else []
     rows += [
-        _read(copy, reading, store, clock)
+        _read(copy, input_spec, cache, tracker)
         for copy in perturbation.perturbed([study.cases[i] for i in sampled])
     ]
     original = np.r_[np.arange(len(study.cases)), np.repeat(sampled, changes)].astype(int)
-    people = persons(study.cases)
+    patients = patient_ids(study.cases)
     outcomes = np.array([study.classes.index(case.outcome) for case in study.cases])
     return Examples(
         study,
         rows,
         original,
-        people,
+        patients,
         outcomes[original],
-        np.array([fold_of(person) for person in people])[original],
+        np.array([fold_of(patient) for patient in patients])[original],
         np.array([factor_values(study.factors, row.case.intake) for row in rows], float),
         np.array([row.measured for row in rows], float),
     )
@@ -89,36 +89,36 @@ class UnusablePhoto(UserError):
     """It costs the cohort one case, where a full disk would stop the run."""
 
 
-def _read(case: Case, reading: InputSpec, store: RunCache, clock: ProgressTracker) -> Example:
-    views = reading.layout.views
+def _read(case: Case, input_spec: InputSpec, cache: RunCache, tracker: ProgressTracker) -> Example:
+    views = input_spec.layout.views
     if not views:
         return Example(case, "", [], {}, [], False)
-    key = digest("read", VERSION, reading.method, [case.sources[view] for view in views])
-    read = recall(store, key)
-    clock.advance(recalled=read is not None)
+    key = digest("read", VERSION, input_spec.method, [case.sources[view] for view in views])
+    read = load_arrays(cache, key)
+    tracker.advance(cached=read is not None)
     if read is None:
         try:
-            read = _observe(case, reading)
+            read = _observe(case, input_spec)
         except UserError as error:
             raise UnusablePhoto(error.message) from None
-        keep(store, key, read)
-    description = str(read["description"]) if reading.words == "findings" else case.intake.description
-    looks = dict(zip(views, read["looks"].tolist(), strict=True))
-    phrases = wording.phrases(description) if reading.words else []
-    return Example(case, key, read["measured"].tolist(), looks, phrases, bool(read["calibrated"]))
+        save_arrays(cache, key, read)
+    description = str(read["description"]) if input_spec.words == "findings" else case.intake.description
+    appearances = dict(zip(views, read["looks"].tolist(), strict=True))
+    phrases = wording.phrases(description) if input_spec.words else []
+    return Example(case, key, read["measured"].tolist(), appearances, phrases, bool(read["calibrated"]))
 
 
-def _observe(case: Case, reading: InputSpec) -> dict[str, NDArray[Any]]:
-    layout = reading.layout
+def _observe(case: Case, input_spec: InputSpec) -> dict[str, NDArray[Any]]:
+    layout = input_spec.layout
     photos = case.observe(layout.views)
     if any(photos[view].discoloured for view in layout.views):
         raise UserError(text("A stained tongue or a face with make-up is not trained on."))
     return {
         **{part: picture(photos[view_of(part)].subject, part) for part in layout.parts},
         "measured": np.array(measured_values(layout.members, photos), float),
-        "looks": np.array([look(photos[view]) for view in layout.views]),
+        "looks": np.array([appearance(photos[view]) for view in layout.views]),
         "calibrated": np.array(all(photos[view].calibrated for view in layout.views)),
-        "description": np.array(wording.from_findings(photos["tongue"].findings) if reading.words else ""),
+        "description": np.array(wording.from_findings(photos["tongue"].findings) if input_spec.words else ""),
     }
 
 

@@ -51,7 +51,7 @@ def perturbed(cases: Sequence[Case]) -> list[Case]:
     once = lru_cache(maxsize=1)(lambda case, views: case.observe(views))
 
     def observe(case: Case, change: Callable[[Pixels], Pixels], views: Sequence[View]) -> Photos:
-        return {view: _changed(seen, change) for view, seen in once(case, tuple(views)).items()}
+        return {view: _changed(observation, change) for view, observation in once(case, tuple(views)).items()}
 
     return [
         replace(
@@ -64,7 +64,9 @@ def perturbed(cases: Sequence[Case]) -> list[Case]:
     ]
 
 
-def _changed(seen: Observation, change: Callable[[Pixels], Pixels]) -> Observation:
-    subject = replace(seen.subject, rgb=change(seen.subject.rgb))
+def _changed(observation: Observation, change: Callable[[Pixels], Pixels]) -> Observation:
+    subject = replace(observation.subject, rgb=change(observation.subject.rgb))
     # What a change has turned wholly to glare cannot be measured again.
-    return replace(seen, subject=subject, measurements={**seen.measurements, **measure(subject)})
+    return replace(
+        observation, subject=subject, measurements={**observation.measurements, **measure(subject)}
+    )

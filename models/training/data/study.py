@@ -26,7 +26,7 @@ _DEFINING = {"hypertension": ("systolic", "diastolic")}
 
 @dataclass(frozen=True)
 class Study:
-    reading: InputSpec
+    input_spec: InputSpec
     classes: tuple[str, ...]
     factors: tuple[Input, ...]
     cases: tuple[Case, ...]
@@ -34,7 +34,9 @@ class Study:
     def of(self, cases: Sequence[Case]) -> "Study":
         """The same study on these cases alone, if they are enough."""
         _require_enough(cases, self.classes)
-        return replace(self, cases=tuple(cases), factors=_seen([f.name for f in self.factors], cases))
+        return replace(
+            self, cases=tuple(cases), factors=_observed_inputs([f.name for f in self.factors], cases)
+        )
 
 
 def plan(cases: Sequence[Case], job: Job, leave_out: LeaveOut) -> Study:
@@ -46,11 +48,11 @@ def plan(cases: Sequence[Case], job: Job, leave_out: LeaveOut) -> Study:
             replace(case, intake=replace(case.intake, sex=case.intake.sex or "female")) for case in cases
         ]
     photos = method != "selectornet" or any("tongue" in case.sources for case in cases)
-    reading = InputSpec(method, photos, _whose_words(method, cases))
+    input_spec = InputSpec(method, photos, _whose_words(method, cases))
     names = list(_factor_names(job.outcome, cases))
-    if not photos and not set(names) & set(reading.layout.answers):
+    if not photos and not set(names) & set(input_spec.layout.answers):
         raise UserError(text("The cohort has neither tongue photos nor body measurements."))
-    for view in reading.layout.views:
+    for view in input_spec.layout.views:
         if not any(view in case.sources for case in cases):
             raise UserError(
                 text(
@@ -61,11 +63,11 @@ def plan(cases: Sequence[Case], job: Job, leave_out: LeaveOut) -> Study:
             )
     kept = []
     for case in cases:
-        if reason := _objection(case, job.outcome, reading, names):
+        if reason := _objection(case, job.outcome, input_spec, names):
             leave_out(case, reason)
         else:
             kept.append(case)
-    return Study(reading, classes, tuple(Input(name) for name in names), ()).of(kept)
+    return Study(input_spec, classes, tuple(Input(name) for name in names), ()).of(kept)
 
 
 def exclusions(outcome: str) -> tuple[str, ...]:
@@ -88,7 +90,7 @@ def _method_for(cases: Sequence[Case]) -> str:
 
 def _whose_words(method: str, cases: Sequence[Case]) -> Literal["physician", "findings"] | None:
     """The same for every case: were only the ill described, the description would tell the outcome."""
-    if all(feed.part != WORDS for feed in LAYOUTS[method].feeds):
+    if all(stream.part != WORDS for stream in LAYOUTS[method].streams):
         return None
     described = sum(bool(wording.phrases(case.intake.description)) for case in cases)
     return "physician" if described >= RECORDED * len(cases) else "findings"
@@ -113,32 +115,32 @@ def _factor_names(outcome: str, cases: Sequence[Case]) -> Iterator[str]:
             yield name
 
 
-def _objection(case: Case, outcome: str, reading: InputSpec, names: Sequence[str]) -> Text | None:
+def _objection(case: Case, outcome: str, input_spec: InputSpec, names: Sequence[str]) -> Text | None:
     intake, fields = case.intake, inputs.fields_of(names)
     if excluded := [FIELDS[field].label for field in exclusions(outcome) if intake[field]]:
         return text("The model does not apply with: {exclusions}.", exclusions=excluded)
     if outcome == "gynaecological" and intake.sex == "male":
         return text("Does not apply to a man.")
     missing = [FIELDS[field].label for field in fields if intake[field] is None]
-    missing += [VIEW_NAMES[view] for view in reading.layout.views if view not in case.sources]
+    missing += [VIEW_NAMES[view] for view in input_spec.layout.views if view not in case.sources]
     if missing:
         return text("Still needed: {missing}.", missing=missing)
-    if reading.words == "physician" and not wording.phrases(intake.description):
+    if input_spec.words == "physician" and not wording.phrases(intake.description):
         return wording.NO_DESCRIPTION
     return weight_query(intake) if "weight" in fields else None
 
 
-def _seen(names: Sequence[str], cases: Sequence[Case]) -> tuple[Input, ...]:
+def _observed_inputs(names: Sequence[str], cases: Sequence[Case]) -> tuple[Input, ...]:
     """Each input with the values that these cases have, outside which the model will abstain."""
-    seen = []
+    factors = []
     for name in names:
         answers = [inputs.value(case.intake, name) for case in cases]
         kind = FIELDS[name].kind if name in FIELDS else "number"
         if kind == "choice":
-            seen.append(
+            factors.append(
                 Input(name, choices=tuple(c.value for c in FIELDS[name].choices if c.value in answers))
             )
         else:
             numbers = (float(answer or 0) for answer in answers)
-            seen.append(Input(name, inputs.seen_range(numbers) if kind == "number" else None))
-    return tuple(seen)
+            factors.append(Input(name, inputs.observed_range(numbers) if kind == "number" else None))
+    return tuple(factors)

@@ -9,7 +9,7 @@ from models.risk.eligibility import objection
 from models.risk.model_input import Abstention
 from models.risk.pack import Pack
 from models.risk.photo.baseline import column_names, softmax
-from models.risk.photo.familiarity import look
+from models.risk.photo.familiarity import appearance
 from models.risk.photo.model import DeepFeatures, PhotoModel, load_model
 from models.risk.result import class_name
 from models.training.data import perturbation
@@ -26,14 +26,14 @@ def evaluate_pack(
 ) -> Evaluation:
     """On the patients whom the station would score. `done` is told how many cases have been read."""
     model, manifest = load_model(pack), pack.manifest
-    kept, seen, colours = [], [], []
+    kept, extracted, colours = [], [], []
     for number, case in enumerate(cases, 1):
         try:
             photos = case.observe([view for view in manifest.views if view in case.sources])
             if reason := objection(manifest, case.intake, photos):
                 raise Abstention(reason)
-            seen.append(model.see(case.intake, photos).familiar())
-            colours += [look(photos[view])[:3] for view in manifest.views[:1]]
+            extracted.append(model.extract(case.intake, photos).familiar())
+            colours += [appearance(photos[view])[:3] for view in manifest.views[:1]]
             kept.append(case)
         except Abstention as abstention:
             leave_out(case, abstention.reason)
@@ -41,12 +41,18 @@ def evaluate_pack(
             leave_out(case, error.message)
         done(number)
     _require_each_class(kept, manifest.classes)
-    embedding = np.array([each.mean_tokens for each in seen]) if manifest.views else None
+    embedding = np.array([each.mean_tokens for each in extracted]) if manifest.views else None
     for copy in perturbation.perturbed([kept[row] for row in perturbation.sample(kept) if manifest.views]):
-        seen.append(model.see(copy.intake, copy.observe(manifest.views)))
-    predictions, reading = _predict(model, pack, seen), model.spec.reading
+        extracted.append(model.extract(copy.intake, copy.observe(manifest.views)))
+    predictions, input_spec = _predict(model, pack, extracted), model.spec.input_spec
     held = held_out(
-        kept, manifest.classes, reading, predictions, np.array(colours) if colours else None, embedding, model
+        kept,
+        manifest.classes,
+        input_spec,
+        predictions,
+        np.array(colours) if colours else None,
+        embedding,
+        model,
     )
     return evaluate(held, trained)
 
@@ -63,12 +69,12 @@ def _require_each_class(cases: Sequence[Case], classes: Sequence[str]) -> None:
         )
 
 
-def _predict(model: PhotoModel, pack: Pack, seen: Sequence[DeepFeatures]) -> Predictions:
+def _predict(model: PhotoModel, pack: Pack, extracted: Sequence[DeepFeatures]) -> Predictions:
     spec, priors = model.spec, np.log(pack.manifest.class_shares)
-    factors = np.array([each.named[: len(column_names(pack.manifest.inputs))] for each in seen])
+    factors = np.array([each.named[: len(column_names(pack.manifest.inputs))] for each in extracted])
 
     def scores(variant: str | None) -> np.ndarray:
-        return np.array([model.scores(each, variant) for each in seen], float)
+        return np.array([model.scores(each, variant) for each in extracted], float)
 
     own = scores(None)
     return Predictions(

@@ -11,11 +11,11 @@ from models.risk.model_input import Abstention, ModelInput
 from models.risk.photo.model import PhotoModel
 from models.risk.photo.spec import InputSpec
 from models.training.data import perturbation
-from models.training.data.cohort import Case, fold_of, persons
+from models.training.data.cohort import Case, fold_of, patient_ids
 from models.validation.evaluation import HeldOut
 from resources.language import UserError, text
 
-MOST_QUESTIONS = 20  # patients explained for the report; each is another pass through the networks
+MOST_EXPLAINED = 20  # patients explained for the report; each is another pass through the networks
 EMBEDDING_WIDTH = 50  # what t-SNE's authors advise reducing to
 
 
@@ -32,22 +32,22 @@ class Predictions:
 def held_out(
     cases: Sequence[Case],
     classes: tuple[str, ...],
-    reading: InputSpec,
+    input_spec: InputSpec,
     predictions: Predictions,
     colours: NDArray[np.floating] | None,
     embedding: NDArray[np.floating] | None,
     model: PhotoModel | None,
 ) -> HeldOut:
     """`model` is the one whose SHAP values and partial dependence are shown."""
-    count, people, names = len(cases), persons(cases), reading.layout.variants
+    count, patients, names = len(cases), patient_ids(cases), input_spec.layout.variants
     changed = predictions.model[count:].reshape(-1, len(perturbation.CHANGES), len(classes))
     return HeldOut(
         outcomes=np.array([classes.index(case.outcome) for case in cases]),
         probabilities=predictions.model[:count],
         baseline=predictions.baseline[:count],
         classes=classes,
-        patients=np.array(people),
-        folds=np.array([fold_of(person) for person in people]),
+        patients=np.array(patients),
+        folds=np.array([fold_of(patient) for patient in patients]),
         variants={
             text("The method alone"): predictions.method_alone[:count],
             **{names[key]: each[:count] for key, each in predictions.variants.items()},
@@ -59,7 +59,7 @@ def held_out(
         sites=[case.site for case in cases],
         colours=colours,
         embedding=None if embedding is None else _narrowed(embedding),
-        questions=_questions(cases, reading, model) if model else (),
+        model_inputs=_model_inputs(cases, input_spec, model) if model else (),
     )
 
 
@@ -70,9 +70,9 @@ def _narrowed(embedding: NDArray[np.floating]) -> NDArray[np.floating]:
     return PCA(width, svd_solver="randomized", random_state=0).fit_transform(embedding)
 
 
-def _questions(cases: Sequence[Case], reading: InputSpec, model: PhotoModel) -> list[ModelInput]:
-    questions = []
-    for row in perturbation.sample(cases, MOST_QUESTIONS):
+def _model_inputs(cases: Sequence[Case], input_spec: InputSpec, model: PhotoModel) -> list[ModelInput]:
+    model_inputs = []
+    for row in perturbation.sample(cases, MOST_EXPLAINED):
         with suppress(Abstention, UserError):
-            questions.append(model.ask(cases[row].intake, cases[row].observe(reading.layout.views)))
-    return questions
+            model_inputs.append(model.prepare(cases[row].intake, cases[row].observe(input_spec.layout.views)))
+    return model_inputs

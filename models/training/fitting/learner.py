@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from models.risk.photo.baseline import column_names
-from models.risk.photo.layouts import WORDS, EncoderInput
+from models.risk.photo.layouts import WORDS, EncoderStream
 from models.risk.photo.wording import PADDING
 from models.subject import VIEWS
 from models.training.cache import RunCache, digest
@@ -32,7 +32,7 @@ GENTLE_STEPS = 20  # Adam's first steps move every weight by the whole rate, whi
 @dataclass(frozen=True, eq=False)
 class FittedBranch:
     network: Branch
-    encoders: dict[EncoderInput, nn.Module]
+    encoders: dict[EncoderStream, nn.Module]
     features: Tensor  # of every row
     mean_tokens: Tensor  # likewise, of its first feed
     losses: list[float] = field(default_factory=list)  # by epoch of fine-tuning
@@ -55,17 +55,17 @@ class Fit:
 
 class Learner:
     def __init__(
-        self, examples: Examples, encoded: Encoded, job: Job, store: RunCache, clock: ProgressTracker
+        self, examples: Examples, encoded: Encoded, job: Job, cache: RunCache, tracker: ProgressTracker
     ) -> None:
-        self._examples, self._encoded, self._job, self._store, self._clock = (
+        self._examples, self._encoded, self._job, self._cache, self._tracker = (
             examples,
             encoded,
             job,
-            store,
-            clock,
+            cache,
+            tracker,
         )
         study = examples.study
-        self._method, self._layout = METHODS[study.reading.method], study.reading.layout
+        self._method, self._layout = METHODS[study.input_spec.method], study.input_spec.layout
         self._outcomes, self._classes = torch.from_numpy(examples.outcomes), len(study.classes)
         self._answers = [
             i for i, name in enumerate(column_names(study.factors)) if name in self._layout.answers
@@ -73,7 +73,7 @@ class Learner:
         self.variants = [name for name in self._layout.variants if name != "body" or self._answers]
         # Whatever would change a fit, so that work is taken up again only where it still holds.
         self.key = digest(
-            (study.reading, job.budget, job.seed, job.epochs, encoded.weights, examples.people),
+            (study.input_spec, job.budget, job.seed, job.epochs, encoded.weights, examples.patients),
             [(row.key, row.phrases) for row in examples.rows],
             *(examples.outcomes, examples.factors, examples.measured),
         )
@@ -81,28 +81,28 @@ class Learner:
     def fit(self, without: Sequence[int], variants: bool) -> Fit:
         """Learn from all but these folds. It is one step on the clock."""
         examples = self._examples
-        taught = np.flatnonzero(examples.real & ~np.isin(examples.folds, without))
+        training = np.flatnonzero(examples.real & ~np.isin(examples.folds, without))
         held = torch.from_numpy(
-            hold_back([examples.people[row] for row in taught], examples.outcomes[taught])
+            hold_back([examples.patients[row] for row in training], examples.outcomes[training])
         )
-        rows, branches = torch.from_numpy(taught), {}
+        rows, branches = torch.from_numpy(training), {}
         for name in self._layout.branches:
             self._seed(without, name)
             branches[name] = self._branch(name, rows, held, digest(self.key, without))
-        whole, training_set = self._lesson(branches, rows, held)
+        whole, training_set = self._training_set(branches, rows, held)
         classifiers = {}
         for variant in (None, *(self.variants if variants else ())):
             self._seed(without, variant)
             classifiers[variant] = self._method.classifier(training_set, variant).eval()
-        self._clock.advance(0 if self._job.budget == "full" and branches else 1)
+        self._tracker.advance(0 if self._job.budget == "full" and branches else 1)
         return Fit(branches, classifiers, whole)
 
     def _seed(self, *what: object) -> None:
         torch.manual_seed(int(digest(self._job.seed, *what)[:12], 16))
 
     def _branch(self, name: str, rows: Tensor, held: Tensor, fit_key: str) -> FittedBranch:
-        feeds = self._layout.branches[name]
-        tokens = [self._encoded.tokens[feed] for feed in feeds]
+        streams = self._layout.branches[name]
+        tokens = [self._encoded.tokens[stream] for stream in streams]
         sample = rows[torch.randperm(len(rows))[:SAMPLE]]
         branch = self._method.branch([each[sample].float() for each in tokens], self._classes)
         criterion = loop.balanced(self._outcomes[rows], self._classes, self._method.smoothing)
@@ -111,33 +111,33 @@ class Learner:
             return branch.loss(criterion, self._outcomes[part], *(each[part].float() for each in tokens))
 
         loop.fit(branch, loss_of, rows, held, self._method.quick)
-        encoders = {feed: self._encoded.encoders[feed.role] for feed in feeds}
+        encoders = {stream: self._encoded.encoders[stream.role] for stream in streams}
         if self._job.budget == "quick":
             return self._described(branch, encoders, tuned=False)
-        encoders = {feed: copy.deepcopy(encoder) for feed, encoder in encoders.items()}
+        encoders = {stream: copy.deepcopy(encoder) for stream, encoder in encoders.items()}
         whole = nn.ModuleList([branch, *encoders.values()]).to(device())
-        recipe = self._method.full(name)
-        epochs = min(recipe.epochs, self._job.epochs or recipe.epochs)
-        recipe = replace(recipe, epochs=epochs, gentle_steps=GENTLE_STEPS)
-        epoch = 1 / (recipe.epochs * len(self._layout.branches))
+        schedule = self._method.full(name)
+        epochs = min(schedule.epochs, self._job.epochs or schedule.epochs)
+        schedule = replace(schedule, epochs=epochs, gentle_steps=GENTLE_STEPS)
+        epoch = 1 / (schedule.epochs * len(self._layout.branches))
 
         def tuned_loss_of(part: Tensor) -> Tensor:
-            fed = (self._through(feed, encoders[feed], part, whole.training) for feed in feeds)
+            fed = (self._through(stream, encoders[stream], part, whole.training) for stream in streams)
             return branch.loss(criterion, self._outcomes[part].to(device()), *fed)
 
         slot = digest("checkpoint", self._job.outcome, name)
         checkpoint = Checkpoint(
-            self._store, slot, fit_key, lambda n, old: self._clock.advance(n * epoch, old)
+            self._cache, slot, fit_key, lambda n, old: self._tracker.advance(n * epoch, old)
         )
-        losses = loop.fit(whole, tuned_loss_of, rows, held, recipe, checkpoint)
-        self._clock.advance((recipe.epochs - len(losses)) * epoch)
+        losses = loop.fit(whole, tuned_loss_of, rows, held, schedule, checkpoint)
+        self._tracker.advance((schedule.epochs - len(losses)) * epoch)
         fitted = replace(self._described(branch, encoders, tuned=True), losses=losses)
         whole.cpu()
         return fitted
 
-    def _through(self, feed: EncoderInput, encoder: nn.Module, rows: Tensor, learning: bool) -> Tensor:
-        shown = as_input(self._encoded.shown[feed.part][rows].to(device()))
-        if learning and feed.part == WORDS:  # most of a description's tokens are padding
+    def _through(self, stream: EncoderStream, encoder: nn.Module, rows: Tensor, learning: bool) -> Tensor:
+        shown = as_input(self._encoded.shown[stream.part][rows].to(device()))
+        if learning and stream.part == WORDS:  # most of a description's tokens are padding
             shown = shown[..., : int((shown[:, 2] != PADDING).sum(1).max())]
         elif learning:
             shown = self._method.augmentation(shown)
@@ -147,22 +147,22 @@ class Learner:
 
     @torch.no_grad()
     def _described(
-        self, branch: Branch, encoders: dict[EncoderInput, nn.Module], tuned: bool
+        self, branch: Branch, encoders: dict[EncoderStream, nn.Module], tuned: bool
     ) -> FittedBranch:
-        encoders = {feed: encoder for feed, encoder in encoders.items() if feed.at_station}
+        encoders = {stream: encoder for stream, encoder in encoders.items() if stream.at_station}
         features, means = [], []
         for part in torch.arange(len(self._outcomes)).split(CHUNK):
             tokens = [
-                self._through(feed, encoder, part, False)
+                self._through(stream, encoder, part, False)
                 if tuned
-                else self._encoded.tokens[feed][part].float()
-                for feed, encoder in encoders.items()
+                else self._encoded.tokens[stream][part].float()
+                for stream, encoder in encoders.items()
             ]
             features.append(branch(*tokens).cpu())
             means.append(mean_token(tokens[0]).flatten(1).cpu())
         return FittedBranch(branch, encoders, torch.cat(features), torch.cat(means))
 
-    def _lesson(
+    def _training_set(
         self, branches: dict[str, FittedBranch], rows: Tensor, held: Tensor
     ) -> tuple[Tensor, TrainingSet]:
         """Every example's row, and the lesson that the training rows make."""

@@ -36,7 +36,7 @@ class _Outputs(nn.Module):
 def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> dict[str, str]:
     """Returns each feed's file."""
     files: dict[nn.Module, str] = {}
-    by_feed = {}
+    by_stream = {}
 
     def export(
         network: nn.Module, call: Callable[..., Mapping[str, Tensor]], fed: dict[str, Tensor], file: str
@@ -46,24 +46,24 @@ def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> dict[str, str]:
 
     for name, branch in fit.branches.items():
         tokens = {}
-        for feed, encoder in branch.encoders.items():
-            shown = as_input(encoded.shown[feed.part][:1]).contiguous()
+        for stream, encoder in branch.encoders.items():
+            shown = as_input(encoded.shown[stream.part][:1]).contiguous()
             if encoder not in files:
-                files[encoder] = f"encoder-{feed.name}.onnx"
+                files[encoder] = f"encoder-{stream.name}.onnx"
                 export_onnx(encoder, {"shown": shown}, ("tokens",), folder / files[encoder], root_mean_square)
-            by_feed[feed.name], tokens[feed.name] = files[encoder], encoder(shown).contiguous()
+            by_stream[stream.name], tokens[stream.name] = files[encoder], encoder(shown).contiguous()
         export(branch.network, branch.network.at_station, tokens, branch_file(name))
     for variant, classifier in fit.classifiers.items():
         export(
             classifier, classifier, {"rows": fit.rows[:5]}, variant_file(variant) if variant else CLASSIFIER
         )
-    return by_feed
+    return by_stream
 
 
 def spec(
     fit: Fit, examples: Examples, encoded: Encoded, unseen: OutOfFold, files: dict[str, str]
 ) -> ModelSpec:
-    reading, real = examples.study.reading, examples.real
+    input_spec, real = examples.study.input_spec, examples.real
     regressions = Regressions.fit(examples, unseen.scores, real)
     # Reference patients are the means of equal groups, from the lowest risk to the highest.
     groups = np.array_split(np.argsort(unseen.predictions.model[real, -1], kind="stable"), REFERENCE_PATIENTS)
@@ -72,17 +72,17 @@ def spec(
         return [rows[group].mean(axis=0).tolist() for group in groups]
 
     deep = {name: references(branch.features.numpy()) for name, branch in fit.branches.items()}
-    if reading.method == "cmpod":  # it was trained to take zeros for a missing zone or phrase
+    if input_spec.method == "cmpod":  # it was trained to take zeros for a missing zone or phrase
         deep = {name: [[0.0] * len(rows[0])] for name, rows in deep.items()}
     return ModelSpec(
-        reading=reading,
+        input_spec=input_spec,
         encoders=files,
-        vocabulary=_characters(encoded.encoders["bert"].vocabulary) if reading.layout.reads_words else {},
+        vocabulary=_characters(encoded.encoders["bert"].vocabulary) if input_spec.layout.reads_words else {},
         variants=[variant for variant in fit.classifiers if variant],
         model=regressions.model,
         baseline=regressions.baseline,
         method_alone=regressions.method_alone,
-        clouds={view: _clouds(fit, examples, view) for view in reading.layout.views},
+        gaussians={view: _gaussians(fit, examples, view) for view in input_spec.layout.views},
         named_background=references(np.hstack([examples.factors, examples.measured])),
         deep_background=deep,
     )
@@ -92,12 +92,12 @@ def _characters(vocabulary: Mapping[str, int]) -> dict[str, int]:
     return {word: number for word, number in sorted(vocabulary.items()) if len(word) == 1 or word[0] == "["}
 
 
-def _clouds(fit: Fit, examples: Examples, view: View) -> tuple[FeatureGaussian, FeatureGaussian]:
+def _gaussians(fit: Fit, examples: Examples, view: View) -> tuple[FeatureGaussian, FeatureGaussian]:
     name = next(
-        name for name, feeds in examples.study.reading.layout.branches.items() if feeds[0].part == view
+        name for name, streams in examples.study.input_spec.layout.branches.items() if streams[0].part == view
     )
     tokens, real = fit.branches[name].mean_tokens, examples.real
     folds = examples.folds[real]
-    return FeatureGaussian.fit(examples.looks(view), folds), FeatureGaussian.fit(
+    return FeatureGaussian.fit(examples.appearances(view), folds), FeatureGaussian.fit(
         tokens.double().numpy()[real], folds
     )

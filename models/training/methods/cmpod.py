@@ -12,7 +12,7 @@ from models.risk.photo.wording import LENGTH
 from models.training.methods.method import Branch, ClassScores, Method, Projection, TrainingSet, zeroed
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import NEVER, mean_token, presence
-from models.training.networks.loop import Criterion, Recipe, adamw
+from models.training.networks.loop import Criterion, Schedule, adamw
 from resources.language import text
 
 HEADS = 2
@@ -114,8 +114,8 @@ def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
 METHOD = Method(
     text("Method cmpod: a ViT's patches of the tongue attend to BERT's reading of its description."),
     Fusion,
-    Recipe(adamw(5e-3, 0.01), 16, 4),
-    lambda _: Recipe(adamw(3e-4, 0.01), 300, 25, 64),
+    Schedule(adamw(5e-3, 0.01), 16, 4),
+    lambda _: Schedule(adamw(3e-4, 0.01), 300, 25, 64),
     Augmentation(turn_degrees=15, flip=True),
     classifier,
 )

@@ -17,7 +17,7 @@ from models.training.methods.method import (
 )
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import mean_token
-from models.training.networks.loop import Criterion, Recipe, adamw
+from models.training.networks.loop import Criterion, Schedule, adamw
 from resources.language import text
 
 COLOUR_PENALTY = 2
@@ -59,8 +59,8 @@ def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
 METHOD = Method(
     text("Method face-regions: a ResNet for the whole face and for each of six regions."),
     RegionHead,
-    Recipe(adamw(1e-3, 1.0), 15),
-    lambda _: Recipe(adamw(2e-4), 100, 25, 32, warm_up=0.3),
+    Schedule(adamw(1e-3, 1.0), 15),
+    lambda _: Schedule(adamw(2e-4), 100, 25, 32, warm_up=0.3),
     Augmentation(flip=True, crop=0.125),
     classifier,
     smoothing=0.3,

@@ -21,7 +21,7 @@ from models.training.methods.method import (
 )
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import mean_token
-from models.training.networks.loop import Recipe, adamw
+from models.training.networks.loop import Schedule, adamw
 from resources.language import text
 
 WIDTH = 24  # of each parallel path; a few hundred patients cannot settle wider ones
@@ -105,22 +105,22 @@ def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
         blocks += [_components(training_set, training_set.deep[view])]
     first = side_by_side(*blocks)
     network = GatedClassifier(len(views), first.out_features // len(views), training_set.classes)
-    recipe = (
-        Recipe(adamw(1e-3, 1e-5), 200, 25, 32)
+    schedule = (
+        Schedule(adamw(1e-3, 1e-5), 200, 25, 32)
         if training_set.budget == "full"
-        else Recipe(adamw(2e-3), 20, 5)
+        else Schedule(adamw(2e-3), 20, 5)
     )
-    return training_set.teach(first, network, recipe)
+    return training_set.fit_after(first, network, schedule)
 
 
 _FULL = {
-    "tongue": Recipe(partial(torch.optim.SGD, lr=5e-4, momentum=0.9, weight_decay=5e-4), 200, 25, 32),
-    "face": Recipe(adamw(5e-5), 200, 25, 32),
+    "tongue": Schedule(partial(torch.optim.SGD, lr=5e-4, momentum=0.9, weight_decay=5e-4), 200, 25, 32),
+    "face": Schedule(adamw(5e-5), 200, 25, 32),
 }
 METHOD = Method(
     text("Method gated-fusion: MDFA-Swin, colour and texture of tongue and face, and a gated classifier."),
     Mdfa,
-    Recipe(adamw(2e-3, 0.01), 8, 2),
+    Schedule(adamw(2e-3, 0.01), 8, 2),
     _FULL.__getitem__,
     Augmentation(turn_degrees=10, flip=True, crop=0.1),
     classifier,

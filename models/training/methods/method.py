@@ -11,7 +11,7 @@ from torch.nn import functional
 from models.subject import View
 from models.training.job import Budget
 from models.training.networks.augmentation import Augmentation
-from models.training.networks.loop import Criterion, Recipe, balanced, fit
+from models.training.networks.loop import Criterion, Schedule, balanced, fit
 from resources.language import Text
 
 
@@ -53,14 +53,14 @@ class TrainingSet:
         deviation, centre = torch.std_mean(self.rows[:, columns], 0)
         return self.selection(columns, torch.diag(1 / deviation.where(deviation > 1e-6, 1)), centre)
 
-    def teach(self, first: nn.Linear, network: nn.Module, recipe: Recipe) -> nn.Module:
+    def fit_after(self, first: nn.Linear, network: nn.Module, schedule: Schedule) -> nn.Module:
         """Train a network that follows a fixed first layer."""
         inputs, criterion = first(self.rows), balanced(self.outcomes, self.classes)
 
         def loss_of(rows: Tensor) -> Tensor:
             return criterion(network(inputs[rows])["scores"], self.outcomes[rows])
 
-        fit(network, loss_of, torch.arange(len(inputs)), self.held, recipe)
+        fit(network, loss_of, torch.arange(len(inputs)), self.held, schedule)
         return nn.Sequential(first, network)
 
     def linear(self, columns: Sequence[int], penalty: float) -> nn.Linear:
@@ -84,8 +84,8 @@ class TrainingSet:
 class Method:
     about: Text  # for the card
     branch: Callable[[Sequence[Tensor], int], Branch]
-    quick: Recipe  # for a branch on frozen encoders, which is also where fine-tuning starts from
-    full: Callable[[str], Recipe]  # for the branch of this name, with its encoders
+    quick: Schedule  # for a branch on frozen encoders, which is also where fine-tuning starts from
+    full: Callable[[str], Schedule]  # for the branch of this name, with its encoders
     augmentation: Augmentation
     # The method's own classifier, or a variant's. It turns rows into "scores", and perhaps "weights".
     classifier: Callable[[TrainingSet, str | None], nn.Module]

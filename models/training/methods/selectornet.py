@@ -17,7 +17,7 @@ from models.training.methods.method import (
 )
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import mean_token
-from models.training.networks.loop import Recipe, adamw
+from models.training.networks.loop import Schedule, adamw
 from resources.language import text
 
 DEEP_VALUES = 10
@@ -98,21 +98,21 @@ def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
         training_set.selection(named, torch.diag(2 / (high - low).where(high > low, 1)), (low + high) / 2)
     ]
     blocks += [training_set.standardised(deep)] if deep else []
-    recipe = (
-        Recipe(adamw(1e-2, 0.01), 584, 25, 128)
+    schedule = (
+        Schedule(adamw(1e-2, 0.01), 584, 25, 128)
         if training_set.budget == "full"
-        else Recipe(adamw(2e-2, 0.01), 15, 5)
+        else Schedule(adamw(2e-2, 0.01), 15, 5)
     )
-    return training_set.teach(
-        side_by_side(*blocks), SelectorNet(len(named), len(deep), training_set.classes), recipe
+    return training_set.fit_after(
+        side_by_side(*blocks), SelectorNet(len(named), len(deep), training_set.classes), schedule
     )
 
 
 METHOD = Method(
     text("Method selectornet: stepwise selection among body measurements and the tongue's features."),
     Reduction,
-    Recipe(adamw(3e-3, 0.01), 20, 4),
-    lambda _: Recipe(adamw(5e-5, 0.01), 50, 10, 32),
+    Schedule(adamw(3e-3, 0.01), 20, 4),
+    lambda _: Schedule(adamw(5e-5, 0.01), 50, 10, 32),
     Augmentation(turn_degrees=10, flip=True),
     classifier,
 )

@@ -12,7 +12,7 @@ from torch.nn import functional
 from models.training.methods.method import Branch, Method, Projection, TrainingSet, side_by_side, zeroed
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import mean_token
-from models.training.networks.loop import Criterion, Recipe, adamw
+from models.training.networks.loop import Criterion, Schedule, adamw
 from resources.language import text
 
 WIDTH = 32  # of the shared space
@@ -105,8 +105,8 @@ METHOD = Method(
         "Method tonguenet: a ViT and a ResNet aligned with descriptions, colour, cracks and age, and an SVM."
     ),
     Aligned,
-    Recipe(adamw(3e-3, 0.01), 20, 4),
-    lambda _: Recipe(adamw(2e-5, 0.01), 50, 10, 32),
+    Schedule(adamw(3e-3, 0.01), 20, 4),
+    lambda _: Schedule(adamw(2e-5, 0.01), 50, 10, 32),
     Augmentation(turn_degrees=15, saturation_and_value=0.25),
     classifier,
 )

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.training.cache import RunCache, digest, keep, recall
+from models.training.cache import RunCache, digest, load_arrays, save_arrays
 
 INTERVAL_S = 120  # the most work that stopping loses, beside the epoch under way
 
@@ -37,13 +37,13 @@ class Checkpoint:
     They are written in turn, and the slot names the one that is whole.
     """
 
-    def __init__(self, store: RunCache, slot: str, fit: str, advance: Callable[[int, bool], None]) -> None:
+    def __init__(self, cache: RunCache, slot: str, fit: str, advance: Callable[[int, bool], None]) -> None:
         """`advance` is told of epochs, and whether they were recalled."""
-        self._store, self._slot, self._fit, self._advance = store, slot, fit, advance
+        self._cache, self._slot, self._fit, self._advance = cache, slot, fit, advance
         self._saved_at = time.monotonic()
 
     def load(self, model: nn.Module, optimiser: torch.optim.Optimizer) -> TrainingState | None:
-        mark = recall(self._store, self._slot)
+        mark = load_arrays(self._cache, self._slot)
         if mark is None or str(mark["fit"]) != self._fit:
             return None
         turn = int(mark["turn"])
@@ -67,13 +67,13 @@ class Checkpoint:
         self._advance(1, False)
 
     def _save(self, course: TrainingState, model: nn.Module, optimiser: torch.optim.Optimizer) -> None:
-        earlier = recall(self._store, self._slot)
+        earlier = load_arrays(self._cache, self._slot)
         turn = 1 - int(earlier["turn"]) if earlier else 0
         state = optimiser.state_dict()["state"]
         moments = {f"{number}.{name}": value for number in state for name, value in state[number].items()}
         for name, tensors in {"model": model.state_dict(), "best": course.best, "optimiser": moments}.items():
-            keep(
-                self._store, digest(self._slot, turn, name), {k: v.cpu().numpy() for k, v in tensors.items()}
+            save_arrays(
+                self._cache, digest(self._slot, turn, name), {k: v.cpu().numpy() for k, v in tensors.items()}
             )
         mark = {
             "fit": self._fit,
@@ -82,8 +82,8 @@ class Checkpoint:
             "best_loss": course.best_loss,
             "stale": course.stale,
         }
-        keep(self._store, self._slot, {name: np.array(value) for name, value in mark.items()})
+        save_arrays(self._cache, self._slot, {name: np.array(value) for name, value in mark.items()})
 
     def _tensors(self, turn: int, name: str) -> dict[str, Tensor]:
-        arrays = recall(self._store, digest(self._slot, turn, name)) or {}
+        arrays = load_arrays(self._cache, digest(self._slot, turn, name)) or {}
         return {key: torch.from_numpy(array) for key, array in arrays.items()}

@@ -20,7 +20,7 @@ WARM_UP = 0.03  # of the steps
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Schedule:
     optimiser: Callable[[Iterable[Tensor]], torch.optim.Optimizer]
     epochs: int
     patience: int | None = None  # epochs without a lower held-back loss; None learns from every row
@@ -49,17 +49,17 @@ def fit(
     loss_of: Callable[[Tensor], Tensor],
     rows: Tensor,
     held: Tensor,
-    recipe: Recipe,
+    schedule: Schedule,
     checkpoint: Checkpoint | None = None,
 ) -> list[float]:
     """Train on these row numbers, and return each epoch's loss. `held` marks those that tell when to stop.
 
     The model is left at its best epoch, which may be the one before the first.
     """
-    rows, held = (rows[~held], rows[held]) if recipe.patience else (rows, rows[:0])
-    batch = recipe.batch or min(max(len(rows) // STEPS_AN_EPOCH, BATCH_LIMITS[0]), BATCH_LIMITS[1])
+    rows, held = (rows[~held], rows[held]) if schedule.patience else (rows, rows[:0])
+    batch = schedule.batch or min(max(len(rows) // STEPS_AN_EPOCH, BATCH_LIMITS[0]), BATCH_LIMITS[1])
     steps, seed = max(round(len(rows) / batch), 1), int(torch.randint(2**31, ()))
-    optimiser = recipe.optimiser(model.parameters())
+    optimiser = schedule.optimiser(model.parameters())
     (group,) = optimiser.param_groups
     peak = group["lr"]
 
@@ -71,14 +71,14 @@ def fit(
 
     if (course := checkpoint.load(model, optimiser) if checkpoint else None) is None:
         judge(course := TrainingState())
-    while (epoch := len(course.losses)) < recipe.epochs and course.stale < (recipe.patience or math.inf):
+    while (epoch := len(course.losses)) < schedule.epochs and course.stale < (schedule.patience or math.inf):
         torch.manual_seed(seed + epoch)  # so that a resumed run goes on exactly as an unbroken one
         model.train()
         total = 0.0
         for step, part in enumerate(rows[torch.randperm(len(rows))].tensor_split(steps)):
             done = epoch * steps + step
-            group["lr"] = peak * _one_cycle((done + 0.5) / (recipe.epochs * steps), recipe.warm_up)
-            group["lr"] *= min((done + 1) / recipe.gentle_steps, 1)
+            group["lr"] = peak * _one_cycle((done + 0.5) / (schedule.epochs * steps), schedule.warm_up)
+            group["lr"] *= min((done + 1) / schedule.gentle_steps, 1)
             optimiser.zero_grad()
             (loss := loss_of(part)).backward()
             optimiser.step()

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 
 from models.risk.pack import BUNDLED, read_manifest
-from models.training.cache import FolderCache, digest, keep, recall
+from models.training.cache import FolderCache, digest, load_arrays, save_arrays
 from tests.app.commands.test_train import bodies, write
 
 PICTURE = np.frombuffer(b"the tongue of Zhang San" * 9, np.uint8)
@@ -51,12 +51,12 @@ def test_train_and_evaluate_replace_only_what_they_wrote(tmp_path, wangzhen):
 
 def test_work_on_the_disk_shows_neither_a_picture_nor_its_key(tmp_path):
     key = digest("a photo")
-    keep(FolderCache(tmp_path), key, {"tongue": PICTURE})
+    save_arrays(FolderCache(tmp_path), key, {"tongue": PICTURE})
     ((file, sealed),) = files(tmp_path).items()
     assert b"Zhang San" not in sealed and key not in file.name
-    assert (recall(FolderCache(tmp_path), key)["tongue"] == PICTURE).all()
+    assert (load_arrays(FolderCache(tmp_path), key)["tongue"] == PICTURE).all()
     file.write_bytes(sealed[:-1])
-    assert recall(FolderCache(tmp_path), key) is None
+    assert load_arrays(FolderCache(tmp_path), key) is None
 
 
 def test_the_first_releases_work_is_encrypted_and_other_files_stay(tmp_path):
@@ -67,7 +67,7 @@ def test_the_first_releases_work_is_encrypted_and_other_files_stay(tmp_path):
     for file, data in theirs.items():
         file.write_bytes(data)
     store = FolderCache(tmp_path)
-    assert (recall(store, digest("a photo"))["tongue"] == PICTURE).all()
+    assert (load_arrays(store, digest("a photo"))["tongue"] == PICTURE).all()
     assert not any(b"Zhang San" in data for data in files(tmp_path).values())
     store.discard()
     assert files(tmp_path) == theirs

@@ -27,9 +27,9 @@ def moved(rgb, random):
     return cv2.imdecode(cv2.imencode(".jpg", picture[..., ::-1])[1], cv2.IMREAD_COLOR_RGB)
 
 
-def close_up(photo, reading):
+def close_up(photo, inspection):
     """The chart with some surround, and the place on it of each pixel."""
-    centres = reading.outlines.mean(1) * photo.rgb.shape[1::-1] - 0.5
+    centres = inspection.outlines.mean(1) * photo.rgb.shape[1::-1] - 0.5
     left, top = np.maximum(centres.min(0) - np.ptp(centres, axis=0) / 2, 0).astype(int)
     right, bottom = (centres.max(0) + np.ptp(centres, axis=0) / 2).astype(int)
     rgb = photo.rgb[top:bottom, left:right]

@@ -18,13 +18,13 @@ USABLE = ("booth.png", "classic.png", "hand-held.jpg", "passport.png", "small-di
 def booth(datasets):
     photo = read_photo(datasets / "charts/usable/booth.png")
     attempt = calibrate(photo)
-    return attempt, *close_up(photo, attempt.reading)
+    return attempt, *close_up(photo, attempt.inspection)
 
 
 def refusal_of(rgb):
     attempt = calibrate(as_photo(rgb))
     assert attempt.calibration is None
-    return attempt.reading.refusal
+    return attempt.inspection.refusal
 
 
 @pytest.mark.parametrize("name", USABLE)
@@ -34,7 +34,7 @@ def test_a_usable_chart_is_sampled_where_opencv_finds_its_patches(datasets, name
     detector = cv2.mcc.CCheckerDetector.create()
     assert detector.process(np.ascontiguousarray(photo.rgb[..., ::-1]))
     theirs = np.reshape(detector.getBestColorChecker().getColorCharts(), (24, 4, 2)).mean(1)
-    ours = attempt.reading.outlines.mean(1) * photo.rgb.shape[1::-1]
+    ours = attempt.inspection.outlines.mean(1) * photo.rgb.shape[1::-1]
     assert np.linalg.norm(ours - theirs, axis=1).max() < 0.3 * np.linalg.norm(theirs[1] - theirs[0])
     assert attempt.calibration.leave_one_out_00 < attempt.calibration.before_00
 
@@ -64,7 +64,7 @@ def test_turning_slanting_and_mirroring_change_nothing(booth, seed):
     attempt, rgb, _ = booth
     again = calibrate(as_photo(moved(rgb, np.random.default_rng(seed))))
     assert again.calibration
-    assert np.abs(again.reading.patches - attempt.reading.patches).max() < 3 / 255
+    assert np.abs(again.inspection.patches - attempt.inspection.patches).max() < 3 / 255
 
 
 @pytest.mark.parametrize("spoil", SPOILERS)
@@ -94,7 +94,7 @@ def test_a_real_camera_with_no_gamma_or_white_balance_is_calibrated(datasets, la
 def test_a_channel_lost_in_a_dark_patch_is_not_taken_for_a_cover(datasets, lamp):
     rgb = read_photo(datasets / "charts/usable/industrial-linear.jpg").pixels()
     dimmed = cv2.cvtColor(cv2.transform(rgb, np.diag(lamp)), cv2.COLOR_RGB2BGR)
-    refusal = calibrate(decode_photo(cv2.imencode(".jpg", dimmed)[1].tobytes(), "x")).reading.refusal
+    refusal = calibrate(decode_photo(cv2.imencode(".jpg", dimmed)[1].tobytes(), "x")).inspection.refusal
     assert refusal is None or refusal.code == "dark"
 
 
@@ -142,14 +142,14 @@ def test_a_chart_far_away_is_read_from_the_full_photo():
     picture = np.full((3456, 5184, 3), 90, np.uint8)
     picture[900:1100, 3000:3300] = draw_chart((300, 200))
     photo = decode_photo(cv2.imencode(".jpg", picture[..., ::-1])[1].tobytes(), "far.jpg")
-    assert np.abs(calibrate(photo).reading.patches * 255 - TRUE).max() < 4
+    assert np.abs(calibrate(photo).inspection.patches * 255 - TRUE).max() < 4
 
 
 def test_a_chart_with_every_colour_astray_breaks_the_protocols_limit():
     lab = reference_lab("after-2014")
     lab[:18] += np.random.default_rng(2).choice([-9, 9], (18, 3)) * (0.3, 1, 1)
     attempt = calibrate(as_photo(draw_chart(colours=to_bytes(from_lab(lab)))))
-    assert attempt.reading.refusal.code == "limit"
+    assert attempt.inspection.refusal.code == "limit"
     assert attempt.calibration is None
     assert max(patch.after_ab for patch in attempt.fitted.patches) > 10
 

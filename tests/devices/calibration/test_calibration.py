@@ -13,7 +13,7 @@ from devices.calibration.chart import reference_lab
 from devices.calibration.colour import decode, delta_e00, from_lab, to_bytes, to_lab
 from devices.calibration.correction import METHODS
 from devices.calibration.fitting import fit
-from devices.calibration.history import CalibrationHistory, lamp_readings, lamp_warning
+from devices.calibration.history import CalibrationHistory, lamp_levels, lamp_warning
 from devices.calibration.practice import draw_chart
 from resources.language import UserError
 from tests.devices.calibration import lights
@@ -137,7 +137,7 @@ def test_only_the_last_one_made_is_in_force(calibration, tmp_path):
 
 def test_an_ageing_lamp_shows_but_another_aperture_does_not(calibration):
     aged = calibration_of(np.array([0.87, 0.85, 0.75]))
-    first, last = readings = lamp_readings([calibration, calibration_of(0.5, EXIF | {"FNumber": 8}), aged])
+    first, last = readings = lamp_levels([calibration, calibration_of(0.5, EXIF | {"FNumber": 8}), aged])
     assert last.brightness_percent == pytest.approx(85, abs=1.5)
     assert last.yellowness > first.yellowness + 4
     assert "85%" in str(lamp_warning(readings))

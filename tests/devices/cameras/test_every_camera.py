@@ -35,9 +35,9 @@ def rig(request, tmp_path):
         body = request.getfixturevalue("body")
         rig = Rig(quick_canon(body), body.cable.unplug, lambda: setattr(body.cable, "plugged", True))
     elif request.param == "practice":
-        mishaps = SimulatedFaults()
-        switches = (lambda on=on: mishaps.switch("unplug", on) for on in (True, False))
-        rig = Rig(lambda: PracticeCamera(mishaps), *switches)
+        faults = SimulatedFaults()
+        switches = (lambda on=on: faults.switch("unplug", on) for on in (True, False))
+        rig = Rig(lambda: PracticeCamera(faults), *switches)
     else:
         here, away = tmp_path / "here", tmp_path / "away"
         here.mkdir()

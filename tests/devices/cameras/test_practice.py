@@ -6,8 +6,8 @@ from devices.cameras.practice import PracticeCamera, SimulatedFaults
 from devices.photo import decode_photo
 
 
-def photo(scene, *mishaps):
-    capture = PracticeCamera(SimulatedFaults(frozenset(mishaps))).shoot(scene)
+def photo(scene, *faults):
+    capture = PracticeCamera(SimulatedFaults(frozenset(faults))).shoot(scene)
     return decode_photo(capture.data, capture.name)
 
 

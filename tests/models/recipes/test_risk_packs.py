@@ -14,5 +14,5 @@ def test_the_recipe_rebuilds_the_bundled_packs(datasets, tmp_path):
     for shipped in bundled_packs():
         again = rebuilt[shipped.manifest.condition]
         assert (again.folder / "card.md").read_bytes() == (shipped.folder / "card.md").read_bytes()
-        first, second = (EquationModel(pack).ask(PATIENT, {}) for pack in (shipped, again))
+        first, second = (EquationModel(pack).prepare(PATIENT, {}) for pack in (shipped, again))
         assert first.predict(first.row[None]) == pytest.approx(second.predict(second.row[None]), abs=1e-4)

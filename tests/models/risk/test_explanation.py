@@ -26,23 +26,23 @@ def amounts(explanation):
 
 @pytest.mark.parametrize(("count", "tolerance"), [(1, 1e-9), (6, 1e-9), (9, 1e-9), (12, 0.01)])
 def test_values_are_those_of_the_shap_library_on_every_coalition(count, tolerance):
-    question, output = network_question(count)
-    reference = shap.KernelExplainer(output, question.background)
-    exact = reference.shap_values(question.row, nsamples=2**count, l1_reg=False)
-    assert amounts(explain(question, output)) == pytest.approx(exact, abs=tolerance)
+    model_input, output = network_question(count)
+    reference = shap.KernelExplainer(output, model_input.background)
+    exact = reference.shap_values(model_input.row, nsamples=2**count, l1_reg=False)
+    assert amounts(explain(model_input, output)) == pytest.approx(exact, abs=tolerance)
 
 
 @pytest.mark.parametrize("count", [4, 25])
 def test_values_add_up_and_repeat_exactly(count):
-    question, output = network_question(count)
-    first = explain(question, output)
+    model_input, output = network_question(count)
+    first = explain(model_input, output)
     np.random.random()
-    assert explain(question, output) == first
-    assert first.base + sum(amounts(first)) == pytest.approx(output(question.row[None])[0], abs=1e-9)
+    assert explain(model_input, output) == first
+    assert first.base + sum(amounts(first)) == pytest.approx(output(model_input.row[None])[0], abs=1e-9)
     assert all(amounts(first)[1:])
 
 
 def test_a_group_of_columns_is_one_feature():
     features = (Feature("0", Text("a"), None, (0, 2)), Feature("1", Text("b"), None, (1,)))
-    question = ModelInput(np.array([1.0, 2, 4]), np.zeros((1, 3)), features, None)
-    assert amounts(explain(question, lambda rows: rows.sum(axis=1))) == [5, 2]
+    model_input = ModelInput(np.array([1.0, 2, 4]), np.zeros((1, 3)), features, None)
+    assert amounts(explain(model_input, lambda rows: rows.sum(axis=1))) == [5, 2]

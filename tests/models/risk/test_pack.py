@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.measurements import VERSION
-from models.risk.inputs import seen_range
+from models.risk.inputs import observed_range
 from models.risk.pack import BUNDLED, Pack, SiteSettings, bundled_packs, load_pack, write_pack
 from resources.language import UserError, chinese
 
@@ -70,4 +70,4 @@ def test_a_site_s_prevalence_scales_the_odds_and_moves_the_threshold_alike(preva
 
 
 def test_a_slip_of_the_pen_does_not_widen_a_range():
-    assert seen_range([*range(150, 181), 16.5, 1700]) == (150, 180)
+    assert observed_range([*range(150, 181), 16.5, 1700]) == (150, 180)

@@ -16,7 +16,7 @@ from models.training.data.cohort import Case
 WORDS = "舌红苔黄白淡有齿痕薄厚"
 
 
-class MemoryStore(dict):
+class MemoryCache(dict):
     def put(self, key, data):
         self[key] = data
 

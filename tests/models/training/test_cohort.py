@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.risk.photo import wording
-from models.training.data.cohort import FOLDS, classes_of, fold_of, persons, shortfall
+from models.training.data.cohort import FOLDS, classes_of, fold_of, patient_ids, shortfall
 from models.training.data.examples import read_examples
 from models.training.data.study import plan
 from models.training.job import Job, ProgressTracker
 from resources.language import UserError, text
-from tests.models.training.made_up import MemoryStore, case, cohort, observation
+from tests.models.training.made_up import MemoryCache, case, cohort, observation
 
 
 def planned(cases, outcome="mark", method="selectornet"):
@@ -36,13 +36,13 @@ def test_folds_are_even_and_never_change():
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=12), st.randoms())
 def test_a_number_or_a_photo_in_common_makes_one_person_in_any_order(visits, random):
     cases = [replace(case(photo), patient_id=f"P{number}") for number, photo in visits]
-    people = dict(zip(cases, persons(cases), strict=True))
+    patients = dict(zip(cases, patient_ids(cases), strict=True))
     for one in cases:
         for other in cases:
             if one.patient_id == other.patient_id or one.sources == other.sources:
-                assert people[one] == people[other]
+                assert patients[one] == patients[other]
     random.shuffle(cases)
-    assert dict(zip(cases, persons(cases), strict=True)) == people
+    assert dict(zip(cases, patient_ids(cases), strict=True)) == patients
 
 
 def test_a_small_or_one_sided_cohort_is_told_how_many_more_it_needs():
@@ -62,8 +62,8 @@ def test_an_outcome_of_many_values_is_refused():
 
 
 def test_the_outcome_picks_its_papers_method():
-    assert planned(cohort(), "cad", None)[0].reading.method == "gated-fusion"
-    assert planned(cohort(), "hypertension", None)[0].reading.method == "face-regions"
+    assert planned(cohort(), "cad", None)[0].input_spec.method == "gated-fusion"
+    assert planned(cohort(), "hypertension", None)[0].input_spec.method == "face-regions"
 
 
 def test_what_defines_the_outcome_is_no_input():
@@ -93,9 +93,9 @@ def test_a_gynaecological_pack_is_for_women():
 
 
 def test_descriptions_of_the_ill_alone_are_not_used():
-    assert planned(cohort(), method="tonguenet")[0].reading.words == "physician"
+    assert planned(cohort(), method="tonguenet")[0].input_spec.words == "physician"
     one_sided = [case(n) if n % 2 else case(n, description=None) for n in range(44)]
-    assert planned(one_sided, method="tonguenet")[0].reading.words == "findings"
+    assert planned(one_sided, method="tonguenet")[0].input_spec.words == "findings"
 
 
 def test_stained_refused_and_uncalibrated_photos_are_left_out():
@@ -109,7 +109,7 @@ def test_stained_refused_and_uncalibrated_photos_are_left_out():
     odd = [seen_as(40, discoloured=True), seen_as(41, calibrated=False), replace(case(42), observe=blurred)]
     study, reasons = planned([*map(seen_as, range(40)), *odd])[0], []
     examples = read_examples(
-        study, MemoryStore(), ProgressTracker("quick", id), lambda _, why: reasons.append(str(why))
+        study, MemoryCache(), ProgressTracker("quick", id), lambda _, why: reasons.append(str(why))
     )
     assert [each.patient_id for each in examples.study.cases] == [f"P{number}" for number in range(40)]
     assert [reason.split()[1] if " " in reason else reason for reason in reasons] == [

@@ -16,7 +16,7 @@ class Stop(Exception):
     pass
 
 
-def run(store, stop_after=None, patience=20):
+def run(cache, stop_after=None, patience=20):
     from models.training.networks import checkpoint, loop
 
     torch.manual_seed(0)
@@ -27,38 +27,38 @@ def run(store, stop_after=None, patience=20):
     )
     criterion = loop.balanced(outcomes, 2)
 
-    def advance(epochs, recalled):
-        told.append((epochs, recalled))
+    def advance(epochs, cached):
+        told.append((epochs, cached))
         if len(told) == stop_after:
             raise Stop
 
-    rows, recipe = torch.arange(60), loop.Recipe(loop.adamw(0.05), 8, patience)
-    saver = checkpoint.Checkpoint(store, "slot", "fit", advance)
+    rows, schedule = torch.arange(60), loop.Schedule(loop.adamw(0.05), 8, patience)
+    saver = checkpoint.Checkpoint(cache, "slot", "fit", advance)
     losses = loop.fit(
-        model, lambda part: criterion(model(inputs[part]), outcomes[part]), rows, rows < 10, recipe, saver
+        model, lambda part: criterion(model(inputs[part]), outcomes[part]), rows, rows < 10, schedule, saver
     )
     return losses, model[1].weight.tolist(), told
 
 
 def test_a_resumed_run_ends_exactly_as_an_unbroken_one(monkeypatch):
     monkeypatch.setattr("models.training.networks.checkpoint.INTERVAL_S", 0)
-    losses, weights, _ = run(made_up.MemoryStore())
+    losses, weights, _ = run(made_up.MemoryCache())
     assert losses[-1] < 0.7 * losses[0]
-    store = made_up.MemoryStore()
+    cache = made_up.MemoryCache()
     with pytest.raises(Stop):
-        run(store, stop_after=3)
-    assert run(store) == (losses, weights, [(3, True), *[(1, False)] * 5])
+        run(cache, stop_after=3)
+    assert run(cache) == (losses, weights, [(3, True), *[(1, False)] * 5])
 
 
 def test_time_left_follows_the_work_really_done(monkeypatch):
     now, told = [0.0], []
     monkeypatch.setattr("time.monotonic", lambda: now[0])
-    clock = ProgressTracker("full", told.append)
-    clock.begin("fit", 16)
-    clock.advance(8, recalled=True)
+    tracker = ProgressTracker("full", told.append)
+    tracker.begin("fit", 16)
+    tracker.advance(8, cached=True)
     assert told[-1].seconds_left is None and told[-1].share == pytest.approx(0.5, abs=0.03)
     now[0] = 60
-    clock.advance(1)
+    tracker.advance(1)
     assert told[-1].seconds_left == pytest.approx(7 * 60, rel=0.05) and "8 min" in str(told[-1].line)
 
 

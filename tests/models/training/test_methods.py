@@ -3,7 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 import pytest
@@ -32,16 +32,16 @@ def encoders(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def store():
-    return made_up.MemoryStore()
+def cache():
+    return made_up.MemoryCache()
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory, encoders, store):
-    @cache
+def trained(tmp_path_factory, encoders, cache):
+    @lru_cache
     def train(method):
         job = Job("mark", tmp_path_factory.mktemp("packs") / method, method, "quick", encoders=encoders)
-        return load_pack(train_pack(cohort(), job, store, Language("en"), lambda progress: None).folder)
+        return load_pack(train_pack(cohort(), job, cache, Language("en"), lambda progress: None).folder)
 
     return train
 
@@ -80,9 +80,9 @@ def test_the_station_scores_new_patients_and_explains_them_by_their_photos(train
 @each_method
 def test_a_result_does_not_depend_on_who_else_is_in_the_batch(trained, method):
     someone, pack = case(101), trained(method)
-    question = load_model(pack).ask(someone.intake, someone.observe(pack.manifest.views))
-    together = question.predict(np.vstack([question.background, question.row]))
-    assert together[-1] == pytest.approx(question.predict(question.row[None])[0], abs=1e-5)
+    model_input = load_model(pack).prepare(someone.intake, someone.observe(pack.manifest.views))
+    together = model_input.predict(np.vstack([model_input.background, model_input.row]))
+    assert together[-1] == pytest.approx(model_input.predict(model_input.row[None])[0], abs=1e-5)
 
 
 @each_method
@@ -106,7 +106,7 @@ def test_another_cohort_is_evaluated_on_those_whom_the_station_would_score(train
     assert evaluation.agreements
 
 
-def prepared(method, encoders, store, cases, **options):
+def prepared(method, encoders, cache, cases, **options):
     from models.training.data.encoding import encode
     from models.training.data.examples import read_examples
     from models.training.data.study import plan
@@ -114,39 +114,39 @@ def prepared(method, encoders, store, cases, **options):
     from models.training.job import ProgressTracker
 
     job = Job("mark", None, method, encoders=encoders, **options)
-    clock = ProgressTracker(job.budget, lambda progress: None)
-    examples = read_examples(plan(cases, job, print), store, clock, print)
-    encoded = encode(examples.rows, examples.study.reading.layout, job, store, clock)
-    return examples, Learner(examples, encoded, job, store, clock)
+    tracker = ProgressTracker(job.budget, lambda progress: None)
+    examples = read_examples(plan(cases, job, print), cache, tracker, print)
+    encoded = encode(examples.rows, examples.study.input_spec.layout, job, cache, tracker)
+    return examples, Learner(examples, encoded, job, cache, tracker)
 
 
 @each_method
-def test_the_station_gives_the_scores_that_training_saw(trained, encoders, store, method):
+def test_the_station_gives_the_scores_that_training_saw(trained, encoders, cache, method):
     """The whole way from the photo, though training keeps tokens in half precision."""
     pack = trained(method)
-    scores = prepared(method, encoders, store, cohort(), budget="quick")[1].fit((), False).scores(None)
+    scores = prepared(method, encoders, cache, cohort(), budget="quick")[1].fit((), False).scores(None)
     model = load_model(pack)
     for number in (0, 1):
-        seen = model.see(case(number).intake, case(number).observe(pack.manifest.views))
-        assert model.scores(seen) == pytest.approx(scores[number], abs=0.05)
+        extracted = model.extract(case(number).intake, case(number).observe(pack.manifest.views))
+        assert model.scores(extracted) == pytest.approx(scores[number], abs=0.05)
 
 
 @each_method
-def test_a_held_out_patients_outcome_and_photo_do_not_touch_the_fit(encoders, store, method):
-    examples, learner = prepared(method, encoders, store, cohort(), budget="quick")
+def test_a_held_out_patients_outcome_and_photo_do_not_touch_the_fit(encoders, cache, method):
+    examples, learner = prepared(method, encoders, cache, cohort(), budget="quick")
     held_out = examples.folds == 0
     flipped = [case(n, "no" if n % 2 else "yes", age_years=80) if held_out[n] else case(n) for n in range(44)]
-    other = prepared(method, encoders, store, flipped, budget="quick")[1]
+    other = prepared(method, encoders, cache, flipped, budget="quick")[1]
     ours, theirs = (each.fit([0], False).scores(None)[~held_out] for each in (learner, other))
     assert ours == pytest.approx(theirs, abs=1e-6)
 
 
 @each_method
-def test_the_full_budget_changes_the_encoders(encoders, store, method):
+def test_the_full_budget_changes_the_encoders(encoders, cache, method):
     import torch
 
     frozen, tuned = (
-        prepared(method, encoders, store, cohort(), budget=budget, epochs=2)[1].fit([0, 1, 2], False)
+        prepared(method, encoders, cache, cohort(), budget=budget, epochs=2)[1].fit([0, 1, 2], False)
         for budget in ("quick", "full")
     )
     for branch in tuned.branches.values():
@@ -184,13 +184,13 @@ def test_grad_cam_lies_on_the_flushed_cheeks(trained):
     assert max(range(1, 7), key=lambda region: heat[labels == region].mean()) == Region.CHEEK
 
 
-def test_four_organs_need_both_the_tongue_and_the_description(tmp_path, encoders, store):
+def test_four_organs_need_both_the_tongue_and_the_description(tmp_path, encoders, cache):
     def of_organ(number):
         worded = number // 2 % 2
         return case(number, list(ORGANS)[number % 4], sex=None, description="有齿痕" if worded else "舌淡")
 
     job = Job("organ", tmp_path / "organ", budget="quick", encoders=encoders)
-    pack = train_pack([of_organ(n) for n in range(80)], job, store, Language("zh"), lambda progress: None)
+    pack = train_pack([of_organ(n) for n in range(80)], job, cache, Language("zh"), lambda progress: None)
     aucs = {str(variant.name): variant.auc.value for variant in read_validation(pack.folder).variants}
     assert aucs["This model"] > 0.95 > max(aucs["Tongue alone"], aucs["Description alone"])
     probabilities = risk_of(Pack(pack.folder, pack.manifest), of_organ(103)).probabilities

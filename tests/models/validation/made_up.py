@@ -34,5 +34,5 @@ def held_out(classes=("no", "yes"), rows=200, seed=0):
         sites=sites,
         colours=random.normal([60, 25, 10], 2, (rows, 3)) - np.outer(sites == "B", [5, 0, 0]),
         embedding=x,
-        questions=[ModelInput(row, x[-8:], features, predict) for row in x[:20]],
+        model_inputs=[ModelInput(row, x[-8:], features, predict) for row in x[:20]],
     )

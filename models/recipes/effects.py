@@ -18,7 +18,7 @@ def blended(top: Pixels, bottom: Pixels, alpha: NDArray[np.uint8]) -> Pixels:
     return cv2.blendLinear(top, bottom, weight, 1 - weight)
 
 
-def cloud(rng: Generator, side: int, cells: int | np.integer, channels: int = 1) -> NDArray[np.float32]:
+def noise_map(rng: Generator, side: int, cells: int | np.integer, channels: int = 1) -> NDArray[np.float32]:
     """Smooth noise from about 0 to 1."""
     coarse = rng.random((cells, cells, channels), np.float32)
     return cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)
@@ -26,7 +26,7 @@ def cloud(rng: Generator, side: int, cells: int | np.integer, channels: int = 1)
 
 def plain(rng: Generator, side: int) -> Pixels:
     colour = rng.uniform(0, 255, 3) if rng.random() < 0.5 else np.full(3, rng.uniform(0, 255))
-    mottle = (cloud(rng, side, rng.integers(2, 24), 3) - 0.5) * float(rng.uniform(0, 1) ** 3 * 200)
+    mottle = (noise_map(rng, side, rng.integers(2, 24), 3) - 0.5) * float(rng.uniform(0, 1) ** 3 * 200)
     return np.clip(colour + mottle, 0, 255).astype(np.uint8)
 
 
@@ -46,7 +46,7 @@ def recoloured(rng: Generator, rgb: Pixels, mask: NDArray[np.uint8], size: float
         depth = cv2.distanceTransform((mask > 127).view(np.uint8), cv2.DIST_L2, 3) / (
             size * rng.uniform(0.1, 0.3)
         )
-        patches = cloud(rng, len(rgb), rng.integers(4, 16)) * 1.5 + cloud(rng, len(rgb), 96) * 0.4
+        patches = noise_map(rng, len(rgb), rng.integers(4, 16)) * 1.5 + noise_map(rng, len(rgb), 96) * 0.4
         alpha = np.clip(np.minimum(depth, 1) * patches * rng.uniform(0.3, 0.8), 0, 0.9)
         colour = np.array(_COATINGS[rng.integers(len(_COATINGS))]) / 170
         rgb = blended(
@@ -68,7 +68,7 @@ def photographed(rng: Generator, rgb: Pixels, size: float) -> Pixels:
 def relit(rng: Generator, rgb: Pixels) -> Pixels:
     side = len(rgb)
     if rng.random() < 0.4:
-        light = np.exp((cloud(rng, side, rng.integers(2, 5)) - 0.6) * rng.uniform(0, 1.3))
+        light = np.exp((noise_map(rng, side, rng.integers(2, 5)) - 0.6) * rng.uniform(0, 1.3))
         rgb = cv2.multiply(rgb, cv2.merge([light] * 3), dtype=cv2.CV_8U)
     if rng.random() < 0.88:
         saturation = np.exp(rng.normal(-0.08, 0.28))

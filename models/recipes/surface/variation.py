@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from models.recipes.tongue import looks
+from models.recipes import effects
 from models.segmentation.surface import Part
 from models.subject import Labels, Pixels
 
@@ -17,7 +17,7 @@ def mask_of(chosen: NDArray[np.bool_], feather: float = 0.7) -> NDArray[np.uint8
 
 
 def tinted(rgb: Pixels, gains: NDArray[np.float64], alpha: NDArray[np.uint8]) -> Pixels:
-    return looks.blended(cv2.transform(rgb, np.diag(gains)), rgb, alpha)
+    return effects.blended(cv2.transform(rgb, np.diag(gains)), rgb, alpha)
 
 
 def other_tongue(rng: Generator, rgb: Pixels, labels: Labels, size: float) -> Pixels:
@@ -26,10 +26,10 @@ def other_tongue(rng: Generator, rgb: Pixels, labels: Labels, size: float) -> Pi
     inner = mask_of(cv2.erode(labels, np.ones((7, 7))) == Part.BARE, 2)
     if rng.random() < 0.2:
         smooth = cv2.medianBlur(rgb, int(rng.choice([3, 5])))
-        rgb = looks.blended(cv2.GaussianBlur(smooth, (0, 0), rng.uniform(0.5, 3)), rgb, inner)
+        rgb = effects.blended(cv2.GaussianBlur(smooth, (0, 0), rng.uniform(0.5, 3)), rgb, inner)
     if rng.random() < 0.2:
         rgb = tinted(rgb, np.exp(rng.normal(0, 0.18, 3)), tongue)
-    rgb = looks.recoloured(rng, rgb, tongue, size)
+    rgb = effects.recoloured(rng, rgb, tongue, size)
     return _blotched(rng, rgb, inner) if rng.random() < 0.25 else rgb
 
 
@@ -42,7 +42,7 @@ def other_face(rng: Generator, rgb: Pixels, labels: Labels, size: float) -> Pixe
         dark = (1.7 - 2 * red / np.float32(cv2.mean(red, skin)[0])).clip(0, 1)
         hair = (dark * mask_of(ground, 3)).astype(np.uint8)
         curve = (np.linspace(0, 1, 256) ** rng.uniform(0.2, 0.5) * 255).astype(np.uint8)
-        rgb = looks.blended(cv2.LUT(cv2.transform(rgb, _GREY), curve), rgb, hair)
+        rgb = effects.blended(cv2.LUT(cv2.transform(rgb, _GREY), curve), rgb, hair)
     if rng.random() < 0.6:
         gains = np.exp(
             rng.normal(0, 0.04, 3) + rng.uniform(-0.75, 0.15) * np.array([1, 1.15, 1.35]) * rng.random()
@@ -53,18 +53,20 @@ def other_face(rng: Generator, rgb: Pixels, labels: Labels, size: float) -> Pixe
     if rng.random() < 0.35:
         rgb = _lined(rng, rgb, skin, size)
     elif rng.random() < 0.15:
-        rgb = looks.blended(cv2.bilateralFilter(rgb, 5, 25, 3), rgb, skin)
+        rgb = effects.blended(cv2.bilateralFilter(rgb, 5, 25, 3), rgb, skin)
     for _ in range(rng.choice([0, 0, 1, 2])):
         rgb = _blotched(rng, rgb, skin)
     if rng.random() < 0.75:
-        room = looks.plain(rng, len(rgb)) // int(rng.choice([1, 1, 3, 6]))
-        rgb = looks.blended(room, rgb, wall)
+        room = effects.plain(rng, len(rgb)) // int(rng.choice([1, 1, 3, 6]))
+        rgb = effects.blended(room, rgb, wall)
     return rgb
 
 
 def _blotched(rng: Generator, rgb: Pixels, within: NDArray[np.uint8]) -> Pixels:
     """A flush, spots, a birthmark, peeling or shine. The surface's own texture shows through."""
-    patches = (looks.cloud(rng, len(rgb), rng.integers(5, 50)) - rng.uniform(0.6, 0.95)) * rng.uniform(2, 9)
+    patches = (effects.noise_map(rng, len(rgb), rng.integers(5, 50)) - rng.uniform(0.6, 0.95)) * rng.uniform(
+        2, 9
+    )
     gains = rng.choice([(1.0, 0.75, 0.78), (0.7, 0.6, 0.52), (0.72, 0.62, 0.75), (1.2, 1.35, 1.45)])
     return tinted(rgb, gains ** rng.uniform(0.4, 1.2), (patches.clip(0, 1) * within).astype(np.uint8))
 
