@@ -60,7 +60,7 @@ def practice_station(say: Language) -> tuple[Station, str]:
 
     def visit(patient_id: str, answers: Intake, tongue: Photo) -> str:
         visit_id = visits.open(patient_id).id
-        visits.save_inputs(visit_id, answers)
+        visits.save_intake(visit_id, answers)
         visits.save_answers(visit_id, PreShotAnswers(2, stained=False, scraped=False, make_up=False))
         for view, photo in zip(VIEWS, (tongue, face), strict=True):
             visits.add_photo(visit_id, view, photo, calibration)

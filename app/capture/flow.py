@@ -136,7 +136,7 @@ class CaptureFlow:
         """The nurse says that the patient of this visit, whose name she has read, sits at the camera."""
         if self._visit and self._visit.id == visit_id and self._turn is None:
             visit = self._visit = self._visits.get(visit_id, audited=False)
-            require_consent(visit.patient, date.today(), visit.inputs.age_years)
+            require_consent(visit.patient, date.today(), visit.intake.age_years)
             self._arm()
 
     def shoot(self) -> None:
@@ -172,7 +172,7 @@ class CaptureFlow:
     def _due(self) -> View | None:
         if self._visit is None:
             return None
-        settled = {*self._visit.photos, *self._visit.shooting.skipped}
+        settled = {*self._visit.photos, *self._visit.pre_shot.skipped}
         return self._again or next(
             (view for view in self._instrument.profile.views if view not in settled), None
         )

@@ -89,7 +89,7 @@ def _init(arguments: argparse.Namespace, say: Language) -> int:
 def _verify(arguments: argparse.Namespace, say: Language) -> int:
     try:
         with log_in(arguments, say) as records:
-            found = verify(records.seat)
+            found = verify(records.session)
     except DamagedStore as error:
         found = Verification(0, 0, 0, [error.message])
     return _tell(arguments, say, found, patients=found.patients, visits=found.visits, files=found.files)
@@ -119,7 +119,7 @@ def _backup(arguments: argparse.Namespace, say: Language) -> int:
     choices = {"new_disk": arguments.new_disk, "accept_losses": arguments.accept_losses}
     with log_in(arguments, say) as records:
         try:
-            copied = back_up(records.seat, arguments.out, depth=depth, **choices)
+            copied = back_up(records.session, arguments.out, depth=depth, **choices)
         except DiskAbsent as error:
             advice = text("To start afresh on another disk, add --new-disk.")
             raise UserError(joined([error.message, advice])) from None

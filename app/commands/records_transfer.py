@@ -43,11 +43,11 @@ def _import(arguments: argparse.Namespace, say: Language) -> int:
     outcomes: Counter[Outcome] = Counter()
     emergencies = 0
     with log_in(arguments, say) as records:
-        records.seat.require(Right.ADMINISTER)
+        records.session.require(Right.ADMINISTER)
         archive = read_archive(arguments.table)
         for line in archive.table.lines():
             print(say(line), file=sys.stderr)
-        rows = ArchiveImport(records.seat, Screener(), archive, arguments.despite_quality).rows()
+        rows = ArchiveImport(records.session, Screener(), archive, arguments.despite_quality).rows()
         for done, row in enumerate(rows, 1):
             outcomes[row.outcome] += 1
             emergencies += row.emergency is not None
@@ -66,13 +66,13 @@ def _export(arguments: argparse.Namespace, say: Language) -> int:
         patient = None if arguments.intake is None else records.patients.by_number(arguments.intake)
         if arguments.intake is not None and patient is None:
             raise UserError(text("No patient has the record number {number}.", number=arguments.intake))
-        done = export(records.seat, arguments.out, arguments.identified, patient.id if patient else None)
+        done = export(records.session, arguments.out, arguments.identified, patient.id if patient else None)
     return _tell(done, say)
 
 
 def _masks(arguments: argparse.Namespace, say: Language) -> int:
     with log_in(arguments, say) as records:
-        return _tell(export_masks(records.seat, arguments.out, faces=arguments.identified), say)
+        return _tell(export_masks(records.session, arguments.out, faces=arguments.identified), say)
 
 
 def _tell(exported: Exported, say: Language) -> int:

@@ -41,7 +41,7 @@ class PackAdministration:
 
     @property
     def may_change(self) -> bool:
-        return self._records.seat.may(Right.ADMINISTER)
+        return self._records.session.may(Right.ADMINISTER)
 
     def standings(self) -> dict[str, ConditionStatus]:
         packs, (active, refused) = self._library.packs(), self._library.active()
@@ -74,7 +74,7 @@ class PackAdministration:
     def order(self, plan: TrainingPlan, language: Code) -> TrainingRequest:
         """Everything that a training process needs. What would stop it is said now, not in an hour."""
         records, condition = self._records, plan.condition
-        records.seat.require(Right.ADMINISTER)
+        records.session.require(Right.ADMINISTER)
         if obstacle := missing_extra() or shortfall(self._counts(condition, plan.method).by_outcome):
             raise UserError(obstacle)
         records.audit.note_models_changed(f"train {condition} {plan.method}")
@@ -93,24 +93,24 @@ class PackAdministration:
         return pack
 
     def add(self, folder: Path) -> Pack:
-        self._records.seat.require(Right.ADMINISTER)
+        self._records.session.require(Right.ADMINISTER)
         pack = self._library.add(folder)
         self._changed(f"add {pack.manifest.id}")
         return pack
 
     def activate(self, pack: Pack, prevalence: Sequence[float], threshold: str | None) -> None:
-        account = self._records.seat.require(Right.ADMINISTER)
+        account = self._records.session.require(Right.ADMINISTER)
         self._library.activate(pack.manifest.id, prevalence, threshold, account.name)
         shares = "/".join(f"{share:.1%}" for share in prevalence)
         self._changed(f"activate {pack.manifest.id} {shares} {threshold or ''}")
 
     def roll_back(self, condition: str) -> None:
-        self._records.seat.require(Right.ADMINISTER)
+        self._records.session.require(Right.ADMINISTER)
         self._library.roll_back(condition)
         self._changed(f"roll back {condition}")
 
     def remove(self, pack: Pack) -> None:
-        self._records.seat.require(Right.ADMINISTER)
+        self._records.session.require(Right.ADMINISTER)
         self._library.remove(pack)
         self._records.audit.note_models_changed(f"remove {pack.manifest.id}")
 

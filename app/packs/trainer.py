@@ -78,11 +78,11 @@ def _case(visit: LabelledVisit, screener: Screener) -> Case:
                 photo.calibration,
                 photo.mask,
                 bool(photo.accepted_by),
-                visit.shooting.discoloured(view),
+                visit.pre_shot.discoloured(view),
             )
             sources[view] = f"{photo.file.sha256} {digest(msgspec.json.encode(reading))}"
-    observe = observer(screener, shots(visit.photos, visit.shooting))
-    return Case(visit.patient_id, visit.inputs, visit.outcome, sources, observe)
+    observe = observer(screener, shots(visit.photos, visit.pre_shot))
+    return Case(visit.patient_id, visit.intake, visit.outcome, sources, observe)
 
 
 def _source(visits: list[LabelledVisit]) -> Text:

@@ -128,8 +128,8 @@ class Visit:
     patient: Patient
     opened_at: datetime
     state: VisitState
-    inputs: Intake
-    shooting: PreShotAnswers
+    intake: Intake
+    pre_shot: PreShotAnswers
     review: Review
     photos: dict[PhotoKind, StoredPhoto]
     screening: Screening | None  # None until computed, and again after any change to what it rests on

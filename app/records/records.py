@@ -10,7 +10,7 @@ from typing import Self
 from app.records.access.accounts import Accounts, insert_account, write_pin
 from app.records.access.audit_trail import Audit
 from app.records.access.rights import Account, Right, Role
-from app.records.access.session import Seat, Transaction
+from app.records.access.session import Session, Transaction
 from app.records.backup.disks import DiskAbsent, require_disk
 from app.records.backup.mending import despite_damage, key_despite_damage
 from app.records.entities import Settings
@@ -44,10 +44,10 @@ IDLE_MINUTES = (1, 120)
 class Records:
     def __init__(self, store: Store, practice: bool = False) -> None:
         self.store, self.folder, self.practice = store, store.folder, practice
-        self.seat = seat = Seat(store)
-        self.patients, self.visits, self.reports = Patients(seat), Visits(seat), Reports(seat)
-        self.refiling, self.tray, self.cohort = Refiling(seat), Tray(seat), Cohort(seat)
-        self.accounts, self.audit = Accounts(seat), Audit(seat)
+        self.session = session = Session(store)
+        self.patients, self.visits, self.reports = Patients(session), Visits(session), Reports(session)
+        self.refiling, self.tray, self.cohort = Refiling(session), Tray(session), Cohort(session)
+        self.accounts, self.audit = Accounts(session), Audit(session)
         self.on_close = ExitStack()
         self.on_close.callback(store.close)
 
@@ -56,12 +56,12 @@ class Records:
             return get_setting(connection, SETTINGS, Settings) or Settings("")
 
     def save_settings(self, settings: Settings) -> None:
-        self.seat.require(Right.ADMINISTER)
+        self.session.require(Right.ADMINISTER)
         if not self.practice:
             store_id, old_folder = sound_keyring(self.store).store_id, self.settings().backup_folder
             settings = _with_backup_disk(self, store_id, settings, old_folder)
-        with self.seat.change(Right.ADMINISTER) as change:
-            _write_settings(change, settings)
+        with self.session.transaction(Right.ADMINISTER) as tx:
+            _write_settings(tx, settings)
 
     def close(self) -> None:
         self.on_close.close()
@@ -100,7 +100,9 @@ def create_records(
 
 
 def open_records(folder: Path, name: str, password: str, clock: Clock = local_time) -> Records:
-    return _entered(folder, lambda keys: keys.unlock(name, password), lambda it: it.seat.admit(name), clock)
+    return _entered(
+        folder, lambda keys: keys.unlock(name, password), lambda it: it.session.admit(name), clock
+    )
 
 
 def recover_records(folder: Path, recovery_code: str, name: str, new_password: str) -> Records:
@@ -152,17 +154,17 @@ def _entered(
 
 
 def _initialise(records: Records, settings: Settings, founder: Account, pin: str = "") -> None:
-    with records.seat.change_as(founder) as change:
-        change.log("created")
-        change.trust_clock()
-        insert_account(change, founder.name, founder.roles)
+    with records.session.transaction_as(founder) as tx:
+        tx.log("created")
+        tx.trust_clock()
+        insert_account(tx, founder.name, founder.roles)
         if pin:
-            write_pin(change, founder.name, pin)
-        _write_settings(change, settings)
-    records.seat.admit(founder.name)
+            write_pin(tx, founder.name, pin)
+        _write_settings(tx, settings)
+    records.session.admit(founder.name)
 
 
-def _write_settings(change: Transaction, settings: Settings) -> None:
+def _write_settings(tx: Transaction, settings: Settings) -> None:
     least, most = IDLE_MINUTES
     if not least <= settings.idle_minutes <= most:
         raise UserError(
@@ -173,8 +175,8 @@ def _write_settings(change: Transaction, settings: Settings) -> None:
         clinic_name=one_line(settings.clinic_name, text("Clinic name")),
         clinic_details=one_line(settings.clinic_details, text("Address and phone")),
     )
-    put_setting(change.sql, SETTINGS, settings)
-    change.log("settings")
+    put_setting(tx.sql, SETTINGS, settings)
+    tx.log("settings")
 
 
 def _with_backup_disk(records: Records, store_id: str, settings: Settings, old_folder: str) -> Settings:

@@ -10,7 +10,7 @@ import cv2
 import sqlalchemy as sql
 
 from app.records.access.rights import Right
-from app.records.access.session import Seat
+from app.records.access.session import Session
 from app.records.entities import Patient, Visit, VisitState
 from app.records.patients.consent import load_decisions
 from app.records.patients.registry import load_patient
@@ -72,7 +72,7 @@ class Exported:
 
 
 def export(
-    seat: Seat,
+    session: Session,
     out: Path,
     identified: bool = False,
     patient_id: str | None = None,
@@ -82,8 +82,8 @@ def export(
 
     One patient's export is their own copy, so it is identified, and is made even of a frozen record.
     """
-    store, identified = seat.store, identified or patient_id is not None
-    seat.require(Right.ADMINISTER)
+    store, identified = session.store, identified or patient_id is not None
+    session.require(Right.ADMINISTER)
     refuse_inside(out, store.folder)
     with disk_faults(out.parent):
         table = out if names_a_file(out) else out / "visits.csv"
@@ -93,7 +93,7 @@ def export(
     # Never into an older export, which could hold someone who has since withdrawn.
     with store.copying, writing_many(table.parent, photos, table.name) as write:
         rows = _Rows(store, write, photos, identified, step)
-        ids = _audited_ids(seat, identified, patient_id)
+        ids = _audited_ids(session, identified, patient_id)
         write(table.name, table_bytes(table.name, columns, rows.of(ids)))
     if identified:
         done = text("Exported {rows} rows with identities. The files are not encrypted.", rows=rows.count)
@@ -102,12 +102,14 @@ def export(
     return Exported(done, rows.missing)
 
 
-def _audited_ids(seat: Seat, identified: bool, patient_id: str | None) -> list[str]:
+def _audited_ids(session: Session, identified: bool, patient_id: str | None) -> list[str]:
     which = patients.c.id == patient_id if patient_id else ~patients.c.frozen if identified else CONSENTING
-    with seat.change(Right.ADMINISTER) as change:
-        ids = list(change.sql.scalars(sql.select(patients.c.id).where(which)))
-        change.log_each("exported_identified" if identified else "exported", ids)
-    return sorted(ids, key=lambda each: _pseudonym(seat.store, each))  # the order of arrival tells of dates
+    with session.transaction(Right.ADMINISTER) as tx:
+        ids = list(tx.sql.scalars(sql.select(patients.c.id).where(which)))
+        tx.log_each("exported_identified" if identified else "exported", ids)
+    return sorted(
+        ids, key=lambda each: _pseudonym(session.store, each)
+    )  # the order of arrival tells of dates
 
 
 def _pseudonym(store: Store, patient_id: str) -> str:
@@ -143,7 +145,7 @@ class _Rows:
                     yield {**_common(visit), "visit": number, **own}
 
     def _anonymous(self, visit: Visit, stem: str) -> dict[str, Any]:
-        age, cut = visit.inputs.age_years, partial(_cut_tongue, visit)
+        age, cut = visit.intake.age_years, partial(_cut_tongue, visit)
         return {
             "id": _pseudonym(self._store, visit.patient.id),
             "year": visit.opened_at.year,
@@ -186,8 +188,8 @@ class _Rows:
 
 
 def _common(visit: Visit) -> dict[str, Any]:
-    row: dict[str, Any] = {name: visit.inputs[name] for name in FIELDS}
-    row |= {"stained": visit.shooting.stained, "make_up": visit.shooting.make_up}
+    row: dict[str, Any] = {name: visit.intake[name] for name in FIELDS}
+    row |= {"stained": visit.pre_shot.stained, "make_up": visit.pre_shot.make_up}
     row |= {DIAGNOSIS_COLUMNS.get(name, name): known.value for name, known in visit.diagnoses.items()}
     if screening := visit.screening:
         findings = screening.findings(visit.review)

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 
 from app.records.access.rights import Right
-from app.records.access.session import Seat
+from app.records.access.session import Session
 from app.records.storage.location import refuse_inside
 from app.records.visits.cohort import Cohort
 from app.records.visits.lost_files import PHOTO_NAMES, unless_lost
@@ -24,17 +24,17 @@ _SIDE = 576  # px; as large as the tongue network's recipe keeps a picture
 
 
 def export_masks(
-    seat: Seat, folder: Path, faces: bool = False, step: Callable[[], object] = lambda: None
+    session: Session, folder: Path, faces: bool = False, step: Callable[[], object] = lambda: None
 ) -> Exported:
     """Of patients who consented to training. A face names its owner, so it goes only when asked for."""
-    seat.require(Right.ADMINISTER)
-    refuse_inside(folder, seat.store.folder)
+    session.require(Right.ADMINISTER)
+    refuse_inside(folder, session.store.folder)
     folder = folder.resolve()  # "." has no name
     views, patients, count = VIEWS if faces else VIEWS[:1], set(), 0
     missing: list[Text] = []
     # Never into an older export, which could hold someone who has since withdrawn.
-    with seat.store.copying, writing_many(folder.parent, folder.name) as write:
-        for visit in Cohort(seat).with_corrected_masks():
+    with session.store.copying, writing_many(folder.parent, folder.name) as write:
+        for visit in Cohort(session).with_corrected_masks():
             step()
             for view in views:
                 if not ((stored := visit.photos.get(view)) and stored.mask):
@@ -44,8 +44,8 @@ def export_masks(
                         write(f"{folder.name}/{view}/{name}", data)
                     patients.add(visit.patient.id)
                     count += 1
-        with seat.change(Right.ADMINISTER) as change:
-            change.log_each("exported_identified" if faces else "exported", sorted(patients))
+        with session.transaction(Right.ADMINISTER) as tx:
+            tx.log_each("exported_identified" if faces else "exported", sorted(patients))
     done = text("Exported {count} corrected masks. The pictures are not encrypted.", count=count)
     return Exported(done, missing)
 

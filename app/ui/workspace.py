@@ -90,7 +90,7 @@ class Workspace(QWidget):
 
     def take_seat(self) -> None:
         """After a login: the open visit under this user's rights. A colleague leaves any other page."""
-        name = self.station.records.seat.account.name
+        name = self.station.records.session.account.name
         if name != self.rail.user.text() and self.shown != "visit":
             self.show_page("today")
         self.rail.user.setText(name)

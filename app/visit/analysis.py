@@ -40,16 +40,16 @@ class VisitAnalysis:
         photos = _photos_kept(visit, before)
 
         def shot(view: View) -> Shot:
-            made = visit.photos[view].shot(visit.shooting.discoloured(view), photos.get(view))
+            made = visit.photos[view].shot(visit.pre_shot.discoloured(view), photos.get(view))
             photos[view] = made.photo
             return made
 
         if before and _shots_basis(visit) == _shots_basis(before.visit):
             examinations = before.examinations
-            screening = self._screener.conclude(visit.inputs, examinations)
+            screening = self._screener.conclude(visit.intake, examinations)
         else:
             shots = {view: partial(shot, view) for view in VIEWS if view in visit.photos}
-            screening, examinations = self._screener.screen(visit.inputs, shots)
+            screening, examinations = self._screener.screen(visit.intake, shots)
         if (veins := visit.photos.get("veins")) and "veins" not in photos:
             photos["veins"] = veins.read()
         if not visit.signed and screening != visit.screening:
@@ -70,7 +70,7 @@ class VisitAnalysis:
 
     def look_back(self, visit: Visit) -> ExaminedVisit:
         """Another visit's photos. Its results stay as they were."""
-        shots = {view: shot() for view, shot in stored_shots(visit.photos, visit.shooting).items()}
+        shots = {view: shot() for view, shot in stored_shots(visit.photos, visit.pre_shot).items()}
         examinations = {view: self._screener.examine(view, shot) for view, shot in shots.items()}
         return ExaminedVisit(visit, {view: shot.photo for view, shot in shots.items()}, examinations)
 
@@ -146,7 +146,7 @@ class VisitAnalysis:
 
 def shooting_notes(visit: Visit, view: PhotoKind) -> list[Text]:
     """What the nurse learned that bears on reading this photo."""
-    shooting = visit.shooting
+    shooting = visit.pre_shot
     notes = [text("Skipped: {reason}", reason=shooting.skipped[view])] if view in shooting.skipped else []
     if view in visit.photos and (visit.photos[view].brought or visit.state == VisitState.IMPORTED):
         notes.append(text("Brought from elsewhere, not taken at this station."))
@@ -170,7 +170,7 @@ def _photos_kept(visit: Visit, before: ExaminedVisit | None) -> dict[PhotoKind, 
 def _shots_basis(visit: Visit) -> list[object]:
     """All that a photo's examination rests on."""
     return [
-        (view, photo.file, photo.mask, photo.accepted_by, visit.shooting.discoloured(view))
+        (view, photo.file, photo.mask, photo.accepted_by, visit.pre_shot.discoloured(view))
         for view in VIEWS
         if (photo := visit.photos.get(view))
     ]

@@ -70,7 +70,7 @@ class Clinic:
         return self.usb / "all.wzb" if way == "file" else self.usb
 
     def back_up(self, records, way, step=lambda: None):
-        return back_up(records.seat, self.out(way), step, RereadDepth.WHOLE if way == "file" else way)
+        return back_up(records.session, self.out(way), step, RereadDepth.WHOLE if way == "file" else way)
 
     def work(self):
         """Returns all that is stored afterwards."""
@@ -151,7 +151,7 @@ class Clinic:
         whole = False
         source = self.out(way)
         with suppress(UserError), restored(source, self.code) as records:
-            whole = everything(records) == stored and records.seat.log_in(NURSE, self.nurse_password)
+            whole = everything(records) == stored and records.session.log_in(NURSE, self.nurse_password)
         self.tally["verified" if copied.verified else "not called verified"] += 1
         self.tally["wrong" if copied.verified else "not called verified, and lacking"] += not whole
         return True

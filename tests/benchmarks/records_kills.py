@@ -53,7 +53,7 @@ def saving(records, folder):
     while True:
         visit = records.visits.open(register(records).id)
         yield {"visit": visit.id}
-        records.visits.save_inputs(visit.id, Intake(weight_kg=70))
+        records.visits.save_intake(visit.id, Intake(weight_kg=70))
         yield {"visit": visit.id, "weight": 70}
         records.visits.add_photo(visit.id, "tongue", photo)
         yield {"visit": visit.id, "tongue": digest(photo.original)}
@@ -62,15 +62,15 @@ def saving(records, folder):
 def signing(records, folder):
     visit = photographed(records)
     for weight in itertools.count(40):
-        visit = records.visits.save_inputs(visit.id, Intake(weight_kg=weight))
-        visit = records.visits.save_results(visit, Screening(visit.inputs, {}, {}), {})
+        visit = records.visits.save_intake(visit.id, Intake(weight_kg=weight))
+        visit = records.visits.save_results(visit, Screening(visit.intake, {}, {}), {})
         visit = records.reports.sign(visit, render)
         yield {"visit": visit.id, "version": visit.signed.version, "pdf": digest(render(visit.signed))}
 
 
 def importing(records, folder):
     archive = read_archive(folder / "archive.csv")
-    for number, row in enumerate(ArchiveImport(records.seat, NoNetworks(), archive).rows()):
+    for number, row in enumerate(ArchiveImport(records.session, NoNetworks(), archive).rows()):
         assert row.problem is None, row.problem
         if row.outcome == "imported":
             yield {"number": f"A{number}"}
@@ -80,7 +80,7 @@ def importing(records, folder):
 def backing_up(records, folder):
     while True:
         visit = signed(records)
-        back_up(records.seat, folder / "backup")
+        back_up(records.session, folder / "backup")
         yield {"backed_up": visit.id}
 
 
@@ -117,12 +117,12 @@ def is_kept(records, confirmed):
         return digest(records.reports.pdf(visit.id, confirmed["version"])) == confirmed["pdf"]
     if "tongue" in confirmed:
         return digest(visit.photos["tongue"].file.read()) == confirmed["tongue"]
-    return visit.inputs.weight_kg == confirmed["weight"] if "weight" in confirmed else True
+    return visit.intake.weight_kg == confirmed["weight"] if "weight" in confirmed else True
 
 
 def check(data, confirmed, tally):
     with open_records(data, DOCTOR, PASSWORD) as records:
-        tally["unclean"] += not verify(records.seat).ok
+        tally["unclean"] += not verify(records.session).ok
         tally["lost"] += sum(not is_kept(records, each) for each in confirmed)
 
 

@@ -40,7 +40,7 @@ LINKS_A_FILE = 50_000  # ext4 allows 65,000
 
 def real_visit(records, screener):
     visit = records.visits.open(register(records, "样本").id)
-    records.visits.save_inputs(visit.id, Intake(56, "male", 172, 78, 92, 100, chest_pain="atypical"))
+    records.visits.save_intake(visit.id, Intake(56, "male", 172, 78, 92, 100, chest_pain="atypical"))
     for view in ("tongue", "face"):
         records.visits.add_photo(visit.id, view, read_photo(FOLDER / "practice" / f"{view}.jpg"))
         records.visits.accept_photo(visit.id, view)
@@ -149,7 +149,7 @@ def main():
 
         def open_with_key(records):
             with Records(Store(records.folder, records.store.key)) as opened:
-                opened.seat.admit(DOCTOR)
+                opened.session.admit(DOCTOR)
                 opened.visits.today()
 
         def log_in(records):
@@ -159,17 +159,17 @@ def main():
         compare("Opening the store and today's list", *(lambda it=it: open_with_key(it) for it in both), 25)
         compare("The same, with the password's hash", *(lambda it=it: log_in(it) for it in both), 5)
         with open_records(large.folder, DOCTOR, PASSWORD, clock := Clock()) as records:
-            back_up(records.seat, backup, depth=RereadDepth.DAILY)
+            back_up(records.session, backup, depth=RereadDepth.DAILY)
             clock.ahead = timedelta(days=1)
             database_bytes, old = (records.folder / "records.db").stat().st_size, inodes(backup)
             a_day(records, sample)
             started = time.perf_counter()
-            copied = back_up(records.seat, backup, depth=RereadDepth.DAILY)
+            copied = back_up(records.session, backup, depth=RereadDepth.DAILY)
             seconds, new = time.perf_counter() - started, inodes(backup)
             compare(
                 "An hourly backup, with one on closing as the baseline",
                 *(
-                    partial(back_up, records.seat, backup, depth=it)
+                    partial(back_up, records.session, backup, depth=it)
                     for it in (RereadDepth.DAILY, RereadDepth.CLOSING)
                 ),
                 1,

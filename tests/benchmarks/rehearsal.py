@@ -80,7 +80,7 @@ class Morning:
 
     def switch_to(self, name):
         self.seat.press("Ctrl+L")
-        until(lambda: self.seat.window.records.seat.locked)
+        until(lambda: self.seat.window.records.session.locked)
         self.snap("locked")
         self.seat.log_in(name)
 

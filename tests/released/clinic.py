@@ -82,4 +82,4 @@ class Clinic:
         return self.records.audit.entries(most=10_000)[::-1]
 
     def verify(self):
-        return verify(self.records.seat)
+        return verify(self.records.session)

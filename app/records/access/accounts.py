@@ -9,7 +9,7 @@ from collections.abc import Collection
 import sqlalchemy as sql
 
 from app.records.access.rights import Account, Right, Role, check_pin_form
-from app.records.access.session import Seat, Transaction, as_account, pin_hash
+from app.records.access.session import Session, Transaction, as_account, pin_hash
 from app.records.storage.keyring import Keyring, folded, new_recovery_code, wrong_recovery_code
 from app.records.storage.schema import accounts
 from app.records.storage.spare_keyring import save_keyring, sound_keyring
@@ -18,97 +18,97 @@ from resources.language import UserError, text
 
 
 class Accounts:
-    def __init__(self, seat: Seat) -> None:
-        self._seat, self._store = seat, seat.store
+    def __init__(self, session: Session) -> None:
+        self._session, self._store = session, session.store
 
     def all(self) -> list[Account]:
-        with self._seat.read(Right.ADMINISTER) as connection:
+        with self._session.read(Right.ADMINISTER) as connection:
             return [as_account(row) for row in connection.execute(accounts.select().order_by("name"))]
 
     def add(self, name: str, password: str, roles: Collection[Role], pin: str = "") -> Account:
-        with self._seat.change(Right.ADMINISTER) as change:
-            account = insert_account(change, name, roles)
+        with self._session.transaction(Right.ADMINISTER) as tx:
+            account = insert_account(tx, name, roles)
             if pin:
-                write_pin(change, account.name, pin)
-            self._write_password(change, account.name, password)
+                write_pin(tx, account.name, pin)
+            self._write_password(tx, account.name, password)
         return account
 
     def set_roles(self, name: str, roles: Collection[Role]) -> None:
-        with self._seat.change(Right.ADMINISTER) as change:
-            _update(change, name, roles=_stored(roles))
-            change.log("account", detail="\t".join((name, *roles)))
-        self._seat.refresh()
+        with self._session.transaction(Right.ADMINISTER) as tx:
+            _update(tx, name, roles=_stored(roles))
+            tx.log("account", detail="\t".join((name, *roles)))
+        self._session.refresh()
 
     def disable(self, name: str) -> None:
         """The name stays, for the audit trail. Setting a new password enables the account again."""
         with self._store.writing:
-            with self._seat.change(Right.ADMINISTER) as change:
-                if folded(name) == folded(change.account.name):
+            with self._session.transaction(Right.ADMINISTER) as tx:
+                if folded(name) == folded(tx.account.name):
                     raise UserError(text("You cannot disable your own account."))
-                _update(change, name, active=False, pin_hash=None)
-                change.log("disabled", detail=name)
+                _update(tx, name, active=False, pin_hash=None)
+                tx.log("disabled", detail=name)
             self._save(sound_keyring(self._store).without(name))
 
     def reset_password(self, name: str, password: str) -> None:
-        with self._seat.change(Right.ADMINISTER) as change:
-            _update(change, name, active=True, pin_hash=None)
-            self._write_password(change, name, password)
-        self._seat.refresh()
+        with self._session.transaction(Right.ADMINISTER) as tx:
+            _update(tx, name, active=True, pin_hash=None)
+            self._write_password(tx, name, password)
+        self._session.refresh()
 
     def change_own(self, password: str, new_password: str | None = None, new_pin: str | None = None) -> None:
-        name = self._seat.check_password(self._seat.require(Right.CARE).name, password).name
-        with self._seat.change() as change:
+        name = self._session.check_password(self._session.require(Right.CARE).name, password).name
+        with self._session.transaction() as tx:
             if new_pin is not None:
-                write_pin(change, name, new_pin)
+                write_pin(tx, name, new_pin)
             if new_password is not None:
-                self._write_password(change, name, new_password)
-        self._seat.refresh()
+                self._write_password(tx, name, new_password)
+        self._session.refresh()
 
     def recover(self, recovery_code: str, name: str, new_password: str) -> Account:
         """Set a forgotten password, and log in. A name that has no account becomes an administrator."""
         if sound_keyring(self._store).recover(recovery_code) is None:
             raise wrong_recovery_code()
-        with self._seat.change_as(Account(name, frozenset())) as change:
-            if _exists(change, name):
-                _update(change, name, active=True, pin_hash=None)
+        with self._session.transaction_as(Account(name, frozenset())) as tx:
+            if _exists(tx, name):
+                _update(tx, name, active=True, pin_hash=None)
             else:
-                insert_account(change, name, {Role.ADMINISTRATOR})
-            change.log("recovery")
-            self._write_password(change, name, new_password)
-        return self._seat.admit(name)
+                insert_account(tx, name, {Role.ADMINISTRATOR})
+            tx.log("recovery")
+            self._write_password(tx, name, new_password)
+        return self._session.admit(name)
 
     def renew_recovery_code(self) -> str:
         """The old code stops working here, and still opens the backups made before now."""
         code = new_recovery_code()
         with self._store.writing:
-            with self._seat.change(Right.ADMINISTER) as change:
-                change.log("recovery_code")
+            with self._session.transaction(Right.ADMINISTER) as tx:
+                tx.log("recovery_code")
             self._save(sound_keyring(self._store).with_recovery_code(self._store.key, code))
         return code
 
-    def _write_password(self, change: Transaction, name: str, password: str) -> None:
-        change.log("password", detail=name)
+    def _write_password(self, tx: Transaction, name: str, password: str) -> None:
+        tx.log("password", detail=name)
         keyring = sound_keyring(self._store).with_password(self._store.key, name, password)
-        save_keyring(self._store, change.sql, keyring)
+        save_keyring(self._store, tx.sql, keyring)
 
     def _save(self, keyring: Keyring) -> None:
         with self._store.write() as connection:
             save_keyring(self._store, connection, keyring)
 
 
-def write_pin(change: Transaction, name: str, pin: str) -> None:
+def write_pin(tx: Transaction, name: str, pin: str) -> None:
     check_pin_form(pin)
-    _update(change, name, pin_hash=pin_hash(change.store.key, name, pin), pin_misses=0)
-    change.log("password", detail=f"{name}\tPIN")
+    _update(tx, name, pin_hash=pin_hash(tx.store.key, name, pin), pin_misses=0)
+    tx.log("password", detail=f"{name}\tPIN")
 
 
-def insert_account(change: Transaction, name: str, roles: Collection[Role]) -> Account:
+def insert_account(tx: Transaction, name: str, roles: Collection[Role]) -> Account:
     name = one_line(name, text("Name"), required=True)
-    if _exists(change, name):
+    if _exists(tx, name):
         raise UserError(text("There is already an account called {name}.", name=name))
     row = {"folded_name": folded(name), "name": name, "roles": _stored(roles), "active": True}
-    change.sql.execute(accounts.insert(), {**row, "pin_misses": 0})
-    change.log("account", detail="\t".join((name, *roles)))
+    tx.sql.execute(accounts.insert(), {**row, "pin_misses": 0})
+    tx.log("account", detail="\t".join((name, *roles)))
     return Account(name, frozenset(roles))
 
 
@@ -118,13 +118,13 @@ def _stored(roles: Collection[Role]) -> str:
     return " ".join(sorted(roles))
 
 
-def _exists(change: Transaction, name: str) -> bool:
-    return change.sql.execute(accounts.select().filter_by(folded_name=folded(name))).first() is not None
+def _exists(tx: Transaction, name: str) -> bool:
+    return tx.sql.execute(accounts.select().filter_by(folded_name=folded(name))).first() is not None
 
 
-def _update(change: Transaction, name: str, **values: object) -> None:
-    if not change.sql.execute(accounts.update().filter_by(folded_name=folded(name)), values).rowcount:
+def _update(tx: Transaction, name: str, **values: object) -> None:
+    if not tx.sql.execute(accounts.update().filter_by(folded_name=folded(name)), values).rowcount:
         raise UserError(text("There is no account called {name}.", name=name))
     administrators = accounts.c.active & accounts.c.roles.contains(Role.ADMINISTRATOR.value)
-    if not change.sql.scalar(sql.select(sql.func.count()).where(administrators)):
+    if not tx.sql.scalar(sql.select(sql.func.count()).where(administrators)):
         raise UserError(text("The clinic needs at least one administrator."))

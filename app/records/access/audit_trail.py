@@ -10,7 +10,7 @@ import sqlalchemy as sql
 
 from app.records.access.audit_actions import ACTIONS
 from app.records.access.rights import ROLE_NAMES, Right
-from app.records.access.session import Seat
+from app.records.access.session import Session
 from app.records.entities import STATE_NAMES
 from app.records.storage.keyring import folded
 from app.records.storage.location import refuse_inside
@@ -55,8 +55,8 @@ class AuditEntry:
 
 
 class Audit:
-    def __init__(self, seat: Seat) -> None:
-        self._seat = seat
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     def entries(
         self, record_number: str = "", before: int | None = None, most: int = 200
@@ -70,7 +70,7 @@ class Audit:
             query = query.where(audit.c.patient_id.in_(own.union(merged)))
         if before:
             query = query.where(audit.c.id < before)
-        with self._seat.read(Right.ADMINISTER) as connection:
+        with self._session.read(Right.ADMINISTER) as connection:
             return [
                 AuditEntry(
                     row.id,
@@ -85,9 +85,9 @@ class Audit:
             ]
 
     def export(self, path: Path, say: Language, record_number: str = "", ours: Recogniser = nothing) -> None:
-        refuse_inside(path, self._seat.store.folder)
-        with self._seat.change(Right.ADMINISTER) as change:
-            change.log("exported_identified", detail="audit")
+        refuse_inside(path, self._session.store.folder)
+        with self._session.transaction(Right.ADMINISTER) as tx:
+            tx.log("exported_identified", detail="audit")
         columns = ("time", "account", "action", "patient", "detail", "visit")
 
         def rows() -> Iterator[dict[str, str]]:
@@ -100,5 +100,5 @@ class Audit:
 
     def note_models_changed(self, detail: str) -> None:
         """Call before training, activating or rolling back a pack: it refuses anyone but an administrator."""
-        with self._seat.change(Right.ADMINISTER) as change:
-            change.log("pack", detail=detail)
+        with self._session.transaction(Right.ADMINISTER) as tx:
+            tx.log("pack", detail=detail)

@@ -57,7 +57,7 @@ class Transaction:
         put_setting(self.sql, _LATEST_TIME, max(self.at, _latest_time(self.sql) or self.at))
 
 
-class Seat:
+class Session:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.account = Account("", frozenset())  # while locked, whoever sat here last
@@ -80,14 +80,14 @@ class Seat:
             yield connection
 
     @contextmanager
-    def change(self, right: Right = Right.CARE, *, finishing: bool = False) -> Iterator[Transaction]:
+    def transaction(self, right: Right = Right.CARE, *, finishing: bool = False) -> Iterator[Transaction]:
         """`finishing` is for saving work under way, which a lock must not lose."""
         account = self.account if finishing and self.account.may(right) else self.require(right)
-        with self.change_as(account) as change:
-            yield change
+        with self.transaction_as(account) as tx:
+            yield tx
 
     @contextmanager
-    def change_as(self, account: Account) -> Iterator[Transaction]:
+    def transaction_as(self, account: Account) -> Iterator[Transaction]:
         """For an account whose password or PIN has just been checked."""
         with self.store.write() as connection:
             yield Transaction(connection, self.store, account, self.store.now())
@@ -98,8 +98,8 @@ class Seat:
     def log_in(self, name: str, secret: str) -> Account:
         """Take the seat, from the lock or from a colleague. Unfinished visits stay as they are."""
         account = self.check_secret(name, secret)
-        with self.change_as(account) as change:
-            change.log("login")
+        with self.transaction_as(account) as tx:
+            tx.log("login")
         return self._sit(account)
 
     def check_secret(self, name: str, secret: str) -> Account:
@@ -109,9 +109,9 @@ class Seat:
     def admit(self, name: str) -> Account:
         """Seat someone whose password has opened the keyring."""
         account = self._account(name)
-        with self.change_as(account) as change:
-            _update(change, pin_day=change.at.date(), pin_misses=0)
-            change.log("login")
+        with self.transaction_as(account) as tx:
+            _update(tx, pin_day=tx.at.date(), pin_misses=0)
+            tx.log("login")
         return self._sit(account)
 
     def _account(self, name: str) -> Account:
@@ -122,11 +122,11 @@ class Seat:
         try:
             sound_keyring(self.store).unlock(name, password)
         except UserError:
-            with self.change_as(account) as change:
-                change.log("login_refused")
+            with self.transaction_as(account) as tx:
+                tx.log("login_refused")
             raise
-        with self.change_as(account) as change:
-            _update(change, pin_day=change.at.date(), pin_misses=0)
+        with self.transaction_as(account) as tx:
+            _update(tx, pin_day=tx.at.date(), pin_misses=0)
         return account
 
     def _check_pin(self, name: str, pin: str) -> Account:
@@ -136,10 +136,10 @@ class Seat:
             if not self._pin_works(row):
                 raise UserError(text("{name} must give the password this time.", name=row.name))
             right = hmac.compare_digest(row.pin_hash, pin_hash(self.store.key, name, pin))
-            with self.change_as(as_account(row)) as change:
-                _update(change, pin_misses=0 if right else row.pin_misses + 1)
+            with self.transaction_as(as_account(row)) as tx:
+                _update(tx, pin_misses=0 if right else row.pin_misses + 1)
                 if not right:
-                    change.log("login_refused", detail="PIN")
+                    tx.log("login_refused", detail="PIN")
         if not right:
             raise UserError(text("The PIN is wrong."))
         return as_account(row)
@@ -160,9 +160,9 @@ class Seat:
 
     def confirm_clock(self) -> None:
         """For when the clock is right now, and was ahead before."""
-        with self.change(Right.REFILE) as change:
-            change.log("clock", detail=str(_latest_time(change.sql)))
-            put_setting(change.sql, _LATEST_TIME, change.at)
+        with self.transaction(Right.REFILE) as tx:
+            tx.log("clock", detail=str(_latest_time(tx.sql)))
+            put_setting(tx.sql, _LATEST_TIME, tx.at)
 
     def _sit(self, account: Account) -> Account:
         self.account, self.locked = account, False
@@ -188,8 +188,8 @@ def as_account(row: AnyRow) -> Account:
     return Account(row.name, frozenset(map(Role, row.roles.split())), row.active)
 
 
-def _update(change: Transaction, **values: object) -> None:
-    change.sql.execute(accounts.update().where(accounts.c.folded_name == folded(change.account.name)), values)
+def _update(tx: Transaction, **values: object) -> None:
+    tx.sql.execute(accounts.update().where(accounts.c.folded_name == folded(tx.account.name)), values)
 
 
 def _latest_time(connection: sql.Connection) -> datetime | None:

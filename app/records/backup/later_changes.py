@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sql
 
 from app.records.access.rights import Account
-from app.records.access.session import Seat, Transaction
+from app.records.access.session import Session, Transaction
 from app.records.backup.disks import KNOWN_DISKS, known_disks
 from app.records.backup.later_moves import repeat_moves
 from app.records.backup.live import LiveRecords
@@ -37,30 +37,30 @@ class AuditRow(NamedTuple):
 
 def keep_later_changes(live: LiveRecords, staged: Store, account: Account) -> bool:
     """From the records that give way to the restored ones. False if damage hid some of it."""
-    seat, source, complete = Seat(staged), live.store, True
+    session, source, complete = Session(staged), live.store, True
     with suppress(Unreadable):
         source.upgrade_schema()
     newer: list[AuditRow] = []
     if source.key == staged.key:  # another station's accounts and trail are its own
         newer, older, complete = _audit_differences(source, staged)
-        with seat.change_as(account) as change:
+        with session.transaction_as(account) as tx:
             if newer:
-                change.sql.execute(audit.insert(), [entry._asdict() for entry in newer])
-            _carry_accounts(live, change, newer, older)
-            repeat_moves(change, source, _last_moves(newer, older))
+                tx.sql.execute(audit.insert(), [entry._asdict() for entry in newer])
+            _carry_accounts(live, tx, newer, older)
+            repeat_moves(tx, source, _last_moves(newer, older))
             with suppress(Unreadable):
-                put_setting(change.sql, KNOWN_DISKS, known_disks(source))
+                put_setting(tx.sql, KNOWN_DISKS, known_disks(source))
     # After the moves, or an erased patient would take along a visit that is now someone else's.
     erased = {it.patient_id for it in newer if it.action == "erased" and it.patient_id}
     erase(staged, erased | erased_ids(staged.folder))
-    with seat.change_as(account) as change:
+    with session.transaction_as(account) as tx:
         try:
             with source.read() as connection:
                 restrictions = read_restrictions(connection)
         except Unreadable:
-            _repeat_restrictions(change, newer)
+            _repeat_restrictions(tx, newer)
             return False
-        apply_restrictions(change, restrictions)
+        apply_restrictions(tx, restrictions)
     return complete
 
 
@@ -110,14 +110,12 @@ def _last_moves(newer: list[AuditRow], older: list[AuditRow]) -> dict[str, str]:
     }
 
 
-def _carry_accounts(
-    live: LiveRecords, change: Transaction, newer: list[AuditRow], older: list[AuditRow]
-) -> None:
+def _carry_accounts(live: LiveRecords, tx: Transaction, newer: list[AuditRow], older: list[AuditRow]) -> None:
     """The live ones stand, unless the backup knows of a change that they have missed."""
     with live.store.read() as connection:
         rows = {row.folded_name: row._asdict() for row in connection.execute(accounts.select())}
-    backed_up, keyring = sound_keyring(change.store), live.keyring
-    for row in change.sql.execute(accounts.select()).all():
+    backed_up, keyring = sound_keyring(tx.store), live.keyring
+    for row in tx.sql.execute(accounts.select()).all():
         own, theirs = (_last_change(entries, row.folded_name) for entries in (newer, older))
         if row.folded_name in rows and not theirs:
             continue
@@ -132,11 +130,11 @@ def _carry_accounts(
             merged |= {"roles": shared or merged["roles"], "active": merged["active"] and other["active"]}
         rows[row.folded_name] = merged
     for each in rows.values():
-        upsert(change.sql, accounts, **each)
+        upsert(tx.sql, accounts, **each)
     own, theirs = (_last_change(entries, None) for entries in (newer, older))
     if theirs and not (own and own >= theirs):
         keyring = replace(keyring, recovery=backed_up.recovery)
-    save_keyring(change.store, change.sql, keyring)
+    save_keyring(tx.store, tx.sql, keyring)
 
 
 def _last_change(entries: list[AuditRow], folded_name: str | None) -> datetime | None:
@@ -150,15 +148,15 @@ def _last_change(entries: list[AuditRow], folded_name: str | None) -> datetime |
     return max(times, default=None)
 
 
-def _repeat_restrictions(change: Transaction, newer: list[AuditRow]) -> None:
+def _repeat_restrictions(tx: Transaction, newer: list[AuditRow]) -> None:
     """Where the patients' own rows are damaged, the audit trail still tells who has said no."""
     merges = [entry for entry in newer if entry.action == "merged"]
     for entry in (it for it in newer if it.action in ("frozen", "consent", "no_consent")):
         ids = [entry.patient_id, *(it.detail for it in merges if it.patient_id == entry.patient_id)]
-        for patient_id in change.sql.scalars(sql.select(patients.c.id).where(patients.c.id.in_(ids))).all():
-            patient = load_patient(change.sql, patient_id, even_frozen=True)
+        for patient_id in tx.sql.scalars(sql.select(patients.c.id).where(patients.c.id.in_(ids))).all():
+            patient = load_patient(tx.sql, patient_id, even_frozen=True)
             if entry.action == "frozen":
-                change.sql.execute(patients.update().filter_by(id=patient_id), {"frozen": True})
+                tx.sql.execute(patients.update().filter_by(id=patient_id), {"frozen": True})
             else:
                 photos = entry.action == "consent" and patient.consent.photos
-                write_consent(change, patient, Consent(photos, False, patient.consent.guardian))
+                write_consent(tx, patient, Consent(photos, False, patient.consent.guardian))

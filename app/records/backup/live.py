@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock
 
-from app.records.access.session import Seat
+from app.records.access.session import Session
 from app.records.backup.mending import despite_damage
 from app.records.backup.staging import Credentials
 from app.records.storage.faults import Unreadable
@@ -64,7 +64,9 @@ def open_live(
 def _with_accounts(folder: Path, key: bytes, lock: BaseFileLock) -> Store:
     """Without their accounts, records do not open."""
     with ExitStack() as undo:
-        Seat(store := undo.enter_context(closing(Store(folder, key, lock=lock, upgrade=False)))).colleagues()
+        Session(
+            store := undo.enter_context(closing(Store(folder, key, lock=lock, upgrade=False)))
+        ).colleagues()
         undo.pop_all()
     return store
 

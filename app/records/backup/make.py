@@ -10,7 +10,7 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from app.records.access.rights import Right
-from app.records.access.session import Seat
+from app.records.access.session import Session
 from app.records.backup import layout, rereading, status
 from app.records.backup.copying import Copier, supersedes
 from app.records.backup.destinations import Folder, in_folder, in_one_file
@@ -86,7 +86,7 @@ class FilesLost(UserError):
 
 
 def back_up(
-    seat: Seat,
+    session: Session,
     out: Path,
     step: Callable[[], object] = lambda: None,
     depth: RereadDepth = RereadDepth.WHOLE,
@@ -98,21 +98,23 @@ def back_up(
 
     `new_disk` starts afresh where another disk has been. `accept_losses` gives up what no backup holds.
     """
-    seat.require(Right.ADMINISTER)
-    return _Backup(seat, out, step, depth, new_disk, accept_losses).run()
+    session.require(Right.ADMINISTER)
+    return _Backup(session, out, step, depth, new_disk, accept_losses).run()
 
 
-def back_up_if_due(seat: Seat, folder: str, closing: bool, step: Callable[[], object]) -> BackupResult | None:
+def back_up_if_due(
+    session: Session, folder: str, closing: bool, step: Callable[[], object]
+) -> BackupResult | None:
     """To the folder of the settings, whoever has the seat: hourly, on closing, and at once if it is new."""
-    log = status.read_log(seat.store.folder)
+    log = status.read_log(session.store.folder)
     since, wait = (log.failed_at, AFTER_FAILURE) if log.problem else (log.succeeded_at, EVERY)
-    resting = since and timedelta() <= seat.store.now() - since < wait
+    resting = since and timedelta() <= session.store.now() - since < wait
     if not closing and (
-        seat.store.backing_up.locked() or (resting and (log.problem or log.folder == folder))
+        session.store.backing_up.locked() or (resting and (log.problem or log.folder == folder))
     ):
         return None
-    out = chosen_folder(seat.store, folder)
-    return _Backup(seat, out, step, RereadDepth.CLOSING if closing else RereadDepth.DAILY).run()
+    out = chosen_folder(session.store, folder)
+    return _Backup(session, out, step, RereadDepth.CLOSING if closing else RereadDepth.DAILY).run()
 
 
 def chosen_folder(store: Store, folder: str, new_disk: bool = False) -> Path:
@@ -127,14 +129,14 @@ def chosen_folder(store: Store, folder: str, new_disk: bool = False) -> Path:
 class _Backup:
     def __init__(
         self,
-        seat: Seat,
+        session: Session,
         out: Path,
         step: Callable[[], object],
         depth: RereadDepth,
         new_disk: bool = False,
         accept_losses: bool = False,
     ) -> None:
-        self._seat, self._store, self._out, self._step = seat, seat.store, out.absolute(), step
+        self._session, self._store, self._out, self._step = session, session.store, out.absolute(), step
         self._depth, self._new_disk, self._accept_losses = depth, new_disk, accept_losses
         self._verified, self._mended, self._dropped = True, 0, 0
         self._read_since: date | None = self._store.now().date()
@@ -150,10 +152,13 @@ class _Backup:
                     raise
                 copier = self._copy()
             if self._accept_losses:
-                give_up(self._seat, copier.lost)
+                give_up(self._session, copier.lost)
             lost = self._log(copier)
-        with suppress(UserError), self._seat.change_as(self._seat.account) as change:  # the disk may be full
-            change.log("backup")
+        with (
+            suppress(UserError),
+            self._session.transaction_as(self._session.account) as tx,
+        ):  # the disk may be full
+            tx.log("backup")
         if lost:
             raise FilesLost(name_lost(self._store, lost))
         with disk_faults(self._out):

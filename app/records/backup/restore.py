@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from app.records.access.session import Seat
+from app.records.access.session import Session
 from app.records.backup import layout
 from app.records.backup.later_changes import keep_later_changes, numbers_given
 from app.records.backup.layout import BackupPath, Contents, Snapshot
@@ -103,8 +103,8 @@ def restore(
             add_to_ledger(stage, set().union(*map(erased_ids, [root, folder, *folder.glob(f"{REPLACED}*")])))
             if not vouched and (replaced := open_replaced(folder, access.key)):
                 earlier.append(stores.enter_context(closing(replaced)))
-            with Seat(store).change_as(access.account) as change:
-                skip_numbers(change, max(map(numbers_given, earlier), default=0))
+            with Session(store).transaction_as(access.account) as tx:
+                skip_numbers(tx, max(map(numbers_given, earlier), default=0))
             complete = [keep_later_changes(each, store, access.account) for each in earlier]
             if not earlier:
                 erase(store, erased_ids(stage))
@@ -113,8 +113,8 @@ def restore(
             lost = _copy_files([root, folder] if despite_damage else [root], store, step)
             if not despite_damage and (unexpected := set(lost) - contents.lost):
                 raise _damaged_copy(min(unexpected))
-            with Seat(store).change_as(access.account) as change:
-                change.log("restored", detail=contents.made_at.isoformat())
+            with Session(store).transaction_as(access.account) as tx:
+                tx.log("restored", detail=contents.made_at.isoformat())
             missing = name_lost(store, lost)
         kept = _take_place(stage, folder)
         keep_private(folder)

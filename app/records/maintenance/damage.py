@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import sqlalchemy as sql
 
 from app.records.access.rights import Right
-from app.records.access.session import Seat
+from app.records.access.session import Session
 from app.records.storage.schema import files, photos, reports, tray
 from app.records.storage.store import Store, get_setting, put_setting
 from app.records.visits.lost_files import PHOTO_NAMES, lost
@@ -31,13 +31,13 @@ def given_up(store: Store) -> set[str]:
         return get_setting(connection, _GIVEN_UP, set[str]) or set()
 
 
-def give_up(seat: Seat, names: Collection[str]) -> None:
+def give_up(session: Session, names: Collection[str]) -> None:
     """They no longer fail a backup or a check, and are still put back if a copy ever turns up."""
-    with seat.change(Right.ADMINISTER) as change:
-        earlier = get_setting(change.sql, _GIVEN_UP, set[str]) or set()
+    with session.transaction(Right.ADMINISTER) as tx:
+        earlier = get_setting(tx.sql, _GIVEN_UP, set[str]) or set()
         for name in sorted(set(names) - earlier):
-            change.log("given_up", detail=name)
-        put_setting(change.sql, _GIVEN_UP, earlier.union(names))
+            tx.log("given_up", detail=name)
+        put_setting(tx.sql, _GIVEN_UP, earlier.union(names))
 
 
 def given_up_line(count: int) -> Text:

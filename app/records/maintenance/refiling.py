@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 import sqlalchemy as sql
 
 from app.records.access.rights import Right
-from app.records.access.session import Seat, Transaction
+from app.records.access.session import Session, Transaction
 from app.records.entities import Identity, Patient, Visit
 from app.records.maintenance.erased import marks_of
 from app.records.patients.consent import add_decisions, load_decisions
@@ -23,104 +23,102 @@ from resources.language import UserError, text
 class Refiling:
     """Each of these drops the results of the visits that it touches, and supersedes their reports."""
 
-    def __init__(self, seat: Seat) -> None:
-        self._seat, self._store = seat, seat.store
+    def __init__(self, session: Session) -> None:
+        self._session, self._store = session, session.store
 
     def correct(self, patient_id: str, identity: Identity) -> Patient:
-        with self._seat.change() as change:
-            patient = load_patient(change.sql, patient_id)
+        with self._session.transaction() as tx:
+            patient = load_patient(tx.sql, patient_id)
             number = identity.record_number.strip() or patient.identity.record_number
-            identity = checked(replace(identity, record_number=number), change.at.date())
+            identity = checked(replace(identity, record_number=number), tx.at.date())
             if identity == patient.identity:
                 return patient
             if number != patient.identity.record_number:  # a mistyped number may be somebody else's
                 mistyped = record_numbers.c.folded_number == folded(patient.identity.record_number)
-                change.sql.execute(record_numbers.delete().where(mistyped))
+                tx.sql.execute(record_numbers.delete().where(mistyped))
             changed = [
                 name for name, value in asdict(identity).items() if getattr(patient.identity, name) != value
             ]
-            change.log("identity", patient_id, detail="\t".join(it for it in changed if it != "born_exact"))
-            return _rewrite(change, patient, identity)
+            tx.log("identity", patient_id, detail="\t".join(it for it in changed if it != "born_exact"))
+            return _rewrite(tx, patient, identity)
 
     def merge(self, kept_id: str, duplicate_id: str) -> Patient:
         """Both record numbers find the kept patient afterwards, and a refusal in either record stands."""
         if kept_id == duplicate_id:
             raise UserError(text("Choose two different patients."))
-        with self._seat.change(Right.REFILE) as change:
-            kept, duplicate = load_patient(change.sql, kept_id), load_patient(change.sql, duplicate_id)
+        with self._session.transaction(Right.REFILE) as tx:
+            kept, duplicate = load_patient(tx.sql, kept_id), load_patient(tx.sql, duplicate_id)
             for table in (record_numbers, former_ids):
-                change.sql.execute(
+                tx.sql.execute(
                     table.update().where(table.c.patient_id == duplicate_id), {"patient_id": kept_id}
                 )
-            kept = _rewrite(change, kept, filled(kept.identity, duplicate.identity))
-            for visit in _visits_of(change, duplicate_id):
-                _refile(change, visit, kept, _as_of(visit, kept.identity, visit.inputs), "merged")
-            words, guardian = load_decisions(change.sql, duplicate_id), duplicate.consent.guardian
-            kept = add_decisions(change, kept, words, guardian, refusals_stand=True)
-            change.sql.execute(patients.delete().filter_by(id=duplicate_id))
-            change.sql.execute(former_ids.insert(), {"id": duplicate_id, "patient_id": kept_id})
-            change.log("merged", kept_id, detail=duplicate_id)
+            kept = _rewrite(tx, kept, filled(kept.identity, duplicate.identity))
+            for visit in _visits_of(tx, duplicate_id):
+                _refile(tx, visit, kept, _as_of(visit, kept.identity, visit.intake), "merged")
+            words, guardian = load_decisions(tx.sql, duplicate_id), duplicate.consent.guardian
+            kept = add_decisions(tx, kept, words, guardian, refusals_stand=True)
+            tx.sql.execute(patients.delete().filter_by(id=duplicate_id))
+            tx.sql.execute(former_ids.insert(), {"id": duplicate_id, "patient_id": kept_id})
+            tx.log("merged", kept_id, detail=duplicate_id)
             return kept
 
     def move_visit(self, visit_id: str, patient_id: str) -> Visit:
         """What the visit took over from the wrong patient, such as age or a diagnosis, is left behind."""
-        with self._seat.change(Right.REFILE) as change:
+        with self._session.transaction(Right.REFILE) as tx:
             visit, patient = (
-                load_visit(self._store, change.sql, visit_id),
-                load_patient(change.sql, patient_id),
+                load_visit(self._store, tx.sql, visit_id),
+                load_patient(tx.sql, patient_id),
             )
             if visit.patient.id == patient_id:
                 raise UserError(text("Choose two different patients."))
             if visit.photos:
-                require_consent(patient, change.at.date())
-            move(change, visit, patient)
-            return load_visit(self._store, change.sql, visit_id)
+                require_consent(patient, tx.at.date())
+            move(tx, visit, patient)
+            return load_visit(self._store, tx.sql, visit_id)
 
     def freeze(self, patient_id: str, frozen: bool = True) -> Patient:
-        with self._seat.change(Right.ADMINISTER) as change:
-            patient = load_patient(change.sql, patient_id, even_frozen=True)
-            change.sql.execute(patients.update().filter_by(id=patient_id), {"frozen": frozen})
-            change.log("frozen" if frozen else "unfrozen", patient_id)
+        with self._session.transaction(Right.ADMINISTER) as tx:
+            patient = load_patient(tx.sql, patient_id, even_frozen=True)
+            tx.sql.execute(patients.update().filter_by(id=patient_id), {"frozen": frozen})
+            tx.log("frozen" if frozen else "unfrozen", patient_id)
             return replace(patient, frozen=frozen)
 
     def erase(self, patient_id: str) -> None:
         with self._store.copying, self._store.writing:
-            with self._seat.change(Right.ADMINISTER) as change:
-                if (patient := load_patient(change.sql, patient_id, even_frozen=True)).frozen:
+            with self._session.transaction(Right.ADMINISTER) as tx:
+                if (patient := load_patient(tx.sql, patient_id, even_frozen=True)).frozen:
                     raise UserError(text("A frozen record is being retained. Unfreeze it before erasing it."))
-                merged = change.sql.scalars(sql.select(former_ids.c.id).filter_by(patient_id=patient_id))
-                ids = {patient_id, *merged, *visit_ids(change.sql, patient_id)}
-                ids |= marks_of(self._store, change.sql, patient)  # or an import would bring the patient back
-                change.log("erased", patient_id)
+                merged = tx.sql.scalars(sql.select(former_ids.c.id).filter_by(patient_id=patient_id))
+                ids = {patient_id, *merged, *visit_ids(tx.sql, patient_id)}
+                ids |= marks_of(self._store, tx.sql, patient)  # or an import would bring the patient back
+                tx.log("erased", patient_id)
             erase(self._store, ids)
 
 
-def move(change: Transaction, visit: Visit, patient: Patient) -> None:
-    change.log("moved", visit.patient.id, visit.id, patient.id)
-    _refile(change, visit, patient, _as_of(visit, patient.identity, _own_inputs(change, visit)), "moved")
+def move(tx: Transaction, visit: Visit, patient: Patient) -> None:
+    tx.log("moved", visit.patient.id, visit.id, patient.id)
+    _refile(tx, visit, patient, _as_of(visit, patient.identity, _own_inputs(tx, visit)), "moved")
 
 
-def _visits_of(change: Transaction, patient_id: str) -> list[Visit]:
-    return [load_visit(change.store, change.sql, visit_id) for visit_id in visit_ids(change.sql, patient_id)]
+def _visits_of(tx: Transaction, patient_id: str) -> list[Visit]:
+    return [load_visit(tx.store, tx.sql, visit_id) for visit_id in visit_ids(tx.sql, patient_id)]
 
 
-def _rewrite(change: Transaction, patient: Patient, identity: Identity) -> Patient:
+def _rewrite(tx: Transaction, patient: Patient, identity: Identity) -> Patient:
     old, patient = patient.identity, replace(patient, identity=identity)
-    change.sql.execute(patients.update().filter_by(id=patient.id), asdict(identity))
-    claim_number(change, patient.id, identity.record_number)
-    index_patient(change.sql, patient.id, identity)
+    tx.sql.execute(patients.update().filter_by(id=patient.id), asdict(identity))
+    claim_number(tx, patient.id, identity.record_number)
+    index_patient(tx.sql, patient.id, identity)
     if replace(identity, phone=old.phone) != old:  # a report shows all but the phone number
         news = Identity("", sex=identity.sex if identity.sex != old.sex else None)
         news = replace(news, born=identity.born if identity.born != old.born else None)
-        for visit in _visits_of(change, patient.id):
-            _refile(change, visit, patient, _as_of(visit, news, visit.inputs), "identity")
+        for visit in _visits_of(tx, patient.id):
+            _refile(tx, visit, patient, _as_of(visit, news, visit.intake), "identity")
     return patient
 
 
-def _refile(change: Transaction, visit: Visit, patient: Patient, inputs: Intake, action: str) -> None:
-    revise_basis(
-        change, replace(visit, patient=patient), action, patient_id=patient.id, inputs=encode(inputs)
-    )
+def _refile(tx: Transaction, visit: Visit, patient: Patient, inputs: Intake, action: str) -> None:
+    revise_basis(tx, replace(visit, patient=patient), action, patient_id=patient.id, inputs=encode(inputs))
 
 
 def _as_of(visit: Visit, identity: Identity, inputs: Intake) -> Intake:
@@ -138,8 +136,8 @@ def _as_of(visit: Visit, identity: Identity, inputs: Intake) -> Intake:
     return inputs
 
 
-def _own_inputs(change: Transaction, visit: Visit) -> Intake:
-    carried = asdict(carried_over(change.sql, visit.patient, visit.opened_at, visit.id))
+def _own_inputs(tx: Transaction, visit: Visit) -> Intake:
+    carried = asdict(carried_over(tx.sql, visit.patient, visit.opened_at, visit.id))
     return replace(
-        visit.inputs, **{name: None for name, value in asdict(visit.inputs).items() if value == carried[name]}
+        visit.intake, **{name: None for name, value in asdict(visit.intake).items() if value == carried[name]}
     )

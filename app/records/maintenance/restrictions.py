@@ -50,53 +50,53 @@ def read_restrictions(connection: sql.Connection) -> list[Restriction]:
     ]
 
 
-def apply_restrictions(change: Transaction, restrictions: list[Restriction]) -> None:
+def apply_restrictions(tx: Transaction, restrictions: list[Restriction]) -> None:
     """Nothing is ever loosened."""
-    erased = erased_ids(change.store.folder)
+    erased = erased_ids(tx.store.folder)
     for restriction in restrictions:
         if restriction.ids[0] in erased:
             continue
-        same = _same_patients(change, restriction)
-        for patient in _unnumbered_namesakes(change, restriction.identity, but=same):
-            add_decisions(change, patient, restriction.refused)
+        same = _same_patients(tx, restriction)
+        for patient in _unnumbered_namesakes(tx, restriction.identity, but=same):
+            add_decisions(tx, patient, restriction.refused)
         for patient in same:
-            add_decisions(change, patient, restriction.refused, refusals_stand=True)
+            add_decisions(tx, patient, restriction.refused, refusals_stand=True)
             if restriction.frozen and not patient.frozen:
-                change.sql.execute(patients.update().filter_by(id=patient.id), {"frozen": True})
-                change.log("frozen", patient.id)
+                tx.sql.execute(patients.update().filter_by(id=patient.id), {"frozen": True})
+                tx.log("frozen", patient.id)
 
 
-def register_again(change: Transaction, identity: Identity, patient_id: str) -> Patient:
+def register_again(tx: Transaction, identity: Identity, patient_id: str) -> Patient:
     """A patient whom the backup lacks. It may have their record number under someone else."""
-    taken = find_by_number(change.sql, identity.record_number)
-    return insert_patient(change, replace(identity, record_number="") if taken else identity, patient_id)
+    taken = find_by_number(tx.sql, identity.record_number)
+    return insert_patient(tx, replace(identity, record_number="") if taken else identity, patient_id)
 
 
-def _same_patients(change: Transaction, restriction: Restriction) -> list[Patient]:
+def _same_patients(tx: Transaction, restriction: Restriction) -> list[Patient]:
     """One whom the backup lacks is registered, or an old table would bring them back unrestricted."""
     merged = sql.select(former_ids.c.patient_id).where(former_ids.c.id.in_(restriction.ids))
     by_id = patients.select().where(patients.c.id.in_(restriction.ids) | patients.c.id.in_(merged))
-    holders = {number: find_by_number(change.sql, number) for number in restriction.numbers}
-    found = {patient.id: patient for patient in map(as_patient, change.sql.execute(by_id))}
+    holders = {number: find_by_number(tx.sql, number) for number in restriction.numbers}
+    found = {patient.id: patient for patient in map(as_patient, tx.sql.execute(by_id))}
     for holder in filter(None, holders.values()):
         if may_be_mistyped(holder.identity, restriction.identity):
             found.setdefault(holder.id, holder)
     if not found:
-        patient = register_again(change, restriction.identity, restriction.ids[0])
+        patient = register_again(tx, restriction.identity, restriction.ids[0])
         found[patient.id] = patient
     first = next(iter(found.values()))
     if free := [number for number, holder in holders.items() if holder is None]:
         for number in free:
-            claim_number(change, first.id, number)
-        index_patient(change.sql, first.id, first.identity)
+            claim_number(tx, first.id, number)
+        index_patient(tx.sql, first.id, first.identity)
     return list(found.values())
 
 
-def _unnumbered_namesakes(change: Transaction, identity: Identity, but: list[Patient]) -> list[Patient]:
+def _unnumbered_namesakes(tx: Transaction, identity: Identity, but: list[Patient]) -> list[Patient]:
     """Each import of a row without a record number gave its patient another id and number."""
     if not has_station_number(identity):
         return []
     rows = sql.select(visits.c.patient_id).join(imported_rows).filter_by(label=label_of("", identity.name))
     others = patients.c.id.in_(rows) & patients.c.id.not_in([patient.id for patient in but])
-    found = map(as_patient, change.sql.execute(patients.select().where(others)))
+    found = map(as_patient, tx.sql.execute(patients.select().where(others)))
     return [patient for patient in found if not differences(patient.identity, identity)]

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from app.records.access.rights import Right
-from app.records.access.session import Seat
+from app.records.access.session import Session
 from app.records.entities import VisitState
 from app.records.maintenance.damage import given_up, given_up_line, is_stored, name_lost
 from app.records.storage.faults import DamagedStore, disk_faults
@@ -48,10 +48,10 @@ def problems_line(problems: list[Text]) -> Text:
     return text("Problems found: {count}. The first: {problem}", count=len(problems), problem=problems[0])
 
 
-def verify(seat: Seat, step: Callable[[], object] = lambda: None) -> Verification:
+def verify(session: Session, step: Callable[[], object] = lambda: None) -> Verification:
     """It changes nothing. Mending is a backup's work, which has both copies at hand."""
-    seat.require(Right.ADMINISTER)
-    store = seat.store
+    session.require(Right.ADMINISTER)
+    store = session.store
     with store.copying:
         if problems := _database_problems(store, step):
             return Verification(0, 0, 0, problems)

@@ -35,20 +35,20 @@ def load_decisions(connection: sql.Connection, patient_id: str) -> dict[Purpose,
     return {row.purpose: ConsentDecision(row.given, row.day, row.at_station) for row in rows}
 
 
-def store_words(change: Transaction, patient: Patient, words: ConsentDecisions, guardian: str) -> Patient:
+def store_words(tx: Transaction, patient: Patient, words: ConsentDecisions, guardian: str) -> Patient:
     """`words` are all that the patient has said."""
-    _write(change, patient, words)
+    _write(tx, patient, words)
     photos, training = (purpose in words and words[purpose].given for purpose in PURPOSES)
-    consent = Consent(photos, photos and training, guardian, change.at, change.account.name)
+    consent = Consent(photos, photos and training, guardian, tx.at, tx.account.name)
     columns = {"photo_consent": consent.photos, "training_consent": consent.training, "guardian": guardian}
-    columns |= {"consent_at": change.at.isoformat(), "consent_by": consent.recorded_by}
-    change.sql.execute(_UPDATE, {"patient": patient.id, **columns})
-    change.log("consent_both" if consent.training else "consent" if photos else "no_consent", patient.id)
+    columns |= {"consent_at": tx.at.isoformat(), "consent_by": consent.recorded_by}
+    tx.sql.execute(_UPDATE, {"patient": patient.id, **columns})
+    tx.log("consent_both" if consent.training else "consent" if photos else "no_consent", patient.id)
     return replace(patient, consent=consent)
 
 
 def add_decisions(
-    change: Transaction,
+    tx: Transaction,
     patient: Patient,
     words: ConsentDecisions,
     guardian: str = "",
@@ -56,15 +56,15 @@ def add_decisions(
     refusals_stand: bool = False,
 ) -> Patient:
     """Weigh these against what is stored. With `refusals_stand`, no "yes" outranks a refusal."""
-    old = load_decisions(change.sql, patient.id) if words else {}
+    old = load_decisions(tx.sql, patient.id) if words else {}
     new = dict(old)
     for purpose, word in words.items():
         both = [old[purpose], word] if purpose in old else [word]
-        new[purpose] = _standing((refusals_stand and _refusing(both)) or both, change.at.date())
+        new[purpose] = _standing((refusals_stand and _refusing(both)) or both, tx.at.date())
     if any(purpose not in old or old[purpose].given != word.given for purpose, word in new.items()):
-        return store_words(change, patient, new, patient.consent.guardian or guardian)
+        return store_words(tx, patient, new, patient.consent.guardian or guardian)
     if new != old:  # the same was said again, later
-        _write(change, patient, new)
+        _write(tx, patient, new)
     return patient
 
 
@@ -72,9 +72,9 @@ def refusals(words: ConsentDecisions) -> dict[Purpose, ConsentDecision]:
     return {purpose: word for purpose, word in words.items() if not word.given}
 
 
-def _write(change: Transaction, patient: Patient, words: ConsentDecisions) -> None:
+def _write(tx: Transaction, patient: Patient, words: ConsentDecisions) -> None:
     rows = [{"patient_id": patient.id, "purpose": purpose, **vars(word)} for purpose, word in words.items()]
-    change.sql.execute(_REPLACE, rows)
+    tx.sql.execute(_REPLACE, rows)
 
 
 def _refusing(words: list[ConsentDecision]) -> list[ConsentDecision]:

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 import sqlalchemy as sql
 
-from app.records.access.session import Seat, Transaction
+from app.records.access.session import Session, Transaction
 from app.records.entities import Consent, Identity, Patient
 from app.records.patients.consent import PURPOSES, ConsentDecision, store_words
 from app.records.patients.search import MOST_MATCHES, index_patient, matching_ids, namesakes, readings, term
@@ -25,8 +25,8 @@ _BY_NUMBER = patients.select().join(record_numbers).filter_by(folded_number=sql.
 
 
 class Patients:
-    def __init__(self, seat: Seat) -> None:
-        self._seat = seat
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     def warm(self) -> None:
         """Load the pinyin tables, so that the first registration does not wait for them."""
@@ -34,67 +34,65 @@ class Patients:
 
     def search(self, typed: str) -> list[Patient]:
         """By the start of a name, given name, pinyin, initials, record number or phone number."""
-        with self._seat.read() as connection:
+        with self._session.read() as connection:
             ids = matching_ids(connection, one_line(typed[:50], text("Search")))
             rows = connection.execute(patients.select().where(patients.c.id.in_(ids)))
             return sorted(map(as_patient, rows), key=lambda patient: ids.index(patient.id))
 
     def by_number(self, number: str) -> Patient | None:
         """The whole number, as a barcode scanner types it."""
-        with self._seat.read() as connection:
+        with self._session.read() as connection:
             return find_by_number(connection, one_line(number, text("Record number")))
 
     def get(self, patient_id: str) -> Patient:
-        with self._seat.change() as change:
-            patient = load_patient(change.sql, patient_id, even_frozen=True)
-            change.log("saw_patient", patient_id)
+        with self._session.transaction() as tx:
+            patient = load_patient(tx.sql, patient_id, even_frozen=True)
+            tx.log("saw_patient", patient_id)
             return patient
 
     def likely_duplicates(self, identity: Identity) -> list[Patient]:
         """Those whose name sounds the same, unless sex or age tells them apart."""
         if not term(identity.name):
             return []
-        with self._seat.read() as connection:
+        with self._session.read() as connection:
             rows = connection.execute(patients.select().where(patients.c.id.in_(namesakes(identity))))
             alike = [patient for patient in map(as_patient, rows) if could_be_one(patient.identity, identity)]
         return sorted(alike, key=lambda patient: patient.identity.name != identity.name)[:MOST_MATCHES]
 
     def register(self, identity: Identity, consent: Consent | None = None) -> Patient:
-        with self._seat.change() as change:
-            patient = insert_patient(change, identity)
-            return write_consent(change, patient, consent) if consent else patient
+        with self._session.transaction() as tx:
+            patient = insert_patient(tx, identity)
+            return write_consent(tx, patient, consent) if consent else patient
 
     def record_consent(self, patient_id: str, consent: Consent) -> Patient:
         """Giving and withdrawing are the same one step."""
-        with self._seat.change() as change:
-            old = load_patient(change.sql, patient_id, even_frozen=True).consent
+        with self._session.transaction() as tx:
+            old = load_patient(tx.sql, patient_id, even_frozen=True).consent
             gives_more = consent.photos and (not old.photos or (consent.training and not old.training))
-            patient = load_patient(change.sql, patient_id, even_frozen=not gives_more)
-            return write_consent(change, patient, consent)
+            patient = load_patient(tx.sql, patient_id, even_frozen=not gives_more)
+            return write_consent(tx, patient, consent)
 
 
-def insert_patient(change: Transaction, identity: Identity, patient_id: str = "") -> Patient:
-    identity = checked(identity, change.at.date())
-    identity = replace(identity, record_number=identity.record_number or _next_number(change))
+def insert_patient(tx: Transaction, identity: Identity, patient_id: str = "") -> Patient:
+    identity = checked(identity, tx.at.date())
+    identity = replace(identity, record_number=identity.record_number or _next_number(tx))
     patient = Patient(patient_id or new_id(), identity, Consent(), frozen=False)
     unasked = {"photo_consent": False, "training_consent": False, "guardian": "", "consent_by": ""}
-    change.sql.execute(patients.insert(), {"id": patient.id, "frozen": False, **asdict(identity), **unasked})
-    claim_number(change, patient.id, identity.record_number)
-    index_patient(change.sql, patient.id, identity)
-    change.log("registered", patient.id)
+    tx.sql.execute(patients.insert(), {"id": patient.id, "frozen": False, **asdict(identity), **unasked})
+    claim_number(tx, patient.id, identity.record_number)
+    index_patient(tx.sql, patient.id, identity)
+    tx.log("registered", patient.id)
     return patient
 
 
-def write_consent(change: Transaction, patient: Patient, consent: Consent) -> Patient:
+def write_consent(tx: Transaction, patient: Patient, consent: Consent) -> Patient:
     guardian = one_line(consent.guardian, text("Guardian"))
     if consent.photos:
-        change.trust_clock()
-        require_guardian(patient.identity, guardian, change.at.date())
+        tx.trust_clock()
+        require_guardian(patient.identity, guardian, tx.at.date())
     given = consent.photos, consent.photos and consent.training
-    words = {
-        it: ConsentDecision(said, change.at.date(), True) for it, said in zip(PURPOSES, given, strict=True)
-    }
-    return store_words(change, patient, words, guardian)
+    words = {it: ConsentDecision(said, tx.at.date(), True) for it, said in zip(PURPOSES, given, strict=True)}
+    return store_words(tx, patient, words, guardian)
 
 
 def require_consent(patient: Patient, day: date, years: float | None = None) -> None:
@@ -123,12 +121,10 @@ def checked(identity: Identity, today: date) -> Identity:
     )
 
 
-def claim_number(change: Transaction, patient_id: str, number: str) -> None:
-    holder = find_by_number(change.sql, number)
+def claim_number(tx: Transaction, patient_id: str, number: str) -> None:
+    holder = find_by_number(tx.sql, number)
     if holder is None:
-        change.sql.execute(
-            record_numbers.insert(), {"folded_number": folded(number), "patient_id": patient_id}
-        )
+        tx.sql.execute(record_numbers.insert(), {"folded_number": folded(number), "patient_id": patient_id})
     elif holder.id != patient_id:
         raise UserError(
             text("Record number {number} belongs to {name}.", number=number, name=holder.identity.name)
@@ -200,15 +196,15 @@ def last_number(connection: sql.Connection) -> int:
     return get_setting(connection, _LAST_NUMBER, int) or 0
 
 
-def skip_numbers(change: Transaction, given: int = 0) -> None:
+def skip_numbers(tx: Transaction, given: int = 0) -> None:
     """After a restore: cards given out since the backup must never open somebody else's record."""
-    put_setting(change.sql, _LAST_NUMBER, max(last_number(change.sql), given) + _SKIPPED_NUMBERS)
+    put_setting(tx.sql, _LAST_NUMBER, max(last_number(tx.sql), given) + _SKIPPED_NUMBERS)
 
 
-def _next_number(change: Transaction) -> str:
+def _next_number(tx: Transaction) -> str:
     """With a letter, so that it cannot collide with a numeric card of the clinic's own."""
-    count = last_number(change.sql) + 1
-    while find_by_number(change.sql, f"W{count:06}"):
+    count = last_number(tx.sql) + 1
+    while find_by_number(tx.sql, f"W{count:06}"):
         count += 1
-    put_setting(change.sql, _LAST_NUMBER, count)
+    put_setting(tx.sql, _LAST_NUMBER, count)
     return f"W{count:06}"

@@ -9,7 +9,7 @@ import msgspec
 import sqlalchemy as sql
 
 from app.records.access.rights import Right
-from app.records.access.session import Seat, Transaction
+from app.records.access.session import Session, Transaction
 from app.records.entities import Diagnosis, PhotoKind, PreShotAnswers, Visit, VisitState
 from app.records.storage.schema import diagnoses, patients, photos, visits
 from app.records.storage.sealed import EncryptedCache, subkey
@@ -35,8 +35,8 @@ class LabelledVisit:
     patient_id: str
     visit_id: str
     day: date
-    inputs: Intake
-    shooting: PreShotAnswers
+    intake: Intake
+    pre_shot: PreShotAnswers
     photos: dict[PhotoKind, StoredPhoto]
     outcome: str
 
@@ -51,27 +51,27 @@ class CohortCounts:
 
 
 class Cohort:
-    def __init__(self, seat: Seat) -> None:
-        self._seat, self._store = seat, seat.store
+    def __init__(self, session: Session) -> None:
+        self._session, self._store = session, session.store
 
     def set_diagnoses(self, visit_id: str, by_condition: Mapping[str, Diagnosis | None]) -> Visit:
         """None removes one. They are learned later and are no part of the report, so a signature stands."""
-        with self._seat.change(Right.REFILE) as change:
-            visit = load_visit(self._store, change.sql, visit_id)
+        with self._session.transaction(Right.REFILE) as tx:
+            visit = load_visit(self._store, tx.sql, visit_id)
             for condition, diagnosis in by_condition.items():
                 if diagnosis is None:
-                    change.sql.execute(diagnoses.delete().filter_by(visit_id=visit_id, condition=condition))
+                    tx.sql.execute(diagnoses.delete().filter_by(visit_id=visit_id, condition=condition))
                 else:
-                    write_diagnosis(change, visit_id, condition, diagnosis)
-                change.log("diagnosis", visit.patient.id, visit_id, f"{condition} diagnosis")
-            return load_visit(self._store, change.sql, visit_id)
+                    write_diagnosis(tx, visit_id, condition, diagnosis)
+                tx.log("diagnosis", visit.patient.id, visit_id, f"{condition} diagnosis")
+            return load_visit(self._store, tx.sql, visit_id)
 
     def counts(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> CohortCounts:
         """Of the patients who have a visit with photos of these views."""
         count = sql.func.count(visits.c.patient_id.distinct())
         labelled = _labelled(condition, views, count)
         photographed = sql.select(count).join_from(visits, patients).where(_photographed(views))
-        with self._seat.read() as connection:
+        with self._session.read() as connection:
             outcome_rows = connection.execute(labelled.add_columns(diagnoses.c.value).group_by("value"))
             return CohortCounts(
                 {value: number for number, value in outcome_rows},
@@ -82,8 +82,8 @@ class Cohort:
 
     def labelled(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> list[LabelledVisit]:
         """Consenting patients' visits that have these photos, and a diagnosis from near its day."""
-        with self._seat.change(Right.ADMINISTER) as change:
-            change.log("cohort", detail=condition)
+        with self._session.transaction(Right.ADMINISTER) as tx:
+            tx.log("cohort", detail=condition)
         query = _labelled(condition, views, visits, diagnoses.c.value)
         with self._store.read() as connection:
             return [
@@ -108,13 +108,13 @@ class Cohort:
         return self._consenting(visits.c.id.in_(corrected), "masks")
 
     def cache(self) -> EncryptedCache:
-        self._seat.require(Right.ADMINISTER)
+        self._session.require(Right.ADMINISTER)
         return EncryptedCache(str(self._store.folder / CACHE), subkey(self._store.key, "cache"))
 
     def _consenting(self, which: sql.ColumnElement[bool], purpose: str) -> Iterator[Visit]:
-        with self._seat.change(Right.REFILE) as change:
-            change.log("cohort", detail=purpose)
-            ids = change.sql.scalars(sql.select(visits.c.id).join(patients).where(CONSENTING, which)).all()
+        with self._session.transaction(Right.REFILE) as tx:
+            tx.log("cohort", detail=purpose)
+            ids = tx.sql.scalars(sql.select(visits.c.id).join(patients).where(CONSENTING, which)).all()
         return map(self._load, ids)
 
     def _load(self, visit_id: str) -> Visit:
@@ -126,7 +126,7 @@ def outcomes(condition: str) -> list[str]:
     return list(ORGANS) if condition == "organ" else [choice.value for choice in YES_NO]
 
 
-def write_diagnosis(change: Transaction, visit_id: str, condition: str, diagnosis: Diagnosis) -> None:
+def write_diagnosis(tx: Transaction, visit_id: str, condition: str, diagnosis: Diagnosis) -> None:
     if diagnosis.value not in outcomes(condition):
         choices = " / ".join(outcomes(condition))
         raise UserError(
@@ -137,11 +137,11 @@ def write_diagnosis(change: Transaction, visit_id: str, condition: str, diagnosi
                 typed=diagnosis.value[:30],
             )
         )
-    if diagnosis.day > change.at.date():
+    if diagnosis.day > tx.at.date():
         raise UserError(text("The date {day} is in the future.", day=diagnosis.day.isoformat()))
     source = one_line(diagnosis.source, text("Kind of test"), required=True)
     row = {"value": diagnosis.value, "source": source, "day": diagnosis.day}
-    upsert(change.sql, diagnoses, visit_id=visit_id, condition=condition, **row)
+    upsert(tx.sql, diagnoses, visit_id=visit_id, condition=condition, **row)
 
 
 def _labelled(condition: str, views: Collection[PhotoKind], *columns: Any) -> sql.Select[Any]:

@@ -39,20 +39,20 @@ def unless_lost(make: Callable[[], Made], visit: Visit, what: Text, missing: lis
         return None
 
 
-def mend_photo(change: Transaction, visit: Visit, view: PhotoKind, original: bytes) -> bool:
+def mend_photo(tx: Transaction, visit: Visit, view: PhotoKind, original: bytes) -> bool:
     """Put back the visit's lost copies of this very photo. True if one was the view's current photo.
 
     The file gets a new name, because older backups still need the old one as it was.
     """
     query = photos.join(files).select().where(photos.c.visit_id == visit.id)
     mended = False
-    for row in change.sql.execute(query.where(files.c.sha256 == digest(original))).all():
-        if _is_lost(file := change.store.file(row)):
-            name = change.store.keep_file(change.sql, visit.id, original)
-            change.sql.execute(photos.update().filter_by(id=row.id), {"file": name})
-            change.sql.execute(files.delete().filter_by(name=row.file))
-            change.log("put_back", visit.patient.id, visit.id, row.view)
-            with disk_faults(change.store.folder):
+    for row in tx.sql.execute(query.where(files.c.sha256 == digest(original))).all():
+        if _is_lost(file := tx.store.file(row)):
+            name = tx.store.keep_file(tx.sql, visit.id, original)
+            tx.sql.execute(photos.update().filter_by(id=row.id), {"file": name})
+            tx.sql.execute(files.delete().filter_by(name=row.file))
+            tx.log("put_back", visit.patient.id, visit.id, row.view)
+            with disk_faults(tx.store.folder):
                 Path(file.path).unlink(missing_ok=True)
             mended |= row.current and row.view == view
     return mended

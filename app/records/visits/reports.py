@@ -7,7 +7,7 @@ from typing import Literal
 import sqlalchemy as sql
 
 from app.records.access.rights import Account, Right
-from app.records.access.session import Seat
+from app.records.access.session import Session
 from app.records.entities import SignedReport, Visit, VisitState
 from app.records.storage.schema import files, reports, visits
 from app.records.storage.sealed import SealedFile
@@ -18,8 +18,8 @@ from resources.outputs import agreed, write_output
 
 
 class Reports:
-    def __init__(self, seat: Seat) -> None:
-        self._seat, self._store = seat, seat.store
+    def __init__(self, session: Session) -> None:
+        self._session, self._store = session, session.store
 
     def sign(
         self, seen: Visit, render: Callable[[SignedReport], bytes], signer: tuple[str, str] | None = None
@@ -35,38 +35,38 @@ class Reports:
             raise UserError(text("This report is already signed."))
         signature = SignedReport(len(seen.reports) + 1, account.name, self._store.now())
         pdf = render(signature)
-        with self._seat.change_as(account) as change:
-            change.trust_clock()
-            visit = load_visit(self._store, change.sql, seen.id)
+        with self._session.transaction_as(account) as tx:
+            tx.trust_clock()
+            visit = load_visit(self._store, tx.sql, seen.id)
             if visit.revision != seen.revision:
                 raise UserError(text("The visit has changed meanwhile. Look at it again, then sign."))
-            basis = {"identity": visit.patient.identity, "inputs": visit.inputs, "shooting": visit.shooting}
+            basis = {"identity": visit.patient.identity, "inputs": visit.intake, "shooting": visit.pre_shot}
             row = {"visit_id": visit.id, "version": signature.version, "signed_by": account.name}
             row["signed_at"] = signature.signed_at.isoformat()
             row["packed_basis"] = pack({**basis, "review": visit.review, "screening": visit.screening})
-            row["file"] = self._store.keep_file(change.sql, visit.id, pdf)
-            change.sql.execute(reports.insert(), row)
+            row["file"] = self._store.keep_file(tx.sql, visit.id, pdf)
+            tx.sql.execute(reports.insert(), row)
             signed = {
                 "state": VisitState.SIGNED,
-                "listed_day": change.at.date(),
+                "listed_day": tx.at.date(),
                 "revision": visit.revision + 1,
             }
-            change.sql.execute(visits.update().filter_by(id=visit.id), signed)
-            change.log("signed", visit.patient.id, visit.id, f"v{signature.version}")
-            return load_visit(self._store, change.sql, visit.id)
+            tx.sql.execute(visits.update().filter_by(id=visit.id), signed)
+            tx.log("signed", visit.patient.id, visit.id, f"v{signature.version}")
+            return load_visit(self._store, tx.sql, visit.id)
 
     def pdf(self, visit_id: str, version: int | None = None) -> bytes:
         """The report in force. Only a physician or an administrator may ask for a superseded version."""
-        with self._seat.change() as change:
-            visit = load_visit(self._store, change.sql, visit_id)
+        with self._session.transaction() as tx:
+            visit = load_visit(self._store, tx.sql, visit_id)
             in_force = visit.signed.version if visit.signed else None
             version = version or in_force
             if version not in [report.version for report in visit.reports]:
                 raise UserError(text("This visit has no signed report."))
             if version != in_force:
-                self._seat.require(Right.REFILE)
-            change.log("saw_report", visit.patient.id, visit_id, f"v{version}")
-            return report_files(self._store, change.sql, visit_id)[version].read()
+                self._session.require(Right.REFILE)
+            tx.log("saw_report", visit.patient.id, visit_id, f"v{version}")
+            return report_files(self._store, tx.sql, visit_id)[version].read()
 
     def note_printed(self, visit_id: str) -> None:
         self._note("printed", visit_id)
@@ -77,16 +77,16 @@ class Reports:
         write_output(path, pdf, agreed)
 
     def _note(self, action: Literal["printed", "saved_report"], visit_id: str) -> None:
-        with self._seat.change(finishing=True) as change:
-            visit = load_visit(self._store, change.sql, visit_id)
-            change.log(
+        with self._session.transaction(finishing=True) as tx:
+            visit = load_visit(self._store, tx.sql, visit_id)
+            tx.log(
                 action, visit.patient.id, visit_id, f"v{visit.signed.version}" if visit.signed else "draft"
             )
 
     def _signer(self, signer: tuple[str, str] | None) -> Account:
-        account = self._seat.require(Right.CARE)
+        account = self._session.require(Right.CARE)
         if signer:
-            account = self._seat.check_secret(*signer)
+            account = self._session.check_secret(*signer)
         if not account.may(Right.REVIEW):
             raise UserError(Right.REVIEW.value)
         return account

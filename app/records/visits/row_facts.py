@@ -60,8 +60,8 @@ class RowFacts:
             True,
             who.born if who.born_exact else None,
             who.phone,
-            visit.inputs,
-            PreShotAnswers(stained=visit.shooting.stained, make_up=visit.shooting.make_up),
+            visit.intake,
+            PreShotAnswers(stained=visit.pre_shot.stained, make_up=visit.pre_shot.make_up),
             {view: photo.file.sha256 for view, photo in visit.photos.items()},
             visit.diagnoses,
         )

@@ -63,8 +63,8 @@ def load_visit(
         patient=load_patient(connection, row.patient_id, even_frozen=even_frozen),
         opened_at=datetime.fromisoformat(row.opened_at),
         state=VisitState(row.state),
-        inputs=msgspec.json.decode(row.inputs, type=Intake),
-        shooting=msgspec.json.decode(row.shooting, type=PreShotAnswers),
+        intake=msgspec.json.decode(row.inputs, type=Intake),
+        pre_shot=msgspec.json.decode(row.shooting, type=PreShotAnswers),
         review=msgspec.json.decode(row.review, type=Review),
         photos=load_photos(store, connection, visit_id),
         screening=packed and msgspec.json.decode(zlib.decompress(packed), type=Screening),
@@ -81,19 +81,17 @@ def visit_ids(connection: sql.Connection, patient_id: str) -> list[str]:
     return [row.id for row in sorted(rows, key=lambda row: datetime.fromisoformat(row.opened_at))]
 
 
-def insert_visit(
-    change: Transaction, patient: Patient, inputs: Intake, at: datetime, **columns: object
-) -> str:
+def insert_visit(tx: Transaction, patient: Patient, inputs: Intake, at: datetime, **columns: object) -> str:
     visit_id = new_id()
     row = {"id": visit_id, "patient_id": patient.id, "opened_at": at.isoformat(), "listed_day": at.date()}
     content = {"inputs": encode(inputs), "shooting": encode(PreShotAnswers()), "review": encode(Review())}
     first = {"state": VisitState.PHOTOS, "revision": 0, "inputs_revision": 0}
-    change.sql.execute(visits.insert(), {**row, **content, **first, **columns})
+    tx.sql.execute(visits.insert(), {**row, **content, **first, **columns})
     return visit_id
 
 
 def insert_photo(
-    change: Transaction,
+    tx: Transaction,
     visit_id: str,
     view: PhotoKind,
     original: bytes,
@@ -106,41 +104,39 @@ def insert_photo(
     calibration_sum = None
     if calibration is not None:  # kept once for the day's hundreds of photos
         calibration_sum = digest(json := encode(calibration))
-        upsert(change.sql, calibrations, sha256=calibration_sum, json=json)
-    change.sql.execute(photos.update().filter_by(visit_id=visit_id, view=view), {"current": False})
-    row = {"visit_id": visit_id, "view": view, "current": True, "stored_at": change.at.isoformat()}
+        upsert(tx.sql, calibrations, sha256=calibration_sum, json=json)
+    tx.sql.execute(photos.update().filter_by(visit_id=visit_id, view=view), {"current": False})
+    row = {"visit_id": visit_id, "view": view, "current": True, "stored_at": tx.at.isoformat()}
     row |= {"name": name.encode(errors="replace").decode(), "calibration": calibration_sum}
     row |= {"passed_on": passed_on, "accepted_by": accepted_by, "brought": brought}
-    change.sql.execute(
-        photos.insert(), {**row, "file": change.store.keep_file(change.sql, visit_id, original)}
-    )
+    tx.sql.execute(photos.insert(), {**row, "file": tx.store.keep_file(tx.sql, visit_id, original)})
 
 
 def write_results(
-    change: Transaction, visit_id: str, screening: Screening, examinations: Mapping[View, Examination]
+    tx: Transaction, visit_id: str, screening: Screening, examinations: Mapping[View, Examination]
 ) -> None:
-    upsert(change.sql, results, visit_id=visit_id, packed=pack(screening))
+    upsert(tx.sql, results, visit_id=visit_id, packed=pack(screening))
     for view, examination in examinations.items():
         subject = examination.subject
         used = {"used_mask": subject and encode(StoredMask.of(subject.square, subject.labels))}
-        change.sql.execute(photos.update().filter_by(visit_id=visit_id, view=view, current=True), used)
+        tx.sql.execute(photos.update().filter_by(visit_id=visit_id, view=view, current=True), used)
 
 
-def revise(change: Transaction, visit: Visit, action: str, detail: str = "", **columns: object) -> None:
+def revise(tx: Transaction, visit: Visit, action: str, detail: str = "", **columns: object) -> None:
     """Record a change to something that the report shows. A signed report no longer stands."""
-    change.log(action, visit.patient.id, visit.id, detail)
+    tx.log(action, visit.patient.id, visit.id, detail)
     if visit.signed:
         in_force = reports.update().filter_by(visit_id=visit.id, superseded_at=None)
-        change.sql.execute(in_force, {"superseded_at": change.at.isoformat()})
-        change.log("superseded", visit.patient.id, visit.id, f"v{visit.signed.version}")
-        columns = {"state": VisitState.REVIEW, "listed_day": change.at.date(), **columns}
-    change.sql.execute(visits.update().filter_by(id=visit.id), {"revision": visit.revision + 1, **columns})
+        tx.sql.execute(in_force, {"superseded_at": tx.at.isoformat()})
+        tx.log("superseded", visit.patient.id, visit.id, f"v{visit.signed.version}")
+        columns = {"state": VisitState.REVIEW, "listed_day": tx.at.date(), **columns}
+    tx.sql.execute(visits.update().filter_by(id=visit.id), {"revision": visit.revision + 1, **columns})
 
 
-def revise_basis(change: Transaction, visit: Visit, action: str, detail: str = "", **columns: object) -> None:
+def revise_basis(tx: Transaction, visit: Visit, action: str, detail: str = "", **columns: object) -> None:
     """Record a change to something that the results rest on. They go with it, so none is ever stale."""
-    change.sql.execute(results.delete().filter_by(visit_id=visit.id))
-    revise(change, visit, action, detail, inputs_revision=visit.inputs_revision + 1, **columns)
+    tx.sql.execute(results.delete().filter_by(visit_id=visit.id))
+    revise(tx, visit, action, detail, inputs_revision=visit.inputs_revision + 1, **columns)
 
 
 def load_photos(store: Store, connection: sql.Connection, visit_id: str) -> dict[PhotoKind, StoredPhoto]:

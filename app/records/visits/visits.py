@@ -8,7 +8,7 @@ import msgspec
 import sqlalchemy as sql
 
 from app.records.access.rights import Right
-from app.records.access.session import Seat, Transaction
+from app.records.access.session import Session, Transaction
 from app.records.entities import PhotoKind, PreShotAnswers, Visit, VisitState, VisitSummary
 from app.records.patients.registry import as_patient, load_patient, require_consent
 from app.records.storage.schema import patients, photos, visits
@@ -42,8 +42,8 @@ LONGEST_NOTE = 10_000  # characters; five pages
 
 
 class Visits:
-    def __init__(self, seat: Seat) -> None:
-        self._seat, self._store = seat, seat.store
+    def __init__(self, session: Session) -> None:
+        self._session, self._store = session, session.store
 
     def today(self) -> list[VisitSummary]:
         """Today's visits and any left unfinished: the most urgent first, then in order of arrival."""
@@ -70,38 +70,38 @@ class Visits:
 
     def open(self, patient_id: str) -> Visit:
         """A new visit, or the one that this patient left unfinished today."""
-        with self._seat.change() as change:
-            patient, today = load_patient(change.sql, patient_id), change.at.date()
-            earlier = visit_ids(change.sql, patient_id)
-            last = self._load(change, earlier[-1]) if earlier else None
+        with self._session.transaction() as tx:
+            patient, today = load_patient(tx.sql, patient_id), tx.at.date()
+            earlier = visit_ids(tx.sql, patient_id)
+            last = self._load(tx, earlier[-1]) if earlier else None
             if last and last.state in UNFINISHED and last.opened_at.date() == today:
-                change.log("saw_visit", patient_id, last.id)
+                tx.log("saw_visit", patient_id, last.id)
                 return last
-            change.trust_clock()
-            visit_id = insert_visit(change, patient, carried_over(change.sql, patient, change.at), change.at)
-            change.log("opened", patient_id, visit_id)
-            return self._load(change, visit_id)
+            tx.trust_clock()
+            visit_id = insert_visit(tx, patient, carried_over(tx.sql, patient, tx.at), tx.at)
+            tx.log("opened", patient_id, visit_id)
+            return self._load(tx, visit_id)
 
     def get(self, visit_id: str, *, audited: bool = True) -> Visit:
         """`audited=False` is for reading again a visit that is already on the screen."""
         if not audited:
-            with self._seat.read() as connection:
+            with self._session.read() as connection:
                 return load_visit(self._store, connection, visit_id)
-        with self._seat.change() as change:
-            visit = self._load(change, visit_id)
-            change.log("saw_visit", visit.patient.id, visit_id)
+        with self._session.transaction() as tx:
+            visit = self._load(tx, visit_id)
+            tx.log("saw_visit", visit.patient.id, visit_id)
             return visit
 
     def history(self, patient_id: str) -> list[Visit]:
         """For follow-up: every visit with its results, oldest first."""
-        with self._seat.change() as change:
-            change.log("saw_patient", patient_id)
-            return [self._load(change, visit_id) for visit_id in visit_ids(change.sql, patient_id)]
+        with self._session.transaction() as tx:
+            tx.log("saw_patient", patient_id)
+            return [self._load(tx, visit_id) for visit_id in visit_ids(tx.sql, patient_id)]
 
-    def save_inputs(self, visit_id: str, inputs: Intake) -> Visit:
-        def apply(change: Transaction, visit: Visit) -> None:
-            if changed := [name for name in FIELDS if inputs[name] != visit.inputs[name]]:
-                revise_basis(change, visit, "inputs", "\t".join(changed), inputs=encode(inputs))
+    def save_intake(self, visit_id: str, inputs: Intake) -> Visit:
+        def apply(tx: Transaction, visit: Visit) -> None:
+            if changed := [name for name in FIELDS if inputs[name] != visit.intake[name]]:
+                revise_basis(tx, visit, "inputs", "\t".join(changed), inputs=encode(inputs))
 
         return self._edit(visit_id, apply)
 
@@ -109,16 +109,14 @@ class Visits:
         """The meal, staining, scraping and make-up. Skipped views stay as they are."""
         return self._edit(
             visit_id,
-            lambda change, visit: _write_shooting(
-                change, visit, replace(answers, skipped=visit.shooting.skipped)
-            ),
+            lambda tx, visit: _write_shooting(tx, visit, replace(answers, skipped=visit.pre_shot.skipped)),
         )
 
     def skip(self, visit_id: str, view: PhotoKind, reason: Text) -> Visit:
-        def apply(change: Transaction, visit: Visit) -> None:
-            skipped = {**visit.shooting.skipped, view: reason}
+        def apply(tx: Transaction, visit: Visit) -> None:
+            skipped = {**visit.pre_shot.skipped, view: reason}
             if view not in visit.photos:
-                _write_shooting(change, visit, replace(visit.shooting, skipped=skipped))
+                _write_shooting(tx, visit, replace(visit.pre_shot, skipped=skipped))
 
         return self._edit(visit_id, apply)
 
@@ -136,26 +134,26 @@ class Visits:
         What the physician confirmed on that one goes with it.
         """
 
-        def apply(change: Transaction, visit: Visit) -> None:
-            file_photo(change, visit, view, photo, calibration, passed_on, brought)
+        def apply(tx: Transaction, visit: Visit) -> None:
+            file_photo(tx, visit, view, photo, calibration, passed_on, brought)
 
         return self._edit(visit_id, apply)
 
     def save_mask(self, visit_id: str, view: PhotoKind, mask: tuple[Square, Labels] | None) -> Visit:
         """None goes back to the station's own mask."""
 
-        def apply(change: Transaction, visit: Visit) -> None:
-            if _update_photo(change, visit, view, "mask", mask and encode(StoredMask.of(*mask))):
-                revise_basis(change, visit, "mask", view)
+        def apply(tx: Transaction, visit: Visit) -> None:
+            if _update_photo(tx, visit, view, "mask", mask and encode(StoredMask.of(*mask))):
+                revise_basis(tx, visit, "mask", view)
 
         return self._edit(visit_id, apply, Right.REVIEW)
 
     def accept_photo(self, visit_id: str, view: PhotoKind, accepted: bool = True) -> Visit:
         """The physician's order to analyse a photo that failed the check. A re-shoot ends it."""
 
-        def apply(change: Transaction, visit: Visit) -> None:
-            if _update_photo(change, visit, view, "accepted_by", change.account.name if accepted else None):
-                revise_basis(change, visit, "accepted" if accepted else "unaccepted", view)
+        def apply(tx: Transaction, visit: Visit) -> None:
+            if _update_photo(tx, visit, view, "accepted_by", tx.account.name if accepted else None):
+                revise_basis(tx, visit, "accepted" if accepted else "unaccepted", view)
 
         return self._edit(visit_id, apply, Right.REVIEW)
 
@@ -166,9 +164,9 @@ class Visits:
                 text("{field} is over {limit} characters.", field=text("Note"), limit=LONGEST_NOTE)
             )
 
-        def apply(change: Transaction, visit: Visit) -> None:
+        def apply(tx: Transaction, visit: Visit) -> None:
             if (current := review.on(visit.photo_sums)) != visit.review:
-                revise(change, visit, "review", review=encode(current))
+                revise(tx, visit, "review", review=encode(current))
 
         return self._edit(visit_id, apply, Right.REVIEW)
 
@@ -177,20 +175,20 @@ class Visits:
     ) -> Visit:
         """Results of the visit as it was read. They are dropped if it has changed, or is signed."""
 
-        def apply(change: Transaction, visit: Visit) -> None:
+        def apply(tx: Transaction, visit: Visit) -> None:
             if visit.inputs_revision != screened.inputs_revision or visit.signed:
                 return
-            write_results(change, visit.id, screening, examinations)
+            write_results(tx, visit.id, screening, examinations)
             if visit.screening and encode(visit.screening) != encode(screening):
                 # By a new model, say. Whoever saw the old ones must look again before signing.
-                change.sql.execute(visits.update().filter_by(id=visit.id), {"revision": visit.revision + 1})
+                tx.sql.execute(visits.update().filter_by(id=visit.id), {"revision": visit.revision + 1})
 
         return self._edit(screened.id, apply)
 
     def recompute(self, visit_id: str, screener: Screener) -> tuple[Visit, dict[View, Examination]]:
         """Screen the stored photos and keep the results. A signed visit keeps those that were signed."""
         visit = self.get(visit_id, audited=False)
-        screening, examinations = screener.screen(visit.inputs, shots(visit.photos, visit.shooting))
+        screening, examinations = screener.screen(visit.intake, shots(visit.photos, visit.pre_shot))
         return self.save_results(visit, screening, examinations), examinations
 
     def recompute_dropped(self, patient_id: str, screener: Screener) -> None:
@@ -203,25 +201,25 @@ class Visits:
         """Hand a visit to the physician, send it back for photos, or close it. Only signing signs it."""
         assert state in (*UNFINISHED, VisitState.CLOSED)
 
-        def apply(change: Transaction, visit: Visit) -> None:
+        def apply(tx: Transaction, visit: Visit) -> None:
             if not visit.signed and state != visit.state:
-                _write_state(change, visit, state)
+                _write_state(tx, visit, state)
 
         return self._edit(visit_id, apply)
 
     def _edit(
         self, visit_id: str, apply: Callable[[Transaction, Visit], None], right: Right = Right.CARE
     ) -> Visit:
-        with self._seat.change(right, finishing=True) as change:
-            apply(change, self._load(change, visit_id))
-            return self._load(change, visit_id)
+        with self._session.transaction(right, finishing=True) as tx:
+            apply(tx, self._load(tx, visit_id))
+            return self._load(tx, visit_id)
 
-    def _load(self, change: Transaction, visit_id: str) -> Visit:
-        return load_visit(self._store, change.sql, visit_id)
+    def _load(self, tx: Transaction, visit_id: str) -> Visit:
+        return load_visit(self._store, tx.sql, visit_id)
 
     def _lines(self, which: sql.ColumnElement[bool]) -> list[VisitSummary]:
         columns = (visits.c.id.label("visit_id"), visits.c.opened_at, visits.c.state, visits.c.inputs)
-        with self._seat.read() as connection:
+        with self._session.read() as connection:
             rows = connection.execute(sql.select(patients, *columns).join(visits).where(which)).all()
         lines = [
             VisitSummary(
@@ -237,7 +235,7 @@ class Visits:
 
 
 def file_photo(
-    change: Transaction,
+    tx: Transaction,
     visit: Visit,
     view: PhotoKind,
     photo: Photo,
@@ -245,40 +243,38 @@ def file_photo(
     passed_on: bool = False,
     brought: bool = False,
 ) -> None:
-    if mend_photo(change, visit, view, photo.original):
+    if mend_photo(tx, visit, view, photo.original):
         return
-    require_consent(visit.patient, change.at.date(), visit.inputs.age_years)
-    insert_photo(change, visit.id, view, photo.original, photo.name, calibration, passed_on, brought=brought)
-    skipped = {other: reason for other, reason in visit.shooting.skipped.items() if other != view}
-    shooting = replace(visit.shooting, skipped=skipped)
+    require_consent(visit.patient, tx.at.date(), visit.intake.age_years)
+    insert_photo(tx, visit.id, view, photo.original, photo.name, calibration, passed_on, brought=brought)
+    skipped = {other: reason for other, reason in visit.pre_shot.skipped.items() if other != view}
+    shooting = replace(visit.pre_shot, skipped=skipped)
     review = visit.review.on(visit.photo_sums).on({**visit.photo_sums, view: digest(photo.original)})
-    revise_basis(change, visit, "photo", view, shooting=encode(shooting), review=encode(review))
-    _hand_over_if_complete(change, visit, {*visit.photos, *skipped, view})
+    revise_basis(tx, visit, "photo", view, shooting=encode(shooting), review=encode(review))
+    _hand_over_if_complete(tx, visit, {*visit.photos, *skipped, view})
 
 
-def _write_shooting(change: Transaction, visit: Visit, shooting: PreShotAnswers) -> None:
-    if shooting != visit.shooting:
-        revise_basis(change, visit, "shooting", shooting=encode(shooting))
-    if shooting.skipped != visit.shooting.skipped:
-        _hand_over_if_complete(change, visit, {*visit.photos, *shooting.skipped})
+def _write_shooting(tx: Transaction, visit: Visit, shooting: PreShotAnswers) -> None:
+    if shooting != visit.pre_shot:
+        revise_basis(tx, visit, "shooting", shooting=encode(shooting))
+    if shooting.skipped != visit.pre_shot.skipped:
+        _hand_over_if_complete(tx, visit, {*visit.photos, *shooting.skipped})
 
 
-def _hand_over_if_complete(change: Transaction, visit: Visit, settled: set[PhotoKind]) -> None:
+def _hand_over_if_complete(tx: Transaction, visit: Visit, settled: set[PhotoKind]) -> None:
     if visit.state == VisitState.PHOTOS and settled >= {"tongue", "face"}:
-        _write_state(change, visit, VisitState.REVIEW)
+        _write_state(tx, visit, VisitState.REVIEW)
 
 
-def _write_state(change: Transaction, visit: Visit, state: VisitState) -> None:
-    change.sql.execute(
-        visits.update().filter_by(id=visit.id), {"state": state, "listed_day": change.at.date()}
-    )
-    change.log("state", visit.patient.id, visit.id, state)
+def _write_state(tx: Transaction, visit: Visit, state: VisitState) -> None:
+    tx.sql.execute(visits.update().filter_by(id=visit.id), {"state": state, "listed_day": tx.at.date()})
+    tx.log("state", visit.patient.id, visit.id, state)
 
 
-def _update_photo(change: Transaction, visit: Visit, view: PhotoKind, column: str, value: object) -> bool:
+def _update_photo(tx: Transaction, visit: Visit, view: PhotoKind, column: str, value: object) -> bool:
     if view not in visit.photos:
         raise UserError(text("This visit has no such photo."))
     update = photos.update().filter_by(visit_id=visit.id, view=view, current=True)
     return bool(
-        change.sql.execute(update.where(photos.c[column].is_distinct_from(value)), {column: value}).rowcount
+        tx.sql.execute(update.where(photos.c[column].is_distinct_from(value)), {column: value}).rowcount
     )

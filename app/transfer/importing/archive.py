@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from app.records.access.rights import Right
-from app.records.access.session import Seat, Transaction
+from app.records.access.session import Session, Transaction
 from app.records.entities import Patient, Visit
 from app.records.maintenance.erased import ErasedPatients
 from app.records.patients.consent import add_decisions
@@ -71,11 +71,11 @@ def emergency_summary(rows: int) -> Text:
 
 class ArchiveImport:
     def __init__(
-        self, seat: Seat, screener: Screener, archive: Archive, despite_quality: bool = False
+        self, session: Session, screener: Screener, archive: Archive, despite_quality: bool = False
     ) -> None:
-        self._change = partial(seat.change_as, seat.require(Right.ADMINISTER))  # it goes on while locked
-        self._store, self._writer = seat.store, VisitWriter(screener, despite_quality)
-        self._table, self._today = archive.table, seat.store.now().date()
+        self._transaction = partial(session.transaction_as, session.require(Right.ADMINISTER))
+        self._store, self._writer = session.store, VisitWriter(screener, despite_quality)
+        self._table, self._today = archive.table, session.store.now().date()
         self._read = partial(read_entry, table=archive.name, today=self._today)
         self._columns = {*self._table.columns}
         self._columns |= {"systolic", "diastolic"} if "blood_pressure" in self._columns else set()
@@ -84,9 +84,9 @@ class ArchiveImport:
 
     def rows(self) -> Iterator[ImportedRow]:
         """Each row is on the disk when it is yielded. A fault of the disk or the clock ends the import."""
-        withdrawals = self._words.record_refusals(self._change)  # first, in case the import is stopped
-        with self._change() as change:
-            change.trust_clock()
+        withdrawals = self._words.record_refusals(self._transaction)  # first, in case the import is stopped
+        with self._transaction() as tx:
+            tx.trust_clock()
         for row in self._table.rows:
             answers, notes, problem = valid_answers(row.answers()), list[Text](), None
             try:
@@ -137,18 +137,18 @@ class ArchiveImport:
             if photos:
                 require_photo_consent(connection, None, entry)
         if holder and not entry.is_visit:
-            with self._change() as change:
-                patient = load_patient(change.sql, holder.id)
-                after = self._record_consent(change, complete(change, patient, entry), row, notes)
+            with self._transaction() as tx:
+                patient = load_patient(tx.sql, holder.id)
+                after = self._record_consent(tx, complete(tx, patient, entry), row, notes)
             return "known" if after is patient else "updated"
         results = self._writer.screen(entry.inputs, entry.shooting, photos)
-        with self._change() as change:
+        with self._transaction() as tx:
             if holder:
-                patient = complete(change, load_patient(change.sql, holder.id), entry)
+                patient = complete(tx, load_patient(tx.sql, holder.id), entry)
             else:
-                patient = self._words.inherit(change, register(change, entry), entry)
-            patient = self._record_consent(change, patient, row, notes)
-            visit_id = self._writer.add(change, patient, entry, photos, results)
+                patient = self._words.inherit(tx, register(tx, entry), entry)
+            patient = self._record_consent(tx, patient, row, notes)
+            visit_id = self._writer.add(tx, patient, entry, photos, results)
         self._matcher.take(visit_id, entry)
         return "imported"
 
@@ -158,30 +158,28 @@ class ArchiveImport:
         twin = self._matcher.is_taken(visit.id)
         first = visit.patient
         if not twin and (words := withdrawn(entry, stored.said)):  # whatever else is wrong with the row
-            with self._change() as change:
-                add_decisions(change, load_patient(change.sql, first.id, even_frozen=True), words)
+            with self._transaction() as tx:
+                add_decisions(tx, load_patient(tx.sql, first.id, even_frozen=True), words)
         found = correction(entry, stored, visit, self._columns, twin)
         results = self._writer.screen_again(visit, found, photos)
-        with self._change() as change:
-            if found.changes_visit and visit_row(change.sql, visit.id).revision != visit.revision:
+        with self._transaction() as tx:
+            if found.changes_visit and visit_row(tx.sql, visit.id).revision != visit.revision:
                 raise UserError(text("Its visit was edited at the station meanwhile. Import it again."))
-            mended = [
-                view for view, photo in photos.items() if mend_photo(change, visit, view, photo.original)
-            ]
-            patient = load_patient(change.sql, first.id, even_frozen=not found.changes_visit)
+            mended = [view for view, photo in photos.items() if mend_photo(tx, visit, view, photo.original)]
+            patient = load_patient(tx.sql, first.id, even_frozen=not found.changes_visit)
             if not patient.frozen:
-                patient = complete(change, patient, found.said, visit.id if found.changes_visit else "")
-                patient = self._record_consent(change, patient, row, notes)
+                patient = complete(tx, patient, found.said, visit.id if found.changes_visit else "")
+                patient = self._record_consent(tx, patient, row, notes)
             if found.changes_visit:
-                self._writer.correct(change, replace(visit, patient=patient), found, photos, results)
+                self._writer.correct(tx, replace(visit, patient=patient), found, photos, results)
             if stored.imported and found.said != stored.said:
-                self._writer.remember(change, stored, entry, found.said)
+                self._writer.remember(tx, stored, entry, found.said)
         self._matcher.take(visit.id, entry)
         notes += [*found.notes, *(text("The lost {what} is back.", what=PHOTO_NAMES[it]) for it in mended)]
         return "updated" if found.changes_visit or mended or patient.consent != first.consent else "known"
 
-    def _record_consent(self, change: Transaction, patient: Patient, row: Row, notes: list[Text]) -> Patient:
-        patient = self._words.record(change, patient, row)
+    def _record_consent(self, tx: Transaction, patient: Patient, row: Row, notes: list[Text]) -> Patient:
+        patient = self._words.record(tx, patient, row)
         notes += filter(None, [self._words.overruled(patient, row)])
         return patient
 
@@ -193,13 +191,13 @@ class ArchiveImport:
             entry = RowFacts(entry.number, "", entry.day) if entry.number else entry
         if not (self._words.refuses(row) or isinstance(error, Redated)):
             return
-        with suppress(UserError), self._change() as change:
-            holder = find_by_number(change.sql, entry.number)
+        with suppress(UserError), self._transaction() as tx:
+            holder = find_by_number(tx.sql, entry.number)
             if holder and isinstance(error, Redated):  # whichever visit it is, the word has that date
-                require_holder(change.sql, holder, entry)
-                self._words.record(change, load_patient(change.sql, holder.id), row)
+                require_holder(tx.sql, holder, entry)
+                self._words.record(tx, load_patient(tx.sql, holder.id), row)
             elif holder is None and not self._erased.includes(entry, False, self._matcher.places(entry)):
-                self._words.record_lone_refusal(change, row, entry)
+                self._words.record_lone_refusal(tx, row, entry)
 
 
 def _who(row: Row) -> str:

@@ -73,43 +73,43 @@ class TableDecisions:
         """Of the patients already here, before any row is stored. Returns the rows that changed something."""
         changed = set()
         for start in range(0, len(self._refusing), _BATCH):
-            with begin() as change:
+            with begin() as tx:
                 for row, entry in self._refusing[start : start + _BATCH]:
-                    for patient in _meant(change.sql, entry) + _other_zeros(change.sql, entry):
-                        if add_decisions(change, patient, refusals(self._words(row))) is not patient:
+                    for patient in _meant(tx.sql, entry) + _other_zeros(tx.sql, entry):
+                        if add_decisions(tx, patient, refusals(self._words(row))) is not patient:
                             changed.add(row.number)
         return changed
 
-    def record_lone_refusal(self, change: Transaction, row: Row, entry: RowFacts) -> None:
+    def record_lone_refusal(self, tx: Transaction, row: Row, entry: RowFacts) -> None:
         """Of a refused row, whose number nobody holds. Its patient is registered, without a visit."""
-        if entry.number or (entry.name and not _meant(change.sql, entry)):
-            patient = insert_patient(change, replace(entry.identity, name=entry.name or entry.number))
-            add_decisions(change, patient, refusals(self._words(row)))
+        if entry.number or (entry.name and not _meant(tx.sql, entry)):
+            patient = insert_patient(tx, replace(entry.identity, name=entry.name or entry.number))
+            add_decisions(tx, patient, refusals(self._words(row)))
 
-    def inherit(self, change: Transaction, patient: Patient, entry: RowFacts) -> Patient:
+    def inherit(self, tx: Transaction, patient: Patient, entry: RowFacts) -> Patient:
         """A new patient has their later rows' refusals, and those of namesakes whom nothing tells apart."""
-        for other in _namesakes(change.sql, replace(entry.identity, name=patient.identity.name), _RESTRICTED):
+        for other in _namesakes(tx.sql, replace(entry.identity, name=patient.identity.name), _RESTRICTED):
             if not entry.number:
-                load_patient(change.sql, other.id)  # which refuses the row if that record is frozen
+                load_patient(tx.sql, other.id)  # which refuses the row if that record is frozen
             if not entry.number or has_station_number(other.identity):
-                patient = add_decisions(change, patient, refusals(load_decisions(change.sql, other.id)))
-        for other in _other_zeros(change.sql, entry):
-            patient = add_decisions(change, patient, refusals(load_decisions(change.sql, other.id)))
+                patient = add_decisions(tx, patient, refusals(load_decisions(tx.sql, other.id)))
+        for other in _other_zeros(tx.sql, entry):
+            patient = add_decisions(tx, patient, refusals(load_decisions(tx.sql, other.id)))
         for identity, purpose, word in self._refused.get(label_of("", entry.name), ()):
             if not differences(identity, entry.identity):
-                patient = add_decisions(change, patient, {purpose: word})
+                patient = add_decisions(tx, patient, {purpose: word})
         for identity, purpose, word in self._refused.get(label_of(entry.number, ""), ()):
             if may_be_mistyped(identity, entry.identity):
-                patient = add_decisions(change, patient, {purpose: word})
+                patient = add_decisions(tx, patient, {purpose: word})
         return patient
 
-    def record(self, change: Transaction, patient: Patient, row: Row) -> Patient:
+    def record(self, tx: Transaction, patient: Patient, row: Row) -> Patient:
         words = dict(self._words(row))
         if "training" in words and words["training"].given:
             words.setdefault(
                 "photos", ConsentDecision(True, None)
             )  # implied, so any word on photos outranks it
-        after = add_decisions(change, patient, words, one_line(row["guardian"], text("Guardian")))
+        after = add_decisions(tx, patient, words, one_line(row["guardian"], text("Guardian")))
         if after.consent.photos and not patient.consent.photos:
             require_guardian(after.identity, after.consent.guardian, self._today)
         return after

@@ -14,9 +14,9 @@ from app.records.visits.row_facts import RowFacts, known_name, mark
 from app.transfer.importing.correction import someone_else
 
 
-def register(change: Transaction, entry: RowFacts) -> Patient:
-    name = entry.name or entry.number or f"?{mark(change.store.key, entry.label)[:6]}"
-    return insert_patient(change, replace(entry.identity, name=name))
+def register(tx: Transaction, entry: RowFacts) -> Patient:
+    name = entry.name or entry.number or f"?{mark(tx.store.key, entry.label)[:6]}"
+    return insert_patient(tx, replace(entry.identity, name=name))
 
 
 def require_holder(connection: sql.Connection, holder: Patient, entry: RowFacts) -> None:
@@ -29,7 +29,7 @@ def require_holder(connection: sql.Connection, holder: Patient, entry: RowFacts)
         raise someone_else(entry, holder.identity)
 
 
-def complete(change: Transaction, patient: Patient, entry: RowFacts, visit_id: str = "") -> Patient:
+def complete(tx: Transaction, patient: Patient, entry: RowFacts, visit_id: str = "") -> Patient:
     """Fill in what earlier rows left empty, so that someone else's row is noticed later.
 
     A year of birth that was reckoned from this visit alone follows its corrected date or age.
@@ -38,14 +38,14 @@ def complete(change: Transaction, patient: Patient, entry: RowFacts, visit_id: s
     new = replace(filled(old, told), name=known_name(old) or told.name or old.name)
     if new == old and (old.born_exact or told.born in (None, old.born) or not visit_id):
         return patient
-    own = change.sql.execute(visits.select().filter_by(patient_id=patient.id)).all()
+    own = tx.sql.execute(visits.select().filter_by(patient_id=patient.id)).all()
     if any(visit.revision or not visit.import_key for visit in own):  # the station's to correct
         return patient
     if [visit.id for visit in own] == [visit_id] and told.born and not old.born_exact:
         new = replace(new, born=told.born, born_exact=told.born_exact)
-    if (new := checked(new, change.at.date())) == old:
+    if (new := checked(new, tx.at.date())) == old:
         return patient
-    change.sql.execute(patients.update().filter_by(id=patient.id), asdict(new))
-    index_patient(change.sql, patient.id, new)
-    change.log("identity", patient.id)
+    tx.sql.execute(patients.update().filter_by(id=patient.id), asdict(new))
+    index_patient(tx.sql, patient.id, new)
+    tx.log("identity", patient.id)
     return replace(patient, identity=new)

@@ -62,7 +62,7 @@ class VisitWriter:
         """None if the results still stand."""
         if not (found.answers or found.photos):
             return None
-        inputs, shooting = answered(visit.inputs, visit.shooting, found.answers)
+        inputs, shooting = answered(visit.intake, visit.pre_shot, found.answers)
         kept = {
             view: partial(visit.photos[view].shot, shooting.discoloured(view), photos.get(view))
             for view in VIEWS
@@ -71,46 +71,44 @@ class VisitWriter:
         return self.screen(inputs, shooting, {view: photos[view] for view in found.photos}, kept)
 
     def add(
-        self, change: Transaction, patient: Patient, entry: RowFacts, photos: Photos, results: Results
+        self, tx: Transaction, patient: Patient, entry: RowFacts, photos: Photos, results: Results
     ) -> str:
-        columns = {"shooting": encode(entry.shooting), "import_key": entry.key(change.store.key)}
-        opened_at = _start_of(entry.day, change)
-        visit_id = insert_visit(
-            change, patient, entry.inputs, opened_at, state=VisitState.IMPORTED, **columns
-        )
+        columns = {"shooting": encode(entry.shooting), "import_key": entry.key(tx.store.key)}
+        opened_at = _start_of(entry.day, tx)
+        visit_id = insert_visit(tx, patient, entry.inputs, opened_at, state=VisitState.IMPORTED, **columns)
         row = {"visit_id": visit_id, "label": entry.label, "json": encode(entry)}
-        change.sql.execute(imported_rows.insert(), row)
+        tx.sql.execute(imported_rows.insert(), row)
         everything = VisitCorrection(entry, photos=tuple(photos), diagnoses=entry.diagnoses)
-        self._write(change, patient, visit_id, everything, photos, results)
+        self._write(tx, patient, visit_id, everything, photos, results)
         return visit_id
 
     def correct(
         self,
-        change: Transaction,
+        tx: Transaction,
         visit: Visit,
         found: VisitCorrection,
         photos: Photos,
         results: Results | None,
     ) -> None:
-        inputs, shooting = answered(visit.inputs, visit.shooting, found.answers)
+        inputs, shooting = answered(visit.intake, visit.pre_shot, found.answers)
         columns: dict[str, object] = {"inputs": encode(inputs), "shooting": encode(shooting)}
         if found.redated:
             day = found.said.day
-            columns |= {"opened_at": _start_of(day, change).isoformat(), "listed_day": day}
-        change.sql.execute(visits.update().filter_by(id=visit.id), columns)
-        self._write(change, visit.patient, visit.id, found, photos, results)
+            columns |= {"opened_at": _start_of(day, tx).isoformat(), "listed_day": day}
+        tx.sql.execute(visits.update().filter_by(id=visit.id), columns)
+        self._write(tx, visit.patient, visit.id, found, photos, results)
 
-    def remember(self, change: Transaction, stored: StoredVisit, entry: RowFacts, said: RowFacts) -> None:
+    def remember(self, tx: Transaction, stored: StoredVisit, entry: RowFacts, said: RowFacts) -> None:
         """The visit keeps its first label, so that its first table still finds it."""
         first = sql.select(imported_rows.c.label).filter_by(visit_id=stored.id)
-        if (label := change.sql.scalar(first) or entry.label) == entry.label:
-            key = {"import_key": entry.key(change.store.key)}
-            change.sql.execute(visits.update().filter_by(id=stored.id), key)
-        upsert(change.sql, imported_rows, visit_id=stored.id, label=label, json=encode(said))
+        if (label := tx.sql.scalar(first) or entry.label) == entry.label:
+            key = {"import_key": entry.key(tx.store.key)}
+            tx.sql.execute(visits.update().filter_by(id=stored.id), key)
+        upsert(tx.sql, imported_rows, visit_id=stored.id, label=label, json=encode(said))
 
     def _write(
         self,
-        change: Transaction,
+        tx: Transaction,
         patient: Patient,
         visit_id: str,
         found: VisitCorrection,
@@ -118,17 +116,17 @@ class VisitWriter:
         results: Results | None,
     ) -> None:
         if found.photos:
-            require_photo_consent(change.sql, patient, found.said)
-        accepted_by = change.account.name if self.despite_quality else None
+            require_photo_consent(tx.sql, patient, found.said)
+        accepted_by = tx.account.name if self.despite_quality else None
         for view in found.photos:
             original, name = photos[view].original, photos[view].name
-            insert_photo(change, visit_id, view, original, name, accepted_by=accepted_by, brought=True)
+            insert_photo(tx, visit_id, view, original, name, accepted_by=accepted_by, brought=True)
         if results:
-            write_results(change, visit_id, *results)
+            write_results(tx, visit_id, *results)
         for condition, diagnosis in found.diagnoses.items():
-            write_diagnosis(change, visit_id, condition, diagnosis)
-        change.log("imported", patient.id, visit_id)
+            write_diagnosis(tx, visit_id, condition, diagnosis)
+        tx.log("imported", patient.id, visit_id)
 
 
-def _start_of(day: date, change: Transaction) -> datetime:
-    return datetime.combine(day, time(), change.at.tzinfo)
+def _start_of(day: date, tx: Transaction) -> datetime:
+    return datetime.combine(day, time(), tx.at.tzinfo)

@@ -50,7 +50,7 @@ class Controls(QWidget):
             words, tone = self._progress(view, state)
             self.states[view].setText(words)
             restyle(self.states[view], tone=tone)
-            settled = state.visit is not None and view in {*state.visit.photos, *state.visit.shooting.skipped}
+            settled = state.visit is not None and view in {*state.visit.photos, *state.visit.pre_shot.skipped}
             self.again[view].setVisible(settled and view != state.view)
         self.failure.setText(self._say(state.failure) if state.failure else "")
         self.failure.setVisible(state.failure is not None)
@@ -82,6 +82,6 @@ class Controls(QWidget):
             return (say("Shooting"), "info") if state.stage is Stage.ARMED else (say("Up next"), "info")
         if visit and view in visit.photos:
             return (say("Passed on"), "warning") if visit.photos[view].passed_on else (say("Saved"), "good")
-        if visit and view in visit.shooting.skipped:
+        if visit and view in visit.pre_shot.skipped:
             return say("Skipped"), "warning"
         return say("Still to take"), "neutral"

@@ -73,7 +73,7 @@ class CapturePage(QWidget):
         """Show this visit, disarmed."""
         self._visit = visit
         self.error.clear()
-        self.questions.show_answers(visit.shooting)
+        self.questions.show_answers(visit.pre_shot)
         self._show(CaptureState())  # nothing of the last patient stays on the screen meanwhile
         self._do(partial(self._flow.begin, visit, again))
         self._background.run(self._calibration_in_force, self._note_calibration)
@@ -91,7 +91,7 @@ class CapturePage(QWidget):
         self._background.finish()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self._records.seat.locked:
+        if not self._records.session.locked:
             self._do(self._flow.look_for_namesakes)  # one may have been registered meanwhile
         self._take_focus()
 
@@ -186,7 +186,7 @@ class CapturePage(QWidget):
         dialog.open()
 
     def _count_tray(self) -> None:
-        if not self._records.seat.locked:
+        if not self._records.session.locked:
             self._strays_counted = self._strays.filed
             self._background.run(self._records.tray.all, lambda photos: self.bar.show_tray(len(photos)))
 

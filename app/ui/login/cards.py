@@ -127,7 +127,7 @@ class Login(LoginCard):
             fields = form((say("Name"), self.name), (say("Password"), self.secret))
             super().__init__(say("Wangzhen"), fields, action=say("Log in"), first=self.name)
             return
-        self.name.addItem(records.seat.account.name)
+        self.name.addItem(records.session.account.name)
         fields = form((say("Name"), self.name), (say("PIN or password"), self.secret))
         about = label(say("Unfinished work is kept for whoever logs in."), "muted", wrap=True)
         super().__init__(say("Locked"), about, fields, action=say("Log in"), first=self.secret)
@@ -153,7 +153,7 @@ class Login(LoginCard):
 
             if records is None:
                 return open_records(self._folder, name, secret)
-            records.seat.log_in(name, secret)
+            records.session.log_in(name, secret)
             return records
 
         return log_in

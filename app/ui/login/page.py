@@ -40,7 +40,7 @@ class LoginPage(QWidget):
 
     def lock(self, records: Records, for_right: Right | None) -> None:
         """It offers the name of a colleague who has `for_right`, or else of whoever had the seat."""
-        records.seat.lock()
+        records.session.lock()
         self._records = records
         self._begin(for_right)
 
@@ -63,7 +63,9 @@ class LoginPage(QWidget):
             self._show(login, self._enter)
             login.link(say("Forgotten password"), self._recover)
             if records:
-                self.background.run(records.seat.colleagues, lambda them: self._offer(login, them, for_right))
+                self.background.run(
+                    records.session.colleagues, lambda them: self._offer(login, them, for_right)
+                )
         if records is None:
             self.sheet.link(say("Restore a backup"), self._restore)
 

@@ -34,7 +34,7 @@ class OwnAccount(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.banner.clear()
-        account = self._records.seat.account
+        account = self._records.session.account
         self._who.setText(f"{account.name} · {_roles(self._say, account)}")
 
     def _change_password(self) -> None:

@@ -45,7 +45,7 @@ class AdminPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         """The tabs appear only now, so that none reads anything before the rights are known."""
-        administrator, own = self._records.seat.may(Right.ADMINISTER), self.tabs.count() - 1
+        administrator, own = self._records.session.may(Right.ADMINISTER), self.tabs.count() - 1
         for place in range(own):
             self.tabs.setTabVisible(place, administrator)
         if not administrator:

@@ -63,7 +63,7 @@ class BackupWatch(QWidget):
     def _back_up(self, cancellation: Cancellation, closing: bool = False) -> None:
         with suppress(UserError):  # it is in the status
             back_up_if_due(
-                self._records.seat, self._records.settings().backup_folder, closing, cancellation.step
+                self._records.session, self._records.settings().backup_folder, closing, cancellation.step
             )
 
     def _show(self, status: BackupStatus) -> None:

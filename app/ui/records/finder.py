@@ -98,7 +98,7 @@ class Finder(QObject):
         self.matches.viewport().update()
 
     def _fail(self, message: Text) -> None:
-        if not self._records.seat.locked:
+        if not self._records.session.locked:
             self.failed.emit(message)
 
 

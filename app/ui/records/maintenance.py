@@ -111,7 +111,7 @@ class ClinicSettings(QWidget):
             place = out or chosen_folder(records.store, records.settings().backup_folder, new_disk)
             try:
                 copied = back_up(
-                    records.seat,
+                    records.session,
                     place,
                     cancellation.step,
                     depth,
@@ -150,6 +150,6 @@ class ClinicSettings(QWidget):
         confirm(self, say, say("Give up the lost files"), words, say("Give them up"), start, "danger")
 
     def _verify(self, cancellation: Cancellation) -> tuple[Text, Tone]:
-        found = verify(self._records.seat, cancellation.step)
+        found = verify(self._records.session, cancellation.step)
         self._found = found.problems
         return found.summary, "good" if found.ok else "danger"

@@ -139,7 +139,7 @@ class PatientsPage(QWidget):
             self.visits.point_at(0)
 
     def _enable(self, line: VisitSummary | None) -> None:
-        may, thawed = self._records.seat.may, bool(self.patient and not self.patient.frozen)
+        may, thawed = self._records.session.may, bool(self.patient and not self.patient.frozen)
         shown = dict.fromkeys(("merge", "diagnoses", "versions", "move"), may(Right.REFILE))
         shown |= dict.fromkeys(("export", "freeze", "erase"), may(Right.ADMINISTER))
         enabled = dict.fromkeys(("new", "correct", "merge", "erase"), thawed)
@@ -182,7 +182,7 @@ class PatientsPage(QWidget):
     def _export(self, patient: Patient) -> None:
         def write(path: Path) -> None:
             self.background.run(
-                partial(export, self._records.seat, path, patient_id=patient.id),
+                partial(export, self._records.session, path, patient_id=patient.id),
                 lambda done: self.banner.tell(
                     " ".join(map(self._say, [done.summary, *done.missing])),
                     "warning" if done.missing else "good",

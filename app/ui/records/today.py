@@ -74,9 +74,9 @@ class TodayPage(QWidget):
 
     def refresh(self) -> None:
         records = self._records
-        if not records.seat.locked:
+        if not records.session.locked:
             self.background.run(
-                lambda: (records.visits.today(), records.seat.clock_problem()),
+                lambda: (records.visits.today(), records.session.clock_problem()),
                 lambda read: self._show(*read),
                 key="list",
             )
@@ -158,7 +158,7 @@ class TodayPage(QWidget):
         self.emergency.tell(_calls(say, self._urgent, lines), "emergency")
         self.flagged.tell(_calls(say, self._flagged, lines), "warning")
         self.clock.tell(say(clock_problem) if clock_problem else "", "warning")
-        self.confirm_clock.setVisible(self._records.seat.may(Right.REFILE))
+        self.confirm_clock.setVisible(self._records.session.may(Right.REFILE))
 
     def _remind(self, calibration: object) -> None:
         self.uncalibrated.tell("" if calibration else self._say(NOT_CALIBRATED), "warning")
@@ -183,7 +183,7 @@ class TodayPage(QWidget):
 
     def _confirm_clock(self) -> None:
         self.banner.clear()
-        self.background.run(self._records.seat.confirm_clock, lambda _: self.refresh())
+        self.background.run(self._records.session.confirm_clock, lambda _: self.refresh())
 
     def _complain(self, message: Text) -> None:
         self.banner.tell(self._say(message))

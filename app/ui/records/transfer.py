@@ -73,7 +73,7 @@ class Transfer(QWidget):
         """Reads the table. Nothing is stored until its columns have been shown and accepted."""
 
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:
-            self._records.seat.require(Right.ADMINISTER)
+            self._records.session.require(Right.ADMINISTER)
             archive = read_archive(path)
             cancellation.step()
             self._unchecked = archive
@@ -87,7 +87,9 @@ class Transfer(QWidget):
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:
             outcomes: Counter[Outcome] = Counter()
             cancellation.total = len(archive.table.rows)
-            for done in ArchiveImport(self._records.seat, self._screener(), archive, despite_quality).rows():
+            for done in ArchiveImport(
+                self._records.session, self._screener(), archive, despite_quality
+            ).rows():
                 outcomes[done.outcome] += 1
                 self._urgent += filter(None, [done.emergency])
                 self._remarks += filter(None, [done.problem, *done.notes])
@@ -97,10 +99,10 @@ class Transfer(QWidget):
         self.job.start(work)
 
     def export_to(self, identified: bool, out: Path) -> None:
-        self._export(partial(export, self._records.seat, out, identified))
+        self._export(partial(export, self._records.session, out, identified))
 
     def export_masks_to(self, parent: Path) -> None:
-        self._export(partial(export_masks, self._records.seat, parent / f"masks-{date.today()}"))
+        self._export(partial(export_masks, self._records.session, parent / f"masks-{date.today()}"))
 
     def _export(self, write: Callable[..., Exported]) -> None:
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:

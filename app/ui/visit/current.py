@@ -55,8 +55,8 @@ class CurrentVisit(QObject):
         self.changed.emit()
 
     @property
-    def inputs(self) -> Intake:
-        return self._inputs.get(self.visit.id, self.visit.inputs) if self.visit else Intake()
+    def intake(self) -> Intake:
+        return self._inputs.get(self.visit.id, self.visit.intake) if self.visit else Intake()
 
     @property
     def review(self) -> Review:
@@ -72,7 +72,7 @@ class CurrentVisit(QObject):
     def examined(self) -> ExaminedVisit | None:
         """None while the results do not match the inputs and photos on the screen."""
         visit, examined = self.visit, self._examined
-        if not visit or not examined or not visit.screening or self.inputs != visit.inputs or self._outdated:
+        if not visit or not examined or not visit.screening or self.intake != visit.intake or self._outdated:
             return None
         return (
             replace(examined, visit=visit)
@@ -98,7 +98,9 @@ class CurrentVisit(QObject):
         return self._examining and not self.examined
 
     def may_edit(self, right: Right = Right.CARE) -> bool:
-        return bool(self.visit and (self.amending or not self.visit.signed)) and self.records.seat.may(right)
+        return bool(self.visit and (self.amending or not self.visit.signed)) and self.records.session.may(
+            right
+        )
 
     def open(self, visit_id: str) -> None:
         self.close()
@@ -129,7 +131,7 @@ class CurrentVisit(QObject):
             self.ask(
                 lambda: self.records.visits.get(visit_id, audited=False),
                 lambda visit: self._update(visit, True) if visit.patient.id == person_id else self._lose(),
-                lambda _: None if self.records.seat.locked else self._lose(),  # the next login reloads it
+                lambda _: None if self.records.session.locked else self._lose(),  # the next login reloads it
             )
 
     def _lose(self) -> None:
@@ -145,7 +147,7 @@ class CurrentVisit(QObject):
         self.amending = True
         self.changed.emit()
 
-    def edit_inputs(self, inputs: Intake) -> None:
+    def edit_intake(self, inputs: Intake) -> None:
         self._edit(self._inputs, inputs)
 
     def edit_review(self, review: Review) -> None:
@@ -159,7 +161,7 @@ class CurrentVisit(QObject):
 
     def save(self) -> None:
         self._timer.stop()
-        self._save_typed(self._inputs, self.records.visits.save_inputs)
+        self._save_typed(self._inputs, self.records.visits.save_intake)
         self._save_typed(self._reviews, self.records.visits.save_review)
 
     def _save_typed(self, typed: dict[str, Typed], write: Callable[[str, Typed], Visit]) -> None:
@@ -271,7 +273,7 @@ class CurrentVisit(QObject):
         def failed(message: Text) -> None:
             self._examining = False
             self.changed.emit()
-            if not self.records.seat.locked:
+            if not self.records.session.locked:
                 self.failed.emit(message)
 
         self._examining = True

@@ -18,11 +18,11 @@ class DetailsStep(Step):
         self.setLayout(column(self.form))
 
     def reset(self) -> None:
-        self.form.show_patient(self.current.inputs)
+        self.form.show_patient(self.current.intake)
 
     def refresh(self) -> None:
-        if replace(self.current.inputs, description=None) != self.form.read()[0]:
-            self.form.show_patient(self.current.inputs)
+        if replace(self.current.intake, description=None) != self.form.read()[0]:
+            self.form.show_patient(self.current.intake)
         self.form.set_editable(self.current.may_edit())
 
     def enter(self) -> None:
@@ -36,4 +36,4 @@ class DetailsStep(Step):
         self.go_to.emit("photos" if visit and visit.state == "photos" else "review")
 
     def _edited(self) -> None:
-        self.current.edit_inputs(replace(self.form.read()[0], description=self.current.inputs.description))
+        self.current.edit_intake(replace(self.form.read()[0], description=self.current.intake.description))

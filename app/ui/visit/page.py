@@ -141,7 +141,7 @@ class VisitPage(QWidget):
 
             current.sign(judged, signer, signed, failed)
 
-        if current.records.seat.may(Right.REVIEW):
+        if current.records.session.may(Right.REVIEW):
             sign_as(None, lambda: None, current.failed.emit)
         else:
             ask_signer(self, current.records, self._say, sign_as)
@@ -188,7 +188,7 @@ class VisitPage(QWidget):
         elif visit.state != VisitState.PHOTOS:
             self._show_step("review")
         else:
-            begun = visit.photos or visit.inputs.weight_kg or visit.inputs.systolic_mmhg
+            begun = visit.photos or visit.intake.weight_kg or visit.intake.systolic_mmhg
             self._show_step("photos" if begun and visit.patient.consent.photos else "details")
 
     def _refresh(self) -> None:
@@ -205,13 +205,13 @@ class VisitPage(QWidget):
 
     def _show_alerts(self) -> None:
         current, say = self.current, self._say
-        alerts = calls = triage(current.inputs).alerts
+        alerts = calls = triage(current.intake).alerts
         if current.visit and self.step == "details" and self.details.form.read()[1]:
             calls = triage(valid_answers(self.details.form.typed())).alerts  # with what the form refuses
         now = [alert.line for alert in calls if alert.urgency == Urgency.NOW]
         self.emergency.tell("\n".join(map(say, now)), "emergency")
         queries = [alert.line for alert in alerts if alert.urgency != Urgency.NOW]
-        if self.step in ("review", "risks") and (query := weight_query(current.inputs)):
+        if self.step in ("review", "risks") and (query := weight_query(current.intake)):
             queries.append(query)
         self.query.tell("\n".join(map(say, queries)), "warning")
 

@@ -83,8 +83,8 @@ class PhotosStep(Step):
 
     def _state(self, view: PhotoKind) -> tuple[str, Tone, str]:
         say, visit, screening = self.say, self.current.visit, self.current.screening
-        if visit and view in visit.shooting.skipped:
-            return say("Skipped"), "neutral", say(visit.shooting.skipped[view])
+        if visit and view in visit.pre_shot.skipped:
+            return say("Skipped"), "neutral", say(visit.pre_shot.skipped[view])
         if not visit or view not in visit.photos:
             return say("Optional") if view == "veins" else say("No photo"), "neutral", ""
         if screening and view != "veins" and (problems := screening.views[view].problems):

@@ -138,7 +138,7 @@ class ReportStep(Step):
         return self.finish if self._printed else self.print
 
     def _list_versions(self, visit: Visit) -> None:
-        say, older = self.say, self.current.records.seat.may(Right.REFILE)
+        say, older = self.say, self.current.records.session.may(Right.REFILE)
         listed: dict[int | None, str] = {} if visit.signed else {None: say("Draft")}
         for report in reversed(visit.reports):
             if not report.superseded_at:

@@ -97,7 +97,7 @@ class ReviewStep(Step):
         self.sign.setEnabled(bool(signed or current.examined))
         self._explain(findings)
         facts = (
-            text("{name}: {value}", name=name, value=value) for name, value in triage_facts(current.inputs)
+            text("{name}: {value}", name=name, value=value) for name, value in triage_facts(current.intake)
         )
         self.facts.setText("\n".join(map(self.say, facts)))
         self._show_risks()

@@ -110,7 +110,7 @@ def test_a_skipped_view_keeps_its_reason_and_a_parked_visit_resumes(booth):
     booth.flow.begin(booth.stored(visit))
     state = booth.flow.step()
     assert (state.stage, state.view) == (Stage.CONFIRM, "face")
-    assert state.visit.shooting.skipped == {"tongue": Text("Declined")}
+    assert state.visit.pre_shot.skipped == {"tongue": Text("Declined")}
 
 
 def test_a_view_can_be_shot_again(booth):
@@ -120,7 +120,7 @@ def test_a_view_can_be_shot_again(booth):
     booth.flow.begin(booth.stored(visit), again="tongue")
     booth.flow.confirm(visit.id)
     assert done(booth.shoot())
-    assert set(booth.stored(visit).photos) == {"tongue", "face"} and not booth.stored(visit).shooting.skipped
+    assert set(booth.stored(visit).photos) == {"tongue", "face"} and not booth.stored(visit).pre_shot.skipped
 
 
 def test_a_pulled_cable_is_the_instruction_and_the_visit_goes_on(booth):

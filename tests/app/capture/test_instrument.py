@@ -38,10 +38,10 @@ def test_a_folders_photos_are_stored_and_then_removed(booth, tmp_path):
 
 def test_an_unasked_photo_goes_to_the_tray_even_while_locked(booth, tmp_path):
     until(lambda: booth.link.status.ready)
-    booth.records.seat.lock()
+    booth.records.session.lock()
     (tmp_path / "IMG.JPG").write_bytes(with_exif(picture("tongue"), mark="nobody"))
     booth.until(lambda _: booth.strays.filed)
-    booth.records.seat.admit(booth.records.seat.account.name)
+    booth.records.session.admit(booth.records.session.account.name)
     assert list(map(mark_of, booth.tray())) == ["nobody"] and not list(tmp_path.iterdir())
 
 

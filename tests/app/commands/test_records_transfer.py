@@ -22,7 +22,7 @@ from app.records.records import open_records
 from app.transfer.export import export
 steps = iter(range(2))
 records = open_records(Path(sys.argv[1]), sys.argv[2], sys.argv[3])
-export(records.seat, Path(sys.argv[4]), True, step=lambda: next(steps, None) is None and os._exit(9))
+export(records.session, Path(sys.argv[4]), True, step=lambda: next(steps, None) is None and os._exit(9))
 """
 
 

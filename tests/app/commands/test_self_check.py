@@ -45,7 +45,7 @@ def test_a_working_station_is_reported_without_its_patients(data, tmp_path, wang
     records, _ = create_records(data, Settings("Clinic"), "admin", "a long enough password")
     with records:
         records.patients.register(Identity("王芳"), Consent(photos=True))
-        back_up(records.seat, tmp_path / "backup")
+        back_up(records.session, tmp_path / "backup")
     CalibrationHistory.of_station(data).add(calibrate(as_photo(draw_chart())).calibration)
     (tmp_path / "camera/王芳.jpg").write_bytes(b"waiting to be filed")
     code, report = self_check(data, wangzhen)

@@ -26,7 +26,7 @@ def table(folder, *lines, name="table.csv"):
 
 def take(records, *lines, name="table.csv"):
     archive = read_archive(table(records.folder.parent, *lines, name=name))
-    return list(ArchiveImport(records.seat, NoNetworks(), archive).rows())
+    return list(ArchiveImport(records.session, NoNetworks(), archive).rows())
 
 
 def outcomes(records, *lines, name="table.csv"):

@@ -55,7 +55,7 @@ def photographed(records, patient=None, seed=0):
 
 
 def with_results(records, visit):
-    return records.visits.save_results(visit, Screening(visit.inputs, {}, {}), {})
+    return records.visits.save_results(visit, Screening(visit.intake, {}, {}), {})
 
 
 def render(signature):

@@ -27,7 +27,7 @@ from tests.app.records.clinic import (
 
 def test_a_nurse_prints_but_does_not_review_sign_or_administer(records, tmp_path):
     done, visit = signed(records), photographed(records)
-    records.seat.log_in(NURSE, NURSE_PASSWORD)
+    records.session.log_in(NURSE, NURSE_PASSWORD)
     for act in (
         lambda: records.reports.sign(visit, render),
         lambda: records.reports.sign(visit, render, (NURSE, NURSE_PASSWORD)),
@@ -44,9 +44,9 @@ def test_a_nurse_prints_but_does_not_review_sign_or_administer(records, tmp_path
         lambda: records.accounts.set_roles(NURSE, list(Role)),
         lambda: records.accounts.reset_password(DOCTOR, PASSWORD),
         lambda: records.save_settings(Settings("x")),
-        lambda: export(records.seat, tmp_path / "out.csv"),
-        lambda: back_up(records.seat, tmp_path / "out"),
-        lambda: verify(records.seat),
+        lambda: export(records.session, tmp_path / "out.csv"),
+        lambda: back_up(records.session, tmp_path / "out"),
+        lambda: verify(records.session),
         records.accounts.renew_recovery_code,
         records.audit.entries,
     ):
@@ -54,35 +54,35 @@ def test_a_nurse_prints_but_does_not_review_sign_or_administer(records, tmp_path
             act()
     assert records.reports.pdf(done.id) == render(done.signed)
     records.reports.note_printed(done.id)
-    records.seat.log_in(DOCTOR, PIN)
+    records.session.log_in(DOCTOR, PIN)
     trail = [(it.account, it.action) for it in records.audit.entries(done.patient.identity.record_number)]
     assert trail[:3] == [(NURSE, "printed"), (NURSE, "saw_report"), (DOCTOR, "signed")]
 
 
 def test_a_physician_signs_by_pin_and_the_nurse_keeps_the_seat(records):
     visit = photographed(records)
-    records.seat.log_in(NURSE, NURSE_PASSWORD)
+    records.session.log_in(NURSE, NURSE_PASSWORD)
     with pytest.raises(UserError, match="PIN is wrong"):
         records.reports.sign(visit, render, (DOCTOR, "0000"))
     assert records.reports.sign(visit, render, (DOCTOR, PIN)).signed.signed_by == DOCTOR
-    assert records.seat.account.name == NURSE
+    assert records.session.account.name == NURSE
 
 
 def test_a_pin_needs_the_password_each_day_and_after_wrong_guesses(records, clock):
     clock.ahead = timedelta(days=1)
     with pytest.raises(UserError, match="must give the password"):
-        records.seat.log_in(DOCTOR, PIN)
-    records.seat.log_in(DOCTOR, PASSWORD)
+        records.session.log_in(DOCTOR, PIN)
+    records.session.log_in(DOCTOR, PASSWORD)
     for _ in range(PIN_TRIES):
         with pytest.raises(UserError, match="PIN is wrong"):
-            records.seat.log_in(DOCTOR, "1111")
+            records.session.log_in(DOCTOR, "1111")
     with pytest.raises(UserError, match="must give the password"):
-        records.seat.log_in(DOCTOR, PIN)
+        records.session.log_in(DOCTOR, PIN)
 
 
 def test_locked_nothing_is_read_but_a_photo_on_its_way_is_kept(records):
     visit = records.visits.open(register(records).id)
-    records.seat.lock()
+    records.session.lock()
     for act in (
         records.visits.today,
         lambda: records.patients.search("o"),
@@ -91,7 +91,7 @@ def test_locked_nothing_is_read_but_a_photo_on_its_way_is_kept(records):
         with pytest.raises(UserError, match="Log in"):
             act()
     records.visits.add_photo(visit.id, "tongue", noise_photo())
-    records.seat.log_in(NURSE, NURSE_PASSWORD)
+    records.session.log_in(NURSE, NURSE_PASSWORD)
     assert "tongue" in records.visits.get(visit.id).photos
 
 

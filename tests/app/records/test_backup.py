@@ -46,23 +46,23 @@ def test_the_recovery_code_alone_brings_back_the_same_records_and_pdf_bytes(reco
     signed(records), signed(records, register(records, "别人"), seed=4)
     (records.folder / "packs" / "舌").mkdir(parents=True)
     (records.folder / "packs" / "舌" / "model.onnx").write_bytes(b"weights" * 50_000)
-    back_up(records.seat, tmp_path / name)
+    back_up(records.session, tmp_path / name)
     before = content(records)
     records.close()
     assert not readable([tmp_path], NAME, DOCTOR)
     shutil.rmtree(records.folder)
     assert restore(tmp_path / name, tmp_path / "new", "", code).replaced is None
     with recover_records(tmp_path / "new", code, "新管理员", PASSWORD) as restored:
-        assert content(restored) == before and verify(restored.seat).ok
+        assert content(restored) == before and verify(restored.session).ok
     assert (tmp_path / "new" / "packs" / "舌" / "model.onnx").read_bytes() == b"weights" * 50_000
 
 
 def test_a_later_backup_leaves_every_old_photo_alone(records, tmp_path):
     signed(records)
-    back_up(records.seat, tmp_path / "usb")
+    back_up(records.session, tmp_path / "usb")
     old = {path: path.stat().st_ino for path in (tmp_path / "usb").glob("*/files/*/*")}
     signed(records, seed=8)
-    back_up(records.seat, tmp_path / "usb")
+    back_up(records.session, tmp_path / "usb")
     new = {path: path.stat().st_ino for path in (tmp_path / "usb").glob("*/files/*/*")}
     assert (len(old), len(new)) == (3, 6) and old.items() <= new.items()
 
@@ -70,7 +70,7 @@ def test_a_later_backup_leaves_every_old_photo_alone(records, tmp_path):
 def test_restoring_keeps_what_it_replaces_and_erases_again(records, tmp_path):
     erased, stays = signed(records), signed(records, register(records, "留下"))
     duplicate = signed(records, register(records, "重复"))
-    back_up(records.seat, tmp_path / "old.wzb")
+    back_up(records.session, tmp_path / "old.wzb")
     records.refiling.merge(erased.patient.id, duplicate.patient.id)
     records.refiling.erase(erased.patient.id)
     later = signed(records, register(records, "后来", training=True))  # so with no refusal to keep
@@ -81,7 +81,7 @@ def test_restoring_keeps_what_it_replaces_and_erases_again(records, tmp_path):
     with open_records(kept, DOCTOR, PASSWORD) as replaced:
         assert content(replaced).keys() == {stays.id, later.id}
     with open_records(records.folder, DOCTOR, PASSWORD) as restored:
-        assert content(restored).keys() == {stays.id} and verify(restored.seat).patients == 1
+        assert content(restored).keys() == {stays.id} and verify(restored.session).patients == 1
         assert register(restored).identity.record_number > later.patient.identity.record_number
         restored.refiling.erase(stays.patient.id)
     assert not list(records.folder.rglob(f"{stays.id}*"))
@@ -91,32 +91,32 @@ def test_restoring_keeps_what_it_replaces_and_erases_again(records, tmp_path):
 
 def test_an_erasure_reaches_the_backup_folder_and_its_older_snapshots(records, code, tmp_path):
     visit = signed(records)
-    back_up(records.seat, tmp_path / "usb")
+    back_up(records.session, tmp_path / "usb")
     records.refiling.erase(visit.patient.id)
-    back_up(records.seat, tmp_path / "usb")
+    back_up(records.session, tmp_path / "usb")
     assert not list(tmp_path.glob("usb/*/files/*/*"))
     restore(min(tmp_path.glob("usb/*/snapshots/*")), tmp_path / "new", "", code)
     with open_records(tmp_path / "new", DOCTOR, PASSWORD) as restored:
-        assert verify(restored.seat).ok and not restored.patients.search(NAME)
+        assert verify(restored.session).ok and not restored.patients.search(NAME)
 
 
 @pytest.mark.parametrize("part", ["snapshots/*", "chunks/*/*", "files/*/*"])
 def test_a_damaged_backup_is_refused_and_the_next_backup_mends_it(records, code, tmp_path, part):
     signed(records)
-    back_up(records.seat, tmp_path / "usb")
+    back_up(records.session, tmp_path / "usb")
     restore(tmp_path / "usb", tmp_path / "other", "", code)
     before = snapshot(tmp_path / "other")
     flip(min(tmp_path.glob(f"usb/*/{part}")), -20)
     with pytest.raises(UserError, match="damaged"):
         restore(tmp_path / "usb", tmp_path / "other", "", code)
     assert snapshot(tmp_path / "other") == before
-    back_up(records.seat, tmp_path / "usb")
+    back_up(records.session, tmp_path / "usb")
     assert restore(tmp_path / "usb", tmp_path / "other", "", code).lost == []
 
 
 def test_any_damage_to_a_backup_file_is_refused_or_harmless(records, code, tmp_path):
     signed(records)
-    back_up(records.seat, tmp_path / "good.wzb")
+    back_up(records.session, tmp_path / "good.wzb")
     good, expected = (tmp_path / "good.wzb").read_bytes(), content(records)
     for case, at in enumerate((0, 40, len(good) // 2, *range(len(good) - 1200, len(good), 97))):
         (tmp_path / "bad.wzb").write_bytes(
@@ -135,14 +135,14 @@ def test_one_damaged_photo_need_not_cost_the_rest(records, code, tmp_path):
     visit = signed(records)
     flip(Path(visit.photos["face"].file.path))
     with pytest.raises(UserError, match="lacks 1"):
-        back_up(records.seat, tmp_path / "usb")
+        back_up(records.session, tmp_path / "usb")
     assert len(restore(tmp_path / "usb", tmp_path / "new", "", code, despite_damage=True).lost) == 1
     with open_records(tmp_path / "new", DOCTOR, PASSWORD) as restored:
         assert restored.reports.pdf(visit.id) == records.reports.pdf(visit.id)
 
 
 def test_a_nurses_password_does_not_restore(records, tmp_path):
-    back_up(records.seat, tmp_path / "usb")
+    back_up(records.session, tmp_path / "usb")
     with pytest.raises(UserError, match="Only an administrator"):
         restore(tmp_path / "usb", tmp_path / "new", NURSE, NURSE_PASSWORD)
     with pytest.raises(UserError, match="neither"):
@@ -166,20 +166,20 @@ def test_work_goes_on_during_a_backup_which_stays_consistent(records, code, tmp_
         worker = threading.Thread(target=work)
         worker.start(), worker.join()
 
-    back_up(records.seat, tmp_path / "usb", step)
+    back_up(records.session, tmp_path / "usb", step)
     restore(tmp_path / "usb", tmp_path / "new", "", code)
     with open_records(tmp_path / "new", DOCTOR, PASSWORD) as restored:
-        assert (len(steps), verify(restored.seat).ok, verify(restored.seat).visits) == (1, True, 1)
+        assert (len(steps), verify(restored.session).ok, verify(restored.session).visits) == (1, True, 1)
 
 
 def test_automatic_backups_are_hourly_pruned_and_tell_of_an_unplugged_disk(records, clock, code, monkeypatch):
     def look():
-        return back_up_if_due(records.seat, folder, closing=False, step=lambda: None)
+        return back_up_if_due(records.session, folder, closing=False, step=lambda: None)
 
     monkeypatch.setattr(rereading, "KEPT_DAYS", 4)
     folder = records.settings().backup_folder
-    records.seat.log_in(NURSE, NURSE_PASSWORD)
-    records.seat.lock()
+    records.session.log_in(NURSE, NURSE_PASSWORD)
+    records.session.lock()
     assert look() and not look()
     for day in range(1, 7):
         clock.ahead = timedelta(days=day)

@@ -22,7 +22,7 @@ def disk(records):
 
 
 def automatic(records):
-    return back_up_if_due(records.seat, records.settings().backup_folder, True, lambda: None)
+    return back_up_if_due(records.session, records.settings().backup_folder, True, lambda: None)
 
 
 @pytest.mark.parametrize("used", [False, True])
@@ -42,22 +42,22 @@ def test_nothing_is_written_where_the_disk_has_been(records, disk, tmp_path, mon
         *map(Path, ("link/new", "backups/a.wzb")),
     ):
         with pytest.raises(DiskAbsent):
-            back_up(records.seat, out)
+            back_up(records.session, out)
     with pytest.raises(DiskAbsent):
         automatic(records)
     status = backup_status(records.folder)
     assert status.absent and not status.same_disk and not disk.plug_in()
-    assert back_up_if_due(records.seat, str(disk.mount_point), False, lambda: None).verified
+    assert back_up_if_due(records.session, str(disk.mount_point), False, lambda: None).verified
 
 
 @pytest.mark.parametrize("name", ["", "all.wzb"])
 def test_a_disk_that_goes_at_any_step_fails_the_backup(records, disk, name):
     out = disk.mount_point / name
-    back_up(records.seat, out)
+    back_up(records.session, out)
     signed(records)
     for count in range(100):
         try:
-            back_up(records.seat, out, disk.unplugging_at(count))
+            back_up(records.session, out, disk.unplugging_at(count))
         except UserError:
             assert not disk.plug_in() and everything_in(out)
         else:
@@ -67,10 +67,10 @@ def test_a_disk_that_goes_at_any_step_fails_the_backup(records, disk, name):
 
 def test_a_folder_with_a_dot_does_not_become_a_file_when_its_disk_is_absent(records, tmp_path):
     (out := tmp_path / "stick" / "2027.1").mkdir(parents=True)
-    back_up(records.seat, out)
+    back_up(records.session, out)
     (disk := Disk(out.parent)).unplug()
     with pytest.raises(DiskAbsent):
-        back_up(records.seat, out)
+        back_up(records.session, out)
     assert not disk.plug_in()
 
 
@@ -80,22 +80,22 @@ def test_a_mount_point_is_remembered_for_single_files_too(records, tmp_path, mon
         mounted.setattr(
             os.path, "ismount", lambda path, real=os.path.ismount: Path(path) == stick or real(path)
         )
-        back_up(records.seat, stick / "monday.wzb")
+        back_up(records.session, stick / "monday.wzb")
     Disk(stick).unplug()
     for name in ("tuesday.wzb", "folder"):
         with pytest.raises(DiskAbsent):
-            back_up(records.seat, stick / name)
+            back_up(records.session, stick / name)
     assert not list(stick.iterdir())
 
 
 def test_two_disks_take_turns_and_one_may_come_back_elsewhere(records, disk, tmp_path):
     automatic(records)
     disk.unplug()
-    assert back_up(records.seat, disk.mount_point, new_disk=True).verified and automatic(records)
+    assert back_up(records.session, disk.mount_point, new_disk=True).verified and automatic(records)
     second = disk.mount_point.rename(tmp_path / "another letter")
     disk.mount_point.mkdir()
     disk.plug_in()
-    assert automatic(records) and back_up(records.seat, second)
+    assert automatic(records) and back_up(records.session, second)
     assert len(list(second.glob("*/snapshots/*"))) == 3
 
 
@@ -113,7 +113,7 @@ def test_choosing_an_absent_disk_again_does_not_mark_its_mount_point(records, di
 def test_a_backup_file_replaces_only_this_stations_own(records, disk, tmp_path):
     (files := tmp_path / "stick").mkdir()
     with found(tmp_path / "other")[0] as other:
-        back_up(other.seat, files / "theirs.wzb")
+        back_up(other.session, files / "theirs.wzb")
     automatic(records), automatic(records)
     (own,) = disk.mount_point.iterdir()
     shutil.make_archive(files / "zipped folder", "zip", own)
@@ -125,10 +125,10 @@ def test_a_backup_file_replaces_only_this_stations_own(records, disk, tmp_path):
     before = snapshot(files)
     for path in [*before, max(own.glob("snapshots/*"))]:
         with pytest.raises(UserError, match="already exists"):
-            back_up(records.seat, path)
+            back_up(records.session, path)
     assert snapshot(files) == before
-    back_up(records.seat, files / "ours.wzb")
+    back_up(records.session, files / "ours.wzb")
     signed(records)
-    back_up(records.seat, files / "ours.wzb")
+    back_up(records.session, files / "ours.wzb")
     assert everything_in(files / "ours.wzb") == everything(records)
     assert set(files.iterdir()) == {*before, files / "ours.wzb"}

@@ -9,9 +9,9 @@ def visit_after(records, clock, patient, days, **answers):
     """What the visit started with."""
     clock.ahead = timedelta(days=days)
     visit = records.visits.open(patient.id)
-    records.visits.save_inputs(visit.id, replace(visit.inputs, **answers))
+    records.visits.save_intake(visit.id, replace(visit.intake, **answers))
     records.visits.set_state(visit.id, VisitState.CLOSED)
-    return visit.inputs
+    return visit.intake
 
 
 def test_a_yes_lasts_past_a_visit_that_did_not_ask_until_it_is_denied(records, clock):

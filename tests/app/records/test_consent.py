@@ -128,7 +128,7 @@ def test_no_table_lifts_a_refusal_made_at_the_station(records, clock):
 def test_a_list_of_withdrawals_makes_no_visits_and_is_kept_if_the_import_stops(records, tmp_path):
     register(records, "张伟", "1", training=True)
     archive = read_archive(table(tmp_path, "id,consent", "2,是", "1,否"))
-    next(ArchiveImport(records.seat, NoNetworks(), archive).rows())
+    next(ArchiveImport(records.session, NoNetworks(), archive).rows())
     assert consent(records) == NO
     take(records, "id,consent", "1,否")
     assert not records.visits.history(records.patients.by_number("1").id)
@@ -142,7 +142,7 @@ def test_a_refusal_reaches_namesakes_whom_no_number_tells_apart(records, tmp_pat
         records, HEAD, older, later, row("2025-03-05", "是,是", who="7,李娜"), row("", "是,是", who="8,王强")
     )
     assert [it.identity.name for it in everyone(records) if it.consent.training] == ["王强"]
-    assert str(export(records.seat, tmp_path / "out.csv").summary).startswith("Exported 1 ")
+    assert str(export(records.session, tmp_path / "out.csv").summary).startswith("Exported 1 ")
 
 
 @pytest.mark.parametrize("keep_refusing", [False, True])
@@ -173,7 +173,7 @@ def test_any_order_of_imports_and_restores_leaves_a_withdrawal_a_freeze_and_an_e
                 )
             elif step == "backup" or not backups:
                 backups.append(tmp_path / f"{len(backups)}.wzb")
-                back_up(records.seat, backups[-1])
+                back_up(records.session, backups[-1])
             else:
                 records.close()
                 restore(chance.choice(backups), records.folder, DOCTOR, PASSWORD)
@@ -185,7 +185,7 @@ def test_any_order_of_imports_and_restores_leaves_a_withdrawal_a_freeze_and_an_e
 
     try:
         backups.append(tmp_path / "empty.wzb")
-        back_up(records.seat, backups[-1])
+        back_up(records.session, backups[-1])
         list(wander(5))
         take(records, HEAD, *tables[0])
         if seed % 2:

@@ -15,21 +15,21 @@ def test_the_same_photo_added_again_mends_it_and_the_signature_stands(records):
     Path(visit.photos["tongue"].file.path).unlink()
     after = records.visits.add_photo(visit.id, "tongue", noise_photo())
     assert after.signed == visit.signed and after.photos["tongue"].file.read() == noise_photo().original
-    assert verify(records.seat).ok
+    assert verify(records.session).ok
 
 
 def test_a_lost_report_is_named_and_the_rest_is_exported(records, tmp_path):
     visit = signed(records)
     (report,) = set(records.folder.glob("files/*/*")) - {Path(it.file.path) for it in visit.photos.values()}
     report.unlink()
-    (line,) = export(records.seat, tmp_path / "own.csv", patient_id=visit.patient.id).missing
+    (line,) = export(records.session, tmp_path / "own.csv", patient_id=visit.patient.id).missing
     assert NAME in str(line) and "signed report" in str(line)
     assert len(list(tmp_path.glob("own_photos/*"))) == 2
 
 
 def test_a_consent_that_was_never_asked_is_not_exported_as_refused(records, tmp_path):
     take(records, "id,training_consent", "1,否")
-    export(records.seat, tmp_path / "all.csv", identified=True)
+    export(records.session, tmp_path / "all.csv", identified=True)
     (row,) = read_table(tmp_path / "all.csv").rows
     assert (row["consent"], row["training_consent"]) == ("", "no")
 

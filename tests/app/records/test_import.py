@@ -70,13 +70,13 @@ def test_rows_in_any_order_keep_their_own_visits(records, number):
         "known",
         "bad_row",
     ]
-    assert [visit.inputs.weight_kg for visit in all_visits(records)] == [80, 70, 61]
+    assert [visit.intake.weight_kg for visit in all_visits(records)] == [80, 70, 61]
 
 
 def test_a_namesake_without_a_number_is_another_patient(records):
     take(records, HEAD, ",张伟,,男,56,80,是,")
     assert outcomes(records, HEAD, ",张伟,,女,31,52,否,") == ["imported"]
-    assert [visit.inputs.weight_kg for visit in all_visits(records)] == [80, 52]
+    assert [visit.intake.weight_kg for visit in all_visits(records)] == [80, 52]
 
 
 @pytest.mark.parametrize("who", ["1,张伟", "1,", ",张伟"])
@@ -90,7 +90,7 @@ def test_a_corrected_diagnosis_date_or_answer_corrects_the_one_visit(records, wh
     day = date(2026, 3, 5)
     assert (visit.opened_at.date(), visit.patient.identity.age_on(day)) == (day, 56)
     assert visit.diagnoses == {"fatty_liver": Diagnosis("no", "archive", day)}
-    assert visit.inputs.weight_kg == visit.screening.intake.weight_kg == 78
+    assert visit.intake.weight_kg == visit.screening.intake.weight_kg == 78
 
 
 def test_a_date_that_may_be_corrected_or_another_visit_is_refused_until_both_are_shown(records):
@@ -124,7 +124,7 @@ def test_a_table_of_diagnoses_alone_leaves_the_answers(records):
     assert outcomes(records, "id,date,cad", "1,2026-03-05,否", name="later.csv") == ["updated"]
     assert outcomes(records, HEAD, f"{ZHANG}0.jpg") == ["known"]
     (visit,) = all_visits(records)
-    assert (visit.inputs.weight_kg, set(visit.diagnoses)) == (80, {"fatty_liver", "cad"})
+    assert (visit.intake.weight_kg, set(visit.diagnoses)) == (80, {"fatty_liver", "cad"})
 
 
 def test_two_rows_of_one_visit_cannot_give_opposite_diagnoses(records):
@@ -136,7 +136,7 @@ def test_two_rows_of_one_visit_cannot_give_opposite_diagnoses(records):
 def test_the_stations_word_stands_and_a_row_that_changes_against_it_is_named(records):
     take(records, HEAD, ZHANG)
     (visit,) = all_visits(records)
-    records.visits.save_inputs(visit.id, replace(visit.inputs, weight_kg=75))
+    records.visits.save_intake(visit.id, replace(visit.intake, weight_kg=75))
     records.cohort.set_diagnoses(visit.id, {"fatty_liver": Diagnosis("no", "CT", date(2026, 3, 6))})
     records.refiling.correct(
         visit.patient.id, replace(visit.patient.identity, name="张玮", record_number="9")
@@ -156,7 +156,7 @@ def test_a_new_number_on_an_old_row_makes_no_second_patient(records):
 def test_imported_visits_come_back_from_their_export_as_known(records, tmp_path):
     rows = f"{ZHANG}0.jpg", ",李娜,,女,31,52,否,", "7,,,男,40,,,", ",,,,,,,1.jpg"
     take(records, HEAD, *rows)
-    export(records.seat, tmp_path / "all.csv", identified=True)
+    export(records.session, tmp_path / "all.csv", identified=True)
     assert outcomes(records, (tmp_path / "all.csv").read_text("utf-8-sig"), name="all.csv") == ["known"] * 4
     assert outcomes(records, HEAD, *rows) == ["known"] * 4
 
@@ -208,15 +208,15 @@ def test_an_emergency_and_a_doubtful_weight_are_told_even_of_a_bad_row(records):
 def test_importing_the_original_again_mends_a_lost_photo(records, spoil):
     take(records, HEAD, f"{ZHANG}0.jpg")
     spoil(next(records.folder.glob("files/*/*")))
-    assert not verify(records.seat).ok
+    assert not verify(records.session).ok
     assert outcomes(records, HEAD, f"{ZHANG}0.jpg") == ["updated"]
-    assert verify(records.seat).ok and len(list(records.folder.glob("files/*/*"))) == 1
+    assert verify(records.session).ok and len(list(records.folder.glob("files/*/*"))) == 1
     assert outcomes(records, HEAD, f"{ZHANG}0.jpg") == ["known"]
 
 
 def test_a_patient_erased_during_an_import_is_not_brought_back_by_a_later_row(records, tmp_path):
     archive = read_archive(table(tmp_path, HEAD, ZHANG, "1,张伟,2026-04-05,男,56,78,,"))
-    rows = ArchiveImport(records.seat, NoNetworks(), archive).rows()
+    rows = ArchiveImport(records.session, NoNetworks(), archive).rows()
     next(rows)
     records.refiling.erase(everyone(records)[0].id)
     assert next(rows).outcome == "known" and not everyone(records)
@@ -253,7 +253,7 @@ def test_no_mixture_of_tables_puts_one_patients_row_on_another(records, seed):
         take(records, HEAD, *rows, name=name)
         assert "imported" not in outcomes(records, HEAD, *rows, name=name), rows
         for visit in all_visits(records):
-            tens = visit.inputs.weight_kg // 10
+            tens = visit.intake.weight_kg // 10
             assert owners.setdefault(visit.patient.id, tens) == tens
 
 

@@ -20,7 +20,7 @@ from tests.released.clinic import RELEASED
 def records(tmp_path):
     shutil.unpack_archive(RELEASED / "imported-0001.zip", tmp_path)
     with open_records(tmp_path / "data", DOCTOR, PASSWORD) as opened:
-        opened.seat.confirm_clock()
+        opened.session.confirm_clock()
         yield opened
 
 
@@ -30,12 +30,12 @@ def table(records, tmp_path):
 
 
 def contents(records):
-    return [(it.id, it.opened_at, it.inputs, it.diagnoses) for it in all_visits(records)]
+    return [(it.id, it.opened_at, it.intake, it.diagnoses) for it in all_visits(records)]
 
 
 def test_the_old_table_reordered_is_known_and_its_lost_refusal_is_recorded(records, table):
     before, (head, *rows) = contents(records), table.splitlines()
-    assert len(before) == 7 and verify(records.seat).ok and consent(records) == (True, True)
+    assert len(before) == 7 and verify(records.session).ok and consent(records) == (True, True)
     assert set(outcomes(records, head, *reversed(rows))) == {"known", "updated"}
     assert outcomes(records, table) == ["known"] * 9 and contents(records) == before
     assert [consent(records, number) for number in "125"] == [(False, False), (True, False), (True, True)]
@@ -61,7 +61,7 @@ def test_old_visits_are_corrected_and_never_doubled_or_overwritten(records, tabl
         "updated",
         "bad_row",
     ]
-    visits = {visit.inputs.weight_kg: visit for visit in all_visits(records)}
+    visits = {visit.intake.weight_kg: visit for visit in all_visits(records)}
     assert sorted(visits) == [50, 53, 61, 66, 75, 80, 81]
     assert visits[81].opened_at.date() == date(2025, 3, 6)
     assert visits[53].diagnoses["fatty_liver"].value == "yes"

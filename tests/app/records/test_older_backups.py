@@ -31,10 +31,10 @@ def test_they_restore_whole_and_are_added_to(older, name):
     out, code = older / name, (older / "code.txt").read_text()
     assert not check_backup(out, "", code).problems
     with open_records(older / "data", DOCTOR, PASSWORD) as records:
-        assert everything_in(out, code) == everything(records) and verify(records.seat).files == 6
+        assert everything_in(out, code) == everything(records) and verify(records.session).files == 6
         photos = {path: path.stat().st_ino for path in out.glob("*/files/*/*")}
         signed(records, seed=8)
-        copied = back_up(records.seat, out)
+        copied = back_up(records.session, out)
         assert (copied.verified, copied.mended, copied.dropped) == (True, 0, 0)
         assert everything_in(out, code) == everything(records)
     assert all(path.stat().st_ino == inode for path, inode in photos.items())
@@ -48,12 +48,12 @@ def test_a_disk_without_a_marker_is_missed_and_then_gets_one(older):
     with open_records(older / "data", DOCTOR, PASSWORD) as records:
         disk.unplug()
         with pytest.raises(DiskAbsent):
-            back_up(records.seat, disk.mount_point)
-        assert not disk.plug_in() and back_up(records.seat, disk.mount_point).verified
+            back_up(records.session, disk.mount_point)
+        assert not disk.plug_in() and back_up(records.session, disk.mount_point).verified
         disk.unplug()
         stray.rename(own)  # as that version left one under the mount point
         with pytest.raises(DiskAbsent):
-            back_up(records.seat, disk.mount_point)
+            back_up(records.session, disk.mount_point)
 
 
 def test_a_restore_over_them_asks_for_an_administrator_and_keeps_a_withdrawal(older):

@@ -83,7 +83,7 @@ def test_no_photo_without_consent_and_a_guardian_for_a_child(records):
 
 def test_a_child_whose_age_is_first_given_at_the_visit_needs_a_guardian_too(records):
     visit = records.visits.open(records.patients.register(Identity("小童"), Consent(True)).id)
-    records.visits.save_inputs(visit.id, Intake(age_years=9))
+    records.visits.save_intake(visit.id, Intake(age_years=9))
     with pytest.raises(UserError, match="guardian"):
         records.visits.add_photo(visit.id, "tongue", noise_photo())
 
@@ -100,7 +100,7 @@ def test_a_merge_keeps_both_numbers_and_a_refusal_and_supersedes(records, clock)
     assert not records.patients.search("张玮")
     after = records.visits.get(moved.id)
     assert (after.patient.id, after.signed, after.screening) == (kept.id, None, None)
-    assert (after.state, after.inputs.age_years) == (VisitState.REVIEW, 40)
+    assert (after.state, after.intake.age_years) == (VisitState.REVIEW, 40)
     assert records.visits.get(own.id).signed
     assert len([entry for entry in records.audit.entries("1") if entry.action == "registered"]) == 2
 
@@ -108,13 +108,13 @@ def test_a_merge_keeps_both_numbers_and_a_refusal_and_supersedes(records, clock)
 def test_a_moved_visit_leaves_the_wrong_patients_facts_behind(records, clock):
     wrong, right = register(records, "错", years=60), register(records, "对", sex="male", years=30)
     first = records.visits.open(wrong.id)
-    records.visits.save_inputs(first.id, replace(first.inputs, height_cm=155, diabetes=True))
+    records.visits.save_intake(first.id, replace(first.intake, height_cm=155, diabetes=True))
     clock.ahead = timedelta(days=1)
     visit = records.visits.open(wrong.id)
-    records.visits.save_inputs(visit.id, replace(visit.inputs, weight_kg=80, pregnant=False))
+    records.visits.save_intake(visit.id, replace(visit.intake, weight_kg=80, pregnant=False))
     signed(records, wrong)
     moved = records.refiling.move_visit(visit.id, right.id)
-    assert moved.inputs == Intake(age_years=30, sex="male", weight_kg=80)
+    assert moved.intake == Intake(age_years=30, sex="male", weight_kg=80)
     assert (moved.patient, moved.signed, moved.screening) == (right, None, None)
     assert [line.id for line in records.visits.of(wrong.id)] == [first.id]
 
@@ -133,7 +133,7 @@ def test_a_corrected_name_supersedes_and_a_new_phone_does_not(records):
         patient.id, replace(patient.identity, name="欧阳华", record_number="2", sex="male")
     )
     after = records.visits.get(visit.id)
-    assert (after.signed, after.inputs.sex) == (None, "male")
+    assert (after.signed, after.intake.sex) == (None, "male")
     assert not records.patients.search(NAME) and records.patients.search("oyh")
     assert register(records, "别人", "1")  # the mistyped number is free again
 

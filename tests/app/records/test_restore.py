@@ -26,7 +26,7 @@ def old(records, tmp_path):
     records.accounts.add(FORMER, FORMER_PASSWORD, [Role.ADMINISTRATOR, Role.PHYSICIAN])
     for number in "1234":
         signed(records, register(records, f"患者{number}", number, training=True))
-    back_up(records.seat, tmp_path / "old.wzb")
+    back_up(records.session, tmp_path / "old.wzb")
     return tmp_path / "old.wzb"
 
 
@@ -58,7 +58,7 @@ def is_refused(folder, name, password):
 def foreign_backup(tmp_path, name, password):
     other, code = create_records(tmp_path / "own", Settings("空"), name, password)
     with other:
-        back_up(other.seat, tmp_path / "own.wzb")
+        back_up(other.session, tmp_path / "own.wzb")
     return tmp_path / "own.wzb", code
 
 
@@ -69,7 +69,7 @@ def test_refusals_freezes_erasures_and_their_trail_outlive_restores(records, old
     for _ in range(2):
         assert restore(old, records.folder, DOCTOR, PASSWORD).carried
         with open_records(records.folder, DOCTOR, PASSWORD) as restored:
-            assert standing(restored) == expected and verify(restored.seat).ok
+            assert standing(restored) == expected and verify(restored.session).ok
             assert set(trail) <= {(it.at, it.action) for it in restored.audit.entries("1")}
             assert [it.action for it in restored.audit.entries()].count("erased") == 1
             numbers.append(register(restored).identity.record_number)
@@ -94,7 +94,7 @@ def test_accounts_passwords_and_the_recovery_code_stay_as_they_are_now(records, 
     records.close()
     restore(old, records.folder, DOCTOR, NEW_PASSWORD)  # which the backup itself has never known
     with open_records(records.folder, DOCTOR, NEW_PASSWORD) as restored:
-        assert restored.accounts.all() == accounts and restored.seat.log_in("新人", NEW_PASSWORD)
+        assert restored.accounts.all() == accounts and restored.session.log_in("新人", NEW_PASSWORD)
     assert is_refused(records.folder, NURSE, NURSE_PASSWORD) and is_refused(records.folder, DOCTOR, PASSWORD)
     with pytest.raises(UserError, match="not the recovery code"):
         recover_records(records.folder, code, DOCTOR, PASSWORD)
@@ -114,18 +114,18 @@ def test_a_newer_backup_over_older_records_keeps_its_own_later_changes(
     records.accounts.disable(NURSE)
     records.accounts.reset_password(FORMER, NEW_PASSWORD)
     new_code = records.accounts.renew_recovery_code()
-    back_up(records.seat, tmp_path / "new.wzb")
+    back_up(records.session, tmp_path / "new.wzb")
     restore(tmp_path / "new.wzb", stale, DOCTOR, PASSWORD)
     assert is_refused(stale, NURSE, NURSE_PASSWORD) and is_refused(stale, FORMER, FORMER_PASSWORD)
     with recover_records(stale, new_code, DOCTOR, PASSWORD) as restored:
         assert standing(restored) == expected
-        assert (Role.ADMINISTRATOR in restored.seat.log_in(FORMER, NEW_PASSWORD).roles) != both
+        assert (Role.ADMINISTRATOR in restored.session.log_in(FORMER, NEW_PASSWORD).roles) != both
 
 
 @pytest.mark.parametrize("keys", ["whole", "deleted", "rotten"])
 def test_only_a_current_administrator_replaces_records_that_open(records, old, code, tmp_path, keys):
     records.accounts.add("降职", FORMER_PASSWORD, [Role.ADMINISTRATOR])
-    back_up(records.seat, old)
+    back_up(records.session, old)
     records.accounts.disable(FORMER)
     records.accounts.set_roles("降职", [Role.PHYSICIAN])
     records.accounts.change_own(PASSWORD, NEW_PASSWORD)
@@ -183,7 +183,7 @@ def test_refusals_outlive_a_restore_over_partly_damaged_records(records, old, ta
     assert restore(old, records.folder, DOCTOR, PASSWORD).carried == (table not in ("patients", "audit"))
     assert is_refused(records.folder, FORMER, FORMER_PASSWORD)
     with open_records(records.folder, DOCTOR, PASSWORD) as restored:
-        assert standing(restored) == expected and verify(restored.seat).ok
+        assert standing(restored) == expected and verify(restored.session).ok
 
 
 @pytest.mark.parametrize("harm", ["garbage", "empty", "gone", "both"])
@@ -202,7 +202,7 @@ def test_records_that_cannot_be_opened_are_set_aside(records, old, code, harm):
     assert all((restored.replaced / name).read_bytes() == data for name, data in before.items())
     assert is_refused(records.folder, FORMER, FORMER_PASSWORD) == (harm != "both")
     with open_records(records.folder, DOCTOR, PASSWORD) as opened:
-        assert verify(opened.seat).visits == 4
+        assert verify(opened.session).visits == 4
 
 
 def test_a_restore_that_was_cut_short_while_moving_loses_no_refusal(records, old):
@@ -258,7 +258,7 @@ def test_a_moved_visit_stays_with_its_patient_and_their_refusal(records, old, si
         with open_records(records.folder, DOCTOR, PASSWORD) as restored:
             visit = restored.visits.get(visit_id)
             assert visit.patient.identity.record_number == number and not visit.patient.consent.training
-            assert visit.photos and not visit.signed and verify(restored.seat).ok
+            assert visit.photos and not visit.signed and verify(restored.session).ok
             assert (patient(restored, "1") is None) == (since == "earlier one erased")
 
 
@@ -277,12 +277,12 @@ def test_a_copy_of_the_records_destroys_no_backup_of_later_work(records, old, tm
     restore(old, copy := tmp_path / "second computer", DOCTOR, PASSWORD)
     register(records, number="9")
     for out in (old, disk := tmp_path / "disk"):
-        back_up(records.seat, out)
+        back_up(records.session, out)
     with open_records(copy, DOCTOR, PASSWORD) as opened:
         with pytest.raises(UserError, match="already exists"):
-            back_up(opened.seat, old)
+            back_up(opened.session, old)
         for _ in range(5):
-            back_up(opened.seat, disk)
+            back_up(opened.session, disk)
     kept = sorted(disk.glob("*/snapshots/*"))
     restore(kept[0], tmp_path / "new", DOCTOR, PASSWORD)
     with open_records(tmp_path / "new", DOCTOR, PASSWORD) as restored:
@@ -291,8 +291,8 @@ def test_a_copy_of_the_records_destroys_no_backup_of_later_work(records, old, tm
 
 def test_restored_records_go_on_replacing_their_own_file(records, old, tmp_path):
     register(records, number="9")
-    back_up(records.seat, nightly := tmp_path / "nightly.wzb")
+    back_up(records.session, nightly := tmp_path / "nightly.wzb")
     records.close()
     restore(old, records.folder, DOCTOR, PASSWORD)
     with open_records(records.folder, DOCTOR, PASSWORD) as restored:
-        assert back_up(restored.seat, nightly).verified
+        assert back_up(restored.session, nightly).verified

@@ -68,17 +68,17 @@ def test_pages_are_judged_as_sqlcipher_judges_them(records):
 @pytest.mark.parametrize("depth", RereadDepth)
 def test_a_page_that_rots_after_the_days_first_backup_is_mended(records, usb, depth, large):
     signed(records)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     stored = everything(records)
     rot(records.folder / "records.db", page_of(records, "reports"))
-    assert back_up(records.seat, usb, depth=depth).mended == 1
-    assert everything_in(usb) == everything(records) == stored and verify(records.seat).ok
+    assert back_up(records.session, usb, depth=depth).mended == 1
+    assert everything_in(usb) == everything(records) == stored and verify(records.session).ok
 
 
 @pytest.mark.parametrize("depth", RereadDepth)
 def test_a_rotten_page_that_no_backup_has_fails_every_backup_and_prunes_nothing(records, usb, depth, large):
     visit = signed(records)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     stored, good = everything(records), snapshots(usb)
     records.patients.record_consent(
         visit.patient.id, Consent(False)
@@ -86,7 +86,7 @@ def test_a_rotten_page_that_no_backup_has_fails_every_backup_and_prunes_nothing(
     rot(records.folder / "records.db", page_of(records, "patients"))
     for out in (usb, usb, usb, usb, usb / "all.wzb"):
         with pytest.raises(UserError, match="are damaged"):
-            back_up(records.seat, out, depth=depth)
+            back_up(records.session, out, depth=depth)
     assert snapshots(usb) == good and everything_in(usb) == stored and not (usb / "all.wzb").exists()
     assert "damaged" in str(backup_status(records.folder).problem)
 
@@ -94,13 +94,13 @@ def test_a_rotten_page_that_no_backup_has_fails_every_backup_and_prunes_nothing(
 @pytest.mark.parametrize("at", [3, 500, PAGE_BYTES + 9])
 def test_rot_that_keeps_everyone_out_is_mended_at_the_login(records, usb, at):
     signed(records)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     stored = everything(records)
     records.close()
     rot(records.folder / "records.db", at)
     with open_records(records.folder, DOCTOR, PASSWORD) as opened:
-        back_up(opened.seat, usb)
-        assert everything(opened) == stored and verify(opened.seat).ok
+        back_up(opened.session, usb)
+        assert everything(opened) == stored and verify(opened.session).ok
 
 
 def test_the_last_tested_snapshot_outlives_a_fault_that_no_signature_shows(
@@ -108,7 +108,7 @@ def test_the_last_tested_snapshot_outlives_a_fault_that_no_signature_shows(
 ):
     monkeypatch.setattr(rereading, "KEPT_DAYS", 2)
     signed(records)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     stored, (good,) = everything(records), snapshots(usb)
     with records.store.read() as connection:
         connection.exec_driver_sql("ROLLBACK")
@@ -116,37 +116,37 @@ def test_the_last_tested_snapshot_outlives_a_fault_that_no_signature_shows(
             connection.exec_driver_sql(statement)
     clock.ahead = timedelta(hours=1)
     for _ in range(5):
-        assert not back_up(records.seat, usb, depth=RereadDepth.DAILY).verified
+        assert not back_up(records.session, usb, depth=RereadDepth.DAILY).verified
     clock.ahead = timedelta(days=1)
     for depth in (RereadDepth.DAILY, RereadDepth.CLOSING, RereadDepth.WHOLE):
         with pytest.raises(UserError, match="are damaged"):
-            back_up(records.seat, usb, depth=depth)
+            back_up(records.session, usb, depth=depth)
     assert everything_in(good) == stored
 
 
 @pytest.mark.parametrize("depth", [RereadDepth.WHOLE, RereadDepth.DAILY])
 def test_every_shared_chunk_is_read_again_and_mended(records, usb, depth, large):
     add_bulk(records, 120)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     chunks = sorted(usb.glob("*/chunks/*/*"))
     for path in chunks[::2]:
         rot(path)
-    assert back_up(records.seat, usb, depth=depth).mended > 50
+    assert back_up(records.session, usb, depth=depth).mended > 50
     assert everything_in(usb) == everything(records)
 
 
 def test_a_check_finds_rot_in_any_snapshot_and_the_next_backup_clears_it(records, usb):
     signed(records)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     first = set(usb.glob("*/chunks/*/*"))
     signed(records, seed=4)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     assert "verified. Snapshots: 2. Photos and reports: 6" in str(check_backup(usb, DOCTOR, PASSWORD).summary)
     rot(min(first)), rot(min(usb.glob("*/files/*/*")))
     found = check_backup(usb, DOCTOR, PASSWORD)
     assert len(found.problems) == 2 and NAME in str(found.summary) and "verified" not in str(found.summary)
     assert "000001.wzb is damaged at chunks/" in str(found.problems[1])
-    copied = back_up(records.seat, usb)
+    copied = back_up(records.session, usb)
     assert (copied.verified, copied.mended, copied.dropped) == (True, 1, 1)
     assert not check_backup(usb, DOCTOR, PASSWORD).problems
     with pytest.raises(UserError, match="Only an administrator"):
@@ -157,30 +157,30 @@ def test_a_check_passes_again_once_a_lost_photo_has_been_added_again(records, us
     visit = signed(records)
     Path(visit.photos["tongue"].file.path).unlink()
     with pytest.raises(FilesLost):
-        back_up(records.seat, usb)
+        back_up(records.session, usb)
     assert NAME in str(check_backup(usb, DOCTOR, PASSWORD).summary)
     records.visits.add_photo(visit.id, "tongue", noise_photo())
-    assert back_up(records.seat, usb).verified and not check_backup(usb, DOCTOR, PASSWORD).problems
+    assert back_up(records.session, usb).verified and not check_backup(usb, DOCTOR, PASSWORD).problems
 
 
 def test_a_little_each_day_covers_every_photo_in_29_days_and_claims_no_more(records, usb, clock, large):
     for number in range(20):
         signed(records, seed=number)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     stored, copies = everything(records), sorted(usb.glob("*/files/*/*"))
     for path in [*copies[::2], *sorted(records.folder.glob("files/*/*"))[1::2]]:
         rot(path)
     mended = []
     for day in range(1, 30):
         clock.ahead = timedelta(days=day)
-        copied = back_up_if_due(records.seat, str(usb), False, lambda: None)
+        copied = back_up_if_due(records.session, str(usb), False, lambda: None)
         assert "verified" not in " ".join(map(str, copied.lines()))
         mended.append(copied.mended)
     assert sum(mended) == len(copies) == 60 and max(mended) < 30
     assert copied.read_since == (clock() - timedelta(days=28)).date()
     assert everything_in(usb) == everything(records) == stored
     rot(copies[0])
-    assert back_up(records.seat, usb, depth=RereadDepth.DAILY).mended == 0  # the day's share has been read
+    assert back_up(records.session, usb, depth=RereadDepth.DAILY).mended == 0  # the day's share has been read
 
 
 def test_a_check_of_many_hours_keeps_backing_up_and_may_be_stopped(records, usb, clock, large, monkeypatch):
@@ -198,10 +198,10 @@ def test_a_check_of_many_hours_keeps_backing_up_and_may_be_stopped(records, usb,
         min(shelf.iterdir()).relative_to(records.folder).as_posix()
         for shelf in records.folder.glob("files/*")
     ]
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     monkeypatch.setattr(make.Copier, "compare", compare)
     with pytest.raises(UserError, match="Stopped"):
-        back_up(records.seat, usb)
+        back_up(records.session, usb)
     with restored(usb) as copy:
         assert copy.patients.search("后来") and not backup_status(records.folder).problem
 
@@ -210,10 +210,10 @@ def test_a_check_of_many_hours_keeps_backing_up_and_may_be_stopped(records, usb,
 @pytest.mark.parametrize("harm", [rot, Path.unlink])
 def test_a_lost_photo_is_mended_from_whichever_backup_has_it(records, tmp_path, out, harm):
     visit = signed(records)
-    back_up(records.seat, tmp_path / ("backups/all.wzb" if "all" in out else "backups"))
+    back_up(records.session, tmp_path / ("backups/all.wzb" if "all" in out else "backups"))
     stored = everything(records)
     harm(Path(visit.photos["face"].file.path))
-    assert back_up(records.seat, tmp_path / out).mended == 1
+    assert back_up(records.session, tmp_path / out).mended == 1
     assert everything_in(tmp_path / out) == everything(records) == stored
 
 
@@ -224,44 +224,48 @@ def test_a_photo_lost_for_good_names_its_patient_and_blocks_nothing_else(records
     for seed in (4, 8):
         later = signed(records, register(records, "后来"), seed)
         with pytest.raises(FilesLost, match=f"{NAME}.*face photo"):
-            back_up(records.seat, out)
+            back_up(records.session, out)
         with restored(out) as copy:
             assert copy.reports.pdf(later.id) == records.reports.pdf(later.id)
     status = backup_status(records.folder)
     assert (status.lost, status.problem) == (1, None) and NAME not in (
         records.folder / "backup.json"
     ).read_text()
-    assert NAME in str(verify(records.seat).summary)
-    assert back_up(records.seat, out, accept_losses=True).given_up == back_up(records.seat, out).given_up == 1
-    assert verify(records.seat).ok and not backup_status(records.folder).lost
+    assert NAME in str(verify(records.session).summary)
+    assert (
+        back_up(records.session, out, accept_losses=True).given_up
+        == back_up(records.session, out).given_up
+        == 1
+    )
+    assert verify(records.session).ok and not backup_status(records.folder).lost
     assert not check_backup(out, DOCTOR, PASSWORD).problems
 
 
 def test_a_photo_rotten_on_both_sides_is_not_forgotten_by_the_next_quick_backup(records, usb, large):
     visit = signed(records)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     own = Path(visit.photos["face"].file.path)
     rot(own), rot(next(usb.rglob(own.name)))
     for depth in (RereadDepth.WHOLE, RereadDepth.CLOSING, RereadDepth.DAILY):
         with pytest.raises(FilesLost):
-            back_up(records.seat, usb, depth=depth)
+            back_up(records.session, usb, depth=depth)
         assert everything_in(usb)
 
 
 @pytest.mark.parametrize("out", ["backups", "all.wzb"])
 def test_a_rotten_pack_is_mended_and_a_changed_one_is_backed_up(records, usb, tmp_path, out):
     pack = add_pack(records.folder)
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     stored = everything(records)
     rot(pack)
-    assert back_up(records.seat, tmp_path / out).mended == 1
+    assert back_up(records.session, tmp_path / out).mended == 1
     assert everything_in(tmp_path / out) == everything(records) == stored
     pack.write_bytes(changed := pack.read_bytes()[::-1])
-    assert back_up(records.seat, tmp_path / out).mended == 0 and pack.read_bytes() == changed
+    assert back_up(records.session, tmp_path / out).mended == 0 and pack.read_bytes() == changed
 
 
 def test_any_rotten_byte_of_the_keyring_is_mended(records, usb, code):
-    back_up(records.seat, usb)
+    back_up(records.session, usb)
     records.accounts.reset_password(NURSE, "changed since")
     records.close()
     path, chance = records.folder / "keys.json", random.Random(0)
@@ -281,7 +285,7 @@ def test_a_keyring_that_rots_while_open_reaches_no_backup_and_no_new_password(re
     for act in (lambda: None, lambda: records.accounts.reset_password(NURSE, "changed since")):
         rot(path, path.read_bytes().index(b'"recovery":"') + 20)
         act()
-        back_up(records.seat, usb)
+        back_up(records.session, usb)
         assert everything_in(usb, code) == everything(records)
 
 
@@ -294,7 +298,7 @@ def test_a_photo_is_assigned_during_a_backup_without_waiting_for_it(records, usb
 
     visit, assigned = signed(records), []
     photo = records.tray.add("late.jpg", noise_photo(9).original)
-    back_up(records.seat, usb, step)
+    back_up(records.session, usb, step)
     assert assigned and everything_in(usb) == everything(records)
 
 

@@ -81,7 +81,7 @@ def test_a_database_that_cannot_grow_loses_nothing_that_was_confirmed(records):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
     assert confirmed and [records.visits.get(visit.id) for visit in confirmed] == confirmed
-    assert signed(records) and verify(records.seat).ok
+    assert signed(records) and verify(records.session).ok
 
 
 def test_a_clock_set_back_stops_new_visits_and_signatures_but_not_photos(records, clock):
@@ -91,16 +91,16 @@ def test_a_clock_set_back_stops_new_visits_and_signatures_but_not_photos(records
         with pytest.raises(UserError, match="clock says"):
             act()
     assert records.visits.add_photo(visit.id, "veins", noise_photo()).photos["veins"]
-    records.seat.confirm_clock()
-    assert records.seat.clock_problem() is None and records.visits.open(patient.id)
+    records.session.confirm_clock()
+    assert records.session.clock_problem() is None and records.visits.open(patient.id)
 
 
 def test_verify_names_a_damaged_or_missing_file(records):
     visit = signed(records)
-    assert (verify(records.seat).ok, verify(records.seat).files) == (True, 3)
+    assert (verify(records.session).ok, verify(records.session).files) == (True, 3)
     tongue, face = (Path(visit.photos[view].file.path) for view in ("tongue", "face"))
     flip(tongue), face.unlink()
-    problems = " ".join(map(str, verify(records.seat).problems))
+    problems = " ".join(map(str, verify(records.session).problems))
     assert tongue.name in problems and face.name in problems
     with pytest.raises(UserError, match="missing or damaged"):
         visit.photos["tongue"].read()
@@ -113,7 +113,7 @@ def test_a_damaged_page_is_found(records, page):
     flip(records.folder / "records.db", page * 4096 + 500)
     try:
         with reopen(records) as opened:
-            told = verify(opened.seat).summary
+            told = verify(opened.session).summary
     except UserError as error:
         told = error.message
     assert "damaged" in str(told)

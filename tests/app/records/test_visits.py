@@ -22,7 +22,7 @@ from tests.app.records.clinic import noise_photo, photographed, register, render
 
 MASK = (Square(0.1, 0.1, 0.5, 0.5), np.tri(SIDE, dtype=np.uint8))
 CHANGES = {
-    "input": lambda visits, v: visits.save_inputs(v.id, replace(v.inputs, weight_kg=60)),
+    "input": lambda visits, v: visits.save_intake(v.id, replace(v.intake, weight_kg=60)),
     "reshoot": lambda visits, v: visits.add_photo(v.id, "tongue", noise_photo(9)),
     "mask": lambda visits, v: visits.save_mask(v.id, "tongue", MASK),
     "stain": lambda visits, v: visits.save_answers(v.id, PreShotAnswers(stained=True)),
@@ -47,9 +47,9 @@ def test_any_change_supersedes_the_report_and_the_old_pdf_stays(records, kind):
 
 def test_saving_what_is_already_there_leaves_the_signature(records):
     visit = signed(records)
-    records.visits.save_inputs(visit.id, visit.inputs)
+    records.visits.save_intake(visit.id, visit.intake)
     records.visits.save_review(visit.id, visit.review)
-    records.visits.save_answers(visit.id, visit.shooting)
+    records.visits.save_answers(visit.id, visit.pre_shot)
     records.visits.save_mask(visit.id, "tongue", None)
     records.visits.set_state(visit.id, VisitState.CLOSED)
     records.visits.save_results(visit, Screening(Intake(age_years=1), {}, {}), {})
@@ -103,15 +103,15 @@ def test_a_return_visit_asks_again_for_weight_pressure_and_symptoms(records, clo
         "pregnant": False,
     }
     lasting = {"height_cm": 160, "diabetes": True}
-    records.visits.save_inputs(first.id, replace(first.inputs, hypertension=False, **asked, **lasting))
+    records.visits.save_intake(first.id, replace(first.intake, hypertension=False, **asked, **lasting))
     clock.ahead = timedelta(days=366)
-    assert records.visits.open(patient.id).inputs == Intake(age_years=51, sex="female", **lasting)
+    assert records.visits.open(patient.id).intake == Intake(age_years=51, sex="female", **lasting)
 
 
 def test_todays_list_follows_the_visit_and_puts_emergencies_first(records, clock):
     done = signed(records)
     waiting, urgent = (records.visits.open(register(records, name).id) for name in "甲乙")
-    records.visits.save_inputs(urgent.id, Intake(chest_pain="unstable"))
+    records.visits.save_intake(urgent.id, Intake(chest_pain="unstable"))
     assert records.visits.add_photo(waiting.id, "tongue", noise_photo()).state == VisitState.PHOTOS
     records.visits.skip(waiting.id, "face", text("{words}", words="拒绝"))
     lines = records.visits.today()
@@ -124,9 +124,9 @@ def test_todays_list_follows_the_visit_and_puts_emergencies_first(records, clock
 
 def test_the_tray_takes_photos_while_locked_and_gives_each_to_one_visit(records):
     visit = records.visits.open(register(records).id)
-    records.seat.lock()
+    records.session.lock()
     late, stray = (records.tray.add("late.jpg", noise_photo(seed).original) for seed in (3, 4))
-    records.seat.admit(records.seat.account.name)
+    records.session.admit(records.session.account.name)
     assert records.tray.assign(late, visit.id, "face").photos["face"].file.read() == noise_photo(3).original
     with pytest.raises(UserError, match="no longer"):
         records.tray.assign(late, visit.id, "tongue")
@@ -136,10 +136,10 @@ def test_the_tray_takes_photos_while_locked_and_gives_each_to_one_visit(records)
 
 def test_the_stations_own_export_imports_as_already_known(records, tmp_path):
     signed(records)
-    export(records.seat, tmp_path / "all.csv", identified=True)
+    export(records.session, tmp_path / "all.csv", identified=True)
     (row,) = read_table(tmp_path / "all.csv").rows
     assert (tmp_path / row["report"]).read_bytes().startswith(b"%PDF")
-    again = ArchiveImport(records.seat, None, read_archive(tmp_path / "all.csv"))
+    again = ArchiveImport(records.session, None, read_archive(tmp_path / "all.csv"))
     assert [it.outcome for it in again.rows()] == ["known"]
 
 
@@ -163,6 +163,6 @@ def test_the_cohort_has_only_consent_and_a_diagnosis_near_the_photo(records):
 
 def test_a_visit_cannot_be_read_again_while_the_station_is_locked(records):
     visit = signed(records)
-    records.seat.lock()
+    records.session.lock()
     with pytest.raises(UserError, match="Log in first"):
         records.visits.get(visit.id, audited=False)

@@ -31,7 +31,7 @@ def records():
 
 
 def test_the_recipe_reads_an_exported_mask_in_its_place(records, tmp_path):
-    assert str(export_masks(records.seat, tmp_path / "masks").summary).startswith("Exported 1 ")
+    assert str(export_masks(records.session, tmp_path / "masks").summary).startswith("Exported 1 ")
     assert [folder.name for folder in (tmp_path / "masks").iterdir()] == ["tongue"]
     (source,) = labelme_sources(tmp_path / "masks/tongue")
     example = load_example(source)
@@ -40,7 +40,9 @@ def test_the_recipe_reads_an_exported_mask_in_its_place(records, tmp_path):
 
 
 def test_faces_go_only_when_asked_for_and_never_into_an_older_export(records, tmp_path):
-    assert str(export_masks(records.seat, tmp_path / "masks", faces=True).summary).startswith("Exported 2 ")
+    assert str(export_masks(records.session, tmp_path / "masks", faces=True).summary).startswith(
+        "Exported 2 "
+    )
     with pytest.raises(UserError, match="already exists"):
-        export_masks(records.seat, tmp_path / "masks")
+        export_masks(records.session, tmp_path / "masks")
     assert len(list(tmp_path.glob("masks/*/*"))) == 4

@@ -63,7 +63,7 @@ def test_two_keys_take_both_photos(nurse):
         visit = nurse.arm()
     stored = nurse.booth.stored(visit)
     assert set(stored.photos) == {"tongue", "face"}
-    assert stored.shooting == PreShotAnswers(hours_since_meal=2, stained=False, scraped=False, make_up=False)
+    assert stored.pre_shot == PreShotAnswers(hours_since_meal=2, stained=False, scraped=False, make_up=False)
 
 
 def test_the_pedal_shoots_but_never_confirms(nurse):
@@ -71,7 +71,7 @@ def test_the_pedal_shoots_but_never_confirms(nurse):
     nurse.press(Qt.Key.Key_Space)
     assert not page.questions.complete and not page.controls.confirm.isEnabled()
     nurse.press(Qt.Key.Key_Return, Qt.Key.Key_Space)
-    nurse.wait(lambda: page.state.visit.shooting.stained is False)
+    nurse.wait(lambda: page.state.visit.pre_shot.stained is False)
     nurse.qtbot.wait(100)
     assert page.controls.confirm.hasFocus() and page.state.stage is Stage.CONFIRM
     nurse.press(Qt.Key.Key_Return)
@@ -122,7 +122,7 @@ def test_a_stain_is_stored_and_explained(nurse):
     visit = nurse.open()
     with nurse.qtbot.waitSignal(nurse.page.changed, timeout=LONG_MS):
         nurse.page.questions.choices["stained"].buttons[True].click()
-    assert nurse.booth.stored(visit).shooting == PreShotAnswers(stained=True)
+    assert nurse.booth.stored(visit).pre_shot == PreShotAnswers(stained=True)
     assert "not graded" in nurse.page.questions.note.text()
 
 
@@ -134,7 +134,7 @@ def test_skipping_needs_a_reason(nurse):
     nurse.qtbot.keyClicks(dialog.own, "Sore {mouth}")
     dialog.action.click()
     nurse.wait(lambda: nurse.page.state.view == "face")
-    assert str(nurse.booth.stored(visit).shooting.skipped["tongue"]) == "Sore {mouth}"
+    assert str(nurse.booth.stored(visit).pre_shot.skipped["tongue"]) == "Sore {mouth}"
 
 
 def test_a_stray_is_looked_at_and_filed_and_another_discarded(nurse):

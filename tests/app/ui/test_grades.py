@@ -28,7 +28,7 @@ def sign_visits(records, assessor, confirm=True):
         patient = records.patients.register(Identity(f"Patient {number}"), Consent(True, number < 24))
         visit = records.visits.open(patient.id)
         result = examined(assessor, 112 + number % 2 * 8)
-        records.visits.save_results(visit, Screening(visit.inputs, {"tongue": result}, {}), {})
+        records.visits.save_results(visit, Screening(visit.intake, {"tongue": result}, {}), {})
         visit = records.visits.save_review(
             visit.id, Review({"body_colour": "pale" if number % 2 else "red"} if confirm else {})
         )

@@ -55,7 +55,7 @@ def test_from_first_start_and_an_empty_form_to_a_saved_pdf(qapp, tmp_path):
             seat.press(key)
     for key in ("Return", "Return", "4", "Return", "Return", "Return"):  # typical pain; no to the rest; go on
         seat.press(key)
-    assert (seat.current.inputs.chest_pain, seat.current.inputs.smoking) == ("typical", False)
+    assert (seat.current.intake.chest_pain, seat.current.intake.smoking) == ("typical", False)
     for view, path in (("tongue", TONGUE), ("face", FACE)):
         click(seat.photos.slots[view].open)
         seat.choose_path(path)
@@ -108,12 +108,12 @@ def test_an_idle_station_locks_hides_the_patient_and_keeps_the_work(nurse):
     nurse.visit.ask_to_close()
     assert until(lambda: not nurse.window.background.busy) and nurse.window.idle.limit_s == 600
     nurse.window.idle.limit_s = 0.1
-    until(lambda: nurse.window.records.seat.locked)
+    until(lambda: nurse.window.records.session.locked)
     assert not nurse.visit.who.isVisible()
     assert not any(dialog.isVisible() for dialog in nurse.window.findChildren(QDialog))
     nurse.window.idle.limit_s = 600
     nurse.log_in("Dr Li")
-    assert nurse.visit.who.isVisible() and nurse.current.visit.inputs.weight_kg == 61
+    assert nurse.visit.who.isVisible() and nurse.current.visit.intake.weight_kg == 61
     nurse.go_to("review")
     assert not nurse.review.note.isReadOnly()
 
@@ -135,7 +135,7 @@ def test_a_colleague_starts_at_todays_list_which_asks_for_the_calibration(nurse)
     click(until(lambda: nurse.today.calibrate.isVisible() and nurse.today.calibrate))
     for name, page in (("Nurse Wu", "calibration"), ("Dr Li", "today")):
         nurse.press("Ctrl+L")
-        until(lambda: nurse.window.records.seat.locked)
+        until(lambda: nurse.window.records.session.locked)
         nurse.log_in(name)
         assert nurse.shown == page
 
@@ -168,7 +168,7 @@ def test_closing_saves_what_was_just_typed_and_reminds_of_the_unsigned_visit(nur
     click(reminder.action)
     until(lambda: not nurse.window.isVisible())
     with open_records(tmp_path / "data", "Dr Li", PASSWORD) as records:
-        assert records.visits.get(visit_id).inputs.weight_kg == 61
+        assert records.visits.get(visit_id).intake.weight_kg == 61
 
 
 def test_closing_asks_nothing_when_all_is_signed(nurse):

@@ -85,7 +85,7 @@ def test_only_an_administrator_changes_a_model(qtbot, records, open_page, tmp_pa
     administration = PackAdministration(records, RiskAssessor())
     pack = administration.add(clinic_pack(tmp_path / "one"))
     records.accounts.add("Nurse Wu", "a long password", [Role.NURSE])
-    records.seat.admit("Nurse Wu")
+    records.session.admit("Nurse Wu")
     page = open_page()
     assert "Only an administrator" in words(qtbot, page)
     assert [name for name, each in shown(page, QPushButton).items() if each.isEnabled()] == [

@@ -49,7 +49,7 @@ def test_a_long_check_holds_up_neither_a_visit_nor_the_backup_on_closing(desk, t
                 cancellation.step()
                 threading.Event().wait(0.01)
 
-        back_up(records.seat, tmp_path / "usb", step)
+        back_up(records.session, tmp_path / "usb", step)
 
     records, page, begun = desk.top.records, desk.page("settings").clinic, threading.Event()
     page.job.start(endless)
@@ -64,7 +64,7 @@ def test_a_long_check_holds_up_neither_a_visit_nor_the_backup_on_closing(desk, t
 def test_restoring_over_records_asks_for_their_administrator(qtbot, tmp_path):
     with found(tmp_path / "data")[0] as records:
         patient = register(records, training=True)
-        back_up(records.seat, tmp_path / "old.wzb")
+        back_up(records.session, tmp_path / "old.wzb")
         records.patients.record_consent(patient.id, Consent(False))
     front = Desk(qtbot, login_page := LoginPage(tmp_path / "data", say))
     front.click(link(login_page, "Restore a backup"))

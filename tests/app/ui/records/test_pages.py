@@ -211,7 +211,7 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
 def test_an_emergency_says_which_of_two_namesakes_it_is(desk):
     records, today = desk.top.records, desk.top.workspace.today
     _, urgent = (records.visits.open(register(records, "刘洋", number).id) for number in ("A1", "B2"))
-    records.visits.save_inputs(urgent.id, Intake(chest_pain="unstable"))
+    records.visits.save_intake(urgent.id, Intake(chest_pain="unstable"))
     today.refresh()
     desk.qtbot.waitUntil(lambda: "刘洋" in today.emergency.text())
     assert "B2" in today.emergency.text()
@@ -221,7 +221,7 @@ def test_today_warns_of_a_duplicate_and_an_emergency_and_closes_a_visit(desk):
     records, today = desk.top.records, desk.top.workspace.today
     known = register(records, "张伟", years=40)
     urgent = records.visits.open(register(records, "<b>急</b>").id)
-    records.visits.save_inputs(urgent.id, Intake(chest_pain="unstable"))
+    records.visits.save_intake(urgent.id, Intake(chest_pain="unstable"))
     today.refresh()
     today.finder.line.setText("章伟")
     desk.enter(today.finder.line)

@@ -34,7 +34,7 @@ def test_swapped_pressures_are_not_stored_as_a_dangerously_low_one(seat):
     visit_id = seat.open_new("Swapped")
     type_in(seat.details.form, systolic="75", diastolic="120")
     seat.settle()
-    assert not seat.visit.emergency.text() and seat.stored(visit_id).inputs == Intake()
+    assert not seat.visit.emergency.text() and seat.stored(visit_id).intake == Intake()
 
 
 def test_angina_is_flagged_in_review_and_on_today(seat):
@@ -62,6 +62,6 @@ def test_no_to_the_rest_denies_nothing_that_a_returning_patient_has_said(seat):
     visits.set_state(first.id, VisitState.CLOSED)
     seat.open(visits.open(first.patient.id).id)
     click(seat.details.form.rest_no)
-    answers = seat.current.inputs
+    answers = seat.current.intake
     assert answers.smoking and answers.bp_medicine and answers.known_fatty_liver and answers.hypertension
     assert answers.diabetes is False

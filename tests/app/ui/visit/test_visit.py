@@ -58,7 +58,7 @@ def test_an_edited_input_moves_the_risk_and_its_plot(seat):
     adult = Intake(50, "male", height_cm=172, weight_kg=70, waist_cm=85, hip_cm=97)
     shown = []
     for intake in (adult, replace(adult, weight_kg=90, waist_cm=102)):
-        seat.current.edit_inputs(intake)
+        seat.current.edit_intake(intake)
         assert seat.current.screening is None  # the old risk is not shown meanwhile
         seat.go_to("risks")
         risk, line = seat.current.screening.risks["fatty_liver"], seat.risks.plot.line.getData()[0]
@@ -218,10 +218,10 @@ def test_a_signed_visit_is_frozen_and_an_amendment_makes_a_new_version(seat):
 def test_an_amendment_is_not_signed_with_the_results_of_an_earlier_station(seat, at_once):
     visits = seat.window.records.visits
     visit_id = seat.open_new("Upgraded")
-    low = visits.save_inputs(visit_id, Intake(age_years=50, systolic_mmhg=86, diastolic_mmhg=50))
+    low = visits.save_intake(visit_id, Intake(age_years=50, systolic_mmhg=86, diastolic_mmhg=50))
     screener = Screener()
     reassuring = screener.conclude(Intake(age_years=50, systolic_mmhg=120, diastolic_mmhg=80), {})
-    earlier = visits.save_results(low, replace(reassuring, intake=low.inputs), {})
+    earlier = visits.save_results(low, replace(reassuring, intake=low.intake), {})
     seat.current.analysis.sign(ExaminedVisit(earlier), earlier.review)
     seat.open(visit_id)
     seat.go_to("review")
@@ -241,11 +241,11 @@ def test_an_amendment_is_not_signed_with_the_results_of_an_earlier_station(seat,
 def test_a_visit_changed_elsewhere_is_not_signed_unseen(seat):
     visit_id = seat.open_new("Changed")
     seat.go_to("review")
-    seat.window.records.visits.save_inputs(visit_id, Intake(age_years=70))
+    seat.window.records.visits.save_intake(visit_id, Intake(age_years=70))
     click(seat.review.sign)
     seat.settle()
     assert "changed meanwhile" in seat.trouble.text() and not seat.stored(visit_id).signed
-    assert seat.current.inputs.age_years == 70
+    assert seat.current.intake.age_years == 70
 
 
 def test_qt_prints_the_signed_pages(seat, tmp_path, monkeypatch):
