@@ -1,15 +1,18 @@
 """Words for people, in English or Chinese.
 
 Code holds the English. `translations/zh/*.toml` maps it to Chinese, and a test fails on any literal
-given to `text(...)` or `say(...)` that has no entry there.
+given to `text(...)` or `say(...)` that has no entry there. A message that can be stored also has a code in
+`translations/codes.json`, which lists every English wording that it has had, the newest first.
 """
 
 from __future__ import annotations
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, reduce
 from typing import Literal, TypeAlias
+
+from msgspec import Struct, field, json, structs
 
 from resources import FOLDER
 
@@ -17,12 +20,24 @@ Code: TypeAlias = Literal["en", "zh"]
 CODES: tuple[Code, ...] = ("en", "zh")
 
 
-@dataclass(frozen=True)
-class Text:
-    """A message that is put into a language only when shown, so it can be stored and passed around."""
+class Text(Struct, frozen=True, omit_defaults=True):
+    """A message, stored and passed around as its code and values, and put into words only when shown."""
 
-    english: str
-    values: dict[str, str | int | float | Text | list[Text]] = field(default_factory=dict, hash=False)
+    code: str = ""  # any of its wordings gives the code; a message that has none keeps its English here
+    values: dict[str, str | int | float | Text | list[Text]] = {}
+    _sentence: str = field(default="", name="english")  # what release 0.1.0 stored in place of a code
+
+    def __post_init__(self) -> None:
+        key = self.code or self._sentence
+        structs.force_setattr(self, "code", _codes().get(key, key))
+        structs.force_setattr(self, "_sentence", "")
+
+    @property
+    def english(self) -> str:
+        return wordings().get(self.code, [self.code])[0]
+
+    def __hash__(self) -> int:
+        return hash(self.code)
 
     def __str__(self) -> str:
         return Language("en")(self)
@@ -57,6 +72,16 @@ class Language:
         if isinstance(value, list):
             return ("、" if self.code == "zh" else ", ").join(self(item) for item in value)
         return self(value) if isinstance(value, Text) else value
+
+
+@cache
+def wordings() -> dict[str, list[str]]:
+    return json.decode((FOLDER / "translations" / "codes.json").read_bytes())
+
+
+@cache
+def _codes() -> dict[str, str]:
+    return {wording: code for code, all_wordings in wordings().items() for wording in all_wordings}
 
 
 @cache

@@ -1,37 +1,28 @@
 import ast
 import string
 import tomllib
+from collections import Counter
 
 import msgspec
 import pytest
 
-from resources import FOLDER
-from resources.language import Language, Text, chinese, text
-
-CATALOGUES = sorted((FOLDER / "translations" / "zh").glob("*.toml"))
+from resources.language import Language, Text, chinese, text, wordings
+from tests.resources.codes import (
+    CATALOGUES,
+    NOT_STORING,
+    ROOT,
+    STORING,
+    issued_codes,
+    known_codes,
+    literals,
+    message_arguments,
+    storable,
+)
 
 
 @pytest.fixture(scope="module")
 def messages():
-    """The first argument of every `text(...)` and `say(...)`, with the place where it stands."""
-    found = []
-    for package in ("app", "devices", "models", "resources"):
-        for file in (FOLDER.parent / package).rglob("*.py"):
-            for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-                if isinstance(node, ast.Call) and node.args:
-                    name = getattr(node.func, "id", None) or getattr(node.func, "attr", "").lstrip("_")
-                    if name == "say" or (name == "text" and isinstance(node.func, ast.Name)):
-                        found.append((node.args[0], f"{file.relative_to(FOLDER.parent)}:{node.lineno}"))
-    return found
-
-
-def literals(messages):
-    return {
-        branch.value: place
-        for node, place in messages
-        for branch in ([node.body, node.orelse] if isinstance(node, ast.IfExp) else [node])
-        if isinstance(branch, ast.Constant)
-    }
+    return message_arguments()
 
 
 def fields(template):
@@ -48,7 +39,8 @@ def test_no_message_is_put_together_before_translation(messages):
 
 
 def test_no_translation_is_left_unused(messages):
-    assert not sorted(chinese().keys() - literals(messages).keys())
+    stored = {words[0] for words in wordings().values()}
+    assert not sorted(chinese().keys() - literals(messages).keys() - stored)
 
 
 def test_translations_keep_their_placeholders():
@@ -67,3 +59,60 @@ def test_braces_in_a_value_stay_text():
 def test_a_stored_message_comes_back_whole():
     message = text("{n:.1f} for {items}", n=2.0, items=[text("a"), text("b {x}", x="1")])
     assert str(msgspec.json.decode(msgspec.json.encode(message), type=Text)) == "2.0 for a, b 1"
+
+
+def test_a_message_is_stored_as_its_code_and_values():
+    stored = msgspec.json.encode(text("Still needed: {missing}.", missing=[text("Age")]))
+    assert stored == b'{"code":"risk.still_needed_missing","values":{"missing":[{"code":"patient.age"}]}}'
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        {"code": "backup.backup_disk_not_at_folder"},
+        {"english": "The backup folder {folder} is not there. Is its disk plugged in?"},
+    ],
+)
+def test_a_reworded_message_reads_in_its_new_words(stored):
+    message = msgspec.convert(stored | {"values": {"folder": "E:"}}, Text)
+    assert message == text("The backup disk is not at {folder}. Is it plugged in?", folder="E:")
+    assert Language("zh")(message) == chinese()[message.english].format(folder="E:")
+
+
+def test_a_code_from_a_later_version_shows_as_it_is():
+    message = msgspec.convert({"code": "risk.not_yet", "values": {"count": 1}}, Text)
+    assert Language("zh")(message) == "risk.not_yet"
+
+
+def test_every_message_that_can_be_stored_has_a_code(messages):
+    assert all((ROOT / path).exists() for path in (*STORING, *NOT_STORING))
+    current = {words[0] for words in wordings().values()}
+    assert not {place: english for english, place in storable(messages).items() if english not in current}, (
+        "Put a reworded message first in its list in resources/translations/codes.json. "
+        "For a new message, run `python -m tests.resources.codes`."
+    )
+
+
+def test_no_issued_code_loses_its_wording_or_is_given_to_another():
+    assert not issued_codes() - known_codes(wordings()), "Stored data holds these. Retire them; never remove."
+    assert not known_codes(wordings()) - issued_codes(), "Run `python -m tests.resources.codes`."
+
+
+def test_every_code_has_chinese():
+    missing = [words[0] for words in wordings().values() if words[0] not in chinese()]
+    assert not missing, "Reword these in codes.json too, or keep their Chinese in zh/retired.toml."
+
+
+def test_a_wording_belongs_to_one_code_and_the_source_uses_only_the_newest(messages):
+    counts = Counter([*wordings(), *(wording for words in wordings().values() for wording in words)])
+    assert not [wording for wording, count in counts.items() if count > 1]
+    assert not literals(messages).keys() & {old for words in wordings().values() for old in words[1:]}
+
+
+def test_a_new_wording_needs_no_value_that_older_data_lacks():
+    def kinds(template):
+        parts = [(name, spec) for _, name, spec, _ in string.Formatter().parse(template) if name]
+        return {(name, "value") for name, _ in parts} | {(name, "number") for name, spec in parts if spec}
+
+    for newest, *older in wordings().values():
+        assert all(kinds(newest) <= kinds(old) for old in older), f"This needs a code of its own: {newest}"
