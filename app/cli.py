@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from app.commands.console import OutputLost, complain, guarded_console
+from app.commands.console import OutputLost, guarded_console, print_error
 from app.commands.core_dumps import forbid_core_dumps
 from resources.language import CODES, Code, Language, UserError, text
 
@@ -52,7 +52,7 @@ def main(argv: list[str] | None = None) -> int:
 
         return launch(station.data, station.practice, say)
     except (UserError, OutputLost) as error:
-        complain(error.message, say)
+        print_error(error.message, say)
         return BAD_INPUT
     except KeyboardInterrupt:
         return 130

@@ -251,6 +251,11 @@ def parse_answer(name: str, raw: object) -> Answer:
     )
 
 
+def is_yes(raw: object) -> bool:
+    """Whether it is a bare "yes", whatever the question."""
+    return _plain(raw).removesuffix(".0").rstrip(".。") in ("yes", *YES_NO[0].spellings)
+
+
 def _plain(raw: object) -> str:
     """Without full-width digits, ㎝ and ㎏."""
     return "" if raw is None else unicodedata.normalize("NFKC", str(raw).strip()[:100]).lower()

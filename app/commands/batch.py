@@ -2,26 +2,20 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from app.commands.common import (
-    DISCOLOURED_BY,
-    add_photo_options,
-    chosen_calibration,
-    require_analysed,
-    shots_of,
-)
 from app.commands.own_output import batch_result
+from app.commands.photo_options import DISCOLOURED_BY, PhotoOptions, require_analysed
 from app.commands.result_json import json_line, screening_json, triage_json
+from app.screening.result import Screening
 from app.screening.screener import Screener
 from app.tables import Row, read_table, write_table
-from devices.calibration import Calibration
 from models.findings.vocabulary import ITEMS
 from models.risk.result import CONDITIONS
 from models.subject import VIEWS
-from models.triage import triage, valid_answers
+from models.triage import triage
 from resources.language import Language, UserError, text
 from resources.outputs import check_output, writing
 
@@ -39,71 +33,65 @@ _COLUMNS = (
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     parser.add_argument("table", type=Path, metavar="TABLE")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv, .xlsx, .jsonl")
-    add_photo_options(parser, say)
+    PhotoOptions.add_arguments(parser, say)
 
 
 def run(arguments: argparse.Namespace, say: Language) -> int:
     out: Path = arguments.out
     if out.suffix.lower() not in (".csv", ".xlsx", ".jsonl"):
         raise UserError(text("{name} must end in .csv, .xlsx or .jsonl.", name=out.name))
-    ours = batch_result(_COLUMNS)
-    check_output(out, ours, [arguments.table, arguments.calibration])
+    is_own_output = batch_result(_COLUMNS)
+    check_output(out, is_own_output, [arguments.table, arguments.calibration])
     table = read_table(arguments.table)
-    rows = table.rows
     print("\n".join(map(say, table.lines())), file=sys.stderr)
-    screener, calibration = Screener(), chosen_calibration(arguments)
-    screened = (_screen(row, screener, calibration, arguments.despite_quality, say) for row in rows)
-    results = _with_progress(screened, len(rows), say)
+    results = _results(table.rows, Screener(), PhotoOptions(arguments), say)
     if out.suffix.lower() == ".jsonl":
-        with writing(out, ours) as file:
+        with writing(out, is_own_output) as file:
             file.writelines(f"{json_line(result)}\n".encode() for result in results)
     else:
-        write_table(out, _COLUMNS, map(_flat, results), ours)
+        write_table(out, _COLUMNS, map(_table_row, results), is_own_output)
     return 0
 
 
-def _screen(
-    row: Row, screener: Screener, calibration: Calibration | None, despite_quality: bool, say: Language
-) -> dict[str, Any]:
-    result: dict[str, Any] = {"id": row["id"] or None, "name": row["name"] or None, "error": None}
-    found = triage(valid_answers(row.answers()))  # it stands whatever else is wrong with the row
-    result |= triage_json(found, say)
-    if found.emergency:
-        print(say(row.problem(UserError(found.emergency))), file=sys.stderr)
-    try:
-        intake = row.intake()
-        paths = {view: path for view in VIEWS if (path := row.photo(view))}
-        discoloured = [view for view, column in DISCOLOURED_BY.items() if row.yes_no(column)]
-        screening, _ = screener.screen(intake, shots_of(paths, calibration, despite_quality, discoloured))
-        require_analysed(screening, paths)
-    except UserError as error:
-        return result | {"error": say(row.problem(error))}
-    return result | screening_json(screening, say)
-
-
-def _with_progress(results: Iterable[dict[str, Any]], total: int, say: Language) -> Iterator[dict[str, Any]]:
+def _results(
+    rows: Sequence[Row], screener: Screener, options: PhotoOptions, say: Language
+) -> Iterator[dict[str, Any]]:
     failed = 0
-    for done, result in enumerate(results, 1):
-        if result["error"]:
+    for done, row in enumerate(rows, 1):
+        found = triage(row.readable_intake())  # it stands whatever else is wrong with the row
+        result: dict[str, Any] = {"id": row["id"] or None, "name": row["name"] or None, "error": None}
+        result |= triage_json(found, say)
+        if found.emergency:
+            print(say(row.problem(UserError(found.emergency))), file=sys.stderr)
+        try:
+            result |= screening_json(_screen(row, screener, options), say)
+        except UserError as error:
             failed += 1
+            result["error"] = say(row.problem(error))
             print(result["error"], file=sys.stderr)
-        if done % _PROGRESS_ROWS == 0 or done == total:
-            line = say(
-                "{done} of {total} rows, {failed} with an error", done=done, total=total, failed=failed
-            )
-            print(line, file=sys.stderr)
+        if done % _PROGRESS_ROWS == 0 or done == len(rows):
+            counts = {"done": done, "total": len(rows), "failed": failed}
+            print(say("{done} of {total} rows, {failed} with an error", **counts), file=sys.stderr)
         yield result
 
 
-def _flat(result: dict[str, Any]) -> dict[str, Any]:
+def _screen(row: Row, screener: Screener, options: PhotoOptions) -> Screening:
+    intake, paths = row.intake(), {view: path for view in VIEWS if (path := row.photo(view))}
+    discoloured = [view for view, column in DISCOLOURED_BY.items() if row.yes_no(column)]
+    screening, _ = screener.screen(intake, options.shots(paths, discoloured))
+    require_analysed(screening, paths)
+    return screening
+
+
+def _table_row(result: dict[str, Any]) -> dict[str, Any]:
     cells = result | {"alerts": " ".join(alert["message"] for alert in result["alerts"])}
     for key, risk in result.get("risks", {}).items():
         cells |= {f"{key}_{part}": value for part, value in risk.items()}
         cells[f"{key}_notes"] = " ".join(risk["notes"])
     for view in VIEWS:
-        if seen := result.get(view):
-            cells[f"{view}_calibrated"] = "yes" if seen["calibrated"] else "no"
-            cells[f"{view}_problems"] = " ".join(problem["code"] for problem in seen["problems"])
-            cells |= {f"{view}_lab_{axis}": value for axis, value in zip("lab", seen["lab"], strict=True)}
-            cells |= {name: finding["value"] for name, finding in seen["findings"].items()}
+        if measured := result.get(view):
+            cells[f"{view}_calibrated"] = "yes" if measured["calibrated"] else "no"
+            cells[f"{view}_problems"] = " ".join(problem["code"] for problem in measured["problems"])
+            cells |= {f"{view}_lab_{axis}": value for axis, value in zip("lab", measured["lab"], strict=True)}
+            cells |= {name: finding["value"] for name, finding in measured["findings"].items()}
     return {column: cells.get(column) for column in _COLUMNS}

@@ -19,17 +19,12 @@ from resources.outputs import check_output, write_output
 
 
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
-    parser.add_argument("chart", type=Path, metavar="CHART", help=say("a photo of the 24-patch ColorChecker"))
-    parser.add_argument("--out", type=Path, metavar="FILE", help=say("where to save it, for --calibration"))
-    parser.add_argument("--edition", choices=EDITIONS, help=say("by the date on the chart's back"))
-    parser.add_argument(
-        "--valid-hours",
-        type=float,
-        default=VALID_HOURS,
-        metavar="HOURS",
-        help=say("how long it holds; {hours:g} unless given", hours=VALID_HOURS),
-    )
-    parser.add_argument("--json", action="store_true")
+    add, validity = parser.add_argument, say("how long it holds; {hours:g} unless given", hours=VALID_HOURS)
+    add("chart", type=Path, metavar="CHART", help=say("a photo of the 24-patch ColorChecker"))
+    add("--out", type=Path, metavar="FILE", help=say("where to save it, for --calibration"))
+    add("--edition", choices=EDITIONS, help=say("by the date on the chart's back"))
+    add("--valid-hours", type=float, default=VALID_HOURS, metavar="HOURS", help=validity)
+    add("--json", action="store_true")
 
 
 def run(arguments: argparse.Namespace, say: Language) -> int:
@@ -45,12 +40,12 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     elif refusal := attempt.inspection.refusal:
         print(say(refusal.reason))
     elif attempt.calibration:
-        print(_as_words(attempt.calibration, say))
+        print(_as_text(attempt.calibration, say))
     return 0 if attempt.calibration else REFUSED_PHOTO
 
 
 def _is_saved_calibration(path: Path) -> bool:
-    """Not one to which someone has added, nor one of a station's own history."""
+    """False for one to which someone has added a key, and for one in a station's own history."""
     try:
         known = msgspec.to_builtins(load_calibration(path))
     except UserError:
@@ -59,7 +54,7 @@ def _is_saved_calibration(path: Path) -> bool:
     return json.loads(path.read_bytes()).keys() <= known.keys() and not in_history
 
 
-def _as_words(calibration: Calibration, say: Language) -> str:
+def _as_text(calibration: Calibration, say: Language) -> str:
     patches = (
         f"{patch.before_00:6.1f} → {patch.after_00:4.1f}  {say(name)}"
         for name, patch in zip(PATCH_NAMES, calibration.patches, strict=True)

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import msgspec
 
-from app.commands.common import DISCOLOURED_BY, chosen_calibration, shots_of
+from app.commands.photo_options import DISCOLOURED_BY, PhotoOptions
 from app.packs.training import observer
 from app.screening.screener import Screener
 from app.tables import Row, read_table
-from app.tables.columns import answer_in, key
+from app.tables.columns import answer_in, organ_in
 from app.tables.consent import TableConsent, consents
 from models.intake import FIELDS, weight_query
 from models.risk.result import CONDITIONS, ORGANS
@@ -23,27 +23,21 @@ from models.training.cache import digest
 from models.training.data.cohort import Case
 from resources.language import Language, Text, UserError, text
 
-_MOST_TOLD = 20  # rows left out that are named one by one
-_ORGAN_LABELS = {
-    **dict(zip(("心肺", "肝胆", "脾胃", "肾"), ORGANS, strict=True)),
-    **{key(organ): organ for organ in ORGANS},
-}
+_MAX_LISTED = 20  # rows left out that are named one by one
 
 
 class CohortTable:
-    """The labelled rows as cases. It tells how the columns were read, and of each row that is left out."""
+    """The labelled rows as cases. It prints how the columns were read, and each row that is left out."""
 
     def __init__(self, arguments: argparse.Namespace, heading: str, say: Language) -> None:
-        self._arguments, self._say = arguments, say
-        table = read_table(arguments.table, (heading,))
+        self._say, path = say, arguments.table
+        table = read_table(path, (heading,))
         if (outcome := table.column(heading)) is None:
-            raise UserError(
-                text("{table} has no column {column}.", table=arguments.table.name, column=heading)
-            )
+            raise UserError(text("{table} has no column {column}.", table=path.name, column=heading))
         self.outcome = outcome  # a condition's key, if the heading names one
-        self._screener, self._calibration = Screener(), chosen_calibration(arguments)
+        self._screener, self._options = Screener(), PhotoOptions(arguments)
         self._rows: dict[object, Row] = {}
-        self._untold = table.lines()
+        self._column_lines = table.lines()
         self._labelled: list[tuple[Row, str]] = []
         self.unlabelled = self.left_out = 0
         refused, consent = [], consents(table)
@@ -55,12 +49,12 @@ class CohortTable:
             else:
                 self.unlabelled += 1
         for row, objection in refused:
-            self._tell(row, UserError(objection))
+            self._skip(row, UserError(objection))
 
-    def tell_columns(self) -> None:
-        """Once, as the work begins, so that a mistake in the command is told in one line."""
-        while self._untold:
-            print(self._say(self._untold.pop(0)), file=sys.stderr)
+    def print_columns(self) -> None:
+        """Once, as the work begins, so that a mistake in the command prints one line only."""
+        while self._column_lines:
+            print(self._say(self._column_lines.pop(0)), file=sys.stderr)
 
     @property
     def rows_by_label(self) -> Counter[str]:
@@ -72,16 +66,16 @@ class CohortTable:
             try:
                 cases.append(self._case(row, label, ignored))
             except UserError as error:
-                self._tell(row, error)
+                self._skip(row, error)
         return cases
 
     def leave_out(self, case: Case, reason: Text) -> None:
-        self._tell(self._rows[case.observe], UserError(reason))
+        self._skip(self._rows[case.observe], UserError(reason))
 
-    def _tell(self, row: Row, error: UserError) -> None:
-        self.tell_columns()
+    def _skip(self, row: Row, error: UserError) -> None:
+        self.print_columns()
         self.left_out += 1
-        if self.left_out <= _MOST_TOLD:
+        if self.left_out <= _MAX_LISTED:
             print(self._say("Left out. {reason}", reason=row.problem(error)), file=sys.stderr)
 
     def _label(self, row: Row) -> str:
@@ -91,7 +85,7 @@ class CohortTable:
         except UserError as error:
             raise UserError(row.problem(error)) from None
         answer = answer_in(self.outcome, typed)
-        label = _ORGAN_LABELS.get(key(typed), typed) if answer is None else answer
+        label = organ_in(typed) if answer is None else answer
         allowed = tuple(ORGANS) if self.outcome == "organ" else ("yes", "no")
         if label and self.outcome in CONDITIONS and label not in allowed:
             wrong = text(
@@ -107,18 +101,17 @@ class CohortTable:
         intake = replace(row.intake(), **{FIELDS[name].attribute: None for name in ignored})
         if query := weight_query(intake):  # either number may be the wrong one
             raise UserError(query)
-        paths = {view: path for view in VIEWS if (path := row.photo(view))}
-        despite_quality = self._arguments.despite_quality
+        paths, options = {view: path for view in VIEWS if (path := row.photo(view))}, self._options
         discoloured = [view for view, column in DISCOLOURED_BY.items() if row.yes_no(column)]
-        reading = digest(msgspec.json.encode(self._calibration), despite_quality, discoloured)
+        settings = digest(msgspec.json.encode(options.calibration), options.despite_quality, discoloured)
         photos = {view: _sha256(path) for view, path in paths.items()}
-        observe = observer(self._screener, shots_of(paths, self._calibration, despite_quality, discoloured))
+        observe = observer(self._screener, options.shots(paths, discoloured))
         self._rows[observe] = row
         return Case(
             row["id"] or digest(list(photos.values()) or intake),
             intake,
             label,
-            {view: f"{sha256} {reading}" for view, sha256 in photos.items()},
+            {view: f"{sha256} {settings}" for view, sha256 in photos.items()},
             observe,
             row["site"] or None,
         )
@@ -135,5 +128,5 @@ def _sha256(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-    except (OSError, ValueError):  # if the method needs this photo, reading it will tell the cause
+    except (OSError, ValueError):  # if the method needs this photo, reading it will give the cause
         return digest(str(path))

@@ -12,7 +12,7 @@ from typing import Any, TextIO, cast
 from resources.language import Language, Text, text
 
 # For a console whose code page lacks them, as GBK and cp1252 lack the minus sign.
-_PLAIN = {
+_ASCII_SIGNS = {
     **{"−": "-", "–": "-", "—": "-", "·": ".", "…": "...", "→": "->", "×": "x", "±": "+/-", "≥": ">="},
     **{"≤": "<=", "²": "2", "°": " deg", "“": '"', "”": '"', "‘": "'", "’": "'", "Δ": "d", "κ": "kappa"},
 }
@@ -42,11 +42,11 @@ def guarded_console() -> Iterator[None]:
         )
 
 
-def complain(message: Text, say: Language) -> None:
+def print_error(message: Text, say: Language) -> None:
     """One line on standard error, in English where the console has no Chinese."""
     stream = _Stream(sys.stderr)
-    words = say(message) if stream.can_encode(say("Cancel")) else str(message)
-    stream.write(" ".join(words.splitlines()) + "\n")
+    content = say(message) if stream.can_encode(say("Cancel")) else str(message)
+    stream.write(" ".join(content.splitlines()) + "\n")
 
 
 class _Stream:
@@ -57,37 +57,37 @@ class _Stream:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
-    def write(self, words: str) -> int:
+    def write(self, content: str) -> int:
         try:
             if self._stream is None:
                 raise OSError(errno.EBADF, os.strerror(errno.EBADF))
-            self._stream.write(words if self.can_encode(words) else self._respelled(words))
+            self._stream.write(content if self.can_encode(content) else self._encodable(content))
             self._stream.flush()
         except OSError as error:
             self._abandon()
             self._failed(error)
-        return len(words)
+        return len(content)
 
     def flush(self) -> None:
-        """Every write has."""
+        """Nothing is left to do: every write is flushed."""
 
-    def can_encode(self, words: str) -> bool:
+    def can_encode(self, content: str) -> bool:
         """A file's name that is not valid text goes out as its own bytes, if the stream allows that."""
         errors = "surrogateescape" if getattr(self._stream, "errors", "") == "surrogateescape" else "strict"
         try:
-            words.encode(self.encoding, errors)
+            content.encode(self.encoding, errors)
         except UnicodeEncodeError:
             return False
         return True
 
-    def _respelled(self, words: str) -> str:
-        return "".join(each if self.can_encode(each) else self._stand_in(each) for each in words)
+    def _encodable(self, content: str) -> str:
+        return "".join(each if self.can_encode(each) else self._substitute(each) for each in content)
 
-    def _stand_in(self, character: str) -> str:
-        return _PLAIN.get(character) or ascii(character)[1:-1]
+    def _substitute(self, character: str) -> str:
+        return _ASCII_SIGNS.get(character) or ascii(character)[1:-1]
 
     def _abandon(self) -> None:
-        """Or Python would try what is left in the buffer again as it exits, and print its own error."""
+        """Otherwise Python would flush the buffer again as it exits, and print its own error."""
         if self._stream:
             with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
@@ -99,15 +99,15 @@ class _Stream:
 class _Results(_Stream):
     garbled = False
 
-    def _respelled(self, words: str) -> str:
-        if words.startswith("{"):
+    def _encodable(self, content: str) -> str:
+        if content.startswith("{"):
             with suppress(ValueError):  # JSON has escapes of its own, so nothing of it is lost
-                return json.dumps(json.loads(words)) + "\n" * words.endswith("\n")
-        return super()._respelled(words)
+                return json.dumps(json.loads(content)) + "\n" * content.endswith("\n")
+        return super()._encodable(content)
 
-    def _stand_in(self, character: str) -> str:
-        self.garbled |= character not in _PLAIN
-        return super()._stand_in(character)
+    def _substitute(self, character: str) -> str:
+        self.garbled |= character not in _ASCII_SIGNS
+        return super()._substitute(character)
 
     def _failed(self, error: OSError) -> None:
         if isinstance(error, BrokenPipeError):  # the reader, such as `head`, has seen enough

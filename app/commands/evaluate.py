@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from app.commands.cohort_table import CohortTable
-from app.commands.common import add_photo_options
+from app.commands.photo_options import PhotoOptions
 from app.commands.validation_summary import summarise
 from app.report.validation import check_validation_folder, read_validation, write_validation
 from models.risk.pack import load_pack
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     parser.add_argument("--outcome", metavar="COLUMN", help=say("the column of the reference diagnosis"))
     parser.add_argument("--out", type=Path, metavar="DIR", help=say("write the validation report here"))
     parser.add_argument("--json", action="store_true")
-    add_photo_options(parser, say)
+    PhotoOptions.add_arguments(parser, say)
 
 
 def run(arguments: argparse.Namespace, say: Language) -> int:
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
         raise UserError(text("The pack knows no outcome “{label}”.", label=unknown[0][:30]))
     if out:
         check_validation_folder(out)
-    table.tell_columns()
+    table.print_columns()
     cases = table.cases()
 
     def done(count: int) -> None:

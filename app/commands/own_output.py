@@ -1,4 +1,4 @@
-"""Telling a command's own earlier output, which it may replace, from everything else.
+"""Recognising a command's own earlier output, which is all that it may replace.
 
 A file that someone has added to, or saved again from another program, holds their work and is not ours.
 """
@@ -78,7 +78,7 @@ def _is_result_line(line: bytes, columns: Sequence[str]) -> bool:
 
 
 def _csv_rows(path: Path) -> Sequence[Sequence[object]]:
-    """None of a file whose quotes, line ends or encoding are another program's."""
+    """No rows if its quotes, line ends or encoding are another program's."""
     found, again = path.read_bytes(), io.StringIO()
     rows = list(csv.reader(io.StringIO(found.decode("utf-8-sig"), newline="")))
     csv.writer(again).writerows(rows)
@@ -86,7 +86,7 @@ def _csv_rows(path: Path) -> Sequence[Sequence[object]]:
 
 
 def _xlsx_rows(path: Path) -> Sequence[Sequence[object]]:
-    """None of a workbook that has been saved a second time."""
+    """No rows if the workbook has been saved a second time."""
     with zipfile.ZipFile(path) as archive:
         times = re.findall(rb"<dcterms:\w+ [^>]*>([^<]*)", archive.read("docProps/core.xml"))
         if len(set(times)) != 1 or any(part.date_time[0] != _ZIP_EPOCH for part in archive.infolist()):

@@ -9,7 +9,7 @@ from models.intake import weight_query
 from models.quality import Problem
 from models.risk.result import Risk
 from models.subject import VIEWS, View
-from models.triage import Triage, triage
+from models.triage import Triage
 from resources.language import Language, Text
 
 
@@ -20,8 +20,7 @@ def json_line(value: Any) -> str:
 def screening_json(screening: Screening, say: Language) -> dict[str, Any]:
     views = screening.views
     return {
-        **triage_json(triage(screening.intake), say),
-        "query": _worded(weight_query(screening.intake), say),
+        "query": _translated(weight_query(screening.intake), say),
         **{view: _view(view, views[view], say) if view in views else None for view in VIEWS},
         "risks": {condition: _risk(risk, say) for condition, risk in screening.risks.items()},
     }
@@ -32,7 +31,7 @@ def triage_json(found: Triage, say: Language) -> dict[str, Any]:
         {"code": alert.code, "urgency": alert.urgency.name.lower(), "message": say(alert.line)}
         for alert in found.alerts
     ]
-    return {"emergency": _worded(found.emergency, say), "alerts": alerts}
+    return {"emergency": _translated(found.emergency, say), "alerts": alerts}
 
 
 def problems_json(problems: tuple[Problem, ...], say: Language) -> list[dict[str, str]]:
@@ -48,7 +47,7 @@ def _view(view: View, result: ViewResult, say: Language) -> dict[str, Any]:
             name: {
                 "value": finding.value,
                 "basis": finding.basis,
-                "reason": _worded(finding.reason, say),
+                "reason": _translated(finding.reason, say),
                 "zones": finding.zones,
                 "uncalibrated": finding.uncalibrated,
             }
@@ -66,10 +65,10 @@ def _risk(risk: Risk, say: Language) -> dict[str, Any]:
     return {
         "status": risk.status,
         "headline": say(headline(risk)),
-        "reason": _worded(risk.reason, say),
-        "next_step": _worded(next_step(risk), say),
+        "reason": _translated(risk.reason, say),
+        "next_step": _translated(next_step(risk), say),
         "model": risk.model,
-        "basis": _worded(risk.basis, say),
+        "basis": _translated(risk.basis, say),
         "probability": risk.probability,
         "threshold": risk.threshold,
         "raised": risk.raised,
@@ -81,5 +80,5 @@ def _risk(risk: Risk, say: Language) -> dict[str, Any]:
     }
 
 
-def _worded(message: Text | None, say: Language) -> str | None:
+def _translated(message: Text | None, say: Language) -> str | None:
     return say(message) if message else None

@@ -7,17 +7,10 @@ from datetime import datetime
 from pathlib import Path
 
 from app.cli import REFUSED_PHOTO
-from app.commands.common import (
-    DISCOLOURED_BY,
-    RefusedPhoto,
-    add_photo_options,
-    chosen_calibration,
-    require_analysed,
-    shots_of,
-)
 from app.commands.console import OutputLost
 from app.commands.own_output import SCREEN_CREATOR, is_screen_report
-from app.commands.result_json import json_line, screening_json
+from app.commands.photo_options import DISCOLOURED_BY, PhotoOptions, RefusedPhoto, require_analysed
+from app.commands.result_json import json_line, screening_json, triage_json
 from app.report import Report
 from app.screening.presentation import (
     DISCLAIMER,
@@ -41,19 +34,15 @@ from resources.outputs import check_output, write_output
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     for view in VIEWS:
         parser.add_argument(f"--{view}", type=Path, metavar="PHOTO")
-    intake = parser.add_argument_group(say("Patient"))
-    intake.add_argument("--id", help=say("Record number"))
-    intake.add_argument("--name", help=say("Name"))
+    patient = parser.add_argument_group(say("Patient"))
+    patient.add_argument("--id", help=say("Record number"))
+    patient.add_argument("--name", help=say("Name"))
     for field in FIELDS.values():
-        form = (
-            "|".join(choice.value for choice in field.choices)
-            or (field.unit and field.unit.english)
-            or "TEXT"
-        )
-        intake.add_argument(f"--{field.name.replace('_', '-')}", metavar=form, help=say(field.label))
+        form = field.unit.english if field.unit else "|".join(it.value for it in field.choices) or "TEXT"
+        patient.add_argument(f"--{field.name.replace('_', '-')}", metavar=form, help=say(field.label))
     parser.add_argument("--stained", action="store_true", help=say("food or drink has stained the tongue"))
     parser.add_argument("--make-up", action="store_true", help=say("the face wears make-up"))
-    add_photo_options(parser, say)
+    PhotoOptions.add_arguments(parser, say)
     parser.add_argument("--json", action="store_true", help=say("print the result as JSON"))
     parser.add_argument("--pdf", type=Path, metavar="FILE", help=say("also write the report, as a draft"))
 
@@ -61,8 +50,11 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
 def run(arguments: argparse.Namespace, say: Language) -> int:
     try:
         screening = _screen(arguments, say)
-        as_json = {"id": arguments.id, **screening_json(screening, say)}
-        print(json_line(as_json) if arguments.json else "\n".join(_lines(screening, say)), flush=True)
+        if arguments.json:
+            alerts = triage_json(triage(screening.intake), say)
+            print(json_line({"id": arguments.id, **alerts, **screening_json(screening, say)}))
+        else:
+            print("\n".join(_lines(screening, say)))
     except (UserError, OutputLost) as error:
         for alert in triage(valid_answers(vars(arguments))).alerts:  # no error may hide them
             print(say(alert.line), file=sys.stderr)
@@ -81,8 +73,7 @@ def _screen(arguments: argparse.Namespace, say: Language) -> Screening:
     if arguments.pdf:
         check_output(arguments.pdf, is_screen_report, [*paths.values(), arguments.calibration])
     discoloured = [view for view, flag in DISCOLOURED_BY.items() if getattr(arguments, flag)]
-    shots = shots_of(paths, chosen_calibration(arguments), arguments.despite_quality, discoloured)
-    screening, examinations = Screener().screen(intake, shots)
+    screening, examinations = Screener().screen(intake, PhotoOptions(arguments).shots(paths, discoloured))
     require_analysed(screening, paths)
     if arguments.pdf:
         from app.report.visit import render_pdf, unprintable
@@ -95,12 +86,8 @@ def _screen(arguments: argparse.Namespace, say: Language) -> Screening:
 
 
 def _lines(screening: Screening, say: Language) -> Iterator[str]:
-    for warning in (
-        *(alert.line for alert in triage(screening.intake).alerts),
-        weight_query(screening.intake),
-    ):
-        if warning:
-            yield f"! {say(warning)}\n"
+    alerts = [alert.line for alert in triage(screening.intake).alerts]
+    yield from (f"! {say(warning)}\n" for warning in (*alerts, weight_query(screening.intake)) if warning)
     for view, result in screening.views.items():
         yield say("{name}: {value}", name=VIEW_NAMES[view], value=" ".join(map(say, photo_status(result))))
         for finding in result.findings.values():

@@ -26,15 +26,12 @@ _HEADER_BYTES = 33  # a PNG's signature and its first chunk
 
 
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
-    parser.add_argument("--view", choices=VIEWS, required=True)
-    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO")
-    parser.add_argument(
-        "--out", type=Path, required=True, metavar="DIR", help=say("the folder for the masks")
-    )
-    parser.add_argument(
-        "--engine", choices=("station", *KINDS), default="station", help=say("SAM takes seconds a photo")
-    )
-    parser.add_argument("--weights", type=Path, metavar="FILE", help=say("SAM's, instead of the model hub's"))
+    add = parser.add_argument
+    add("--view", choices=VIEWS, required=True)
+    add("photos", nargs="+", type=Path, metavar="PHOTO")
+    add("--out", type=Path, required=True, metavar="DIR", help=say("the folder for the masks"))
+    add("--engine", choices=("station", *KINDS), default="station", help=say("SAM takes seconds a photo"))
+    add("--weights", type=Path, metavar="FILE", help=say("SAM's, instead of the model hub's"))
 
 
 def run(arguments: argparse.Namespace, say: Language) -> int:
@@ -73,7 +70,7 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
 
 
 def _mark(png: bytes) -> bytes:
-    """A text chunk with the file's sum, since an editor may keep the chunk of a mask that it corrects."""
+    """A text chunk with the file's hash, since an editor may keep the chunk of a mask that it corrects."""
     content = b"Software\0wangzhen segment " + hashlib.sha256(png).hexdigest().encode()
     return len(content).to_bytes(4) + b"tEXt" + content + zlib.crc32(b"tEXt" + content).to_bytes(4)
 

@@ -3,11 +3,12 @@
 import argparse
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from app.commands.cohort_table import CohortTable
-from app.commands.common import add_photo_options
+from app.commands.photo_options import PhotoOptions
 from app.commands.validation_summary import summarise
 from app.packs.training import require_room, train_pack
 from app.report.validation import read_validation
@@ -32,36 +33,30 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     add("--epochs", type=int, metavar="N", help=say("fine-tune for at most this many epochs"))
     add("--seed", type=int, default=0, metavar="N")
     add("--encoder", action="append", default=[], metavar="ROLE=SOURCE", help=say("other pretrained weights"))
-    add(
-        "--ignore",
-        action="append",
-        default=[],
-        choices=FIELDS,
-        metavar="COLUMN",
-        help=say("a column that defines the outcome"),
-    )
+    purpose = say("a column that defines the outcome")
+    add("--ignore", action="append", default=[], choices=FIELDS, metavar="COLUMN", help=purpose)
     add("--work", type=Path, metavar="DIR", help=say("keep the work here, for later runs"))
     add("--json", action="store_true")
-    add_photo_options(parser, say)
+    PhotoOptions.add_arguments(parser, say)
 
 
 def run(arguments: argparse.Namespace, say: Language) -> int:
     table = CohortTable(arguments, arguments.outcome, say)
     job = _job(arguments, table.outcome)
-    counts = table.rows_by_label  # told before thousands of photos are opened for their sums
+    counts = table.rows_by_label  # checked before thousands of photos are opened and hashed
     if reason := shortfall({label: counts[label] for label in classes_of(job.outcome, counts)}):
         raise UserError(reason)
     require_room(job.out)
-    store = FolderCache(arguments.work or job.out.with_name(f"{job.out.name}.work"))
+    cache = FolderCache(arguments.work or job.out.with_name(f"{job.out.name}.work"))
     try:
         pack = train_pack(
-            table.cases(arguments.ignore), job, store, say, _ProgressPrinter(table, say), table.leave_out
+            table.cases(arguments.ignore), job, cache, say, _progress_printer(table, say), table.leave_out
         )
     except KeyboardInterrupt:
         print(say("Stopped. The same command goes on from here."), file=sys.stderr)
         raise
     if not arguments.work:
-        store.discard()
+        cache.discard()
     validation = pack.manifest.validation
     assert validation.reason
     summarise(
@@ -104,20 +99,15 @@ def _attempt(out: Path, outcome: str) -> int:
     return max(attempts) + 1
 
 
-class _ProgressPrinter:
+def _progress_printer(table: CohortTable, say: Language) -> Callable[[Progress], None]:
     """A line for each stage, and then one every few seconds."""
+    printed: tuple[object, float] = None, 0.0  # the last line's stage and time
 
-    def __init__(self, table: CohortTable, say: Language) -> None:
-        self._table, self._say, self._told_at = table, say, 0.0
-        self._last: Progress | None = None
+    def show(progress: Progress) -> None:
+        nonlocal printed
+        if progress.stage != printed[0] or time.monotonic() - printed[1] >= _PROGRESS_S:
+            printed = progress.stage, time.monotonic()
+            table.print_columns()
+            print(say(progress.line), file=sys.stderr)
 
-    def __call__(self, progress: Progress) -> None:
-        if (
-            self._last
-            and progress.stage == self._last.stage
-            and time.monotonic() - self._told_at < _PROGRESS_S
-        ):
-            return
-        self._last, self._told_at = progress, time.monotonic()
-        self._table.tell_columns()
-        print(self._say(progress.line), file=sys.stderr)
+    return show

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from reportlab.platypus import Flowable
 
-from app.report.page import ACCENT, INK, MUTED, RULE, TINT, write
+from app.report.page import ACCENT, INK, MUTED, RULE, TINT, draw_text
 
 _LINES = {  # colour, width, dash
     "main": (ACCENT, 1.4, ()),
@@ -16,7 +16,7 @@ _LINES = {  # colour, width, dash
     "faint": (RULE, 0.3, ()),
 }
 _MARKS = "●○▲△■□◆◇"
-_TYPE = 6.5  # points
+_LABEL_SIZE = 6.5  # points
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,11 @@ class Chart(Flowable):
         super().__init__()
         self._title, self._axes, self._series = title, axes, series
         self._named = [each for each in series if each.name]
-        every = np.array([point for each in series for point in each.points], float)
-        self._xs = ticks_for(every[:, 0].min(), every[:, 0].max())
-        self._ys = ticks_for(*(y_range or (every[:, 1].min(), every[:, 1].max())))
-        floor = 24 + 9 * ((len(self._named) + 1) // 2)
-        self._box = (30, floor, width - 8, floor + min(width * 0.66, 150))
+        points = np.array([point for each in series for point in each.points], float)
+        self._xs = ticks_for(points[:, 0].min(), points[:, 0].max())
+        self._ys = ticks_for(*(y_range or (points[:, 1].min(), points[:, 1].max())))
+        bottom = 24 + 9 * ((len(self._named) + 1) // 2)
+        self._box = (30, bottom, width - 8, bottom + min(width * 0.66, 150))
         self.width, self.height = width, self._box[3] + 18
 
     def draw(self) -> None:
@@ -73,27 +73,27 @@ class Chart(Flowable):
                 each, [(x + 6, y + 2)] if isinstance(each.style, int) else [(x, y + 2), (x + 12, y + 2)]
             )
             canvas.setFillColor(INK)
-            write(canvas, x + 15, y, each.name, _TYPE, room=self.width / 2 - 18)
+            draw_text(canvas, x + 15, y, each.name, _LABEL_SIZE, limit=self.width / 2 - 18)
 
     def _frame(self) -> None:
         canvas, (left, bottom, right, top) = self.canv, self._box
         canvas.setFillColor(INK)
-        write(canvas, (left + right) / 2, top + 6, self._title, 8, anchor=0.5, room=right - left + 14)
+        draw_text(canvas, (left + right) / 2, top + 6, self._title, 8, anchor=0.5, limit=right - left + 14)
         canvas.setFillColor(MUTED)
         canvas.setStrokeColor(TINT)
         canvas.setLineWidth(0.5)
         for tick, x in zip(self._xs, np.linspace(left, right, len(self._xs)).tolist(), strict=True):
             canvas.line(x, bottom, x, top)
-            write(canvas, x, bottom - 8, f"{tick:g}", _TYPE, anchor=0.5)
+            draw_text(canvas, x, bottom - 8, f"{tick:g}", _LABEL_SIZE, anchor=0.5)
         for tick, y in zip(self._ys, np.linspace(bottom, top, len(self._ys)).tolist(), strict=True):
             canvas.line(left, y, right, y)
-            write(canvas, left - 3, y - 2, f"{tick:g}", _TYPE, anchor=1)
+            draw_text(canvas, left - 3, y - 2, f"{tick:g}", _LABEL_SIZE, anchor=1)
         canvas.setStrokeColor(RULE)
         canvas.rect(left, bottom, right - left, top - bottom)
-        write(canvas, (left + right) / 2, bottom - 17, self._axes[0], _TYPE, anchor=0.5)
+        draw_text(canvas, (left + right) / 2, bottom - 17, self._axes[0], _LABEL_SIZE, anchor=0.5)
         canvas.saveState()
         canvas.rotate(90)
-        write(canvas, (bottom + top) / 2, -7, self._axes[1], _TYPE, anchor=0.5, room=top - bottom)
+        draw_text(canvas, (bottom + top) / 2, -7, self._axes[1], _LABEL_SIZE, anchor=0.5, limit=top - bottom)
         canvas.restoreState()
 
     def _plot(self, series: Series, points: list[tuple[float, float]]) -> None:
@@ -101,7 +101,7 @@ class Chart(Flowable):
         if isinstance(series.style, int):
             canvas.setFillColor(INK if series.style % 2 else ACCENT)
             for x, y in points:
-                write(canvas, x, y - 1.6, _MARKS[series.style % len(_MARKS)], 4.5, anchor=0.5)
+                draw_text(canvas, x, y - 1.6, _MARKS[series.style % len(_MARKS)], 4.5, anchor=0.5)
             return
         colour, width, dash = _LINES[series.style]
         canvas.setStrokeColor(colour)
@@ -128,11 +128,11 @@ class Bars(Flowable):
         canvas, left = self.canv, self.width * 0.48
         longest = max(amount for _, amount in self._bars) or 1.0
         canvas.setFillColor(INK)
-        write(canvas, self.width / 2, self.height - 12, self._title, 8, anchor=0.5, room=self.width)
+        draw_text(canvas, self.width / 2, self.height - 12, self._title, 8, anchor=0.5, limit=self.width)
         for number, (name, amount) in enumerate(self._bars, 1):
             y, length = self.height - 17 - number * self._ROW, amount / longest * (self.width - left - 30)
             canvas.setFillColor(INK)
-            write(canvas, left - 4, y + 1, name, 7, anchor=1, room=left - 4)
-            write(canvas, left + length + 3, y + 1, f"{amount:.3f}", _TYPE)
+            draw_text(canvas, left - 4, y + 1, name, 7, anchor=1, limit=left - 4)
+            draw_text(canvas, left + length + 3, y + 1, f"{amount:.3f}", _LABEL_SIZE)
             canvas.setFillColor(ACCENT)
             canvas.rect(left, y, length, 7, stroke=0, fill=1)

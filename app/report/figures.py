@@ -10,7 +10,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from app.report.page import ACCENT, INK, MUTED, RULE, Pen, write
+from app.report.page import ACCENT, INK, MUTED, RULE, PdfBuilder, draw_text
 from app.screening.presentation import percent, plot_steps, plot_ticks, points
 from models.risk.result import Explanation
 from models.subject import Labels, Pixels
@@ -39,9 +39,7 @@ class PhotoFigure(Flowable):
         self._rgb, self._masks = rgb, masks
 
     def draw(self) -> None:
-        _, jpeg = cv2.imencode(
-            ".jpg", cv2.cvtColor(self._rgb, cv2.COLOR_RGB2BGR), (cv2.IMWRITE_JPEG_QUALITY, 92)
-        )
+        _, jpeg = cv2.imencode(".jpg", self._rgb[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 92))
         self.canv.drawImage(_Jpeg(jpeg.tobytes()), 0, 0, self.width, self.height, preserveAspectRatio=True)
         self.canv.setLineJoin(1)
         marks = []
@@ -56,8 +54,8 @@ class PhotoFigure(Flowable):
             self._outline(outlines)
             for outline in outlines[:_MOST_MARKS] if number else ():
                 marks.append((number, outline[outline[:, 1].argmax()]))
-        for place, (number, at) in enumerate(marks):  # last, so that no outline crosses a number
-            if all(own != number or np.hypot(*(at - there)) > _MARKS_APART for own, there in marks[:place]):
+        for index, (number, at) in enumerate(marks):  # last, so that no outline crosses a number
+            if all(own != number or np.hypot(*(at - there)) > _MARKS_APART for own, there in marks[:index]):
                 self._mark(number, *at)
 
     def _outline(self, outlines: list[np.ndarray]) -> None:
@@ -76,18 +74,18 @@ class PhotoFigure(Flowable):
         self.canv.setFillColor(white)
         self.canv.circle(x, y + 4, 3.8, fill=1)
         self.canv.setFillColor(black)
-        write(self.canv, x, y + 1.9, number, 6, anchor=0.5)
+        draw_text(self.canv, x, y + 1.9, number, 6, anchor=0.5)
 
 
 class DecisionFigure(Flowable):
     """SHAP's decision plot: the line starts at the base, and each input moves it towards the result."""
 
-    def __init__(self, explanation: Explanation, width: float, pen: Pen) -> None:
+    def __init__(self, explanation: Explanation, width: float, pdf: PdfBuilder) -> None:
         super().__init__()
-        self._base, self._steps, self._say = explanation.base, plot_steps(explanation), pen.say
-        self._row, self._size = 11.5 * pen.scale**1.5, 7.5 * pen.scale
-        self._floor = 2.9 * self._size
-        self.width, self.height = width, self._floor + len(self._steps) * self._row + 1.7 * self._size
+        self._base, self._steps, self._say = explanation.base, plot_steps(explanation), pdf.say
+        self._row, self._size = 11.5 * pdf.scale**1.5, 7.5 * pdf.scale
+        self._bottom = 2.9 * self._size
+        self.width, self.height = width, self._bottom + len(self._steps) * self._row + 1.7 * self._size
 
     def draw(self) -> None:
         canvas: Canvas = self.canv
@@ -95,22 +93,22 @@ class DecisionFigure(Flowable):
         ticks = plot_ticks(values)
         left, right = self.width * 0.46, self.width - 30
         xs = np.interp(values, (ticks[0], ticks[-1]), (left, right)).tolist()
-        ys = [self._floor + index * self._row for index in range(len(values))]
+        ys = [self._bottom + index * self._row for index in range(len(values))]
 
         canvas.setStrokeColor(RULE)
         canvas.setFillColor(MUTED)
         canvas.setLineWidth(0.3)
         for tick, x in zip(ticks, np.linspace(left, right, len(ticks)).tolist(), strict=True):
             canvas.line(x, ys[0] - 2, x, ys[-1])
-            write(canvas, x, ys[0] - self._size - 2, f"{tick:.0%}", self._size * 0.9, anchor=0.5)
+            draw_text(canvas, x, ys[0] - self._size - 2, f"{tick:.0%}", self._size * 0.9, anchor=0.5)
         canvas.lines([(left, y, right, y) for y in ys])
         start = self._say("Starts at {chance}, for a reference patient", chance=percent(self._base))
-        write(canvas, (left + right) / 2, 1, start, self._size * 0.9, anchor=0.5)
+        draw_text(canvas, (left + right) / 2, 1, start, self._size * 0.9, anchor=0.5)
         canvas.setFillColor(INK)
         for step, y in zip(self._steps, ys, strict=False):
             middle = y + self._row / 2 - self._size * 0.35
-            write(canvas, left - 5, middle, self._say(step.label), self._size, anchor=1, room=left - 5)
-            write(canvas, self.width, middle, points(step.amount), self._size, anchor=1)
+            draw_text(canvas, left - 5, middle, self._say(step.label), self._size, anchor=1, limit=left - 5)
+            draw_text(canvas, self.width, middle, points(step.amount), self._size, anchor=1)
 
         canvas.setStrokeColor(MUTED)
         canvas.setLineWidth(0.6)
@@ -123,4 +121,4 @@ class DecisionFigure(Flowable):
         canvas.lines(list(zip(xs, ys, xs[1:], ys[1:], strict=False)))
         canvas.setFillColor(ACCENT)
         canvas.circle(xs[-1], ys[-1], 2, fill=1, stroke=0)
-        write(canvas, xs[-1], ys[-1] + 4, percent(values[-1]), self._size * 1.1, anchor=0.5)
+        draw_text(canvas, xs[-1], ys[-1] + 4, percent(values[-1]), self._size * 1.1, anchor=0.5)

@@ -3,7 +3,6 @@
 import os
 import threading
 import unicodedata
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -27,12 +26,6 @@ _FILES = (
 _LOADING = threading.Lock()
 
 
-@dataclass(frozen=True)
-class FontRun:
-    font: str
-    words: str
-
-
 def font_files() -> list[Path]:
     folders = (
         FOLDER / "fonts",  # the offline bundle puts them here
@@ -50,19 +43,19 @@ def main_font() -> str:
     return _load(_installed()[0]).fontName
 
 
-def runs(words: str) -> list[FontRun]:
-    """The words, split by the font that has them. A character in no font is spelt out, never left blank."""
-    shown = "".join(c if _font_of(c) else f"[U+{ord(c):04X}]" for c in _printable(words))
-    return [FontRun(font or main_font(), "".join(part)) for font, part in groupby(shown, _font_of)]
+def runs(content: str) -> list[tuple[str, str]]:
+    """Each font with the part that it draws. A character in no font is spelt out, never left blank."""
+    shown = "".join(c if _font_of(c) else f"[U+{ord(c):04X}]" for c in _printable(content))
+    return [(font or main_font(), "".join(part)) for font, part in groupby(shown, _font_of)]
 
 
-def missing_characters(words: str) -> str:
-    return "".join(dict.fromkeys(c for c in _printable(words) if not _font_of(c)))
+def missing_characters(content: str) -> str:
+    return "".join(dict.fromkeys(c for c in _printable(content) if not _font_of(c)))
 
 
-def _printable(words: str) -> str:
+def _printable(content: str) -> str:
     """Composed, with any white space as a plain space and invisible controls dropped."""
-    spaced = (" " if c.isspace() else c for c in unicodedata.normalize("NFC", words))
+    spaced = (" " if c.isspace() else c for c in unicodedata.normalize("NFC", content))
     return "".join(c for c in spaced if unicodedata.category(c) not in ("Cc", "Cf"))
 
 

@@ -2,16 +2,17 @@
 
 import io
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
 from reportlab import rl_config
 from reportlab.lib.colors import Color, HexColor
-from reportlab.lib.enums import TA_LEFT
+from reportlab.lib.enums import TA_LEFT, TA_RIGHT
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate, Paragraph, Table
 
@@ -26,23 +27,24 @@ ACCENT = HexColor("#17504c")
 
 MARGIN = 42  # points, as are all lengths here
 WIDTH = A4[0] - 2 * MARGIN
+ALL_CELLS = (0, 0), (-1, -1)  # the range of a table style
 _TOP, _BOTTOM = 38, 46
 STATION = "Wangzhen station"  # as a PDF's creator; no command takes such a file for its own
 _BUILDING = threading.Lock()  # ReportLab's fonts keep state while a document is written
 
 
 @dataclass(frozen=True)
-class Pen:
-    """Writes in one language, at one scale of type."""
+class PdfBuilder:
+    """Makes paragraphs and tables in one language, at one scale of type."""
 
     say: Language
     scale: float = 1.0
 
-    def words(
-        self, words: Text | str, size: float = 9, colour: Color = INK, align: int = TA_LEFT, after: float = 0
+    def paragraph(
+        self, line: Text | str, size: float = 9, colour: Color = INK, align: int = TA_LEFT, after: float = 0
     ) -> Paragraph:
-        """A paragraph. A `str` is printed exactly as it is: whatever it holds, it is never markup."""
-        plain = self.say(words) if isinstance(words, Text) else words
+        """A `str` is printed exactly as it is: whatever it holds, it is never markup."""
+        plain = self.say(line) if isinstance(line, Text) else line
         size *= self.scale
         # English breaks at spaces and Chinese anywhere, whichever language the report is in.
         wrap = "CJK" if any(character >= "\u2e80" for character in plain) else None
@@ -57,19 +59,15 @@ class Pen:
             wordWrap=wrap,
         )
         markup = "".join(
-            escape(run.words)
-            if run.font == style.fontName
-            else f'<font name="{run.font}">{escape(run.words)}</font>'
-            for run in runs(plain)
+            escape(part) if font == style.fontName else f'<font name="{font}">{escape(part)}</font>'
+            for font, part in runs(plain)
         )
         return Paragraph(markup, style)
 
     def heading(self, title: Text, aside: Text | None = None) -> Table:
         """A section's title over a rule, kept with what follows."""
-        cells = [self.words(title, 11.5, ACCENT), self.words(aside or "", 7.5, MUTED, align=2)]
-        heading = self.table(
-            [cells], (0.3, 0.7), ("LINEBELOW", (0, 0), (-1, -1), 0.9, ACCENT), valign="BOTTOM"
-        )
+        cells = [self.paragraph(title, 11.5, ACCENT), self.paragraph(aside or "", 7.5, MUTED, TA_RIGHT)]
+        heading = self.table([cells], (0.3, 0.7), ("LINEBELOW", *ALL_CELLS, 0.9, ACCENT), valign="BOTTOM")
         heading.spaceBefore, heading.spaceAfter, heading.keepWithNext = 8 * self.scale, 2, True
         return heading
 
@@ -84,40 +82,37 @@ class Pen:
         valign: str = "TOP",
     ) -> Table:
         """Columns take these shares of the width. `commands` are ReportLab's table styles."""
-        every = ((0, 0), (-1, -1))
         style = [
-            ("FONTNAME", *every, main_font()),  # or an empty cell brings in a font that is not embedded
-            ("VALIGN", *every, valign),
-            ("LEFTPADDING", *every, 0),
-            ("RIGHTPADDING", *every, 6),
+            ("FONTNAME", *ALL_CELLS, main_font()),  # or an empty cell brings in a font that is not embedded
+            ("VALIGN", *ALL_CELLS, valign),
+            ("LEFTPADDING", *ALL_CELLS, 0),
+            ("RIGHTPADDING", *ALL_CELLS, 6),
             ("RIGHTPADDING", (-1, 0), (-1, -1), 0),
-            ("TOPPADDING", *every, padding * self.scale**2),
-            ("BOTTOMPADDING", *every, padding * self.scale**2),
-            *([("LINEBELOW", *every, 0.3, RULE)] if ruled else []),
+            ("TOPPADDING", *ALL_CELLS, padding * self.scale**2),
+            ("BOTTOMPADDING", *ALL_CELLS, padding * self.scale**2),
+            *([("LINEBELOW", *ALL_CELLS, 0.3, RULE)] if ruled else []),
             *commands,
         ]
-        return Table(
-            [list(row) for row in rows], [share * width for share in shares], style=style, hAlign="LEFT"
-        )
+        return Table(list(map(list, rows)), [share * width for share in shares], style=style, hAlign="LEFT")
 
 
-def width_of(canvas: Canvas, words: str, size: float) -> float:
-    return sum(canvas.stringWidth(run.words, run.font, size) for run in runs(words))
+def _width(content: str, size: float) -> float:
+    return sum(stringWidth(part, font, size) for font, part in runs(content))
 
 
-def write(
-    canvas: Canvas, x: float, y: float, words: str, size: float, anchor: float = 0, room: float = WIDTH
+def draw_text(
+    canvas: Canvas, x: float, y: float, content: str, size: float, anchor: float = 0, limit: float = WIDTH
 ) -> None:
-    """One line, made smaller and then cut short to fit its room. `anchor`: 0 left, 0.5 centre, 1 right."""
-    if (width := width_of(canvas, words, size)) > room:
-        size *= max(room / width, 0.8)
-        while len(words) > 1 and (width := width_of(canvas, words, size)) > room + 0.01:
-            words = words[:-2] + "…"
+    """One line, made smaller and then cut short to fit `limit`. `anchor`: 0 left, 0.5 centre, 1 right."""
+    if (width := _width(content, size)) > limit:
+        size *= max(limit / width, 0.8)
+        while len(content) > 1 and (width := _width(content, size)) > limit + 0.01:
+            content = content[:-2] + "…"
     x -= anchor * width
-    for run in runs(words):
-        canvas.setFont(run.font, size)
-        canvas.drawString(x, y, run.words)
-        x += canvas.stringWidth(run.words, run.font, size)
+    for font, part in runs(content):
+        canvas.setFont(font, size)
+        canvas.drawString(x, y, part)
+        x += stringWidth(part, font, size)
 
 
 def build_pdf(
@@ -137,13 +132,23 @@ def build_pdf(
             _stamp(canvas, stamp)
         canvas.setFillColor(MUTED)
         if document.page > 1:
-            write(canvas, MARGIN, A4[1] - 28, running, 8, room=WIDTH * 0.62)
-        write(canvas, MARGIN, 26, footer, 7.5, room=WIDTH - 60)
+            draw_text(canvas, MARGIN, A4[1] - 28, running, 8, limit=WIDTH * 0.62)
+        draw_text(canvas, MARGIN, 26, footer, 7.5, limit=WIDTH - 60)
         canvas.setStrokeColor(RULE)
         canvas.setLineWidth(0.3)
         canvas.line(MARGIN, 38, MARGIN + WIDTH, 38)
         canvas.doForm(f"page{document.page}")  # filled in once the number of pages is known
         canvas.restoreState()
+
+    class NumberedCanvas(Canvas):
+        def save(self) -> None:
+            pages = self.getPageNumber() - 1
+            for page in range(1, pages + 1):
+                self.beginForm(f"page{page}")
+                number = say("Page {page} of {pages}", page=page, pages=pages)
+                draw_text(self, MARGIN + WIDTH, 26, number, 7.5, anchor=1)
+                self.endForm()
+            super().save()
 
     output = io.BytesIO()
     frame = Frame(MARGIN, _BOTTOM, WIDTH, A4[1] - _TOP - _BOTTOM, 0, 0, 0, 0)
@@ -160,29 +165,16 @@ def build_pdf(
     )
     with _BUILDING:
         rl_config.useA85 = 0  # ASCII armour in Python would take longer than all the rest
-        document.build(story, canvasmaker=_numbering(say))
+        document.build(story, canvasmaker=NumberedCanvas)
     return output.getvalue(), document.page
-
-
-def _numbering(say: Language) -> Callable[..., Canvas]:
-    class Numbered(Canvas):
-        def save(self) -> None:
-            pages = self.getPageNumber() - 1
-            for page in range(1, pages + 1):
-                self.beginForm(f"page{page}")
-                write(self, MARGIN + WIDTH, 26, say("Page {page} of {pages}", page=page, pages=pages), 7.5, 1)
-                self.endForm()
-            super().save()
-
-    return Numbered
 
 
 def _stamp(canvas: Canvas, stamp: str) -> None:
     canvas.setFillColor(INK)
-    write(canvas, MARGIN + WIDTH, A4[1] - 28, stamp, 9, anchor=1)
+    draw_text(canvas, MARGIN + WIDTH, A4[1] - 28, stamp, 9, anchor=1)
     canvas.saveState()
     canvas.setFillGray(0.93)
     canvas.translate(A4[0] / 2, A4[1] / 2 - 60)
     canvas.rotate(35)
-    write(canvas, 0, 0, stamp, 54, anchor=0.5, room=680)
+    draw_text(canvas, 0, 0, stamp, 54, anchor=0.5, limit=680)
     canvas.restoreState()

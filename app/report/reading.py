@@ -25,7 +25,7 @@ def read_unedited(path: Path) -> WrittenPdf | None:
         return None
     try:
         with pypdfium2.PdfDocument(data) as document:
-            about, words = document.get_metadata_dict(), document[0].get_textpage().get_text_range()
+            metadata, content = document.get_metadata_dict(), document[0].get_textpage().get_text_range()
     except pypdfium2.PdfiumError:
         return None
-    return WrittenPdf(about["Creator"], about["Title"], words.split("\r\n"))
+    return WrittenPdf(metadata["Creator"], metadata["Title"], content.split("\r\n"))

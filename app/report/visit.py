@@ -8,12 +8,12 @@ from reportlab.platypus import Flowable, KeepTogether, Spacer
 from app.report import Report
 from app.report.fonts import missing_characters
 from app.report.inspection import inspection
-from app.report.page import ACCENT, INK, MUTED, STATION, Pen, build_pdf
+from app.report.page import ACCENT, ALL_CELLS, INK, MUTED, STATION, PdfBuilder, build_pdf
 from app.report.risks import risks
 from app.screening.presentation import DISCLAIMER, patient_facts, patient_history
 from models.intake import weight_query
 from models.triage import Alert, Urgency, triage
-from resources.language import Language, text
+from resources.language import Language, Text, text
 
 _TITLE = text("Tongue and face inspection report")
 _MOST_PAGES = 2
@@ -23,12 +23,13 @@ _SCALES = (1.0, 0.9, 0.82)  # of the type; rather a third page than anything sma
 def render_pdf(report: Report, say: Language, creator: str = STATION) -> bytes:
     stamps = [say("PRACTICE")] * report.practice + [say("DRAFT, not signed")] * (report.signature is None)
     running = "   ".join(filter(None, (report.name, report.record_number, f"{report.visited_at:%Y-%m-%d}")))
+    title, footer, stamp = say(_TITLE), say(DISCLAIMER), " · ".join(stamps)
     for scale in _SCALES:
-        story = list(_story(report, Pen(say, scale)))
-        pdf, pages = build_pdf(story, say, say(_TITLE), say(DISCLAIMER), running, " · ".join(stamps), creator)
+        story = list(_story(report, PdfBuilder(say, scale)))
+        document, pages = build_pdf(story, say, title, footer, running, stamp, creator)
         if pages <= _MOST_PAGES:
             break
-    return pdf
+    return document
 
 
 def unprintable(report: Report) -> str:
@@ -39,65 +40,59 @@ def unprintable(report: Report) -> str:
     return missing_characters("".join(filter(None, (*typed, *review.findings.values()))))
 
 
-def _story(report: Report, pen: Pen) -> Iterator[Flowable]:
-    yield from _heading(report, pen)
-    yield from inspection(report, pen)
-    yield from risks(report, pen)
+def _story(report: Report, pdf: PdfBuilder) -> Iterator[Flowable]:
+    yield from _heading(report, pdf)
+    yield from inspection(report, pdf)
+    yield from risks(report, pdf)
     if lines := [line for line in report.review.note.splitlines() if line.strip()]:
-        yield pen.heading(text("Physician's note"))
-        yield from (pen.words(line, after=1) for line in lines)
-    yield KeepTogether(list(_signing(report, pen)))
+        yield pdf.heading(text("Physician's note"))
+        yield from (pdf.paragraph(line, after=1) for line in lines)
+    yield KeepTogether(list(_signing(report, pdf)))
 
 
-def _heading(report: Report, pen: Pen) -> Iterator[Flowable]:
-    titles = [pen.words(report.clinic, 12, ACCENT), pen.words(_TITLE, 17)]
-    date = f"{report.visited_at:%Y-%m-%d %H:%M}"
-    aside = [pen.words(report.clinic_details, 8, MUTED, TA_RIGHT), pen.words(date, 9, MUTED, TA_RIGHT)]
-    rule = ("LINEBELOW", (0, 0), (-1, -1), 1.4, ACCENT)
-    yield pen.table([[titles, aside]], (0.62, 0.38), rule, padding=4, valign="BOTTOM")
+def _heading(report: Report, pdf: PdfBuilder) -> Iterator[Flowable]:
+    titles = [pdf.paragraph(report.clinic, 12, ACCENT), pdf.paragraph(_TITLE, 17)]
+    details = (report.clinic_details, 8), (f"{report.visited_at:%Y-%m-%d %H:%M}", 9)
+    aside = [pdf.paragraph(line, size, MUTED, TA_RIGHT) for line, size in details]
+    rule = ("LINEBELOW", *ALL_CELLS, 1.4, ACCENT)
+    yield pdf.table([[titles, aside]], (0.62, 0.38), rule, padding=4, valign="BOTTOM")
     yield Spacer(0, 5)
     intake = report.screening.intake
     who = [(text("Name"), report.name), (text("Record number"), report.record_number)]
-    named = [
-        pen.words(text("{name}: {value}", name=label, value=value), 11.5) for label, value in who if value
-    ]
-    if named:
-        yield pen.table([named], [1 / len(named)] * len(named))
-    yield from _alerts(triage(intake).alerts, pen)
-    facts = [pen.words(text("{name}: {value}", name=n, value=v), 8.5) for n, v in patient_facts(intake)]
-    if facts:
+    if named := _labelled(who, 11.5, pdf):
+        yield pdf.table([named], [1 / len(named)] * len(named))
+    yield from _alerts(triage(intake).alerts, pdf)
+    if facts := _labelled(patient_facts(intake), 8.5, pdf):
         rows = [[*facts[start : start + 4], "", "", ""][:4] for start in range(0, len(facts), 4)]
-        yield pen.table(rows, [0.25] * 4, padding=0.5)
-    yield from (pen.words(line, 8.5) for line in patient_history(intake))
+        yield pdf.table(rows, [0.25] * 4, padding=0.5)
+    yield from (pdf.paragraph(line, 8.5) for line in patient_history(intake))
     if query := weight_query(intake):
-        yield pen.words(query, 8.5)
+        yield pdf.paragraph(query, 8.5)
 
 
-def _alerts(alerts: Sequence[Alert], pen: Pen) -> Iterator[Flowable]:
+def _labelled(facts: Sequence[tuple[Text, Text | str]], size: float, pdf: PdfBuilder) -> list[Flowable]:
+    return [pdf.paragraph(text("{name}: {value}", name=n, value=v), size) for n, v in facts if v]
+
+
+def _alerts(alerts: Sequence[Alert], pdf: PdfBuilder) -> Iterator[Flowable]:
     if alerts:
-        weight = 2 if alerts[0].urgency == Urgency.NOW else 1
-        every = ((0, 0), (-1, -1))
-        box = (("BOX", *every, weight, INK), ("LEFTPADDING", *every, 8), ("RIGHTPADDING", *every, 8))
-        lines = [
-            pen.words(alert.line, 13 if alert.urgency == Urgency.NOW else 10.5, after=1) for alert in alerts
-        ]
-        yield pen.table([[lines]], (1,), *box, padding=6)
+        border = ("BOX", *ALL_CELLS, 2 if alerts[0].urgency == Urgency.NOW else 1, INK)
+        indents = ("LEFTPADDING", *ALL_CELLS, 8), ("RIGHTPADDING", *ALL_CELLS, 8)
+        lines = [pdf.paragraph(it.line, 13 if it.urgency == Urgency.NOW else 10.5, after=1) for it in alerts]
+        yield pdf.table([[lines]], (1,), border, *indents, padding=6)
         yield Spacer(0, 5)
 
 
-def _signing(report: Report, pen: Pen) -> Iterator[Flowable]:
-    yield Spacer(0, 10 * pen.scale)
+def _signing(report: Report, pdf: PdfBuilder) -> Iterator[Flowable]:
+    yield Spacer(0, 10 * pdf.scale)
     if signature := report.signature:
         who = text("Physician: {name}", name=signature.physician)
-        when = text(
-            "Signed {time}, version {version}",
-            time=f"{signature.signed_at:%Y-%m-%d %H:%M}",
-            version=signature.version,
-        )
+        time = f"{signature.signed_at:%Y-%m-%d %H:%M}"
+        when = text("Signed {time}, version {version}", time=time, version=signature.version)
     else:
         who, when = text("Physician: {name}", name="_" * 18), text("A draft until a physician signs it.")
-    yield pen.table(
-        [[pen.words(who, 11), pen.words(when, 9, MUTED, TA_RIGHT)]], (0.55, 0.45), valign="BOTTOM"
-    )
+    cells = [pdf.paragraph(who, 11), pdf.paragraph(when, 9, MUTED, TA_RIGHT)]
+    yield pdf.table([cells], (0.55, 0.45), valign="BOTTOM")
     if unprintable(report):
-        yield pen.words(text("A character that no installed font has is printed as its Unicode number."), 7.5)
+        note = text("A character that no installed font has is printed as its Unicode number.")
+        yield pdf.paragraph(note, 7.5)

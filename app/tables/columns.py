@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import product
 
 from models.intake import BLANKS, FIELDS, YES_NO, Field, parse_answer
-from models.risk.result import CONDITIONS
+from models.risk.result import CONDITIONS, ORGANS
 from resources.language import Language, Text, UserError, text
 
 # Beside the patient's fields: a label, and other spellings.
@@ -247,6 +247,13 @@ def answer_in_legend(column: str, label: str) -> str | None:
     if column == "chest_pain" and _PLAIN_WORDS.get(label) == "yes":
         return "yes"  # its rows are refused, since they do not say which pain
     return answer_in(column, label)
+
+
+@lru_cache(maxsize=1024)
+def organ_in(cell: str) -> str:
+    """The key of the organ group that a cell names, in Chinese or by its key. Any other cell is unchanged."""
+    names = {key(name): organ for organ, label in ORGANS.items() for name in (organ, Language("zh")(label))}
+    return names.get(key(cell), cell)
 
 
 def plain(words: str) -> str:

@@ -24,6 +24,7 @@ from models.intake import (
     split_pressure,
     typed_pressure,
 )
+from models.triage import valid_answers
 from resources.language import Text, UserError, text
 
 _VERBATIM = ("name", "description", "guardian", *PHOTOS)
@@ -96,8 +97,14 @@ class Row:
         answers = self._fields()
         return parse_intake(answers | self._pressure(answers))
 
+    def readable_intake(self) -> Intake:
+        """For triage: whatever can be read, even of a row that `intake` refuses."""
+        try:
+            return self.intake()
+        except UserError:
+            return valid_answers(self.answers())
+
     def answers(self) -> dict[str, str]:
-        """By field, whatever can be read even of a row that `intake` refuses. It is for triage."""
         answers = self._fields()
         misplaced = [self["hypertension"]] if split_pressure(self["hypertension"]) else []
         if not misplaced:

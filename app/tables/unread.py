@@ -7,7 +7,7 @@ from dataclasses import replace
 from app.tables.columns import PRESSURES, ColumnReading, answer_in, label_of, plain
 from app.tables.row import Row
 from models.intake import Intake, split_pressure, typed_pressure
-from models.triage import emergency, valid_answers
+from models.triage import emergency
 from resources.language import UserError, text
 
 _SIGNS = {
@@ -83,7 +83,7 @@ def _hint(heading: str, cell: str) -> str:
 def _hides_emergency(hint: str, row: Row) -> bool:
     if hint == "blood_pressure":
         return not row.headings.keys() & PRESSURES
-    intake = valid_answers(row.answers())
+    intake = row.readable_intake()
     return (
         intake.pregnant is None and not emergency(intake) and bool(emergency(replace(intake, pregnant=True)))
     )
@@ -105,6 +105,6 @@ def _matters(field: str, cell: str, row: Row) -> bool:
         return False
     if not any(name in row.headings for name in (field, "blood_pressure")):
         return True
-    intake = valid_answers(row.answers())
+    intake = row.readable_intake()
     other = Intake(intake.age_years, pregnant=intake.pregnant, systolic_mmhg=high, diastolic_mmhg=low)
     return emergency(other) is not None and emergency(intake) is None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from models.intake import FIELDS, Intake, parse_answer, typed_pressure
+from models.intake import FIELDS, Intake, is_yes, parse_answer, typed_pressure
 from models.triage.rules import CHEST_PAIN_RULES, PRESSURE_RULES, UNASKED_RULES, Rule, Urgency
 from resources.language import Text, UserError, joined, text
 
@@ -81,9 +81,8 @@ def valid_answers(raw: Mapping[str, object]) -> Intake:
     for name, field in FIELDS.items():
         with suppress(UserError):
             answers[field.attribute] = parse_answer(name, raw.get(name))
-    with suppress(UserError):  # a bare "yes" is pain of an unknown kind
-        if "chest_pain" not in answers and parse_answer("smoking", raw.get("chest_pain")):
-            answers["chest_pain"] = "nonspecific"
+    if is_yes(raw.get("chest_pain")):  # pain of an unknown kind
+        answers["chest_pain"] = "nonspecific"
     systolic, diastolic = typed_pressure(raw)
     return replace(Intake(**answers), systolic_mmhg=systolic, diastolic_mmhg=diastolic)
 

@@ -138,3 +138,11 @@ def test_no_other_answer_hides_an_emergency(rubbish):
 )
 def test_a_pressure_that_is_refused_is_still_triaged(raw, urgent):
     assert bool(triage(valid_answers(raw)).emergency) == urgent
+
+
+def test_a_bare_yes_is_chest_pain_and_a_smoker_s_answer_is_not():
+    def pain(typed):
+        return valid_answers({"chest_pain": typed}).chest_pain
+
+    assert {pain(typed) for typed in ("Yes.", "有", "１", 1.0, True)} == {"nonspecific"}
+    assert {pain(typed) for typed in ("吸烟", "已戒烟", "former", "0", "")} == {None}

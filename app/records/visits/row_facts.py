@@ -16,12 +16,11 @@ from app.records.storage.keyring import folded
 from app.records.storage.sealed import digest, subkey
 from app.records.visits.cohort import DIAGNOSIS_COLUMNS
 from app.tables import Row
+from app.tables.columns import organ_in
 from app.tables.consent import Statement, stated
 from devices.photo import Photo, read_photo
 from models.intake import FIELDS, Answer, Intake
-from models.risk.result import ORGANS
-from models.triage import valid_answers
-from resources.language import Language, UserError, text
+from resources.language import UserError, text
 
 DIAGNOSIS_HEADINGS = tuple(
     f"{column}{part}" for column in DIAGNOSIS_COLUMNS.values() for part in ("", "_source", "_date")
@@ -187,7 +186,7 @@ def own_statements(row: Row) -> dict[Purpose, Statement]:
 
 def sketch(row: Row, today: date) -> RowFacts:
     """Who a row is about, from whatever can be read in it."""
-    answers, days = valid_answers(row.answers()), {}
+    answers, days = row.readable_intake(), {}
     for column in ("date", "born"):
         with suppress(UserError):
             if (day := row.day(column)) and date(_EARLIEST_YEAR, 1, 1) <= day <= today:
@@ -201,14 +200,10 @@ def sketch(row: Row, today: date) -> RowFacts:
 
 def _diagnosis(row: Row, condition: str, visit_day: date) -> Diagnosis:
     column = DIAGNOSIS_COLUMNS[condition]
-    value = _organ(row.checked(column)) if condition == "organ" else "yes" if row.yes_no(column) else "no"
+    value = organ_in(row.checked(column)) if condition == "organ" else "yes" if row.yes_no(column) else "no"
     source = row[f"{column}_source"] or row["diagnosis_source"] or "archive"
     day = row.day(f"{column}_date") or row.day("diagnosis_date") or visit_day
     return Diagnosis(value, " ".join(source.split()), day)
-
-
-def _organ(cell: str) -> str:
-    return {Language("zh")(name): key for key, name in ORGANS.items()}.get(cell, cell.lower())
 
 
 def _day_taken(photo: Photo) -> date | None:

@@ -114,3 +114,11 @@ def test_no_error_hides_an_emergency_from_batch(wangzhen, tmp_path):
     )
     assert "swapped" in swapped["error"] and swapped["emergency"]
     assert angina["error"] and angina["alerts"][0]["code"] == "typical_angina"
+
+
+def test_a_row_without_its_photo_is_triaged_on_the_pressure_that_it_would_be_screened_on(wangzhen, tmp_path):
+    (tmp_path / "in.csv").write_text("id,systolic,diastolic,tongue\n1,26 kPa,80,\n2,26 kPa,80,gone.jpg")
+    _, _, told = wangzhen("batch", tmp_path / "in.csv", "--out", tmp_path / "out.jsonl")
+    whole, failed = map(json.loads, (tmp_path / "out.jsonl").read_text("utf-8").splitlines())
+    assert "195/80" in whole["emergency"] and failed["error"] and failed["emergency"] == whole["emergency"]
+    assert told.count("See a physician now") == 2
