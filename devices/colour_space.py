@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms
 
-from devices.calibration.colour import STEPS, Floats, decode, encoding_table
 from devices.colour_tags import code_points
+from resources.colour import STEPS, Floats, decode, steps_to_bytes
 from resources.language import Text, text
 
 ToSrgb: TypeAlias = Callable[[Image.Image], NDArray[np.uint8]]
@@ -139,8 +139,7 @@ def _by_matrix(primaries: Primaries, light: Floats) -> Colours:
 
 
 def _converted(light: NDArray[np.float32], matrix: Floats, band: Image.Image) -> NDArray[np.uint8]:
-    linear = cv2.transform(cv2.LUT(_as_it_is(band), light), matrix)
-    return cv2.LUT(cv2.add(linear, 0, dtype=cv2.CV_16U), encoding_table())
+    return steps_to_bytes(cv2.transform(cv2.LUT(_as_it_is(band), light), matrix))
 
 
 def _to_cones(primaries: Primaries) -> Floats:

@@ -13,6 +13,7 @@ from devices.photo import decode_photo, read_photo
 from models.intake import Intake
 from models.subject import Pixels
 from resources import FOLDER
+from resources.colour import D65, STEPS, from_lab, picture_lab, steps_to_bytes
 
 METHOD = "selectornet"  # the quickest of those that name photo features in their plot
 OUTCOMES = {"no": 40, "yes": 40}
@@ -35,7 +36,7 @@ def made_up_patients(screener: Screener) -> Iterator[PracticePatient]:
     subject = screener.inspector.inspect("tongue", rgb).subject
     assert subject is not None
     tongue = cv2.GaussianBlur(subject.labels_on_photo(rgb.shape[1::-1]).astype(np.float32), (0, 0), 4)
-    lab = cv2.cvtColor(rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    lab = picture_lab(rgb)
     for outcome, count in OUTCOMES.items():
         for place, age in enumerate((18 + 72 * np.linspace(0, 1, count) ** _YOUTH[outcome]).round().tolist()):
             number = 2 * place + (outcome == "yes")
@@ -49,9 +50,8 @@ def _shot(lab: np.ndarray, tongue: np.ndarray, redness: float, seed: int) -> Sho
     random = np.random.default_rng(seed)
     own = random.normal((0, redness, 0), (2, _REDNESS_SPREAD, 2)).astype(np.float32)
     light = random.normal(0, (2, 0.7, 1)).astype(np.float32)
-    rgb = cv2.convertScaleAbs(
-        cv2.cvtColor(lab + tongue[..., None] * own + light, cv2.COLOR_Lab2RGB), alpha=255
-    )
+    shift = cv2.transform(tongue, np.column_stack([own, light]))  # tongue x own + light
+    rgb = steps_to_bytes(from_lab(lab + shift, D65) * STEPS)
     quality = (cv2.IMWRITE_JPEG_QUALITY, int(random.integers(88, 99)))
     _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(_posed(rgb, random), cv2.COLOR_RGB2BGR), quality)
     # Resampling softens a picture, and a drawn patient cannot sit for another.

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from devices.calibration.chart import EDITIONS, WHITE, Edition
-from devices.calibration.colour import Floats, decode, luminance, to_lab
+from devices.calibration.colour import luminance
 from devices.calibration.correction import METHODS, Correction
 from devices.setup import Setup
+from resources.colour import D50, Floats, decode, to_lab
 from resources.files import write_whole
 from resources.language import Text, UserError, text
 
@@ -82,7 +83,7 @@ class Calibration:
     @property
     def cast(self) -> tuple[float, float]:
         """The a* and b* of those greys, at one lightness."""
-        _, a, b = to_lab(self.grey * 0.5 / max(float(luminance(self.grey)), 1e-6)).tolist()
+        _, a, b = to_lab(self.grey * 0.5 / max(float(luminance(self.grey)), 1e-6), D50).tolist()
         return a, b
 
     @property

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from devices.calibration.colour import Floats
+from resources.colour import Floats
 from resources.language import Text, text
 
 Edition: TypeAlias = Literal["before-2014", "after-2014"]

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from devices.calibration.chart import BLACK, CELLS, GREYS, PATCH_NAMES, WHITE, reference_lab
-from devices.calibration.colour import Floats, decode, from_lab, luminance
+from devices.calibration.colour import luminance
 from devices.calibration.correction import developed
 from devices.calibration.finder import ChartLocation, shrunk
 from devices.calibration.fitting import fit, ignore_worst, linear_gains
 from devices.calibration.sampling import NEIGHBOURS, Samples, pitch_px, sample, sample_outlines
+from resources.colour import D50, Floats, decode, from_lab, unexplained_colour
 from resources.language import Text, text
 
 Code: TypeAlias = Literal[
@@ -128,9 +129,8 @@ def _out_of_focus(rgb: NDArray[np.uint8]) -> bool:
 
 
 def _monochrome(patches: Floats) -> bool:
-    lightness = np.vander(patches.mean(1), 4)
-    left = patches - lightness @ np.linalg.lstsq(lightness, patches, rcond=None)[0]
-    return bool(left.std() < _MIN_COLOUR * patches.mean(1).max())
+    lightness = patches.mean(1)
+    return bool(unexplained_colour(patches, lightness, 3).std() < _MIN_COLOUR * lightness.max())
 
 
 def _wrong_chart() -> Refusal:
@@ -223,7 +223,7 @@ def _fall_off(patches: Floats) -> tuple[float, float]:
 
     A patch's brightness is explained by its true colour and by its place; the second part is the light.
     """
-    true = np.maximum(from_lab(_REFERENCE), 0) + 0.02
+    true = np.maximum(from_lab(_REFERENCE, D50), 0) + 0.02
     grey, observed = np.log(luminance(true)), np.log(luminance(decode(patches)) + 1e-4)
     outward = ((CELLS - CELLS.mean(0)) ** 2).sum(1)
     place = np.column_stack([CELLS / CELLS.max(0), outward / outward.max()])

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from devices.calibration.colour import STEPS, Floats, decode, encode, encoding_table
+from resources.colour import STEPS, Floats, decode, encode, steps_to_bytes
 from resources.language import Text, text
 
 Method: TypeAlias = Literal["matrix", "curve", "curve_roots", "curves_roots"]
@@ -62,6 +62,5 @@ class Correction:
             linear = cv2.transform(roots * roots, matrix[:, :4])
             if matrix[:, 4:].any():
                 linear += cv2.transform(roots * cv2.transform(roots, next_channel), matrix[:, 4:])
-            steps = cv2.add(linear, 0, dtype=cv2.CV_16U)  # rounds and clips in one pass
-            corrected[top : top + rows] = cv2.LUT(steps, encoding_table())
+            corrected[top : top + rows] = steps_to_bytes(linear)
         return corrected

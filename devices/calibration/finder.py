@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from devices.calibration.chart import CELLS, COLUMNS, ROWS, reference_lab
-from devices.calibration.colour import Floats, encode, from_lab
 from devices.calibration.lattice import Lattice, fit_grid, lattices, project
+from resources.colour import D50, Floats, encode, from_lab
 
 _SEARCH_SIDES = (480, 960, 1920)  # px; a chart held at the chin rest is found at the first
 _EDGE_LEVELS = (10, 5, 20)  # of 255: an ordinary picture, a dim or soft one, a noisy one
@@ -106,7 +106,7 @@ def _signature(encoded: Floats) -> Floats:
 
 @cache
 def _reference_signature() -> Floats:
-    return _signature(encode(from_lab(reference_lab("after-2014"))))
+    return _signature(encode(from_lab(reference_lab("after-2014"), D50)))
 
 
 def _correlation(observed: Floats, expected: Floats, inside: NDArray[np.bool_]) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 
 from devices.calibration.calibration import PATCH_LIMIT_AB
 from devices.calibration.chart import BLACK, WHITE
-from devices.calibration.colour import Floats, decode, delta_e00, delta_e_ab, from_lab, lab_slope, to_lab
+from devices.calibration.colour import delta_e00, delta_e_ab
 from devices.calibration.correction import (
     CURVE_LEVELS,
     METHODS,
@@ -22,6 +22,7 @@ from devices.calibration.correction import (
     developed,
     terms,
 )
+from resources.colour import D50, Floats, decode, from_lab, lab_slope, to_lab
 
 _KNOTS = len(CURVE_LEVELS)
 _BENDS = 3 * _KNOTS  # the parameters are each curve's departures from sRGB's, then the matrix
@@ -90,7 +91,7 @@ def best_fit(encoded: Floats, reference: Floats) -> FittedCorrection:
 def linear_gains(encoded: Floats, reference: Floats) -> Gains | None:
     """The white balance for a camera that seems to apply no gamma; None for any other."""
     greys = np.maximum(encoded[WHITE + 1 : BLACK], 1 / 255)
-    true = from_lab(reference[WHITE + 1 : BLACK])
+    true = from_lab(reference[WHITE + 1 : BLACK], D50)
     if np.polyfit(np.log(true.mean(1)), np.log(greys.mean(1)), 1)[0] < _LINEAR_POWER:
         return None
     balance = true.sum(0) / greys.sum(0)
@@ -122,7 +123,7 @@ def fit(
     clipped |= encoded.min(1) < _CLIPPED_LEVELS[0]
     weights = np.vstack([np.ones(len(encoded)), 1 - np.eye(len(encoded))])
     weights *= np.where(clipped, _CLIPPED_WEIGHT, 1)
-    scales = from_lab(reference).sum(0) / np.maximum(decode(encoded).sum(0), 1e-3)
+    scales = from_lab(reference, D50).sum(0) / np.maximum(decode(encoded).sum(0), 1e-3)
     start = np.concatenate([np.zeros(_BENDS), (np.eye(3, TERMS) * scales[:, None]).ravel()])
     free, penalty, metric = _freedom(method), _penalty(scales.mean(), gains is not None), _metric(reference)
     damping = np.diag(np.where(np.arange(len(start)) < _BENDS, _DAMPING, 0))
@@ -164,13 +165,13 @@ def _predict(parameters: Floats, encoded: Floats) -> tuple[Floats, Floats]:
     matrix = parameters[:, _BENDS:].reshape(-1, 1, 3, TERMS)
     expanded = terms(decode(levels))
     linear = (matrix @ expanded[..., None])[..., 0]
-    by_linear = lab_slope(linear)
+    by_linear = lab_slope(linear, D50)
     nudge = 1e-3
     nudged = terms(decode(levels[..., None, :] + nudge * np.eye(3)))
     by_level = by_linear @ matrix @ (nudged - expanded[..., None, :]).mT / nudge
     by_bend = (by_level[..., None] * shares[:, None]).reshape(*linear.shape, -1)
     by_matrix = (by_linear[..., None] * expanded[:, :, None, None]).reshape(*linear.shape, -1)
-    return to_lab(linear), np.concatenate([by_bend, by_matrix], axis=-1)
+    return to_lab(linear, D50), np.concatenate([by_bend, by_matrix], axis=-1)
 
 
 def _metric(reference: Floats) -> Floats:

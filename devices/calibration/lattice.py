@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from devices.calibration.colour import Floats
+from resources.colour import Floats
 
 _MIN_AREA_PX = 12
 _MAX_SQUARES = 600  # the largest are kept; it bounds the time spent on a patterned cloth

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from devices.calibration.chart import CELLS, COLUMNS, ROWS, reference_lab
-from devices.calibration.colour import from_lab, to_bytes
+from resources.colour import D50, from_lab, to_bytes
 
 _CARD, _CHAMBER = (44, 44, 45), (22, 21, 21)
 
@@ -14,7 +14,7 @@ def draw_chart(
     size: tuple[int, int] = (1056, 704), colours: NDArray[np.uint8] | None = None
 ) -> NDArray[np.uint8]:
     """The chart held a little askew in a dark chamber; in its true colours, unless 24 others are given."""
-    colours = to_bytes(from_lab(reference_lab("after-2014"))) if colours is None else colours
+    colours = to_bytes(from_lab(reference_lab("after-2014"), D50)) if colours is None else colours
     width, height = size
     pitch = min(width / COLUMNS, height / ROWS) * 0.62
     picture = np.full((height, width, 3), _CHAMBER, np.uint8)

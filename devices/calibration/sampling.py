@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from devices.calibration.chart import CELLS, COLUMNS, ROWS
-from devices.calibration.colour import Floats
 from devices.calibration.finder import ChartLocation
+from resources.colour import Floats
 
 _CELL_PX = 40
 _SAMPLE_PX = 20  # the middle of a patch, clear of the blur and the sharpening at its edge

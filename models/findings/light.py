@@ -5,17 +5,10 @@ import math
 import cv2
 import numpy as np
 
-from models.measurements.colour import (
-    STANDARD_L,
-    Lab,
-    Plane,
-    at_standard_lightness,
-    hue_degrees,
-    mean_lab,
-    to_lab,
-)
+from models.measurements.colour import STANDARD_L, Lab, Plane, at_standard_lightness, hue_degrees, mean_lab
 from models.measurements.image import MeasuredImage, shrunk
 from models.subject import Pixels, View
+from resources.colour import picture_lab
 
 # Skin at standard lightness. The first pair holds 98% of the training tongues' surroundings; skin outside
 # the second is no human's under a white lamp. In between, something white in the photo decides.
@@ -50,7 +43,7 @@ def has_cast(view: View, skin: Lab | None, image: MeasuredImage, surround: Pixel
     lightness = mean_lab(image.lab, image.inside)[0]
     if _shows_white(image.rgb, image.lab, lightness):
         return False
-    return surround is None or not _shows_white(surround, to_lab(surround), lightness)
+    return surround is None or not _shows_white(surround, picture_lab(surround), lightness)
 
 
 def _within(skin: Lab, hues: tuple[int, int], chromas: tuple[int, int]) -> bool:

@@ -1,7 +1,6 @@
-"""Colour spaces. Input is sRGB in R, G, B order; Lab is CIELAB under D65."""
+"""A region's mean colour in four spaces. Input is sRGB in R, G, B order; Lab is CIELAB under D65."""
 
 import math
-from functools import cache
 from typing import TypeAlias
 
 import cv2
@@ -9,37 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.subject import Pixels
+from resources.colour import D65, encode, from_lab
 
 Lab: TypeAlias = tuple[float, float, float]
 Plane: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.bool_]
 
 STANDARD_L = 60.0  # the lightness at which colours from different exposures are compared
-_TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
-_TO_LAB = np.array([[0, 116, 0, -16], [500, -500, 0, 0], [0, 200, -200, 0]], np.float32)
 _TO_YCRCB = np.array([[0.299, 0.587, 0.114], [0.5, -0.4187, -0.0813], [-0.1687, -0.3313, 0.5]])  # JPEG's
-_KNEE = (6 / 29) ** 3
 
 
-@cache
-def _linear() -> Plane:
-    level = np.arange(256) / 255
-    return np.where(level > 0.04045, ((level + 0.055) / 1.055) ** 2.4, level / 12.92).astype(np.float32)
-
-
-def to_lab(rgb: Pixels) -> Plane:
-    """OpenCV's own conversion builds tables for 0.1 s at first use, and is out by up to half a unit."""
-    xyz = cv2.transform(cv2.LUT(rgb, _linear()), _TO_XYZ / _TO_XYZ.sum(axis=1, keepdims=True))
-    root = cv2.exp(cv2.log(np.maximum(xyz, _KNEE)) / 3)
-    return cv2.transform(root + np.minimum(xyz - _KNEE, 0) * (841 / 108), _TO_LAB)
-
-
-def to_rgb(lab: Lab) -> tuple[float, float, float]:
+def to_rgb(lab: Lab) -> list[float]:
     """One colour as sRGB from 0 to 1, for a swatch."""
-    root = (lab[0] + 16) / 116 + np.array([lab[1] / 500, 0, -lab[2] / 200])
-    xyz = np.where(root > 6 / 29, root**3, (root - 4 / 29) * (108 / 841))
-    linear = np.linalg.solve(_TO_XYZ / _TO_XYZ.sum(axis=1, keepdims=True), xyz)
-    return tuple(np.interp(linear, _linear(), np.linspace(0, 1, 256)).tolist())
+    return encode(from_lab(np.array(lab, float), D65).clip(0, 1)).tolist()
 
 
 def at_standard_lightness(lab: Lab, lightness: float | None = None) -> Lab:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from models.measurements.colour import Mask, Plane, to_lab
+from models.measurements.colour import Mask, Plane
 from models.subject import SIDE, Labels, Pixels, Subject
+from resources.colour import picture_lab
 
 # A tongue is 160 px across here, so any photo that shows it larger has the same detail and the same values.
 SCALE = SIDE // 2
@@ -35,7 +36,7 @@ class MeasuredImage:
         shine = (white + np.float32(1)) / (surroundings(white, inside, 5) + np.float32(1))
         glints = inside & ((shine > _GLINT) | (white >= _BURNT_OUT))
         with_halo = cv2.dilate(glints.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-        return cls(rgb, to_lab(rgb), labels, inside, shine, with_halo & inside)
+        return cls(rgb, picture_lab(rgb), labels, inside, shine, with_halo & inside)
 
     @property
     def matte(self) -> Mask:

@@ -10,6 +10,7 @@ from models.segmentation import face_mesh as mesh
 from models.segmentation.face_regions import fill, outline
 from models.segmentation.surface import Part, SurfaceMap
 from models.subject import SIDE, Labels, Pixels, Square, Subject
+from resources.colour import unexplained_colour
 
 _CLIPPED = 253  # JPEG scatters a saturated 255 down to about here
 _WHITE = 240  # in all three channels; the whitest coatings stay below it
@@ -101,20 +102,14 @@ def roll_deg(points: mesh.Points) -> float:
 
 
 def colour_spread(rgb: Pixels) -> float | None:
-    """The colour that lightness does not explain, as a share of the mean lightness; None for a blank.
-
-    In a grey, sepia or otherwise tinted picture each lightness has one colour, and there is none.
-    """
+    """The colour that lightness does not explain, as a share of the mean lightness; None for a blank."""
     sampled = cv2.resize(rgb, (4 * _COLOUR_SIDE,) * 2)  # averaging by a whole factor is much the quicker
     small = cv2.resize(sampled, (_COLOUR_SIDE,) * 2, interpolation=cv2.INTER_AREA)
     pixels = cv2.cvtColor(small.astype(np.float32), cv2.COLOR_RGB2YCrCb).reshape(-1, 3)
     pixels = pixels[pixels[:, 0] > _BLACK]
     if len(pixels) < _COLOUR_SIDE or pixels[:, 0].std() < _BLACK:
         return None
-    curve, chroma = np.vander(pixels[:, 0].astype(float) / 128 - 1, 6), pixels[:, 1:].astype(float)
-    # NumPy's least squares would wake its threads, which then spin on the cores that the networks need.
-    fit = cv2.solve(curve, chroma, flags=cv2.DECOMP_SVD | cv2.DECOMP_NORMAL)[1]
-    left = chroma - np.einsum("pk,kc->pc", curve, fit)
+    left = unexplained_colour(pixels[:, 1:].astype(float), pixels[:, 0].astype(float) / 128 - 1, 5)
     return float(np.sqrt((left**2).sum(1).mean()) / pixels[:, 0].mean())
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,22 +9,20 @@ from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from numpy.typing import NDArray
 
 from resources.files import make_folder, require_writable, write_whole
+from resources.sealing import seal, unseal
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
 _SUFFIX = ".wzwork"
 _DIGEST, _PARTIAL = "[0-9a-f]" * 64, f".{'[0-9a-f]' * 12}.partial"
 _ARRAYS = re.compile(rb"PK\x03\x04.{26}[\w.]+\.npy", re.DOTALL)  # how `save_arrays` begins a file
-_NONCE_BYTES = 12
 
 
 class RunCache(Protocol):
-    """Bytes by a key of hex digits. The records' own store encrypts them. `put` is all or nothing."""
+    """Bytes by a key of hex digits. They are encrypted on the disk, and `put` is all or nothing."""
 
     def get(self, key: str) -> bytes | None: ...
 
@@ -45,15 +42,13 @@ class FolderCache:
 
     def get(self, key: str) -> bytes | None:
         try:
-            sealed = memoryview(self._file(key).read_bytes())
-            return _cipher(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
-        except (FileNotFoundError, InvalidTag, ValueError):  # damaged work is done again
+            return unseal(_secret(key), self._file(key).read_bytes())  # damaged work is done again
+        except FileNotFoundError:
             return None
 
     def put(self, key: str, data: bytes) -> None:
         make_folder(self._folder)
-        nonce = os.urandom(_NONCE_BYTES)
-        write_whole(self._file(key), nonce + _cipher(key).encrypt(nonce, data, None))
+        write_whole(self._file(key), seal(_secret(key), data))
 
     def discard(self) -> None:
         """Whatever else someone keeps in the folder stays."""
@@ -75,8 +70,8 @@ class FolderCache:
                 file.unlink()
 
 
-def _cipher(key: str) -> AESGCM:
-    return AESGCM(bytes.fromhex(digest("cipher", key)))
+def _secret(key: str) -> bytes:
+    return bytes.fromhex(digest("cipher", key))
 
 
 def digest(*parts: object) -> str:

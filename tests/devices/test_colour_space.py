@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
-from devices.calibration.colour import decode, delta_e00, to_lab
+from devices.calibration.colour import delta_e00
 from devices.photo import decode_photo
+from resources.colour import D50, decode, to_lab
 from resources.language import UserError
 from tests.devices.calibration.lights import colour
 from tests.devices.test_photo import CORNERS, UPRIGHT, corners, saved
@@ -43,7 +44,7 @@ def tagged(kind, pixels, primaries, transfer):
 
 def difference(rgb):
     """The worst ΔE00 from the true picture."""
-    return delta_e00(*(to_lab(decode(each / 255)) for each in (corners(rgb), CORNERS))).max()
+    return delta_e00(*(to_lab(decode(each / 255), D50) for each in (corners(rgb), CORNERS))).max()
 
 
 def error(data):

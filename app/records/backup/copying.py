@@ -22,9 +22,10 @@ from app.records.storage.faults import DamagedStore, DiskFault
 from app.records.storage.location import KEYS, REPLACED
 from app.records.storage.pages import PAGE_BYTES, SALT_BYTES, PageChecker
 from app.records.storage.schema import AnyRow, audit, files
-from app.records.storage.sealed import seal, write_durably
+from app.records.storage.sealed import write_durably
 from app.records.storage.spare_keyring import current_keyring
 from app.records.storage.store import CACHE, DATABASE, FILES, LOCK, Store
+from resources.sealing import seal
 
 _NOT_BACKED_UP = (
     FILES,

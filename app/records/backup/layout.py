@@ -24,8 +24,9 @@ import msgspec
 from app.records.storage.faults import disk_faults
 from app.records.storage.keyring import Keyring, NewerStore, refuse_newer
 from app.records.storage.pages import PAGE_BYTES
-from app.records.storage.sealed import read_from_disk, seal, subkey, unseal
+from app.records.storage.sealed import read_from_disk, subkey
 from resources.language import UserError, text
+from resources.sealing import seal, unseal
 
 BackupPath: TypeAlias = Path | zipfile.Path
 

@@ -12,8 +12,8 @@ from app.records.backup.copying import Copier, supersedes
 from app.records.backup.destinations import Folder
 from app.records.backup.layout import CHUNK_PAGES, Contents
 from app.records.storage.pages import PageChecker
-from app.records.storage.sealed import seal, unseal
 from app.records.storage.store import DATABASE
+from resources.sealing import seal, unseal
 
 # The parts: the snapshots, and each folder of `files/`, over which the photos are spread at random.
 HISTORY = "history"

@@ -12,8 +12,9 @@ import msgspec
 
 from app.records.storage.faults import DamagedStore, disk_faults
 from app.records.storage.location import KEYS, has_records
-from app.records.storage.sealed import digest, seal, subkey, unseal, write_durably
+from app.records.storage.sealed import digest, subkey, write_durably
 from resources.language import UserError, text
+from resources.sealing import seal, unseal
 
 VERSION = 1
 SCRYPT_COST = 2**16  # with r=8 and p=2, one of OWASP's equivalent settings; 64 MB for each guess

@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from app.records.storage.faults import DiskFault, disk_faults
 from resources.files import replacing
 from resources.language import UserError, text
+from resources.sealing import seal, unseal
 
 PARTIAL = ".*.partial*"  # what a crash in the middle of a write leaves
 PRIVATE_FOLDER = 0o700
-_NONCE_BYTES = 12
 
 
 def new_key() -> bytes:
@@ -25,19 +24,6 @@ def new_key() -> bytes:
 
 def subkey(key: bytes, purpose: str) -> bytes:
     return hmac.digest(key, purpose.encode(), "sha256")
-
-
-def seal(key: bytes, data: bytes) -> bytes:
-    nonce = os.urandom(_NONCE_BYTES)
-    return nonce + AESGCM(key).encrypt(nonce, data, None)
-
-
-def unseal(key: bytes, sealed: bytes) -> bytes | None:
-    """None if the key is wrong or any byte has changed."""
-    try:
-        return AESGCM(key).decrypt(sealed[:_NONCE_BYTES], memoryview(sealed)[_NONCE_BYTES:], None)
-    except (InvalidTag, ValueError):
-        return None
 
 
 def digest(data: bytes) -> str:

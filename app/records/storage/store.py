@@ -26,12 +26,12 @@ from app.records.storage.sealed import (
     SealedFile,
     digest,
     new_key,
-    seal,
     subkey,
     write_durably,
 )
 from resources.files import PRIVATE
 from resources.language import UserError, text
+from resources.sealing import seal
 
 DATABASE = "records.db"
 FILES = "files"

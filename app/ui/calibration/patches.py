@@ -9,7 +9,7 @@ from app.ui.widgets import tooltip
 from devices.calibration import Calibration
 from devices.calibration.calibration import PATCH_LIMIT_AB
 from devices.calibration.chart import COLUMNS, PATCH_NAMES, ROWS, reference_lab
-from devices.calibration.colour import from_lab, to_bytes
+from resources.colour import D50, from_lab, to_bytes
 from resources.language import Language
 
 
@@ -31,7 +31,7 @@ class PatchGrid(QWidget):
             font.setPixelSize(12)
             painter.setFont(font)
             edition = self.calibration.edition if self.calibration else "after-2014"
-            for index, true in enumerate(to_bytes(from_lab(reference_lab(edition))).tolist()):
+            for index, true in enumerate(to_bytes(from_lab(reference_lab(edition), D50)).tolist()):
                 self._paint_patch(painter, index, true)
 
     def _paint_patch(self, painter: QPainter, index: int, true: list[int]) -> None:

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from models.findings.vocabulary import ZONES
-from models.measurements.colour import to_lab
 from models.measurements.parts import zones_of
 from models.risk.model_input import Feature, Photos, Rows
 from models.risk.photo import wording
@@ -15,6 +14,7 @@ from models.risk.photo.layouts import FUSION_WIDTH, region_key
 from models.risk.photo.pictures import GRID, REGION_NAMES, frame, part_mask
 from models.risk.result import HeatMap, WeightBars
 from models.subject import SIDE, Labels, Subject
+from resources.colour import picture_lab
 from resources.language import Text, text
 
 HEAT_GRID = 32
@@ -125,7 +125,7 @@ def grad_cam(face: Subject, by_token: Mapping[str, Rows], gradient: Rows, unusua
     All that follows the pooling is linear, so one `gradient` serves every patient. It and `unusual` run
     over the classifier's row: each region's L*, a* and b*, then each region's scores.
     """
-    heat, lab, count = np.zeros((SIDE, SIDE), np.float32), to_lab(face.rgb), len(by_token)
+    heat, lab, count = np.zeros((SIDE, SIDE), np.float32), picture_lab(face.rgb), len(by_token)
     columns = zip(
         *(np.split(block, count) for block in np.split(np.arange(len(gradient)), [3 * count])), strict=True
     )

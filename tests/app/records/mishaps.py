@@ -10,7 +10,7 @@ from app.records.backup.restore import restore
 from app.records.records import open_records
 from app.records.storage import schema
 from app.records.storage.pages import PAGE_BYTES
-from app.records.storage.sealed import unseal
+from resources.sealing import unseal
 from tests.app.records.clinic import DOCTOR, PASSWORD
 
 A_MONTH_NS = 30 * 86_400 * 10**9

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from devices.calibration.chart import CELLS
-from devices.calibration.colour import decode, to_bytes
 from devices.photo import Photo
+from resources.colour import decode, to_bytes
 
 
 def as_photo(rgb, exif=None):

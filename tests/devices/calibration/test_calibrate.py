@@ -4,13 +4,13 @@ import pytest
 
 from devices.calibration.calibrate import calibrate
 from devices.calibration.chart import reference_lab
-from devices.calibration.colour import from_lab, to_bytes
 from devices.calibration.practice import draw_chart
 from devices.photo import decode_photo, read_photo
+from resources.colour import D50, from_lab, to_bytes
 from tests.devices.calibration import lights
 from tests.devices.calibration.spoilt import SPOILERS, as_photo, close_up, moved
 
-TRUE = to_bytes(from_lab(reference_lab("after-2014")))
+TRUE = to_bytes(from_lab(reference_lab("after-2014"), D50))
 USABLE = ("booth.png", "classic.png", "hand-held.jpg", "passport.png", "small-dim.jpg", "strobe-dark.png")
 
 
@@ -148,7 +148,7 @@ def test_a_chart_far_away_is_read_from_the_full_photo():
 def test_a_chart_with_every_colour_astray_breaks_the_protocols_limit():
     lab = reference_lab("after-2014")
     lab[:18] += np.random.default_rng(2).choice([-9, 9], (18, 3)) * (0.3, 1, 1)
-    attempt = calibrate(as_photo(draw_chart(colours=to_bytes(from_lab(lab)))))
+    attempt = calibrate(as_photo(draw_chart(colours=to_bytes(from_lab(lab, D50)))))
     assert attempt.inspection.refusal.code == "limit"
     assert attempt.calibration is None
     assert max(patch.after_ab for patch in attempt.fitted.patches) > 10
@@ -156,7 +156,7 @@ def test_a_chart_with_every_colour_astray_breaks_the_protocols_limit():
 
 @pytest.mark.parametrize("edition", ["before-2014", "after-2014"])
 def test_the_edition_is_told_from_a_clean_photo_unless_it_is_given(edition):
-    photo = as_photo(draw_chart(colours=to_bytes(from_lab(reference_lab(edition)) * 0.9)))
+    photo = as_photo(draw_chart(colours=to_bytes(from_lab(reference_lab(edition), D50) * 0.9)))
     assert calibrate(photo).calibration.edition == edition
     assert calibrate(photo, "before-2014").calibration.edition == "before-2014"
 

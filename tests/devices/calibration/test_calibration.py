@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from devices.calibration import load_calibration, save_calibration
 from devices.calibration.calibrate import calibrate
 from devices.calibration.chart import reference_lab
-from devices.calibration.colour import decode, delta_e00, from_lab, to_bytes, to_lab
+from devices.calibration.colour import delta_e00
 from devices.calibration.correction import METHODS
 from devices.calibration.fitting import fit
 from devices.calibration.history import CalibrationHistory, lamp_levels, lamp_warning
 from devices.calibration.practice import draw_chart
+from resources.colour import D50, decode, from_lab, to_bytes, to_lab
 from resources.language import UserError
 from tests.devices.calibration import lights
 from tests.devices.calibration.spoilt import as_photo
@@ -39,7 +40,7 @@ def test_colour_differences_agree_with_colour_science(first, second):
 
 @given(labs)
 def test_lab_comes_back_from_linear_light(lab):
-    assert to_lab(from_lab(lab)) == pytest.approx(lab, abs=1e-6)
+    assert to_lab(from_lab(lab, D50), D50) == pytest.approx(lab, abs=1e-6)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -47,7 +48,10 @@ def test_a_picture_is_corrected_as_the_patches_were(method):
     seen = lights.CASTS[1](lights.chart_spectra())
     fitted = fit(method, seen / 255, reference_lab("before-2014"))
     picture = np.broadcast_to(seen, (4000, 24, 3))  # several bands, and not contiguous
-    assert np.abs(fitted.correction.apply(picture).astype(int) - to_bytes(from_lab(fitted.after))).max() <= 1
+    assert (
+        np.abs(fitted.correction.apply(picture).astype(int) - to_bytes(from_lab(fitted.after, D50))).max()
+        <= 1
+    )
 
 
 def test_a_patch_has_no_say_in_the_fit_that_leaves_it_out():

@@ -9,7 +9,7 @@ from skimage import color, feature
 
 from devices.photo import read_photo
 from models.measurements import describe, measure
-from models.measurements.colour import at_standard_lightness, to_lab
+from models.measurements.colour import at_standard_lightness
 from models.measurements.image import MeasuredImage, enlarged
 from models.measurements.noise import FOLLOWED, change, noise
 from models.measurements.parts import tongue_parts
@@ -19,6 +19,7 @@ from models.recipes.findings.tongues import photos_of
 from models.segmentation.face import FaceSegmenter
 from models.subject import SIDE, Subject
 from resources import FOLDER
+from resources.colour import picture_lab
 from resources.language import Language
 from tests.models.measurements.drawn import BODY, WHITE_COAT, dotted, drawn_tongue
 
@@ -39,7 +40,7 @@ def true_lab(rgb):
 def test_lab_is_scikit_images():
     rgb = np.random.default_rng(0).integers(0, 256, (100, 100, 3), np.uint8)
     rgb[0] //= 20  # the straight part of the curve
-    assert np.abs(to_lab(rgb) - color.rgb2lab(rgb)).max() < 0.03
+    assert np.abs(picture_lab(rgb) - color.rgb2lab(rgb)).max() < 0.03
 
 
 def test_texture_is_scikit_images_and_sees_nothing_outside_the_region():

@@ -128,9 +128,9 @@ def test_exclusions_that_nobody_asked_about_are_listed(assess):
 def test_risks_without_photos_load_no_heavy_library():
     script = f"""
 import sys
-from models.intake import parse_patient
+from models.intake import parse_intake
 from models.risk.assessor import RiskAssessor
-assert RiskAssessor().assess(parse_patient({BODY}), {{}})["fatty_liver"].explanation
+assert RiskAssessor().assess(parse_intake({BODY}), {{}})["fatty_liver"].explanation
 assert not {{"shap", "sklearn", "scipy", "torch"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=FOLDER.parent)
