@@ -72,10 +72,11 @@ def grades_of(refits: Iterable[Refit]) -> ClinicGrades:
 
 def agreement(one: Sequence[str | None], other: Sequence[str | None]) -> PhysicianAgreement:
     """Cohen's kappa. "Cannot tell" is a value like any other."""
-    share = sum(a == b for a, b in zip(one, other, strict=True)) / len(one)
-    ones, others = Counter(one), Counter(other)
-    by_chance = sum(ones[value] * others[value] for value in ones) / len(one) ** 2
-    return PhysicianAgreement(share, (share - by_chance) / (1 - by_chance) if by_chance < 1 else math.nan)
+    from sklearn.metrics import accuracy_score, cohen_kappa_score
+
+    values = [[str(value) for value in each] for each in (one, other)]
+    kappa = float(cohen_kappa_score(*values)) if len({*one, *other}) > 1 else math.nan
+    return PhysicianAgreement(float(accuracy_score(*values)), kappa)
 
 
 def _refit(name: str, calibrated: bool, cases: list[_Case]) -> Refit:

@@ -9,9 +9,7 @@ from models.risk.eligibility import VIEW_NAMES
 from models.risk.pack import Estimate, Input
 from models.risk.result import THRESHOLD_NAMES, class_name
 from models.subject import View
-from models.validation import statistics
 from models.validation.figures import ClassFigures, Evaluation, Subgroup
-from models.validation.statistics import Array
 from resources.language import Text, text
 
 NOT_A_DIAGNOSIS = text("To make or rule out a diagnosis, or as the only ground for a decision.")
@@ -34,22 +32,15 @@ def shown(estimate: Estimate | None, decimals: int = 3) -> Text:
     return estimate.show(decimals) if estimate else text("not estimable")
 
 
-def score_line(cohort: Text, cases: Array, probabilities: Array) -> Text:
-    """For a cohort with one row a person."""
-    auc, calibration = statistics.auc(cases, probabilities), statistics.calibration(cases, probabilities)
-    brier = statistics.brier(cases, probabilities)
-    return _score_line(cohort, auc, calibration, brier, (float(probabilities.mean()), float(cases.mean())))
-
-
 def _class_line(name: Text, figures: ClassFigures) -> Text:
     ours = figures.model
     calibration = (ours.calibration_slope, ours.calibration_intercept)
-    return _score_line(
+    return score_line(
         name, ours.auc, calibration, ours.brier.value, (ours.mean_predicted, figures.prevalence)
     )
 
 
-def _score_line(
+def score_line(
     cohort: Text,
     auc: Estimate,
     calibration: tuple[Estimate | None, ...],

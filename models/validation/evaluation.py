@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from sklearn.metrics import confusion_matrix
 
 from models.intake import FIELDS
 from models.risk.model_input import ModelInput
@@ -54,8 +55,6 @@ class HeldOut:
 def evaluate(held: HeldOut, trained: Evaluation | None = None) -> Evaluation:
     """On another site's cohort give `trained`, the pack's own evaluation: its thresholds then stand."""
     outcomes, count = held.outcomes, len(held.classes)
-    confusion = np.zeros((count, count), int)
-    np.add.at(confusion, (outcomes, held.probabilities.argmax(axis=1)), 1)
     variants = {
         text("This model"): held.probabilities,
         text("Risk factors alone"): held.baseline,
@@ -64,7 +63,7 @@ def evaluate(held: HeldOut, trained: Evaluation | None = None) -> Evaluation:
     return Evaluation(
         patients=int(statistics.clusters(held.patients, len(outcomes)).max()) + 1,
         classes=held.classes,
-        confusion=confusion.tolist(),
+        confusion=_confusion(held, held.probabilities).tolist(),
         auc=statistics.auc(outcomes, held.probabilities, held.patients),
         baseline_auc=statistics.auc(outcomes, held.baseline, held.patients),
         gain=statistics.paired_gain(outcomes, held.probabilities, held.baseline, held.patients),
@@ -99,14 +98,9 @@ def _scores(held: HeldOut, cases: Array, scores: Array, earlier: Scores | None) 
         calls = {name: scores >= level for name, level in levels.items()}
     else:
         levels, calls = statistics.thresholds(cases, scores), _cross_fitted_calls(held, cases, scores)
-
-    def figures(rows: Array) -> Iterator[float]:
-        for figure in (statistics.plain_auc, statistics.auprc, statistics.brier):
-            yield figure(cases[rows], scores[rows])
-        for name in levels:
-            yield from statistics.sensitivity_specificity_f1(cases[rows], calls[name][rows])
-
-    auc, auprc, brier, *at_points = statistics.bootstrap(figures, cases, held.patients)
+    auc, auprc, brier, *at_points = statistics.bootstrap(
+        cases, scores, [calls[name] for name in levels], held.patients
+    )
     points = {}
     for number, (name, level) in enumerate(levels.items()):
         sensitivity, specificity, f1 = at_points[3 * number : 3 * number + 3]
@@ -149,12 +143,15 @@ def _curve(x: Array, y: Array) -> Curve:
     return list(zip(x[kept].round(4).tolist(), y[kept].round(4).tolist(), strict=True))
 
 
+def _confusion(held: HeldOut, probabilities: Array) -> Array:
+    return confusion_matrix(held.outcomes, probabilities.argmax(axis=1), labels=range(len(held.classes)))
+
+
 def _variant(held: HeldOut, name: Text, probabilities: Array) -> Variant:
-    right = probabilities.argmax(axis=1) == held.outcomes
-    counts = np.bincount(held.outcomes, minlength=len(held.classes))
-    by_class = np.bincount(held.outcomes, right, len(held.classes)) / np.maximum(counts, 1)
+    confusion = _confusion(held, probabilities)
+    by_class = confusion.diagonal() / np.maximum(confusion.sum(axis=1), 1)
     auc = statistics.auc(held.outcomes, probabilities, held.patients)
-    return Variant(name, auc, float(right.mean()), by_class.tolist())
+    return Variant(name, auc, float(confusion.trace() / confusion.sum()), by_class.tolist())
 
 
 def _has_auc(outcomes: Array) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+from sklearn.manifold import TSNE
 
 from models.risk.explanation import explain
 from models.risk.model_input import ModelInput
@@ -62,8 +63,6 @@ def _along(name: Text, model_inputs: Sequence[ModelInput], columns: list[int]) -
 
 
 def tsne(embedding: Array, outcomes: Array) -> list[tuple[float, float, int]]:
-    from sklearn.manifold import TSNE
-
     rows = np.random.default_rng(0).permutation(len(outcomes))[:MOST_TSNE_POINTS]
     if embedding.shape[1] < 2 or not np.ptp(embedding[rows], axis=0).any():
         return []

@@ -4,12 +4,13 @@
 `probabilities` a class. `patients` names each row's patient: rows of one patient count as one cluster.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
+from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 from models.risk.pack import Estimate
 
@@ -24,20 +25,19 @@ SUREST = 1e-6  # keeps the log-odds of 0 and 1 finite
 
 def auc(outcomes: Array, probabilities: Array, patients: Array | None = None) -> Estimate:
     """With DeLong's interval. Of several classes, the mean of each against the rest."""
-    value, residuals = _mean_auc(outcomes, probabilities)
-    margin = _margin(residuals, patients)
+    value, margin = plain_auc(outcomes, probabilities), _margin(_residuals(outcomes, probabilities), patients)
     return Estimate(value, max(value - margin, 0.0), min(value + margin, 1.0))
 
 
 def paired_gain(outcomes: Array, ours: Array, baseline: Array, patients: Array | None = None) -> Estimate:
     """The rise in AUC from the baseline to ours on the same rows, with DeLong's paired interval."""
-    (high, our_residuals), (low, their_residuals) = _mean_auc(outcomes, ours), _mean_auc(outcomes, baseline)
-    margin = _margin(our_residuals - their_residuals, patients)
-    return Estimate(high - low, high - low - margin, high - low + margin)
+    gain = plain_auc(outcomes, ours) - plain_auc(outcomes, baseline)
+    margin = _margin(_residuals(outcomes, ours) - _residuals(outcomes, baseline), patients)
+    return Estimate(gain, gain - margin, gain + margin)
 
 
 def plain_auc(outcomes: Array, probabilities: Array) -> float:
-    return _mean_auc(outcomes, probabilities)[0]
+    return float(np.mean([roc_auc_score(*each) for each in _against_rest(outcomes, probabilities)]))
 
 
 def scored_classes(count: int) -> range:
@@ -45,24 +45,25 @@ def scored_classes(count: int) -> range:
     return range(1, 2) if count == 2 else range(count)
 
 
-def _mean_auc(outcomes: Array, probabilities: Array) -> tuple[float, Array]:
-    outcomes, probabilities = np.asarray(outcomes), np.asarray(probabilities)
+def _against_rest(outcomes: Array, probabilities: Array) -> list[tuple[Array, Array]]:
+    """The cases and scores of each class. One with no patient here, as in a subgroup, has no AUC."""
     if probabilities.ndim == 1:
-        return _delong(outcomes == 1, probabilities)
-    # A class with no patient here, as in a subgroup, has no AUC of its own.
-    present = [k for k in scored_classes(probabilities.shape[1]) if (outcomes == k).any()]
-    values, residuals = zip(*(_delong(outcomes == k, probabilities[:, k]) for k in present), strict=True)
-    return float(np.mean(values)), np.mean(residuals, axis=0)
+        return [(outcomes == 1, probabilities)]
+    classes = scored_classes(probabilities.shape[1])
+    return [(outcomes == k, probabilities[:, k]) for k in classes if k in outcomes]
 
 
-def _delong(cases: Array, scores: Array) -> tuple[float, Array]:
-    """The AUC, and each row's residual, scaled so that their squares sum to its variance."""
+def _residuals(outcomes: Array, probabilities: Array) -> Array:
+    return np.mean([_delong(*each) for each in _against_rest(outcomes, probabilities)], axis=0)
+
+
+def _delong(cases: Array, scores: Array) -> Array:
+    """Each row's residual, scaled so that their squares sum to the AUC's variance."""
     placements = np.empty(len(scores))
     placements[cases] = _share_below(scores[~cases], scores[cases])
     placements[~cases] = 1 - _share_below(scores[cases], scores[~cases])
-    value = float(placements[cases].mean())
     alike = np.where(cases, cases.sum(), (~cases).sum())
-    return value, (placements - value) / np.sqrt(alike * np.maximum(alike - 1, 1))
+    return (placements - placements.mean()) / np.sqrt(alike * np.maximum(alike - 1, 1))
 
 
 def _share_below(others: Array, scores: Array) -> Array:
@@ -79,37 +80,39 @@ def clusters(patients: Array | None, rows: int) -> Array:
     return np.arange(rows) if patients is None else np.unique(patients, return_inverse=True)[1]
 
 
-def bootstrap(
-    figures: Callable[[Array], Iterable[float]], outcomes: Array, patients: Array | None = None
-) -> list[Estimate]:
-    """Percentile intervals for figures of the given row numbers, resampling whole patients."""
-    rows, cluster = np.arange(len(outcomes)), clusters(patients, len(outcomes))
+def bootstrap(cases: Array, scores: Array, calls: Sequence[Array], patients: Array | None) -> list[Estimate]:
+    """AUC, AUPRC and the Brier score, then the sensitivity, specificity and F1 of each way to call a case.
+
+    The intervals are percentiles over resamples of whole patients.
+    """
+
+    def figures(rows: Array, areas: Callable[[Array, Array], tuple[float, float]]) -> list[float]:
+        truth, ours = cases[rows], scores[rows]
+        rates = (rate for called in calls for rate in sensitivity_specificity_f1(truth, called[rows]))
+        return [*areas(truth, ours), brier(truth, ours), *rates]
+
+    rows, cluster = np.arange(len(cases)), clusters(patients, len(cases))
     count, random = cluster.max() + 1, np.random.default_rng(0)
     drawn = []
     for _ in range(RESAMPLES):
         sample = np.repeat(rows, np.bincount(random.integers(count, size=count), minlength=count)[cluster])
-        if np.ptp(outcomes[sample].astype(int)):
-            drawn.append(list(figures(sample)))
-    lows, highs = np.percentile(drawn, [2.5, 97.5], axis=0).tolist()
-    return [Estimate(float(v), low, high) for v, low, high in zip(figures(rows), lows, highs, strict=True)]
+        if 0 < cases[sample].sum() < len(sample):
+            drawn.append(figures(sample, _areas_by_rank))
+    values = figures(rows, lambda *given: (roc_auc_score(*given), average_precision_score(*given)))
+    return [Estimate(*each) for each in np.c_[values, np.percentile(drawn, [2.5, 97.5], axis=0).T].tolist()]
 
 
-def _counts(cases: Array, scores: Array) -> tuple[Array, Array, Array]:
-    """Each distinct score from the top, with the true and false positives at or above it."""
-    levels, level = np.unique(-scores, return_inverse=True)
-    return -levels, np.bincount(level, cases).cumsum(), np.bincount(level, ~cases).cumsum()
+def _areas_by_rank(cases: Array, scores: Array) -> tuple[float, float]:
+    """For resamples only. scikit-learn checks its input at every call, which takes thirty times as long."""
+    own, others = np.sort(scores[cases]), np.sort(scores[~cases])
+    true, false = (len(each) - each.searchsorted(own) for each in (own, others))
+    return _share_below(others, own).mean(), (true / (true + false)).mean()
 
 
 def roc(cases: Array, scores: Array) -> tuple[Array, Array, Array]:
     """Thresholds from the top, with the sensitivity and specificity of calling positive at or above each."""
-    levels, true, false = _counts(cases, scores)
-    return levels, true / true[-1], 1 - false / false[-1]
-
-
-def auprc(cases: Array, scores: Array) -> float:
-    """Average precision."""
-    _, true, false = _counts(cases, scores)
-    return float(np.diff(true, prepend=0) @ (true / (true + false)) / true[-1])
+    false, true, levels = roc_curve(cases, scores, drop_intermediate=False)
+    return levels[1:], true[1:], 1 - false[1:]  # the first calls nobody
 
 
 def brier(cases: Array, probabilities: Array) -> float:
@@ -117,8 +120,8 @@ def brier(cases: Array, probabilities: Array) -> float:
 
 
 def sensitivity_specificity_f1(cases: Array, called: Array) -> tuple[float, float, float]:
-    f1 = 2 * (cases & called).sum() / (cases.sum() + called.sum())
-    return float(called[cases].mean()), float(1 - called[~cases].mean()), float(f1)
+    true, positives, calls = (np.count_nonzero(each) for each in (cases & called, cases, called))
+    return true / positives, 1 - (calls - true) / (len(cases) - positives), 2 * true / (positives + calls)
 
 
 def thresholds(cases: Array, probabilities: Array) -> dict[str, float]:
@@ -152,9 +155,8 @@ def calibration(cases: Array, probabilities: Array) -> tuple[Estimate | None, Es
     None where the data cannot settle it, as when the probabilities part the classes perfectly.
     """
     log_odds, ones = logit(np.clip(probabilities, SUREST, 1 - SUREST)), np.ones(len(cases))
-    return _last_coefficient(cases, np.c_[ones, log_odds], 0.0), _last_coefficient(
-        cases, ones[:, None], log_odds
-    )
+    slope = _last_coefficient(cases, np.c_[ones, log_odds], 0.0)
+    return slope, _last_coefficient(cases, ones[:, None], log_odds)
 
 
 def _last_coefficient(cases: Array, design: Array, offset: Array | float) -> Estimate | None:

@@ -17,7 +17,7 @@ from models.risk.equation import Equation
 from models.risk.pack import Input, Manifest, Pack, Validation, write_pack
 from models.validation.card import exclusion_lines, input_lines, score_line, subgroup_line
 from models.validation.evaluation import HeldOut, subgroups
-from models.validation.statistics import Array, auc
+from models.validation.statistics import Array, auc, brier, calibration
 from resources.language import Text, text
 
 FOLDS = 10
@@ -135,9 +135,10 @@ def _tested(equation: Equation, cohort: list[CohortRow], condition: str) -> Held
 
 
 def _line(cohort: Text, held: HeldOut) -> Text:
-    cases = held.outcomes == 1
+    cases, scores = held.outcomes == 1, held.probabilities[:, 1]
     name = text("{cohort} ({count:,} people)", cohort=cohort, count=len(cases))
-    return score_line(name, cases, held.probabilities[:, 1])
+    shares = float(scores.mean()), float(cases.mean())
+    return score_line(name, auc(cases, scores), calibration(cases, scores), brier(cases, scores), shares)
 
 
 def _write(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.decomposition import PCA
 
 from models.risk.model_input import Abstention, ModelInput
 from models.risk.photo.model import PhotoModel
@@ -64,8 +65,6 @@ def held_out(
 
 
 def _narrowed(embedding: NDArray[np.floating]) -> NDArray[np.floating]:
-    from sklearn.decomposition import PCA
-
     width = min(EMBEDDING_WIDTH, *embedding.shape)
     return PCA(width, svd_solver="randomized", random_state=0).fit_transform(embedding)
 

@@ -1,8 +1,7 @@
+import math
+
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn.metrics import cohen_kappa_score
 
 from models.findings.evidence import Verdict
 from models.findings.finding import Finding
@@ -55,7 +54,8 @@ def test_what_the_clinic_never_saw_stands(bundled):
     assert result.own.overrule(evidence, bundled) == bundled
 
 
-@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abc")), max_size=30))
-def test_kappa_is_scikit_learns(pairs):
-    one, other = zip(("a", "b"), *pairs, strict=True)
-    assert agreement(one, other).kappa == pytest.approx(cohen_kappa_score(one, other))
+def test_kappa_counts_cannot_tell_as_a_value_and_needs_two_values():
+    found = agreement(["a", "a", "b", None], ["a", "b", "b", None])
+    assert (found.share, found.kappa) == pytest.approx((3 / 4, (3 / 4 - 5 / 16) / (1 - 5 / 16)))
+    alike = agreement(["a", "a"], ["a", "a"])
+    assert alike.share == 1 and math.isnan(alike.kappa)

@@ -20,8 +20,8 @@ def cohort(seed, rows=300):
 @given(st.integers(0, 1000))
 def test_figures_agree_with_scikit_learn(seed):
     cases, scores = cohort(seed)
-    assert statistics.auc(cases, scores).value == pytest.approx(metrics.roc_auc_score(cases, scores))
-    assert statistics.auprc(cases, scores) == pytest.approx(metrics.average_precision_score(cases, scores))
+    areas = metrics.roc_auc_score(cases, scores), metrics.average_precision_score(cases, scores)
+    assert statistics._areas_by_rank(cases, scores) == pytest.approx(areas)
     assert statistics.brier(cases, scores) == pytest.approx(metrics.brier_score_loss(cases, scores))
     called = scores >= 0.4
     _, (specificity, sensitivity), (_, f1), _ = metrics.precision_recall_fscore_support(cases, called)
@@ -62,9 +62,7 @@ def test_repeating_a_patient_s_visit_does_not_narrow_an_interval():
     once = statistics.auc(cases, scores)
     cases, scores, patients = np.tile(cases, 4), np.tile(scores, 4), np.tile(np.arange(300), 4)
     assert statistics.auc(cases, scores, patients).low == pytest.approx(once.low, abs=0.001)
-    (resampled,) = statistics.bootstrap(
-        lambda rows: [statistics.plain_auc(cases[rows], scores[rows])], cases, patients
-    )
+    resampled, *_ = statistics.bootstrap(cases, scores, [], patients)
     assert (resampled.low, resampled.high) == pytest.approx((once.low, once.high), abs=0.01)
 
 
