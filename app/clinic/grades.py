@@ -27,17 +27,15 @@ def load_grades(folder: Path) -> ClinicGrades:
 
 def propose_grades(records: Records) -> list[Refit]:
     """Only what a physician confirmed or changed counts, and only on a photo that passed its check."""
-    confirmed = []
-    for visit in records.cohort.signed():
-        if screening := visit.screening:
-            passed = [result for result in screening.views.values() if _teaches(result)]
-            confirmed += [
-                Confirmed(visit.patient.id, seen.findings, visit.review.findings) for seen in passed
-            ]
-    return refit(confirmed)
+    return refit(
+        Confirmed(visit.patient.id, result.findings, visit.review.findings)
+        for visit in records.cohort.signed()
+        for result in visit.comparable_views.values()
+        if _fit_to_learn_from(result)
+    )
 
 
-def _teaches(result: ViewResult) -> bool:
+def _fit_to_learn_from(result: ViewResult) -> bool:
     """A stored result may rest on a correction too rough to grade by: it is of neither kind of photo."""
     return not result.problems and (result.calibrated or result.calibration_delta_e00 is None)
 

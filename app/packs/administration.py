@@ -13,6 +13,7 @@ from app.records.records import Records
 from app.records.visits.cohort import CohortCounts
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import Pack, bundled_packs, load_pack
+from models.risk.photo.compatibility import require_compatible
 from models.risk.photo.layouts import LAYOUTS, METHOD_OF
 from models.risk.result import CONDITIONS, PRACTICE
 from models.training.data.cohort import classes_of, shortfall
@@ -31,6 +32,7 @@ class ConditionStatus:
     history: History
     active: Pack | None
     refused: Text | None  # why the activated pack does not run
+    outdated: dict[str, Text]  # by id, why a pack no longer fits the measurements
     cohort: CohortCounts | None  # None for an outcome that the records do not hold
 
 
@@ -46,6 +48,7 @@ class PackAdministration:
     def standings(self) -> dict[str, ConditionStatus]:
         packs, (active, refused) = self._library.packs(), self._library.active()
         bundled = {pack.manifest.condition: pack for pack in bundled_packs()}
+        outdated = {pack.manifest.id: reason for pack in packs if (reason := _why_outdated(pack))}
         first = [PRACTICE] if self._records.practice else []
         return {
             condition: ConditionStatus(
@@ -55,6 +58,7 @@ class PackAdministration:
                 self._library.history(condition),
                 next((pack for pack in active if pack.manifest.condition == condition), None),
                 refused.get(condition),
+                outdated,
                 self._counts(condition, usual_method(condition))
                 if condition in (*first, *CONDITIONS)
                 else None,
@@ -120,6 +124,14 @@ class PackAdministration:
         finally:
             self._library.equip(self._assessor)
         self._assessor.warm()
+
+
+def _why_outdated(pack: Pack) -> Text | None:
+    try:
+        require_compatible(pack)
+    except UserError as error:
+        return error.message
+    return None
 
 
 def usual_method(condition: str) -> str:

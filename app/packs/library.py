@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import MANIFEST, Manifest, Name, Pack, SiteSettings, load_pack, read_manifest
+from models.risk.photo.compatibility import require_compatible
 from resources.files import make_folder, unwritable, write_whole
 from resources.language import Text, UserError, text
 
@@ -82,8 +83,7 @@ class PackLibrary:
 
     def add(self, source: Path) -> Pack:
         """Copy a pack in. It counts as an attempt whether or not it passed the gate."""
-        manifest, ledger = load_pack(source).manifest, self._ledger()
-        self._refuse_practice(manifest)
+        manifest, ledger = self._load(source).manifest, self._ledger()
         if not manifest.validation.gain:
             raise UserError(text("The model pack {pack} was not trained by a clinic.", pack=source.name))
         target = self.folder / manifest.id
@@ -139,17 +139,19 @@ class PackLibrary:
             assessor.use((), {pack.manifest.condition: error.message for pack in self.packs()})
 
     def _usable(self, pack_id: str) -> Pack:
-        pack = load_pack(self.folder / pack_id)
-        self._refuse_practice(pack.manifest)
+        pack = self._load(self.folder / pack_id)
         if not pack.manifest.validation.usable:
             raise UserError(
                 text("This pack did no better than risk factors alone, so it cannot be activated.")
             )
         return pack
 
-    def _refuse_practice(self, manifest: Manifest) -> None:
-        if manifest.practice and not self.practice:
+    def _load(self, folder: Path) -> Pack:
+        pack = load_pack(folder)
+        if pack.manifest.practice and not self.practice:
             raise UserError(text("A practice pack runs in practice mode only."))
+        require_compatible(pack)
+        return pack
 
     def _copy(self, source: Path, manifest: Manifest, target: Path) -> None:
         make_folder(self.folder)

@@ -13,8 +13,9 @@ from resources.language import Text, text
 
 if TYPE_CHECKING:
     from app.records.visits.stored_photo import StoredPhoto
-    from app.screening.result import Screening
+    from app.screening.result import Screening, ViewResult
     from models.findings.review import Review
+    from models.subject import View
 
 PhotoKind: TypeAlias = Literal["tongue", "face", "veins"]
 
@@ -137,6 +138,22 @@ class Visit:
     diagnoses: dict[str, Diagnosis]  # by condition
     revision: int
     inputs_revision: int
+    remeasured: dict[View, ViewResult] = field(default_factory=dict, compare=False)  # by a later version
+
+    @property
+    def comparable_views(self) -> dict[View, ViewResult]:
+        """Each photo's result by today's definitions. A value that awaits remeasuring is absent."""
+        return {view: result.without_outdated(view) for view, result in self._latest_views().items()}
+
+    @property
+    def views_to_remeasure(self) -> list[View]:
+        return [view for view, result in self._latest_views().items() if result.outdated(view)]
+
+    def _latest_views(self) -> dict[View, ViewResult]:
+        views = self.screening.views if self.screening else {}
+        return {
+            view: self.remeasured.get(view, it) if it.outdated(view) else it for view, it in views.items()
+        }
 
     @property
     def photo_sums(self) -> dict[str, str]:

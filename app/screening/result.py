@@ -1,7 +1,7 @@
 """What goes into a screening, and what comes out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -10,7 +10,7 @@ from devices.photo import Photo
 from models.findings.finding import Finding, reviewed
 from models.findings.review import Review
 from models.intake import Intake
-from models.measurements import VERSION
+from models.measurements.versions import current_version, has_changed, view_has_changed
 from models.quality import Problem
 from models.risk.model_input import Observation
 from models.risk.result import Risk
@@ -41,12 +41,28 @@ class ViewResult:
     calibration_delta_e00: float | None = None  # leave-one-out, of the calibration that was applied
     discoloured: bool = False
     mask_corrected: bool = False
-    measurements_version: int = VERSION
+    measurements_version: int = field(default_factory=current_version)
     not_corrected_because: Text | None = None  # where the photo has a calibration that was set aside
 
     @property
     def analysed(self) -> bool:
         return bool(self.measurements)
+
+    def outdated(self, view: View) -> bool:
+        return view_has_changed(view, self.measurements_version)
+
+    def without_outdated(self, view: View) -> "ViewResult":
+        """Only the measurements and findings whose definitions have not changed since it was made."""
+        if not self.outdated(view):
+            return self
+        since = self.measurements_version
+        return replace(
+            self,
+            measurements={key: it for key, it in self.measurements.items() if not has_changed(key, since)},
+            findings={
+                key: it for key, it in self.findings.items() if not has_changed(f"{view}.{key}", since)
+            },
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +72,18 @@ class Examination:
     result: ViewResult
     subject: Subject | None  # colour-corrected
     overlays: Mapping[str, Labels] = field(default_factory=dict)  # by finding, over the subject's square
+    bundled_values: Mapping[str, str | None] = field(default_factory=dict)  # of the findings
 
     def observation(self) -> Observation | None:
-        """What a risk model may see: nothing, of a photo that was refused."""
+        """What a risk model may see: nothing, of a photo that was refused.
+
+        Packs are trained on the bundled grades, so the clinic's own never reach one.
+        """
         result = self.result
         if self.subject is None or not result.analysed:
             return None
         findings = {name: finding.value for name, finding in result.findings.items()}
+        findings |= self.bundled_values
         return Observation(self.subject, result.measurements, findings, result.calibrated, result.discoloured)
 
 

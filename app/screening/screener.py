@@ -68,9 +68,8 @@ class Screener:
         measurements = measure(subject)
         found = self.assessor.assess(subject, measurements, result.calibrated, shot.discoloured, surround)
         result = replace(result, measurements=measurements, findings=dict(found.findings))
-        return Examination(
-            result, subject, {name: mask.view("uint8") for name, mask in found.overlays.items()}
-        )
+        overlays = {name: mask.view("uint8") for name, mask in found.overlays.items()}
+        return Examination(result, subject, overlays, found.bundled_values)
 
     def _inspect(self, view: View, shot: Shot) -> Inspection:
         """Its subject holds the pixels as they were taken."""

@@ -12,7 +12,7 @@ from app.visit.analysis import VisitAnalysis
 from devices.calibration.history import CalibrationHistory
 from models.intake import Intake
 from models.risk.assessor import RiskAssessor
-from resources.language import Language, Text, UserError
+from resources.language import Language, UserError
 
 
 class Station:
@@ -21,9 +21,9 @@ class Station:
         risks = RiskAssessor(practice=records.practice)
         PackLibrary(records.folder, records.practice).equip(risks)
         self.screener = Screener(risks)
-        self.grades_fault: Text | None = None
         try:
             self.screener.assessor.grades = load_grades(records.folder)
+            self.grades_fault = self.screener.assessor.grades.why_set_aside
         except UserError as error:  # the clinic works on, with the bundled grades
             self.grades_fault = error.message
         self.analysis = VisitAnalysis(records, self.screener, say)

@@ -196,7 +196,7 @@ def _common(visit: Visit) -> dict[str, Any]:
         row |= {name: finding.value for name, finding in findings.items()}
         row["confirmed"] = " ".join(name for name, it in findings.items() if it.basis == "physician")
         row |= {f"{condition}_risk": risk.probability for condition, risk in screening.risks.items()}
-        for view, result in screening.views.items():
+        for view, result in visit.comparable_views.items():
             row |= {f"{view}_lab_{axis}": result.measurements.get(f"{view}.lab_{axis}") for axis in "lab"}
             row[f"{view}_calibrated"] = result.calibrated
     return row

@@ -67,12 +67,13 @@ class GradesPanel(QWidget):
 
     def _show_state(self) -> None:
         say, grades, idle = self._say, self._assessor.grades, not self.background.busy
-        items = [ITEMS[name].title for name in dict.fromkeys(own.name for own in grades.grades)]
+        items = [ITEMS[name].title for name in dict.fromkeys(own.name for own in grades.in_use)]
         words = text("The clinic's own grades are in use for: {items}", items=items)
-        self.in_use.setText(say(words) if items else say("The bundled grades are in use."))
+        lines = words if items else text("The bundled grades are in use."), grades.why_set_aside
+        self.in_use.setText(" ".join(say(line) for line in lines if line))
         self.compare.setEnabled(idle)
         self.adopt.setEnabled(idle and bool(self._proposed.grades) and self._proposed != grades)
-        self.restore.setEnabled(idle and bool(items))
+        self.restore.setEnabled(idle and bool(grades.grades))
 
     def _compare(self) -> None:
         self.banner.clear()

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from app.records.entities import Visit
-from models.findings.finding import Finding
-from models.measurements import VERSION
+from models.findings.finding import Finding, reviewed
 from models.measurements.names import is_colour
 from models.measurements.noise import FOLLOWED, change
-from models.subject import VIEWS
 
 
 @dataclass(frozen=True)
@@ -34,34 +32,34 @@ class Trend:
 
 
 def trends(visits: Sequence[Visit]) -> list[Trend]:
+    values = [(visit, _comparable_values(visit)) for visit in visits]
     return [
         Trend(
-            key,
-            tuple(
-                TrendPoint(v.id, v.opened_at, value)
-                for v in visits
-                if (value := _reading(v, key)) is not None
-            ),
+            key, tuple(TrendPoint(visit.id, visit.opened_at, own[key]) for visit, own in values if key in own)
         )
         for key in FOLLOWED
     ]
 
 
-def _reading(visit: Visit, key: str) -> float | None:
+def _comparable_values(visit: Visit) -> dict[str, float]:
     """A photo that failed its check, or a colour that was not calibrated, would draw a false trend."""
-    view = next(view for view in VIEWS if key.startswith(view))
-    result = visit.screening.views.get(view) if visit.screening else None
-    if result is None or result.problems or result.measurements_version != VERSION:
-        return None
-    if is_colour(key) and (result.discoloured or not result.calibrated):
-        return None
-    return result.measurements.get(key)
+    return {
+        key: value
+        for result in visit.comparable_views.values()
+        if not result.problems
+        for key, value in result.measurements.items()
+        if (result.calibrated and not result.discoloured) or not is_colour(key)
+    }
 
 
 def changed_findings(earlier: Visit, later: Visit) -> list[tuple[Finding, Finding]]:
     """Those assessed both times and found different. The physician's word counts."""
-    if not earlier.screening or not later.screening:
-        return []
-    before, after = earlier.screening.findings(earlier.review), later.screening.findings(later.review)
-    pairs = ((before[name], after[name]) for name in before)
+    before, after = _comparable_findings(earlier), _comparable_findings(later)
+    pairs = ((before[name], after[name]) for name in before if name in after)
     return [(old, new) for old, new in pairs if old.value and new.value and old.value != new.value]
+
+
+def _comparable_findings(visit: Visit) -> dict[str, Finding]:
+    """The station's drafts by today's rules, so that a changed rule is not shown as a changed patient."""
+    drafts = {name: it for result in visit.comparable_views.values() for name, it in result.findings.items()}
+    return reviewed(drafts, visit.review.findings)

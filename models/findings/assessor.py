@@ -31,6 +31,7 @@ _HIDDEN_BY_STAIN = ("coating_amount", "peeling", "spots", "stasis", "lustre")
 class Assessment:
     findings: dict[str, Finding]  # every item of the view, in the report's order
     overlays: dict[str, Mask]  # by item, over the subject's square: where a sign was found or is in doubt
+    bundled_values: dict[str, str | None]  # the findings as they would be without the clinic's own grades
 
 
 class Assessor:
@@ -52,7 +53,7 @@ class Assessor:
         """`surround` is the whole photo, small, in which something white may vouch for the light."""
         names = [name for name, item in ITEMS.items() if item.source == subject.view]
         if f"{subject.view}.lab_l" not in measurements:
-            return Assessment({name: Finding(name, None, reason=_too_little()) for name in names}, {})
+            return Assessment({name: Finding(name, None, reason=_too_little()) for name in names}, {}, {})
         image = MeasuredImage.of(subject)
         skin = skin_colour(subject.view, image)
         if subject.view == "tongue":
@@ -62,9 +63,8 @@ class Assessor:
         cast = not calibrated and has_cast(subject.view, skin, image, surround)
         withheld = _withheld(names, subject.view == "face", discoloured, cast)
         by_item = {name: evidence for name, evidence in by_item.items() if name not in withheld}
-        verdicts = {name: self._verdict(name, evidence, calibrated) for name, evidence in by_item.items()}
-        if "coating_amount" in verdicts and verdicts["coating_amount"].value == "none":
-            verdicts["coating_colour"] = cannot_tell(text("There is too little coating to have a colour."))
+        verdicts = self._verdicts(by_item, self.grades, calibrated)
+        bundled = self._verdicts(by_item, ClinicGrades(), calibrated)
 
         findings, overlays = {}, {}
         for name in names:
@@ -88,7 +88,7 @@ class Assessor:
                 evidence.swatch,
                 evidence.values,
             )
-        return Assessment(findings, overlays)
+        return Assessment(findings, overlays, {name: verdict.value for name, verdict in bundled.items()})
 
     def _tongue_evidence(
         self, subject: Subject, image: MeasuredImage, skin: Lab | None, measurements: Mapping[str, float]
@@ -100,9 +100,16 @@ class Assessor:
         by_item |= sign_evidence(image, parts, marks, self._signs.read(subject))
         return by_item, parts.zones
 
-    def _verdict(self, name: str, evidence: Evidence, calibrated: bool) -> Verdict:
-        bundled, own = self._rules[name](evidence.values), self.grades.of(name, calibrated)
-        return own.overrule(evidence.values, bundled) if own else bundled
+    def _verdicts(
+        self, by_item: Mapping[str, Evidence], grades: ClinicGrades, calibrated: bool
+    ) -> dict[str, Verdict]:
+        verdicts = {}
+        for name, evidence in by_item.items():
+            bundled, own = self._rules[name](evidence.values), grades.of(name, calibrated)
+            verdicts[name] = own.overrule(evidence.values, bundled) if own else bundled
+        if "coating_amount" in verdicts and verdicts["coating_amount"].value == "none":
+            verdicts["coating_colour"] = cannot_tell(text("There is too little coating to have a colour."))
+        return verdicts
 
 
 def _withheld(names: list[str], face: bool, discoloured: bool, cast: bool) -> dict[str, Text]:

@@ -9,7 +9,7 @@ from models.findings.vocabulary import ITEMS
 from resources.language import Text, text
 
 EvidenceValues: TypeAlias = dict[str, float]
-"""The numbers that were graded, from which a clinic refits its grades. A new definition takes a new key."""
+"""The numbers that were graded, from which a clinic refits its grades."""
 
 Basis: TypeAlias = Literal["learned", "rule", "clinic", "physician"]
 BASES: dict[Basis, Text] = {

@@ -28,6 +28,11 @@ class Item:
     opposites: tuple[tuple[str, str], ...] = ()  # of a free item, the values that cannot hold together
 
     @property
+    def key(self) -> str:
+        """Its name in `models.measurements.versions`."""
+        return f"{self.source}.{self.name}"
+
+    @property
     def values(self) -> tuple[str, ...]:
         return tuple(grade.value for grade in self.grades)
 

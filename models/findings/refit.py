@@ -12,6 +12,7 @@ from models.findings.linear import LinearGrader
 from models.findings.rules import bundled_rules
 from models.findings.tongue_colours import TongueColours
 from models.findings.vocabulary import ITEMS
+from models.measurements.versions import current_version
 
 FEWEST_PATIENTS = 10  # for a value to be learned: the usual ten events, and two in each fold
 _FOLDS = 5
@@ -89,7 +90,7 @@ def _refit(name: str, calibrated: bool, cases: list[_Case]) -> Refit:
 
     def fit(part: list[_Case]) -> OwnGrade:
         grader = LinearGrader.fit(list(part[0].evidence), [c.evidence for c in part], [c.value for c in part])
-        return OwnGrade(name, calibrated, grader, overrules)
+        return OwnGrade(name, calibrated, grader, overrules, current_version())
 
     parts = [[case for case in training if folds[case.patient_id] != fold] for fold in range(_FOLDS)]
     if any(len({case.value for case in part}) < 2 for part in parts):

@@ -1,8 +1,6 @@
-"""Colour, texture and shape, as numbers."""
+"""Colour, texture and shape, as numbers. Record any change to a value in `versions.py`."""
 
 from models.measurements.names import describe
 from models.measurements.values import measure
 
-VERSION = 1  # raise it with any change to a value: packs and trends hold the version that they were made with
-
-__all__ = ["VERSION", "describe", "measure"]
+__all__ = ["describe", "measure"]

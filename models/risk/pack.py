@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
+from models.measurements.versions import current_version
 from models.risk.card import Card, card_markdown
 from models.subject import View
 from resources import FOLDER
@@ -76,6 +77,13 @@ class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     files: dict[Name, str] = {}  # SHA-256 by file name
 
 
+class _Versions(Struct):
+    """The part of a manifest that every version can read."""
+
+    format: int = 1
+    measurements_version: int | None = None
+
+
 class SiteSettings(Struct, frozen=True):
     """What an administrator sets on activating a pack."""
 
@@ -121,20 +129,11 @@ def write_pack(folder: Path, manifest: Manifest) -> Pack:
 
 
 def load_pack(folder: Path) -> Pack:
-    """A pack that is whole, and made for this station's measurements."""
+    """A pack that is whole, and not from a newer version. See also `require_compatible`."""
     manifest = read_manifest(folder)
     for name, expected in manifest.files.items():
         if not (folder / name).is_file() or _sha256(folder / name) != expected:
-            raise _damaged(folder, name)
-    if manifest.views:
-        from models.measurements import VERSION
-
-        if manifest.measurements_version != VERSION:
-            raise UserError(
-                text(
-                    "The model pack {pack} was made for other measurements; train it again.", pack=folder.name
-                )
-            )
+            raise damaged(folder, name)
     return Pack(folder, manifest)
 
 
@@ -143,6 +142,7 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         content = msgspec.json.decode((folder / MANIFEST).read_bytes())
         if isinstance(content, dict) and content.pop("seal", None) == _seal(content):
+            _refuse_newer(folder, msgspec.convert(content, _Versions))
             return msgspec.convert(content, Manifest)
     except OSError:
         raise UserError(text("There is no model pack at {path}.", path=str(folder))) from None
@@ -156,14 +156,24 @@ def read_manifest(folder: Path) -> Manifest:
         ) from None
     except (msgspec.DecodeError, UnicodeDecodeError):
         pass
-    raise _damaged(folder, MANIFEST)
+    raise damaged(folder, MANIFEST)
 
 
 def bundled_packs() -> list[Pack]:
     return [load_pack(manifest.parent) for manifest in sorted(BUNDLED.glob(f"*/{MANIFEST}"))]
 
 
-def _damaged(folder: Path, file: str) -> UserError:
+def _refuse_newer(folder: Path, versions: _Versions) -> None:
+    if versions.format > 1 or (versions.measurements_version or 0) > current_version():
+        raise UserError(
+            text(
+                "The model pack {pack} comes from a newer version of Wangzhen. Update this station.",
+                pack=folder.name,
+            )
+        )
+
+
+def damaged(folder: Path, file: str) -> UserError:
     return UserError(
         text("The model pack {pack} is damaged: {file} is missing or changed.", pack=folder.name, file=file)
     )

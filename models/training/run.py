@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from models.measurements import VERSION
+from models.measurements.versions import current_version
 from models.risk.pack import Manifest, Validation
 from models.risk.photo.model import PhotoModel
 from models.risk.result import condition_name
@@ -144,7 +144,7 @@ def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Le
         exclusions=exclusions(job.outcome),
         views=views,
         calibrated=all(row.calibrated for row in examples.rows),
-        measurements_version=VERSION if views else None,
+        measurements_version=current_version() if views else None,
         thresholds=evaluation.thresholds,
         validation=Validation(
             evaluation.patients,

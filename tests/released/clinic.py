@@ -71,6 +71,9 @@ class Clinic:
         """Today's results for a stored visit, with the clinic's pack and grades."""
         return self.records.visits.recompute(VISITS[name]["id"], self.station().screener)[0].screening
 
+    def drop_corrected_mask(self, name):
+        self.records.visits.save_mask(VISITS[name]["id"], "tongue", None)
+
     def accounts(self):
         return {it.name: [sorted(it.roles), it.active] for it in self.records.accounts.all()}
 

@@ -19,8 +19,8 @@ def plain(value):
 def assert_visit_is_whole(clinic, name):
     visit, facts = clinic.visit(name), VISITS[name]
     assert (visit.patient.identity.record_number, visit.state) == (facts["patient"], facts["state"])
-    for part in ("inputs", "review", "diagnoses"):
-        assert plain(getattr(visit, part)).items() >= facts[part].items()
+    for part, value in {"inputs": visit.intake, "review": visit.review, "diagnoses": visit.diagnoses}.items():
+        assert plain(value).items() >= facts[part].items()
     assert {view: sha256(clinic.photo(name, view)).hexdigest() for view in visit.photos} == facts["photos"]
     masks = {view: sha256(it.mask.labels).hexdigest() for view, it in visit.photos.items() if it.mask}
     assert masks == facts["corrected_masks"]

@@ -44,7 +44,7 @@ def assert_read_as_released(value, said):
 def test_every_message_of_a_visit(clinic):
     for name, facts in VISITS.items():
         visit = clinic.visit(name)
-        assert_read_as_released({"shooting": visit.shooting, "screening": visit.screening}, facts["messages"])
+        assert_read_as_released({"shooting": visit.pre_shot, "screening": visit.screening}, facts["messages"])
 
 
 def test_every_message_of_a_pack_and_of_the_log_of_backups(released):

@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
 
-HEAD = "0002"
+HEAD = "0003"
 metadata = MetaData()
 
 
@@ -117,7 +117,14 @@ imported_rows = Table(
     _required("label", Text, index=True),
     _required("json", LargeBinary),
 )
-results = Table("results", metadata, _owner("visit", primary_key=True), _required("packed", LargeBinary))
+results = Table(
+    "results",
+    metadata,
+    _owner("visit", primary_key=True),
+    _required("packed", LargeBinary),
+    _required("measurements_version", Integer, server_default="1", index=True),  # when last measured
+    Column("remeasured", LargeBinary),  # by view, the results of a later version than those in `packed`
+)
 files = Table(
     "files",
     metadata,

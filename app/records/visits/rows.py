@@ -29,12 +29,13 @@ from app.records.storage.schema import (
     visits,
 )
 from app.records.storage.sealed import digest
-from app.records.storage.store import Store, new_id, upsert
+from app.records.storage.store import Store, Value, new_id, upsert
 from app.records.visits.stored_photo import StoredMask, StoredPhoto
-from app.screening.result import Examination, Screening
+from app.screening.result import Examination, Screening, ViewResult
 from devices.calibration import Calibration
 from models.findings.review import Review
 from models.intake import Intake
+from models.measurements.versions import current_version
 from models.subject import View
 from resources.language import UserError, text
 
@@ -43,6 +44,10 @@ encode = msgspec.json.encode
 
 def pack(value: object) -> bytes:
     return zlib.compress(encode(value), 1)
+
+
+def _unpack(packed: bytes, kind: type[Value]) -> Value:
+    return msgspec.json.decode(zlib.decompress(packed), type=kind)
 
 
 def visit_row(connection: sql.Connection, visit_id: str) -> AnyRow:
@@ -56,7 +61,7 @@ def load_visit(
     store: Store, connection: sql.Connection, visit_id: str, *, even_frozen: bool = False
 ) -> Visit:
     row = visit_row(connection, visit_id)
-    packed = connection.scalar(sql.select(results.c.packed).filter_by(visit_id=visit_id))
+    stored = connection.execute(results.select().filter_by(visit_id=visit_id)).first()
     known = connection.execute(diagnoses.select().filter_by(visit_id=visit_id))
     return Visit(
         id=visit_id,
@@ -67,11 +72,12 @@ def load_visit(
         pre_shot=msgspec.json.decode(row.shooting, type=PreShotAnswers),
         review=msgspec.json.decode(row.review, type=Review),
         photos=load_photos(store, connection, visit_id),
-        screening=packed and msgspec.json.decode(zlib.decompress(packed), type=Screening),
+        screening=_unpack(stored.packed, Screening) if stored else None,
         reports=_reports(connection, visit_id),
         diagnoses={known.condition: Diagnosis(known.value, known.source, known.day) for known in known},
         revision=row.revision,
         inputs_revision=row.inputs_revision,
+        remeasured=_unpack(stored.remeasured, dict[View, ViewResult]) if stored and stored.remeasured else {},
     )
 
 
@@ -115,7 +121,8 @@ def insert_photo(
 def write_results(
     tx: Transaction, visit_id: str, screening: Screening, examinations: Mapping[View, Examination]
 ) -> None:
-    upsert(tx.sql, results, visit_id=visit_id, packed=pack(screening))
+    fresh = {"measurements_version": current_version(), "remeasured": None}
+    upsert(tx.sql, results, visit_id=visit_id, packed=pack(screening), **fresh)
     for view, examination in examinations.items():
         subject = examination.subject
         used = {"used_mask": subject and encode(StoredMask.of(subject.square, subject.labels))}

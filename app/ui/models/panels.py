@@ -157,6 +157,7 @@ class PackCard(QWidget):
     def __init__(self, say: Language) -> None:
         super().__init__()
         self._say, self._packs, self._may_change = say, list[Pack](), False
+        self._outdated: dict[str, Text] = {}
         self.choice = named(QComboBox(), say("Model card"))
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.choice.activated.connect(self._show_pack)
@@ -173,7 +174,7 @@ class PackCard(QWidget):
         return self._packs[self.choice.currentIndex()] if self._packs else None
 
     def show_standing(self, standing: ConditionStatus, may_change: bool, wanted: Pack | None = None) -> None:
-        wanted = wanted or self.pack
+        wanted, self._outdated = wanted or self.pack, standing.outdated
         self._packs, self._may_change = (
             standing.packs + ([standing.bundled] if standing.bundled else []),
             may_change,
@@ -191,18 +192,19 @@ class PackCard(QWidget):
         say, manifest = self._say, self.pack.manifest if self.pack else None
         own = bool(manifest and manifest.validation.gain)
         usable = bool(manifest and manifest.validation.usable)
-        self.verdict.setVisible(own)
+        outdated = self._outdated.get(manifest.id) if manifest else None
+        self.verdict.setVisible(own and not outdated)
         self.verdict.setText(say("Passed the gate" if usable else "Refused by the gate"))
         restyle(self.verdict, tone="good" if usable else "danger")
-        self.activate.setVisible(own and usable and self._may_change)
+        self.activate.setVisible(own and usable and not outdated and self._may_change)
         self.report.setVisible(own)
         self.remove.setVisible(own and self._may_change)
         empty(self._sheet)
         if manifest is None:
             self._sheet.addWidget(label(say("A model's card appears here once one is trained."), "muted"))
         else:
-            if manifest.validation.reason:
-                self._sheet.addWidget(label(say(manifest.validation.reason), "strong", wrap=True))
+            if reason := outdated or manifest.validation.reason:
+                self._sheet.addWidget(label(say(reason), "strong", wrap=True))
             for heading, paragraphs in manifest.card.sections():
                 self._sheet.addSpacing(6)
                 self._sheet.addWidget(label(say(heading), "strong"))

@@ -5,6 +5,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from models.risk.model_input import Observation, Rows
+from models.subject import View
 
 _APPEARANCE = ("lab_l", "lab_a", "lab_b", "dissimilarity", "entropy")
 _DIRECTIONS = 16  # of variation modelled one by one; a small cohort cannot settle more
@@ -15,7 +16,11 @@ _LEAST_VARIANCE = 0.01  # of a standardised column's
 
 def appearance(observation: Observation) -> list[float]:
     """Colour and texture, which a network may have learned to overlook."""
-    return [observation.measurements[f"{observation.subject.view}.{quantity}"] for quantity in _APPEARANCE]
+    return [observation.measurements[key] for key in appearance_keys(observation.subject.view)]
+
+
+def appearance_keys(view: View) -> list[str]:
+    return [f"{view}.{quantity}" for quantity in _APPEARANCE]
 
 
 class FeatureGaussian(Struct, frozen=True):

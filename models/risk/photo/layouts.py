@@ -82,10 +82,21 @@ def _measured_value(member: str, photos: Photos) -> float:
     if _LESS in member:
         own, reference = measured_values(member.split(_LESS), photos)
         return own - reference
-    part, *_, quantity = member.split(".")
-    measurements = photos[view_of(part)].measurements
-    # A tongue with no coating, or nothing but coating, has the whole tongue's value in the missing part's.
-    return measurements[member] if member in measurements else measurements[f"{part}.{quantity}"]
+    measurements = photos[view_of(member.partition(".")[0])].measurements
+    return measurements[member if member in measurements else _of_whole(member)]
+
+
+def _of_whole(key: str) -> str:
+    """A tongue with no coating, or nothing but coating, has the whole tongue's value for the missing part."""
+    view, *_, quantity = key.split(".")
+    return f"{view}.{quantity}"
+
+
+def keys_behind(member: str) -> list[str]:
+    """Every measurement or finding that `measured_values` may read for it."""
+    if member in ITEMS:
+        return [ITEMS[member].key]
+    return [key for term in member.split(_LESS) for key in (term, _of_whole(term))]
 
 
 def _each(*keys: str) -> tuple[MeasurementGroup, ...]:

@@ -15,6 +15,7 @@ from models.risk import inputs
 from models.risk.model_input import Abstention, Feature, ModelInput, Photos, Rows
 from models.risk.pack import Input, Pack
 from models.risk.photo import attributions, baseline, wording
+from models.risk.photo.compatibility import require_compatible
 from models.risk.photo.familiarity import appearance
 from models.risk.photo.layouts import WORDS, MeasurementGroup, measured_values
 from models.risk.photo.pictures import SIDE, picture, view_of
@@ -199,4 +200,5 @@ def _shown(group: MeasurementGroup, photos: Photos) -> Text | None:
 
 
 def load_model(pack: Pack) -> PhotoModel:
+    require_compatible(pack)
     return PhotoModel(pack.folder, pack.manifest.inputs)

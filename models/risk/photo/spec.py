@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from models.intake import Intake
 from models.risk.model_input import Photos
-from models.risk.pack import Name
+from models.risk.pack import Name, damaged
 from models.risk.photo import wording
 from models.risk.photo.baseline import Regression
 from models.risk.photo.familiarity import FeatureGaussian
@@ -56,7 +56,10 @@ class ModelSpec(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def load(cls, folder: Path) -> "ModelSpec":
-        return msgspec.json.decode((folder / FILE).read_bytes(), type=cls)
+        try:
+            return msgspec.json.decode((folder / FILE).read_bytes(), type=cls)
+        except (OSError, ValueError):
+            raise damaged(folder, FILE) from None
 
 
 def branch_file(branch: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.measurements import VERSION
+from models.measurements.versions import current_version
 from models.risk.photo import wording
 from models.risk.photo.baseline import factor_values
 from models.risk.photo.familiarity import appearance
@@ -93,7 +93,7 @@ def _read(case: Case, input_spec: InputSpec, cache: RunCache, tracker: ProgressT
     views = input_spec.layout.views
     if not views:
         return Example(case, "", [], {}, [], False)
-    key = digest("read", VERSION, input_spec.method, [case.sources[view] for view in views])
+    key = digest("read", current_version(), input_spec.method, [case.sources[view] for view in views])
     read = load_arrays(cache, key)
     tracker.advance(cached=read is not None)
     if read is None:

@@ -2,7 +2,7 @@ import pytest
 
 from app.packs.library import PackLibrary
 from models.intake import parse_intake
-from models.measurements import VERSION
+from models.measurements.versions import current_version
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import BUNDLED, Input, load_pack
 from resources.language import UserError
@@ -112,7 +112,7 @@ def test_a_damaged_ledger_does_not_stop_screening(library, tmp_path):
 
 
 def test_the_bundled_risk_stands_in_when_a_photo_pack_abstains(library, tmp_path):
-    photos = {"views": ("tongue",), "measurements_version": VERSION}
+    photos = {"views": ("tongue",), "measurements_version": current_version()}
     library.add(clinic_pack(tmp_path / "one", **photos))
     library.add(
         clinic_pack(tmp_path / "two", condition="gynaecological", inputs=(Input("age", (20, 50)),), **photos)

@@ -1,4 +1,5 @@
 import shutil
+from contextlib import suppress
 
 import msgspec
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.measurements import VERSION
+from models.measurements.versions import current_version
 from models.risk.inputs import observed_range
 from models.risk.pack import BUNDLED, Pack, SiteSettings, bundled_packs, load_pack, write_pack
 from resources.language import UserError, chinese
@@ -37,13 +38,19 @@ def test_a_damaged_pack_is_refused(folder, file, damage):
         load_pack(folder)
 
 
-def test_a_pack_for_other_measurements_is_refused(folder):
+def test_a_pack_for_newer_measurements_is_refused_by_name(folder):
     manifest = msgspec.structs.replace(load_pack(folder).manifest, views=("tongue",))
-    write_pack(folder, msgspec.structs.replace(manifest, measurements_version=VERSION))
+    write_pack(folder, msgspec.structs.replace(manifest, measurements_version=current_version()))
     assert load_pack(folder).manifest.views == ("tongue",)
-    write_pack(folder, msgspec.structs.replace(manifest, measurements_version=VERSION + 1))
-    with pytest.raises(UserError, match="other measurements"):
+    with suppress(UserError):  # it is written, and then read back
+        write_pack(folder, msgspec.structs.replace(manifest, measurements_version=current_version() + 1))
+    with pytest.raises(UserError, match="脂肪肝 pack comes from a newer version"):
         load_pack(folder)
+
+
+def test_a_pack_of_a_newer_format_is_refused_by_name(folder):
+    with pytest.raises(UserError, match="脂肪肝 pack comes from a newer version"):
+        load_pack(write_pack(folder, msgspec.structs.replace(load_pack(folder).manifest, format=2)).folder)
 
 
 def test_a_folder_without_a_pack_is_refused(tmp_path):

@@ -10,6 +10,7 @@ import pytest
 
 from app.packs.training import train_pack
 from app.report.validation import read_validation
+from models.measurements import versions
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import Pack, SiteSettings, load_pack
 from models.risk.photo.layouts import LAYOUTS
@@ -18,9 +19,10 @@ from models.risk.result import ORGANS
 from models.subject import SIDE, Region
 from models.training.evaluation.external import evaluate_pack
 from models.training.job import Job
-from resources.language import Language
+from resources.language import Language, UserError
 from tests.models.training import made_up
 from tests.models.training.made_up import case, cohort, observation
+from tests.released import later_version
 
 pytest.importorskip("timm")
 each_method = pytest.mark.parametrize("method", LAYOUTS)
@@ -209,3 +211,67 @@ def test_the_station_needs_no_torch(trained):
         [sys.executable, "-c", script, trained("cmpod").folder], capture_output=True, text=True
     )
     assert done.stdout.split() == ["scored", "False"], done.stderr
+
+
+class Watched(dict):
+    """Notes the keys that are read."""
+
+    def __init__(self, values, prefix, read):
+        super().__init__(values)
+        self._prefix, self._read = prefix, read
+
+    def __getitem__(self, key):
+        self._read.add(self._prefix + key)
+        return super().__getitem__(key)
+
+    def get(self, key):
+        return self[key] if key in self else self._read.add(self._prefix + key)
+
+
+@each_method
+def test_a_change_to_anything_that_a_pack_really_reads_stops_it(trained, method, monkeypatch):
+    pack, someone = trained(method), cohort()[0]
+    read = {f"{view}.picture" for view in pack.manifest.views}
+    photos = {
+        view: replace(
+            it,
+            measurements=Watched(it.measurements, "", read),
+            findings=Watched(it.findings, f"{view}.", read),
+        )
+        for view, it in someone.observe(pack.manifest.views).items()
+    }
+    load_model(pack).prepare(someone.intake, photos)
+    assert len(read) > 5
+    changes = list(versions.CHANGES)
+    for name in read:
+        monkeypatch.setattr(versions, "CHANGES", [*changes, (name,)])
+        with pytest.raises(UserError, match="must be trained again"):
+            load_model(pack)
+    monkeypatch.setattr(versions, "CHANGES", [*changes, ("tongue.solidity", "face.lips.energy")])
+    assert risk_of(pack, someone).status == "scored"
+
+
+def test_a_pack_that_reads_the_findings_as_words_depends_on_each(tmp_path, encoders, cache, monkeypatch):
+    silent = [replace(case, intake=replace(case.intake, description=None)) for case in cohort()]
+    job = Job("mark", tmp_path / "pack", "cmpod", "quick", encoders=encoders)
+    pack = train_pack(silent, job, cache, Language("en"), lambda progress: None)
+    later_version.record(monkeypatch, "tongue.moisture")
+    with pytest.raises(UserError, match="what it reads: Moisture"):
+        load_model(pack)
+
+
+def test_cached_measurements_of_an_earlier_version_are_not_trained_on(encoders, monkeypatch):
+    def remeasured(case):
+        def observe(views):
+            (seen,) = case.observe(views).values()
+            return {"tongue": replace(seen, measurements={**seen.measurements, "tongue.area_share": 7.0})}
+
+        return replace(case, observe=observe)
+
+    def learns_the_new_value(cases):
+        return (prepared("selectornet", encoders, cache, cases, budget="quick")[0].measured == 7).any()
+
+    cache, later = made_up.MemoryCache(), [*map(remeasured, cohort())]
+    assert not learns_the_new_value(cohort()) and not learns_the_new_value(later)
+    later_version.record(monkeypatch, "tongue.area_share")
+    assert learns_the_new_value(later)

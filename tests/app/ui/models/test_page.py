@@ -14,6 +14,8 @@ from models.risk.assessor import RiskAssessor
 from resources import FOLDER
 from resources.language import Language, UserError
 from tests.app.packs.clinic_pack import clinic_pack
+from tests.released import later_version
+from tests.released.clinic import Clinic, unpack
 
 SAY = Language("en")
 
@@ -119,3 +121,16 @@ def test_the_process_gets_the_records_and_its_refusal_is_shown(qtbot, records, o
     qtbot.waitUntil(lambda: not page.training, timeout=120_000)
     assert "19 more" in page.banner.text()
     assert "Attempts so far: 0" in words(qtbot, page)
+
+
+def test_a_pack_whose_inputs_changed_says_which_and_cannot_be_activated(qtbot, tmp_path, monkeypatch):
+    later_version.record(monkeypatch, "tongue.cracks")
+    with Clinic.open(unpack(tmp_path) / "data") as clinic:
+        page = ModelsPage(clinic.records, RiskAssessor(), SAY)
+        qtbot.addWidget(page)
+        page.show()
+        qtbot.waitUntil(lambda: page.conditions.count() > 0, timeout=20_000)
+        assert "refused" in page.conditions.item(0).text()
+        assert "what it reads: Cracks." in words(qtbot, page.packs)
+        assert page.packs.activate.isHidden() and page.packs.report.isVisible()
+        page.shut_down()

@@ -1,0 +1,303 @@
+"""The first release's clinic, opened by a version whose measurements have changed."""
+
+import csv
+import fnmatch
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from app.cli import main
+from app.clinic.grades import load_grades, propose_grades
+from app.clinic.remeasuring import remeasure
+from app.packs.library import PackLibrary
+from app.records.backup.make import back_up
+from app.records.storage.faults import DiskFault
+from app.records.storage.sealed import SealedFile
+from app.records.visits.remeasured import outdated_visit_ids, save_remeasured
+from app.screening.screener import Screener
+from app.transfer.export import export
+from app.visit.follow_up import changed_findings
+from models.findings.vocabulary import ITEMS
+from models.measurements import versions
+from models.measurements.versions import has_changed
+from models.risk.photo.layouts import LAYOUTS
+from resources.language import Language, UserError, text
+from tests.released import later_version
+from tests.released.clinic import FACTS, RETURNING, VISITS, Clinic, restore_backup
+from tests.released.later_version import YELLOWER
+from tests.released.test_clinic import assert_visit_is_whole
+
+SCREENED = [name for name, facts in VISITS.items() if facts["risks"]]
+
+
+@pytest.fixture(scope="module")
+def screener():
+    return Screener()
+
+
+def remeasure_all(clinic, screener):
+    for visit_id in outdated_visit_ids(clinic.records.store):
+        remeasure(clinic.records.store, screener, visit_id)
+
+
+def assert_trends_are_whole_and_yellower(clinic):
+    for key, points in clinic.trends().items():
+        shift = YELLOWER if key.endswith("lab_b") else 0
+        assert points == [[at, pytest.approx(was + shift, abs=0.02)] for at, was in FACTS["trends"][key]]
+
+
+def test_every_change_since_the_release_is_recorded(clinic, screener):
+    """If this fails, a value has changed that `models/measurements/versions.py` does not name."""
+    changed, known = set(), {item.key for item in ITEMS.values()} | {"tongue.picture", "face.picture"}
+    known |= {f"method.{method}" for method in LAYOUTS}
+    for visit in map(clinic.visit, SCREENED):
+        for view, old in visit.screening.views.items():
+            photo = visit.photos[view]
+            examined = screener.examine(view, photo.shot(visit.pre_shot.discoloured(view)))
+            new = examined.result
+            known |= {*old.measurements, *new.measurements}
+            for key in {*old.measurements, *new.measurements}:
+                if new.measurements.get(key) != pytest.approx(old.measurements.get(key), rel=0.01, abs=1e-3):
+                    changed.add(key)
+            for name, finding in new.findings.items():
+                was = old.findings.get(name, replace(finding, value=None, evidence={}))
+                regraded = was.basis != "clinic" and finding.value != was.value
+                if regraded or finding.evidence != pytest.approx(was.evidence, rel=0.01, abs=1e-3):
+                    changed.add(ITEMS[name].key)
+            if old.analysed and (examined.subject.labels != photo.used_mask.labels).mean() > 0.001:
+                changed.add(f"{view}.picture")
+    assert {key for key in changed if not has_changed(key, since=1)} == set()
+    misspelt = [name for entry in versions.CHANGES for name in entry if not fnmatch.filter(known, name)]
+    assert not misspelt
+
+
+def test_trends_are_whole_again_and_nothing_signed_has_changed(clinic, screener, monkeypatch):
+    remeasure_all(clinic, screener)
+    before, entries = {name: clinic.visit(name) for name in VISITS}, len(clinic.audit())
+    later_version.yellower(monkeypatch)
+    assert sorted(VISITS[name]["id"] for name in SCREENED) == outdated_visit_ids(clinic.records.store)
+    remeasure_all(clinic, screener)
+
+    assert not outdated_visit_ids(clinic.records.store) and len(clinic.audit()) == entries
+    assert_trends_are_whole_and_yellower(clinic)
+    for name in VISITS:
+        assert clinic.visit(name) == before[name]  # its results, revision, state and reports
+        assert_visit_is_whole(clinic, name)
+    amended, refused = (clinic.visit(name).remeasured for name in ("amended", "refused"))
+    assert amended["tongue"].mask_corrected and amended["tongue"].calibrated
+    assert refused["tongue"].analysed and not refused["face"].analysed  # only the tongue was overridden
+    assert clinic.visit("stained").remeasured["tongue"].discoloured
+    assert not clinic.verify().problems
+
+
+def test_a_trend_never_mixes_two_definitions(clinic, screener, monkeypatch):
+    later_version.yellower(monkeypatch)
+    assert clinic.trends()["tongue.body.lab_b"] == []
+    assert clinic.trends()["tongue.body.lab_a"] == FACTS["trends"]["tongue.body.lab_a"]
+    remeasure(clinic.records.store, screener, VISITS["signed"]["id"])
+    assert [at for at, _ in clinic.trends()["tongue.body.lab_b"]] == [VISITS["signed"]["id"]]
+
+
+def test_only_the_view_that_changed_is_measured_again_through_several_versions(clinic, screener, monkeypatch):
+    later_version.yellower(monkeypatch)
+    remeasure_all(clinic, screener)
+    later_version.fainter_cracks(monkeypatch)
+    assert clinic.visit("signed").views_to_remeasure == ["tongue"]
+    remeasure_all(clinic, screener)
+    now = versions.current_version()
+    made_by = {view: it.measurements_version for view, it in clinic.visit("signed").remeasured.items()}
+    assert made_by == {"tongue": now, "face": now - 1}
+    pairs = zip(clinic.trends()["tongue.crack_share"], FACTS["trends"]["tongue.crack_share"], strict=True)
+    assert all(new > old for (_, new), (_, old) in pairs)
+
+
+def test_values_from_a_newer_version_are_not_trusted(clinic, screener, monkeypatch):
+    with monkeypatch.context() as newer:
+        later_version.yellower(newer)
+        later_version.record(newer, "face.lab_l")
+        remeasure_all(clinic, screener)
+    later_version.record(monkeypatch, "tongue.body.lab_b")
+    assert clinic.trends()["tongue.body.lab_b"] == []
+    remeasure_all(clinic, screener)
+    ((_, first), *_), ((_, was), *_) = (it["tongue.body.lab_b"] for it in (clinic.trends(), FACTS["trends"]))
+    assert first == pytest.approx(was, abs=0.02)
+
+
+def test_the_work_resumes_after_a_restart_and_after_a_restore(released, screener, monkeypatch, tmp_path):
+    later_version.yellower(monkeypatch)
+    with Clinic.open(released / "data") as clinic:
+        done, *rest = outdated_visit_ids(clinic.records.store)
+        remeasure(clinic.records.store, screener, done)
+        back_up(clinic.records.session, tmp_path / "half.wzb")
+    restore_backup(tmp_path / "half.wzb", tmp_path / "restored")
+    for data in (released / "data", tmp_path / "restored"):
+        with Clinic.open(data) as clinic:
+            assert outdated_visit_ids(clinic.records.store) == rest
+            remeasure_all(clinic, screener)
+            assert_trends_are_whole_and_yellower(clinic)
+
+
+@pytest.mark.parametrize(
+    "harm", [Path.unlink, lambda path: path.write_bytes(b"rot")], ids=["lost", "damaged"]
+)
+def test_a_lost_photo_is_skipped_until_it_is_asked_for_again(clinic, screener, monkeypatch, harm):
+    later_version.yellower(monkeypatch)
+    path = Path(clinic.visit("signed").photos["tongue"].file.path)
+    sealed = path.read_bytes()
+    harm(path)
+    remeasure_all(clinic, screener)
+    assert not outdated_visit_ids(clinic.records.store)
+    assert clinic.visit("signed").views_to_remeasure == ["tongue"]
+    assert len(clinic.trends()["tongue.body.lab_b"]) == len(FACTS["trends"]["tongue.body.lab_b"]) - 1
+    path.write_bytes(sealed)
+    remeasure(clinic.records.store, screener, VISITS["signed"]["id"])
+    assert_trends_are_whole_and_yellower(clinic)
+
+
+def test_a_failing_disk_is_not_taken_for_a_lost_photo(clinic, screener, monkeypatch):
+    def fail(_):
+        raise DiskFault(text("The records have been closed."))
+
+    later_version.yellower(monkeypatch)
+    monkeypatch.setattr(SealedFile, "read", fail)
+    with pytest.raises(DiskFault):
+        remeasure(clinic.records.store, screener, VISITS["signed"]["id"])
+    assert VISITS["signed"]["id"] in outdated_visit_ids(clinic.records.store)
+
+
+def test_a_frozen_patient_is_left_alone_until_unfrozen(clinic, screener, monkeypatch):
+    later_version.yellower(monkeypatch)
+    store, refiling, visit = clinic.records.store, clinic.records.refiling, clinic.visit("signed")
+    refiling.freeze(visit.patient.id)
+    assert visit.id not in outdated_visit_ids(store) and remeasure(store, screener, visit.id) is None
+    save_remeasured(store, visit, visit.screening.views)  # as if frozen while it was being measured
+    refiling.freeze(visit.patient.id, False)
+    assert visit.id in outdated_visit_ids(store) and not clinic.visit("signed").remeasured
+
+
+def test_an_erased_patient_is_passed_over(clinic, screener, monkeypatch):
+    later_version.yellower(monkeypatch)
+    store, visit = clinic.records.store, clinic.visit("signed")
+    clinic.records.refiling.erase(visit.patient.id)
+    save_remeasured(store, visit, visit.screening.views)
+    assert remeasure(store, screener, visit.id) is None and not clinic.verify().problems
+
+
+def test_values_of_a_mask_that_has_been_replaced_are_dropped(clinic, screener, monkeypatch):
+    later_version.yellower(monkeypatch)
+    store = clinic.records.store
+    measured = remeasure(store, screener, VISITS["amended"]["id"])
+    clinic.drop_corrected_mask("amended")
+    assert not clinic.visit("amended").remeasured
+    clinic.screen_again("amended")
+    save_remeasured(store, measured, measured.remeasured)  # a late answer for the old mask
+    visit = clinic.visit("amended")
+    assert not visit.remeasured and not visit.comparable_views["tongue"].mask_corrected
+    assert visit.id not in outdated_visit_ids(store)
+
+
+def test_an_export_holds_one_definition_of_each_colour(clinic, screener, monkeypatch, tmp_path):
+    def first_row(name):
+        export(clinic.records.session, tmp_path / name, patient_id=clinic.patient(RETURNING).id)
+        with (tmp_path / name).open(encoding="utf-8-sig") as table:
+            return next(csv.DictReader(table))
+
+    signed = first_row("signed.csv")
+    later_version.yellower(monkeypatch)
+    waiting = first_row("waiting.csv")
+    assert (waiting["tongue_lab_a"], waiting["tongue_lab_b"]) == (signed["tongue_lab_a"], "")
+    remeasure_all(clinic, screener)
+    expected = float(signed["tongue_lab_b"]) + YELLOWER
+    assert float(first_row("done.csv")["tongue_lab_b"]) == pytest.approx(expected, abs=0.02)
+
+
+def test_a_changed_rule_is_not_shown_as_a_changed_patient(clinic, screener, monkeypatch):
+    def changed():
+        return {old.name for old, _ in changed_findings(clinic.visit("signed"), clinic.visit("amended"))}
+
+    assert changed() >= {"body_colour", "cracks"}
+    later_version.record(monkeypatch, "tongue.body_colour")
+    assert "body_colour" not in changed() and "cracks" in changed()
+    remeasure_all(clinic, screener)  # by the same grades, the two tongues are alike
+    drafts = [clinic.visit(name).comparable_views["tongue"].findings for name in ("signed", "amended")]
+    assert "body_colour" not in changed() and all(each["body_colour"].value for each in drafts)
+
+
+def test_grades_are_refitted_on_todays_evidence_only(clinic, screener, monkeypatch):
+    def refitted():
+        return [each.name for each in propose_grades(clinic.records)]
+
+    assert refitted() == ["cracks"]
+    later_version.record(monkeypatch, "tongue.cracks")
+    assert refitted() == []
+    remeasure_all(clinic, screener)
+    assert refitted() == ["cracks"]
+
+
+def test_adopted_grades_are_set_aside_only_if_their_finding_changed(clinic, monkeypatch):
+    later_version.record(monkeypatch, "tongue.cracks", "face.*")
+    assert clinic.screen_again("waiting").findings()["body_colour"].basis == "clinic"
+    assert not load_grades(clinic.records.folder).why_set_aside
+    later_version.record(monkeypatch, "tongue.body_colour")
+    assert clinic.screen_again("waiting").findings()["body_colour"].basis == "learned"
+    assert "Tongue body colour" in str(load_grades(clinic.records.folder).why_set_aside)
+
+
+def test_a_pack_is_shown_the_bundled_grades_that_it_was_trained_on(clinic, screener):
+    shot = clinic.visit("amended").photos["tongue"].shot(False)
+    own, bundled = (each.examine("tongue", shot) for each in (clinic.station().screener, screener))
+    assert own.result.findings["body_colour"].value != bundled.result.findings["body_colour"].value
+    assert own.observation().findings == bundled.observation().findings
+
+
+def test_a_pack_that_reads_nothing_changed_gives_the_same_risk(clinic, monkeypatch):
+    later_version.fainter_cracks(monkeypatch)
+    later_version.record(monkeypatch, "face.*", "tongue.body_colour", "method.cmpod")
+    risk = clinic.screen_again("waiting").risks["fatty_liver"]
+    _, model, probability = VISITS["waiting"]["risks"]["fatty_liver"]
+    assert (risk.model, risk.probability) == (model, pytest.approx(probability, abs=1e-3))
+
+
+def test_a_pack_that_reads_a_changed_value_gives_way_and_says_why(clinic, monkeypatch):
+    later_version.yellower(monkeypatch)
+    risk = clinic.screen_again("waiting").risks["fatty_liver"]
+    assert risk.status == "scored" and not risk.uses_photos
+    assert str(risk.notes[-1]).endswith(
+        f"The model pack {FACTS['pack']} must be trained again, because this version of Wangzhen changed "
+        "what it reads: Whole tongue: yellowness (b*), Colour of the tongue body, "
+        "Colour of the tongue coating."
+    )
+    assert "需要重新训练" in Language("zh")(risk.notes[-1])
+
+
+@pytest.mark.parametrize(
+    ("name", "named"),
+    [
+        ("tongue.picture", "the picture cut from a tongue photo"),
+        ("tongue.tooth_marks", "Tooth marks"),
+        ("tongue.rgb_coating.share", "Tongue coating (RGB rule): share of the tongue"),
+        (
+            "tongue.hsi_h",
+            "Colour of the tongue body, Colour of the tongue coating",
+        ),  # in a missing part's place
+        ("tongue.*", "everything taken from a tongue photo"),
+        ("method.selectornet", "the inputs of the method selectornet"),
+    ],
+)
+def test_each_kind_of_input_is_named(released, tmp_path, monkeypatch, name, named):
+    later_version.record(monkeypatch, name)
+    library = PackLibrary(released / "data")
+    packs, refused = library.active()
+    assert not packs and str(refused["fatty_liver"]).endswith(f"what it reads: {named}.")
+    with pytest.raises(UserError, match="must be trained again"):
+        PackLibrary(tmp_path / "other").add(library.folder / FACTS["pack"])
+
+
+def test_the_evaluate_command_refuses_such_a_pack(released, tmp_path, monkeypatch, capsys):
+    later_version.record(monkeypatch, "tongue.cracks")
+    pack = shutil.copytree(released / "data" / "packs" / FACTS["pack"], tmp_path / "pack")
+    (tmp_path / "site.csv").write_text("age,fatty_liver\n50,yes\n40,no\n")
+    assert main(["evaluate", str(pack), str(tmp_path / "site.csv")]) == 2
+    assert "what it reads: Cracks." in capsys.readouterr().err
