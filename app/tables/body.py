@@ -1,14 +1,14 @@
-"""Telling the patients' rows from the totals, notes and repeated headings among them."""
+"""Separating the patients' rows from the totals, notes and repeated headings among them."""
 
 import re
 from typing import TypeAlias
 
-from app.tables.columns import PHOTOS, ColumnReading, identifies, plain
-from app.tables.grid import TOP_ROWS, Grid
-from app.tables.headings import Headings
+from app.tables.columns import PHOTOS, Columns, identifies, plain
+from app.tables.grid import TOP_ROWS, Grid, TableError
+from app.tables.headings import HeadingParser
 from app.tables.legends import seems_legend
 from app.tables.notes import NOTE
-from resources.language import UserError, text
+from resources.language import text
 
 Body: TypeAlias = dict[int, list[str]]  # the patients' rows, by their index in the grid
 
@@ -23,12 +23,12 @@ _WORD = re.compile(r"[^\W_]")
 
 
 def split_body(
-    grid: Grid, heading_rows: range, columns: dict[int, ColumnReading], known: Headings, name: str
+    grid: Grid, heading_rows: range, columns: Columns, parser: HeadingParser
 ) -> tuple[Body, list[str]]:
     """The patients' rows, and the notes. Totals and repeated headings are left out."""
     headings = {tuple(filter(None, grid[row])) for row in heading_rows}
     heading_cells = {cell for cells in headings for cell in cells}
-    naming = {at: column for at, column in columns.items() if column.name in ("id", *PHOTOS)}
+    naming = {col: column for col, column in columns.items() if column.name in ("id", *PHOTOS)}
     body: Body = {}
     notes: list[str] = []
     for index in range(heading_rows.stop, len(grid)):
@@ -38,7 +38,7 @@ def split_body(
             continue
         if first in heading_cells and tuple(filter(None, cells)) in headings:
             continue
-        if any(identifies(column.name, cells[at]) for at, column in naming.items() if at < len(cells)):
+        if any(identifies(column.name, cells[col]) for col, column in naming.items() if col < len(cells)):
             body[index] = cells
             continue
         near_edge = index < heading_rows.stop + TOP_ROWS or index >= len(grid) - TOP_ROWS
@@ -48,11 +48,10 @@ def split_body(
             notes.append(" ".join(cells))
         elif near_edge and NOTE.fullmatch(f"{first}:") and seems_legend(plain(" ".join(cells))):
             notes.append(" ".join(cells).replace(first, "", 1))  # its label has a cell to itself
-        elif first in heading_cells and known.count(cells) > 1:
-            raise UserError(
+        elif first in heading_cells and parser.count(cells) > 1:
+            raise TableError(
                 text(
                     "{name}, row {number}: other headings begin here. Give each table its own file.",
-                    name=name,
                     number=index + 1,
                 )
             )

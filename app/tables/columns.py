@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import product
+from typing import TypeAlias
 
 from models.intake import BLANKS, FIELDS, YES_NO, Field, parse_answer
 from models.risk.result import CONDITIONS, ORGANS
@@ -66,38 +67,20 @@ NUMBER_COLUMNS = (*(name for name, each in FIELDS.items() if each.kind == "numbe
 _MORE_SPELLINGS = {
     "sex": ("gender",),
     "systolic": (
-        "sbp",
-        "systolic bp",
-        "systolic pressure",
-        "systolic blood pressure",
-        "平均收缩压",
-        "收缩血压",
-        "收缩期血压",
-        "收縮壓",
-        "上压",
+        *("sbp", "systolic bp", "systolic pressure", "systolic blood pressure"),
+        *("平均收缩压", "收缩血压", "收缩期血压", "收縮壓", "上压"),
     ),
     "diastolic": (
-        "dbp",
-        "diastolic bp",
-        "diastolic pressure",
-        "diastolic blood pressure",
-        "平均舒张压",
-        "舒张血压",
-        "舒张期血压",
-        "舒張壓",
-        "下压",
+        *("dbp", "diastolic bp", "diastolic pressure", "diastolic blood pressure"),
+        *("平均舒张压", "舒张血压", "舒张期血压", "舒張壓", "下压"),
     ),
     "dyslipidaemia": ("dyslipidemia", "hyperlipidaemia", "hyperlipidemia"),
     "smoking": ("抽烟", "smoker", "ever smoked"),
     "pregnant": ("孕妇", "妊娠期", "在孕", "有孕", "孕否", "懷孕"),
     "hypertension": ("高血压病",),
     "bp_medicine": (
-        "服降压药",
-        "降压药物",
-        "服用降压药物",
-        "降压治疗",
-        "on bp medicine",
-        "antihypertensives",
+        *("on bp medicine", "antihypertensives"),
+        *("服降压药", "降压药物", "服用降压药物", "降压治疗"),
     ),
 }
 # A history of these is the answer itself. A history of pregnancy or of chest pain is not.
@@ -115,16 +98,8 @@ _AFTER = ("史", "病史", "既往史", "既往", "history")
 
 _RESULT_WORDS = {"阳性": "yes", "positive": "yes", "阴性": "no", "negative": "no"}
 _WITHDRAWN = (
-    "撤回",
-    "已撤回",
-    "撤销",
-    "已撤销",
-    "撤回同意",
-    "退出",
-    "已退出",
-    "withdrawn",
-    "withdrew",
-    "revoked",
+    *("withdrawn", "withdrew", "revoked"),
+    *("撤回", "已撤回", "撤销", "已撤销", "撤回同意", "退出", "已退出"),
 )
 _CONSENT_WORDS = {
     **dict.fromkeys(("同意", "已同意", "已签", "已签署", "agree", "agreed", "consented", "given"), "yes"),
@@ -181,6 +156,9 @@ class ColumnReading:
         return next((it.label for it in choices if it.value == answer), answer or text("not asked"))
 
 
+Columns: TypeAlias = dict[int, ColumnReading]  # by their index in the grid
+
+
 def label_of(name: str) -> Text:
     if name in FIELDS:
         return FIELDS[name].label
@@ -208,10 +186,8 @@ def spellings() -> Iterator[tuple[str, Iterable[str]]]:
     for name, others in OUTCOMES.items():
         yield name, (name, *others)
     for name, each in FIELDS.items():
-        yield (
-            name,
-            (name, each.label.english, chinese(each.label), *each.headings, *_MORE_SPELLINGS.get(name, ())),
-        )
+        yield name, (name, each.label.english, chinese(each.label), *each.headings)
+    yield from _MORE_SPELLINGS.items()
     for name, words in _LASTING.items():
         parts = product(("", *_BEFORE), words, ("", *_AFTER))
         yield name, [before + word + after for before, word, after in parts if before or after]
@@ -225,14 +201,14 @@ def identifies(column: str | None, cell: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def answer_in(column: str, word: str) -> str | None:
-    """What a word says in this column, such as "yes" or "male". "" is "not known"; None is not understood."""
+def answer_in(column: str, cell: str) -> str | None:
+    """What a cell says in this column, such as "yes" or "male". "" is "not known"; None is not understood."""
     if column in FIELDS and FIELDS[column].choices:
         with suppress(UserError):
-            answer = parse_answer(column, word)
+            answer = parse_answer(column, cell)
             return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer or "")
         return None
-    word = plain(word).removesuffix(".0").rstrip(".。")
+    word = plain(cell).removesuffix(".0").rstrip(".。")
     return _PLAIN_WORDS.get(word, _OWN_WORDS.get(column, _RESULT_WORDS).get(word))
 
 
@@ -256,9 +232,9 @@ def organ_in(cell: str) -> str:
     return names.get(key(cell), cell)
 
 
-def plain(words: str) -> str:
+def plain(typed: str) -> str:
     """In lower case, without full-width letters or doubled spaces."""
-    return " ".join(unicodedata.normalize("NFKC", words).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", typed).casefold().split())
 
 
 def key(heading: str) -> str:

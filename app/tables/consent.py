@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
-from app.tables.columns import plain
+from app.tables.columns import CONSENTS, plain
 from app.tables.reader import Table
 from app.tables.row import Row
 from resources.language import Text, UserError, text
@@ -41,7 +41,7 @@ class TableConsent:
 
 
 def consents(table: Table) -> dict[int, TableConsent]:
-    """By row number, the word that stands for that row's patient, whichever of their rows it is in."""
+    """By row number, the decision that counts for that row's patient, whichever of their rows it is in."""
     _refuse_unread(table)
     by_patient: dict[object, list[TableConsent]] = defaultdict(list)
     refusals_by_name: dict[str, list[tuple[Row, TableConsent]]] = defaultdict(list)
@@ -53,19 +53,19 @@ def consents(table: Table) -> dict[int, TableConsent]:
             refusals_by_name[_folded(row["name"])].append((row, TableConsent(photos, training)))
 
     @cache
-    def standing(patient: str | int, name: str) -> TableConsent:
+    def of_patient(patient: str | int, name: str) -> TableConsent:
         # Unless both have record numbers, a namesake's refusal may be this patient's.
         namesakes = [it for row, it in refusals_by_name[name] if isinstance(patient, int) or not row["id"]]
-        return _weigh([*by_patient[patient], *namesakes], date.today())
+        return _combine([*by_patient[patient], *namesakes], date.today())
 
-    return {row.number: standing(_patient(row), _folded(row["name"])) for row in table.rows}
+    return {row.number: of_patient(_patient(row), _folded(row["name"])) for row in table.rows}
 
 
 def stated(row: Row) -> TableConsent:
-    """One row's own word. To refuse photos, or to withdraw, is also to refuse training."""
+    """What one row says by itself. To refuse photos, or to withdraw, is also to refuse training."""
     answers: dict[str, bool | None] = {}
     unclear = None
-    for column in ("consent", "training_consent", "withdrawn"):
+    for column in CONSENTS:
         try:
             answers[column] = row.yes_no(column)
         except UserError as error:
@@ -101,13 +101,13 @@ def latest(statements: Iterable[Statement], today: date) -> Statement | None:
     return max(statements, key=weight, default=None)
 
 
-def _weigh(words: list[TableConsent], today: date) -> TableConsent:
-    unclear = next((word.unclear for word in words if word.unclear), None)
+def _combine(rows: list[TableConsent], today: date) -> TableConsent:
+    unclear = next((it.unclear for it in rows if it.unclear), None)
 
-    def standing(statements: Iterable[Statement | None]) -> Statement | None:
+    def in_force(statements: Iterable[Statement | None]) -> Statement | None:
         return latest((it for it in statements if it and not (it.given and unclear)), today)
 
-    return TableConsent(standing(it.photos for it in words), standing(it.training for it in words), unclear)
+    return TableConsent(in_force(it.photos for it in rows), in_force(it.training for it in rows), unclear)
 
 
 def _day(row: Row) -> date | None:
@@ -122,14 +122,14 @@ def _patient(row: Row) -> str | int:
     return _folded(row["id"]) or row.number
 
 
-def _folded(words: str) -> str:
-    return plain(words).replace(" ", "")
+def _folded(typed: str) -> str:
+    return plain(typed).replace(" ", "")
 
 
 def _refuse_unread(table: Table) -> None:
     for column in table.readings:
-        words = _TO_TREATMENT.sub("", plain(column.written))
-        seems = column.name is None and _SEEMS_CONSENT.search(words) and not _ABOUT_FORM.search(words)
+        typed = _TO_TREATMENT.sub("", plain(column.written))
+        seems = column.name is None and _SEEMS_CONSENT.search(typed) and not _ABOUT_FORM.search(typed)
         if seems and any(row.filled(column.written) for row in table.rows):
             raise UserError(
                 text(

@@ -15,6 +15,10 @@ MAX_CELLS = 20_000_000
 TOP_ROWS = 50  # titles and notes above the headings never run longer
 
 
+class TableError(UserError):
+    """A fault of the whole file. `read_table` fills in the `{name}` of its message."""
+
+
 class Span(NamedTuple):
     """Merged cells, with both ends."""
 
@@ -26,12 +30,12 @@ class Span(NamedTuple):
 
 @dataclass
 class Details:
-    """What a cell's value does not tell."""
+    """What a workbook says about its cells besides their values."""
 
-    formats: dict[Cell, str] = field(default_factory=dict)  # of numbers, where `is_telling`
+    formats: dict[Cell, str] = field(default_factory=dict)  # of numbers, where `shows_more`
     uncalculated: set[Cell] = field(default_factory=set)  # formulas
     pictures: set[Cell] = field(default_factory=set)
-    pictures_somewhere: bool = False  # in a format that does not readily tell where
+    pictures_somewhere: bool = False  # in a format that does not readily say where
     comments: dict[Cell, str] = field(default_factory=dict)
     prompts: dict[int, str] = field(default_factory=dict)  # by column, what pops up as a cell is filled in
 
@@ -52,7 +56,7 @@ class Sheet:
                     cells[left] = self.grid[top][left]
 
 
-def is_telling(number_format: str) -> bool:
+def shows_more(number_format: str) -> bool:
     """Whether it shows more than the number: 000000, 0"斤", or [=1]"是";[=2]"否"."""
     return bool(re.fullmatch("00+", number_format)) or "斤" in number_format or "[=" in number_format
 
@@ -65,21 +69,18 @@ def address(cell: Cell) -> str:
     return f"{column_letters(cell[1])}{cell[0] + 1}"
 
 
-def require_small(rows: int, columns: int, name: str) -> None:
+def check_size(rows: int, columns: int) -> None:
     """A sheet is laid out whole, so one stray cell far away would take gigabytes."""
     if rows * columns > MAX_CELLS:
-        raise UserError(
+        raise TableError(
             text(
                 "{name} reaches to cell {cell} or beyond, which is over {limit} million cells. "
                 "Copy the rows into smaller files.",
-                name=name,
                 cell=address((rows - 1, columns - 1)),
                 limit=MAX_CELLS // 10**6,
             )
         )
 
 
-def not_a_table(name: str) -> UserError:
-    return UserError(
-        text("{name} is not an XLSX, XLS or CSV table, or it is damaged or has a password.", name=name)
-    )
+def not_a_table() -> TableError:
+    return TableError(text("{name} is not an XLSX, XLS or CSV table, or it is damaged or has a password."))

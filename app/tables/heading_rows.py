@@ -12,17 +12,18 @@ from app.tables.columns import (
     OUTCOMES,
     PRESSURES,
     ColumnReading,
+    Columns,
     answer_in,
     identifies,
     key,
     plain,
 )
-from app.tables.grid import TOP_ROWS, Sheet, Span
-from app.tables.headings import UNIT, Headings
+from app.tables.grid import TOP_ROWS, Sheet, Span, TableError
+from app.tables.headings import UNIT, HeadingParser
 from app.tables.legends import code_of, seems_legend
 from app.tables.notes import NOTE
 from models.intake import BLANKS, FIELDS
-from resources.language import UserError, text
+from resources.language import text
 
 _Kind: TypeAlias = Literal["value", "text", "remark", "heading", "name", "other"]
 
@@ -50,16 +51,15 @@ _TITLE = re.compile(
 )
 
 
-def read_headings(sheet: Sheet, known: Headings, name: str) -> tuple[range, dict[int, ColumnReading]]:
+def read_headings(sheet: Sheet, parser: HeadingParser) -> tuple[range, Columns]:
     """The rows that hold the headings, and how each headed column is read."""
     grid = sheet.grid
-    main = max(range(len(grid[:TOP_ROWS])), key=lambda index: known.count(grid[index]))
+    main = max(range(len(grid[:TOP_ROWS])), key=lambda index: parser.count(grid[index]))
     first, end = main, main + 1
-    while first > max(0, main - _MOST_ROWS) and _holds_groups(grid[first - 1], grid[main], known):
+    while first > max(0, main - _MOST_ROWS) and _holds_groups(grid[first - 1], grid[main], parser):
         first -= 1
-    while end < min(len(grid), main + 1 + _MOST_ROWS) and _continues(
-        grid[end - 1], grid[end], grid[main], known
-    ):
+    last = min(len(grid) - 1, main + _MOST_ROWS)
+    while end <= last and _continues(grid[end - 1], grid[end], grid[main], parser):
         end += 1
     rows = range(first, end)
     width = max(len(grid[row]) for row in rows)
@@ -69,55 +69,51 @@ def read_headings(sheet: Sheet, known: Headings, name: str) -> tuple[range, dict
             _spread(lines[-1], [], [span])
     for index in reversed(range(len(lines) - 1)):
         _spread(lines[index], lines[index + 1 :], [it for it in sheet.merged if it.top == rows[index]])
-    stacks = {at: [*dict.fromkeys(filter(key, cells))] for at, cells in enumerate(zip(*lines, strict=True))}
+    stacks = {col: [*dict.fromkeys(filter(key, cells))] for col, cells in enumerate(zip(*lines, strict=True))}
     # What stands over the record number or the sex is the patient's own, whatever it is called.
-    own = {
-        part
-        for stack in stacks.values()
-        if stack and known.read(stack[-1]).name in ("id", "sex")
-        for part in stack
-    }
-    return rows, {at: _read_stack(stack, own, known, name) for at, stack in stacks.items() if stack}
+    personal = (it for it in stacks.values() if it and parser.read(it[-1]).name in ("id", "sex"))
+    own = {part for stack in personal for part in stack}
+    return rows, {col: _read_stack(stack, own, parser) for col, stack in stacks.items() if stack}
 
 
-def _holds_groups(cells: list[str], main: list[str], known: Headings) -> bool:
+def _holds_groups(cells: list[str], main: list[str], parser: HeadingParser) -> bool:
     """Rather than a title, or a note."""
     filled = [plain(cell) for cell in cells if cell]
-    if not filled or (len(filled) == 1 and cells[0] and not _is_group(filled[0], known) and all(main[:1])):
+    if not filled or (len(filled) == 1 and cells[0] and not _is_group(filled[0], parser) and all(main[:1])):
         return False
     if len(set(filled)) == sum(map(bool, main)) > 2 and all(map(_is_field_code, filled)):
-        return known.count(cells) > 1
-    titles = [cell for cell in filled if _TITLE.search(cell) and not known.read(cell).name]
+        return parser.count(cells) > 1
+    titles = [cell for cell in filled if _TITLE.search(cell) and not parser.read(cell).name]
     if all(_is_remark(cell) and not re.search(r"[^\W\d]{2,}:", cell) for cell in titles):
         return True
     groups = [cell for cell in filled if cell not in titles and not _STAFF.search(cell)]
     return any(_OTHERS.search(cell) and len(cell) < 8 for cell in groups)
 
 
-def _is_field_code(words: str) -> bool:
+def _is_field_code(label: str) -> bool:
     """A database's own name for a column, such as NL above 年龄."""
-    return words.isascii() and words.isidentifier() and not (_OTHERS.search(words) or _is_remark(words))
+    return label.isascii() and label.isidentifier() and not (_OTHERS.search(label) or _is_remark(label))
 
 
-def _is_group(words: str, known: Headings) -> bool:
-    return bool(known.read(words).name or _HISTORY.fullmatch(key(words))) or (
-        len(key(words)) < 15 and bool(_OTHERS.search(words)) and not _TITLE.search(words)
+def _is_group(label: str, parser: HeadingParser) -> bool:
+    return bool(parser.read(label).name or _HISTORY.fullmatch(key(label))) or (
+        len(key(label)) < 15 and bool(_OTHERS.search(label)) and not _TITLE.search(label)
     )
 
 
-def _continues(above: list[str], cells: list[str], main: list[str], known: Headings) -> bool:
+def _continues(above: list[str], cells: list[str], main: list[str], parser: HeadingParser) -> bool:
     """Whether a row is more of the headings. It must show so, and hold nothing of a patient's."""
     if NOTE.match("".join(cells[:1])) and seems_legend(plain(cells[0])):
         return False
-    for at, (heading, cell, beside) in enumerate(zip(main, cells, cells[1:], strict=False)):
-        column = known.read(heading).name
-        headless = not "".join(main[at + 1 : at + 2])
+    for col, (heading, cell, beside) in enumerate(zip(main, cells, cells[1:], strict=False)):
+        column = parser.read(heading).name
+        headless = not "".join(main[col + 1 : col + 2])
         if column in CHOICE_COLUMNS and headless and not (cell + beside).isdigit():
             answers = {answer_in(column, cell), answer_in(column, beside)} - {"", None}
             if len(answers) == 2:  # boxes to tick, under 是 and 否
                 return True
     kinds = Counter(
-        _kind(cell, heading, known)
+        _kind(cell, heading, parser)
         for upper, heading, cell in zip_longest(above, main, cells, fillvalue="")
         if plain(cell) not in BLANKS and cell not in (upper, heading)
     )
@@ -128,90 +124,84 @@ def _continues(above: list[str], cells: list[str], main: list[str], known: Headi
     return bool(kinds["remark"] or kinds["heading"] or kinds["name"] > 1)
 
 
-def _kind(cell: str, heading: str, known: Headings) -> _Kind:
+def _kind(cell: str, heading: str, parser: HeadingParser) -> _Kind:
     """A "name" is a column's, and may also be a value: 高血压 under 诊断."""
-    words, column, own = plain(cell), known.read(heading).name, known.read(cell).name
-    numbers = len(re.findall("[0-9]+", words))
+    label, column, own = plain(cell), parser.read(heading).name, parser.read(cell).name
+    numbers = len(re.findall("[0-9]+", label))
     if identifies(column, cell):
         return "value"
     if column in (*CHOICE_COLUMNS, *NUMBER_COLUMNS):
-        if column in CHOICE_COLUMNS and answer_in(column, words):
+        if column in CHOICE_COLUMNS and answer_in(column, label):
             return "value"
-        if _is_remark(words) or (column in CHOICE_COLUMNS and numbers > 1 and code_of(words) == words):
+        if _is_remark(label) or (column in CHOICE_COLUMNS and numbers > 1 and code_of(label) == label):
             return "remark"
-        if own or known.read(f"{heading} {cell}").name:
+        if own or parser.read(f"{heading} {cell}").name:
             return "heading"
-        return "value" if numbers else "heading" if _OTHERS.search(words) else "other"
+        return "value" if numbers else "heading" if _OTHERS.search(label) else "other"
     if column:
-        if own == column or known.read(f"{heading} {cell}").name:
+        if own == column or parser.read(f"{heading} {cell}").name:
             return "heading"
-        return "remark" if seems_legend(words) else "text"
+        return "remark" if seems_legend(label) else "text"
     if not heading and (own or not numbers):
         return "heading"
     if own:
-        return "heading" if _is_group(plain(heading), known) else "name"
-    return "remark" if _is_remark(words) and NOTE.match(cell) is None else "other"
+        return "heading" if _is_group(plain(heading), parser) else "name"
+    return "remark" if _is_remark(label) and NOTE.match(cell) is None else "other"
 
 
-def _is_remark(words: str) -> bool:
+def _is_remark(label: str) -> bool:
     """A unit or a legend, which belongs to one column."""
-    return bool(UNIT.fullmatch(key(words).removeprefix("单位"))) or seems_legend(words)
+    return bool(UNIT.fullmatch(key(label).removeprefix("单位"))) or seems_legend(label)
 
 
 def _spread(line: list[str], below: list[list[str]], merged: list[Span]) -> None:
     """A group stands over the cells merged with it or, where none are merged, up to the next group."""
     for span in merged:
-        for at in range(span.left + 1, min(span.right + 1, len(line))):
-            line[at] = line[span.left]
+        for col in range(span.left + 1, min(span.right + 1, len(line))):
+            line[col] = line[span.left]
     if any(span.right > span.left for span in merged):
         return
-    for at in range(1, len(line)):
-        group = line[at - 1]
-        heads_group = any(
-            cells[at - 1] not in ("", group) and not _is_remark(plain(cells[at - 1])) for cells in below
-        )
-        if (
-            not line[at]
-            and heads_group
-            and any(cells[at] for cells in below)
-            and not _is_remark(plain(group))
-        ):
-            line[at] = group
+    for col in range(1, len(line)):
+        group = line[col - 1]
+        under = (cells[col - 1] for cells in below)
+        heads_group = any(cell not in ("", group) and not _is_remark(plain(cell)) for cell in under)
+        continued = not line[col] and any(cells[col] for cells in below)
+        if continued and heads_group and not _is_remark(plain(group)):
+            line[col] = group
 
 
-def _read_stack(stack: list[str], own: set[str], known: Headings, file_name: str) -> ColumnReading:
+def _read_stack(stack: list[str], own: set[str], parser: HeadingParser) -> ColumnReading:
     """One column's headings, from the top down."""
     written = " ".join(stack)
     group, *lower = stack
-    whole = known.read(written)
+    whole = parser.read(written)
     if whole.name or not lower:
         return whole
-    if (turned := known.read(" ".join([*lower, group]))).name and not turned.unclear:  # 诊断 over 高血压
+    if (turned := parser.read(" ".join([*lower, group]))).name and not turned.unclear:  # 诊断 over 高血压
         return replace(turned, written=written)
-    column = replace(_read_stack(lower, own, known, file_name), written=written)
-    words = key(group)
+    column = replace(_read_stack(lower, own, parser), written=written)
+    label = key(group)
     if column.name is None:
         return column if column.qualifier else whole
     if _is_remark(plain(group)):
         return replace(column, unclear=True)
-    if _OTHERS.search(words) and not _NEUTRAL.fullmatch(words) and not (group in own and len(words) > 7):
+    if _OTHERS.search(label) and not _NEUTRAL.fullmatch(label) and not (group in own and len(label) > 7):
         return ColumnReading(written, qualifier=group)
-    if _HISTORY.fullmatch(words):
+    if _HISTORY.fullmatch(label):
         if column.name in ("chest_pain", "pregnant", *PRESSURES):
             return ColumnReading(written, qualifier=group)
-        past = known.read(" ".join(["既往", *lower]))
+        past = parser.read(" ".join(["既往", *lower]))
         return replace(past, written=written) if past.name else column
-    if _NEUTRAL.fullmatch(words) or group in own or column.name not in (*FIELDS, *OUTCOMES, *PRESSURES):
+    if _NEUTRAL.fullmatch(label) or group in own or column.name not in (*FIELDS, *OUTCOMES, *PRESSURES):
         return column
-    if (above := known.read(group)).name in PRESSURES:
+    if (above := parser.read(group)).name in PRESSURES:
         return replace(column, unit=column.unit or above.unit) if column.name in PRESSURES else column
     if above.name:  # 吸烟 over 年龄
         return ColumnReading(written, qualifier=" ".join(lower))
-    raise UserError(
+    raise TableError(
         text(
             "{name}: “{group}” stands above “{heading}”, and may change its meaning. "
             "Give each column one heading, in one row.",
-            name=file_name,
             group=group[:30],
             heading=lower[0][:30],
         )

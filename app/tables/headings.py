@@ -16,6 +16,7 @@ from app.tables.columns import (
     same_unit,
     spellings,
 )
+from app.tables.grid import TOP_ROWS, Grid
 from app.tables.legends import SEPARATOR, is_qualifier, read_legend
 
 LONGEST_HEADING = 300  # characters, with its legend
@@ -48,17 +49,17 @@ _FILLERS = {
 }
 
 
-class Headings:
+class HeadingParser:
     def __init__(self, wanted: Iterable[str] = ()) -> None:
-        self._names = {key(word): name for name, words in spellings() for word in words}
+        self._names = {key(each): name for name, headings in spellings() for each in headings}
         for heading in wanted:
             if self.read(heading).name is None:
                 name = _without_legend(heading)
                 self._names.setdefault(key(name), name)
 
     def read(self, written: str) -> ColumnReading:
-        words = re.sub(r"<([^<>]*)>", r"(\1)", plain(written[: LONGEST_HEADING + 1]))
-        name, rest = self._split(words)
+        heading = re.sub(r"<([^<>]*)>", r"(\1)", plain(written[: LONGEST_HEADING + 1]))
+        name, rest = self._split(heading)
         if name is None:
             return ColumnReading(written)
         if len(written) > LONGEST_HEADING:
@@ -87,46 +88,51 @@ class Headings:
         return replace(column, unclear=True)
 
     def count(self, cells: list[str]) -> int:
+        """How many different columns these cells name."""
         return len({self.read(cell).name for cell in set(cells) if cell} - {None})
 
-    def _split(self, words: str) -> tuple[str | None, str]:
-        """The column that the words begin with, and the rest of them."""
-        readings = [self._named(words)]
-        if lead := _LEAD.match(words):
-            readings.append(self._named(words[lead.end() :]))
-            if second := _ANY_LEAD.match(words, lead.end()):
-                name, rest = self._named(words[second.end() :])
+    def best_count(self, grid: Grid) -> int:
+        """That of the likeliest row of headings. It picks the patients' sheet, and a CSV's delimiter."""
+        return max(map(self.count, grid[:TOP_ROWS]), default=0)
+
+    def _split(self, heading: str) -> tuple[str | None, str]:
+        """The column that the heading begins with, and the rest of it."""
+        readings = [self._named(heading)]
+        if lead := _LEAD.match(heading):
+            readings.append(self._named(heading[lead.end() :]))
+            if second := _ANY_LEAD.match(heading, lead.end()):
+                name, rest = self._named(heading[second.end() :])
                 if re.fullmatch(_LEADS.get(name or "", ""), second[0]):
                     readings.append((name, rest))
-        return min(readings, key=lambda reading: len(reading[1]) if reading[0] else len(words) + 1)
+        return min(readings, key=lambda reading: len(reading[1]) if reading[0] else len(heading) + 1)
 
-    def _named(self, words: str) -> tuple[str | None, str]:
-        found: tuple[str | None, str] = None, words
+    def _named(self, heading: str) -> tuple[str | None, str]:
+        found: tuple[str | None, str] = None, heading
         letters = ""
-        for end, letter in enumerate(words[:_LONGEST_NAME], 1):
+        for end, letter in enumerate(heading[:_LONGEST_NAME], 1):
             if letter.isalnum():
                 letters += letter
-                if letters in self._names and not _cuts_word(words, end):
-                    found = self._names[letters], words[end:]
-            elif letter in "%+↑↓<>≥≤" and key(words) not in self._names:
+                if letters in self._names and not _cuts_word(heading, end):
+                    found = self._names[letters], heading[end:]
+            elif letter in "%+↑↓<>≥≤" and key(heading) not in self._names:
                 break
         return found
 
 
-def _unit_in(name: str, words: str) -> re.Match[str] | None:
-    return re.match(rf"(?:{_UNITS[name]})(?![a-z])", words) if name in _UNITS else None
+def _unit_in(name: str, heading: str) -> re.Match[str] | None:
+    return re.match(rf"(?:{_UNITS[name]})(?![a-z])", heading) if name in _UNITS else None
 
 
 def _without_legend(heading: str) -> str:
-    words = plain(heading[:LONGEST_HEADING])
-    for cut in range(1, len(words)):
-        legend = read_legend("", words[cut:])
-        if legend and len(legend) > 1 and (words[cut] == "(" or {*legend.values()} <= {"yes", "no", ""}):
-            return words[:cut].strip()
+    folded = plain(heading[:LONGEST_HEADING])
+    for cut in range(1, len(folded)):
+        legend = read_legend("", folded[cut:])
+        if legend and len(legend) > 1 and (folded[cut] == "(" or {*legend.values()} <= {"yes", "no", ""}):
+            return folded[:cut].strip()
     return heading
 
 
-def _cuts_word(words: str, end: int) -> bool:
+def _cuts_word(heading: str, end: int) -> bool:
     """As "age" does in "agent", but not "height" in "heightcm"."""
-    word = re.match(r"[a-z]{2,}", words[end - 1 :])
+    word = re.match(r"[a-z]{2,}", heading[end - 1 :])
     return word is not None and not UNIT.fullmatch(word[0][1:])

@@ -29,7 +29,7 @@ from resources.language import Text, UserError, text
 
 _VERBATIM = ("name", "description", "guardian", *PHOTOS)
 _ERROR_CELL = re.compile(r"#(N/A|[A-Z/0_]{3,12}[!?]|#+)")
-_TWO = ("systolic", "diastolic")
+_HALVES = ("systolic", "diastolic")
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,8 @@ class Row:
                 return answers | self._pressure(answers)
         readings = [answers, *({"systolic": it} for it in (self._number("blood_pressure"), *misplaced))]
         worst = most_alarming(map(typed_pressure, readings))
-        others = {name: typed for name, typed in answers.items() if name not in _TWO}
-        return others | {name: f"{it:g}" for name, it in zip(_TWO, worst, strict=True) if it}
+        others = {name: typed for name, typed in answers.items() if name not in _HALVES}
+        return others | {name: f"{it:g}" for name, it in zip(_HALVES, worst, strict=True) if it}
 
     def photo(self, view: str) -> Path | None:
         return self.photo_paths.find(self[view]) if self.filled(view) else None
@@ -151,7 +151,7 @@ class Row:
         typed = self["blood_pressure"][:30]
         if (both := split_pressure(self._number("blood_pressure"))) is None:
             raise UserError(text("Blood pressure must be written as 120/80, not “{typed}”.", typed=typed))
-        for name, half in zip(_TWO, both, strict=True):
+        for name, half in zip(_HALVES, both, strict=True):
             if (own := parse_answer(name, answers.get(name))) and own != parse_answer(name, half):
                 raise UserError(
                     text(
@@ -161,7 +161,7 @@ class Row:
                         other=self[name][:30],
                     )
                 )
-        return dict(zip(_TWO, both, strict=True))
+        return dict(zip(_HALVES, both, strict=True))
 
     def _number(self, column: str) -> str:
         """With the unit of its heading, unless it has its own."""

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from app.tables.columns import PRESSURES, ColumnReading, answer_in, label_of, plain
+from app.tables.grid import TableError
 from app.tables.row import Row
 from models.intake import Intake, split_pressure, typed_pressure
 from models.triage import emergency
-from resources.language import UserError, text
+from resources.language import text
 
 _SIGNS = {
     "diastolic": "舒[张張]|低[压壓]|(?<![a-z])(?:db?p|dia|diabp|diastolic|szy|ap_lo|bpxo?di)(?![a-z])",
@@ -32,29 +33,28 @@ _PREGNANT_CELL = re.compile(r"孕产?妇|妊娠期?|怀孕|已孕|pregnant|(?:�
 _PRESSURE_NAMES = ("血压", "收缩压", "舒张压")  # as cells, in a table with a row for each measurement
 
 
-def refuse_unread(columns: Iterable[tuple[ColumnReading, list[str]]], rows: Sequence[Row], name: str) -> None:
-    """Each ignored column comes with its cells. It is let go unless it might change a row's triage."""
+def refuse_unread(columns: Iterable[tuple[ColumnReading, list[str]]], rows: Sequence[Row]) -> None:
+    """Each ignored column comes with its cells. It stays ignored unless it might change a row's triage."""
     for column, cells in columns:
-        words = plain(column.written)
-        if _NOT_THIS_VISIT.search(words) or _ANOTHER_MEASURE.search(words):
+        heading = plain(column.written)
+        if _NOT_THIS_VISIT.search(heading) or _ANOTHER_MEASURE.search(heading):
             continue
         distinct = set(cells)
-        resembled = _resembles(words, distinct)
-        hints = {cell: hint for cell in distinct if (hint := _hint(words, cell))}
+        resembled = _resembles(heading, distinct)
+        hints = {cell: hint for cell in distinct if (hint := _hint(heading, cell))}
         for row, cell in zip(rows, cells, strict=True) if resembled or hints else ():
             if cell in hints and _hides_emergency(hints[cell], row):
                 field = hints[cell]
             else:
                 field = resembled if cell and resembled and _matters(resembled, cell, row) else ""
             if field:
-                raise UserError(
+                raise TableError(
                     text(
                         "{name}: the column “{heading}” is not understood, "
                         "and row {number} has “{cell}” in it. "
                         "If that is the patient's own at this visit, "
                         "move it to a column headed “{usual}”; "
                         "if not, delete the column.",
-                        name=name,
                         heading=column.written[:60],
                         number=row.number,
                         cell=cell[:30],

@@ -12,9 +12,9 @@ from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from app.tables.grid import MAX_BYTES, Details, Sheet, Span, is_telling, not_a_table
+from app.tables.grid import MAX_BYTES, Details, Sheet, Span, TableError, not_a_table, shows_more
 from app.tables.xlsx import Xlsx
-from resources.language import UserError, text
+from resources.language import text
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # XLSX; XLS and WPS's .et
 SIGNATURES = (_ZIP, _COMPOUND)
@@ -23,16 +23,16 @@ _COMMENT_RECORD = b"\x15\x00\x12\x00\x19\x00"  # the start of an XLS object of t
 _EXACT_DIGITS = 15  # a spreadsheet keeps no more of a number
 
 
-def read_workbook(data: bytes, name: str) -> list[Sheet]:
-    with _damage_told(name):
-        details = _zipped_details(data, name) if data.startswith(_ZIP) else partial(_xls_details, data)
+def read_workbook(data: bytes) -> list[Sheet]:
+    with _refusing_damage():
+        details = _zipped_details(data) if data.startswith(_ZIP) else partial(_xls_details, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        return [_sheet(book, title, partial(_damage_told(name)(details), title)) for title in shown]
+        return [_sheet(book, title, partial(_refusing_damage()(details), title)) for title in shown]
 
 
 @contextmanager
-def _damage_told(name: str) -> Iterator[None]:
+def _refusing_damage() -> Iterator[None]:
     try:
         yield
     except (
@@ -45,20 +45,18 @@ def _damage_told(name: str) -> Iterator[None]:
         LookupError,
         ValueError,
     ):
-        raise not_a_table(name) from None
+        raise not_a_table() from None
 
 
-def _zipped_details(data: bytes, name: str) -> Callable[[str], Details]:
+def _zipped_details(data: bytes) -> Callable[[str], Details]:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(part.file_size for part in archive.infolist()) > 10 * MAX_BYTES:
-        raise UserError(
-            text("{name} is too large once unpacked. Copy the rows into smaller files.", name=name)
-        )
+        raise TableError(text("{name} is too large once unpacked. Copy the rows into smaller files."))
     if "xl/workbook.xml" not in archive.namelist():  # XLSB
         pictures = any(part.startswith("xl/media/") for part in archive.namelist())
         return lambda title: Details(pictures_somewhere=pictures)
     book = Xlsx(archive)
-    book.refuse_huge(name)
+    book.refuse_huge()
     return book.details
 
 
@@ -92,7 +90,7 @@ def _xls_details(data: bytes, title: str) -> Details:
             logfile=io.StringIO(),
             ignore_workbook_corruption=True,
         )
-        codes = {key: it.format_str for key, it in book.format_map.items() if is_telling(it.format_str or "")}
+        codes = {key: it.format_str for key, it in book.format_map.items() if shows_more(it.format_str or "")}
         formats = [codes.get(style.format_key, "") for style in book.xf_list]
         if not any(formats) and _COMMENT_RECORD not in data:
             return details

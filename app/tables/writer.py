@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from resources.language import UserError, text
@@ -23,16 +24,14 @@ def write_table(
 
 def table_bytes(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:
     """In the format that `name` ends in. None is an empty cell, and a truth value is "yes" or "no"."""
-    suffix = Path(name).suffix.lower()
-    if suffix not in WRITABLE:
+    require_table_name(name)
+    lines = chain([columns], (map(row.get, columns) for row in rows))
+    return (_csv if name.lower().endswith(".csv") else _xlsx)(list(map(_cell, line)) for line in lines)
+
+
+def require_table_name(name: str) -> None:
+    if Path(name).suffix.lower() not in WRITABLE:
         raise UserError(text("The name of the table {name} must end in .csv or .xlsx.", name=name))
-    return (_csv if suffix == ".csv" else _xlsx)(_lines(columns, rows))
-
-
-def _lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> Iterator[list[object]]:
-    yield [_cell(column) for column in columns]
-    for row in rows:
-        yield [_cell(row.get(column)) for column in columns]
 
 
 def _cell(value: object) -> object:

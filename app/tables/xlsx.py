@@ -1,4 +1,4 @@
-"""What calamine does not tell of an XLSX file: its size before it is laid out, and its cells' `Details`."""
+"""What calamine does not report of an XLSX file: its size before it is laid out, and its cells' `Details`."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from functools import cache
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
-from app.tables.grid import Cell, Details, is_telling, require_small
+from app.tables.grid import Cell, Details, check_size, shows_more
 
 _CHUNK_BYTES = 1 << 20
 _ADDRESS = re.compile(r"\$?([A-Z]{1,3})\$?([0-9]+)")
@@ -32,7 +32,7 @@ class Xlsx:
         )
         self._plain_sheets = set(self._sheets.values())  # of values alone
 
-    def refuse_huge(self, name: str) -> None:
+    def refuse_huge(self) -> None:
         """A streamed file declares no size, so its rows are measured as they are unpacked."""
         spent = 0
         for part in self._sheets.values():
@@ -47,7 +47,7 @@ class Xlsx:
                     else:  # cells need no address
                         width = row.count(b"</c>") + row.count(b"<c/>") or row.count(b":c>") // 2
                     columns = max(columns, width)
-                    require_small(rows + spent // (columns or 1), columns, name)
+                    check_size(rows + spent // (columns or 1), columns)
             spent += rows * columns
 
     def details(self, title: str) -> Details:
@@ -128,7 +128,7 @@ class Xlsx:
         return {
             str(index): code
             for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-            if is_telling(code := formats.get(style.get("numFmtId"), ""))
+            if shows_more(code := formats.get(style.get("numFmtId"), ""))
         }
 
     def _related(self, part: str) -> dict[str, tuple[str, str]]:
