@@ -9,6 +9,7 @@ from app.screening.result import ViewResult
 from models.findings.assessor import Assessor
 from models.findings.clinic_grades import ClinicGrades
 from models.findings.refit import Confirmed, Refit, refit
+from models.findings.vocabulary import ITEMS
 from resources.files import write_whole
 from resources.language import UserError, text
 
@@ -16,13 +17,15 @@ _FILE = "grades.json"
 
 
 def load_grades(folder: Path) -> ClinicGrades:
+    """Without those that would give a retired grade."""
     path = folder / _FILE
     try:
-        return msgspec.json.decode(path.read_bytes(), type=ClinicGrades) if path.exists() else ClinicGrades()
+        held = msgspec.json.decode(path.read_bytes(), type=ClinicGrades).grades if path.exists() else ()
     except (OSError, msgspec.DecodeError):
         raise UserError(
             text("The clinic's own grades in {path} cannot be read: refit them.", path=str(path))
         ) from None
+    return ClinicGrades(tuple(own for own in held if set(own.grader.weights) <= set(ITEMS[own.name].offered)))
 
 
 def propose_grades(records: Records) -> list[Refit]:

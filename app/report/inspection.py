@@ -100,7 +100,7 @@ def _table(findings: Mapping[str, Finding], drawn: list[str], pdf: PdfBuilder) -
             shading.append(("BACKGROUND", (0, len(rows)), (-1, len(rows)), TINT))
         cells = (title, 8.5, MUTED), (value, 8.5, INK), (meaning or "", 8, MUTED)
         rows.append([pdf.paragraph(*cell) for cell in cells])
-    if unassessed := [finding.item.title for finding in findings.values() if finding.value is None]:
+    if unassessed := [it.item.title for it in findings.values() if it.value is None and it.listed]:
         shading.append(("SPAN", (1, len(rows)), (2, len(rows))))
         items = pdf.paragraph(text("{words}", words=unassessed), 8.5, MUTED)
         rows.append([pdf.paragraph(text("Not assessed"), 8.5, INK), items, ""])

@@ -87,12 +87,10 @@ def risk_lines(risk: Risk) -> list[Text]:
         ]
         lines.append(text("All groups: {groups}.", groups=each))
     elif risk.status == "scored" and risk.threshold is not None:
-        line = (
-            text("At or above the clinic's threshold of {threshold}.")
-            if risk.raised
-            else text("Below the clinic's threshold of {threshold}.")
-        )
-        lines.append(Text(line.english, {"threshold": percent(risk.threshold)}))
+        level = percent(risk.threshold)
+        above = text("At or above the clinic's threshold of {threshold}.", threshold=level)
+        below = text("Below the clinic's threshold of {threshold}.", threshold=level)
+        lines.append(above if risk.raised else below)
     lines += risk.notes
     if risk.basis and risk.status == "scored":
         lines.append(risk.basis)

@@ -284,7 +284,7 @@ class ChoiceButtons(QWidget):
         return event.type() == event.Type.KeyPress and self._press(event)
 
     def _press(self, event: QKeyEvent) -> bool:
-        options = list(self.buttons)
+        options = [option for option, each in self.buttons.items() if each.isVisibleTo(self)]
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
         if step:
             place = options.index(self._value) + step if self._value in options else 0

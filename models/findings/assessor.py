@@ -51,7 +51,7 @@ class Assessor:
         surround: Pixels | None = None,
     ) -> Assessment:
         """`surround` is the whole photo, small, in which something white may vouch for the light."""
-        names = [name for name, item in ITEMS.items() if item.source == subject.view]
+        names = [name for name, item in ITEMS.items() if item.source == subject.view and not item.retired]
         if f"{subject.view}.lab_l" not in measurements:
             return Assessment({name: Finding(name, None, reason=_too_little()) for name in names}, {}, {})
         image = MeasuredImage.of(subject)

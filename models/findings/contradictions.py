@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from models.findings.finding import Findings
-from models.findings.item import JOINER
 from models.findings.review import Review
 from models.findings.stated import described_pulses, named_pulses, stated
 from resources.language import Text, text
@@ -26,8 +25,7 @@ def contradictions(findings: Findings, review: Review) -> list[Contradiction]:
 def _opposites(findings: Findings) -> Iterator[Contradiction]:
     """Two that were chosen are certain. Typed words may have been misread."""
     item = findings["pulse"].item
-    chosen = (findings["pulse"].value or "").split(JOINER)
-    for pulses, certain in ((chosen, True), (_pulses(findings), False)):
+    for pulses, certain in ((findings["pulse"].parts, True), (_pulses(findings), False)):
         for one, other in combinations(pulses, 2):
             if item.excludes(one, other):
                 words = text(
@@ -43,9 +41,8 @@ def _opposites(findings: Findings) -> Iterator[Contradiction]:
 def _pulses(findings: Findings) -> list[str]:
     """Those chosen, and those named in the physician's own words."""
     pulse = findings["pulse"]
-    parts = (pulse.value or "").split(JOINER)
-    typed = " ".join(part for part in parts if part not in pulse.item.values)
-    named = {*parts, *named_pulses(typed)}
+    typed = " ".join(part for part in pulse.parts if part not in pulse.item.values)
+    named = {*pulse.parts, *named_pulses(typed)}
     return [value for value in pulse.item.values if value in named]
 
 

@@ -46,10 +46,8 @@ def draft_description(findings: Findings) -> Text:
         phrases.append(text("{colour} lips", colour=words["lip_colour"]))
     if not phrases:
         return text("{words}", words="")
-    return text(
-        "On inspection: {phrases}.",
-        phrases=reduce(lambda a, b: text("{first}, {second}", first=a, second=b), phrases),
-    )
+    listed = reduce(lambda first, second: text("{first}, {second}", first=first, second=second), phrases)
+    return text("On inspection: {phrases}.", phrases=listed)
 
 
 def _coating(findings: Findings) -> list[Text]:
@@ -64,8 +62,5 @@ def _coating(findings: Findings) -> list[Text]:
     said = [quality for quality in qualities if quality]
     if not said:
         return []
-    return [
-        text(
-            "{qualities} coating", qualities=reduce(lambda a, b: text("{one} {other}", one=a, other=b), said)
-        )
-    ]
+    together = reduce(lambda one, other: text("{one} {other}", one=one, other=other), said)
+    return [text("{qualities} coating", qualities=together)]

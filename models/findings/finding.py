@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
-from models.findings.item import Item
+from models.findings.item import JOINER, Item
 from models.findings.vocabulary import ITEMS
 from resources.language import Text, text
 
@@ -38,6 +38,16 @@ class Finding:
     @property
     def word(self) -> Text:
         return self.item.word(self.value)
+
+    @property
+    def parts(self) -> list[str]:
+        """A free item may have several values at once."""
+        return self.value.split(JOINER) if self.value else []
+
+    @property
+    def listed(self) -> bool:
+        """A retired item is left out, unless it was assessed."""
+        return bool(self.value) or not self.item.retired
 
     @property
     def meaning(self) -> Text | None:

@@ -26,6 +26,8 @@ class Item:
     by_zone: bool = False
     free: bool = False  # takes several values at once, and the physician's own words
     opposites: tuple[tuple[str, str], ...] = ()  # of a free item, the values that cannot hold together
+    retired: bool = False  # no longer assessed or offered, but still shown in a visit that holds it
+    retired_values: tuple[str, ...] = ()  # the same for single grades
 
     @property
     def key(self) -> str:
@@ -34,7 +36,14 @@ class Item:
 
     @property
     def values(self) -> tuple[str, ...]:
+        """Those that a stored visit may hold."""
         return tuple(grade.value for grade in self.grades)
+
+    @property
+    def offered(self) -> tuple[str, ...]:
+        return (
+            () if self.retired else tuple(value for value in self.values if value not in self.retired_values)
+        )
 
     def word(self, value: str | None) -> Text:
         """A value as it is shown. What nobody assessed is never called absent."""

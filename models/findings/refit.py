@@ -60,7 +60,7 @@ def refit(visits: Iterable[Confirmed]) -> list[Refit]:
     rules, cases = bundled_rules(TongueColours.load()), defaultdict(list)
     for visit in visits:
         for name, finding in visit.station.items():
-            if finding.evidence and (value := visit.physician.get(name)):
+            if finding.evidence and (value := visit.physician.get(name) or "") in finding.item.offered:
                 case = _Case(visit.patient_id, finding.evidence, rules[name](finding.evidence), value)
                 cases[name, finding.calibrated].append(case)
     kinds = [(name, calibrated) for name in ITEMS for calibrated in (True, False)]

@@ -1,7 +1,21 @@
 """What is said of a tongue, in the order of a Chinese report."""
 
 from models.findings.item import Grade, Item
-from resources.language import text
+from resources.language import Text, text
+
+_SIGN_WORDS = {
+    "none": text("not seen"),
+    "present": text("seen"),
+    "light": text("slight"),
+    "severe": text("marked"),
+}
+
+
+def _sign(name: str, title: Text, colour: bool = False, by_zone: bool = True, **meanings: Text) -> Item:
+    """Something that a usual tongue lacks. `meanings` holds its values, from absent to plainest."""
+    grades = tuple(Grade(value, _SIGN_WORDS[value], meaning) for value, meaning in meanings.items())
+    return Item(name, "tongue", title, grades, usual="none", colour=colour, by_zone=by_zone)
+
 
 TONGUE_ITEMS = (
     Item(
@@ -53,86 +67,39 @@ TONGUE_ITEMS = (
         ),
         usual="none",
     ),
-    Item(
+    _sign(
         "tooth_marks",
-        "tongue",
         text("Tooth marks"),
-        (
-            Grade("none", text("not seen"), text("The edges are smooth.")),
-            Grade(
-                "light",
-                text("slight"),
-                text("Shallow dents along the edge are common; in TCM, read as a weak spleen or dampness."),
-            ),
-            Grade(
-                "severe",
-                text("marked"),
-                text("Deep dents along the edge; in TCM, read as a weak spleen or dampness."),
-            ),
-        ),
-        usual="none",
-        by_zone=True,
+        none=text("The edges are smooth."),
+        light=text("Shallow dents along the edge are common; in TCM, read as a weak spleen or dampness."),
+        severe=text("Deep dents along the edge; in TCM, read as a weak spleen or dampness."),
     ),
-    Item(
+    _sign(
         "cracks",
-        "tongue",
         text("Cracks"),
-        (
-            Grade("none", text("not seen"), text("The surface is unbroken.")),
-            Grade(
-                "light",
-                text("slight"),
-                text("A few shallow grooves, often inborn; in TCM, read as too little fluid."),
-            ),
-            Grade(
-                "severe",
-                text("marked"),
-                text("Deep or many grooves, often inborn; in TCM, read as too little fluid or blood."),
-            ),
-        ),
-        usual="none",
-        by_zone=True,
+        none=text("The surface is unbroken."),
+        light=text("A few shallow grooves, often inborn; in TCM, read as too little fluid."),
+        severe=text("Deep or many grooves, often inborn; in TCM, read as too little fluid or blood."),
     ),
-    Item(
+    _sign(
         "spots",
-        "tongue",
         text("Red spots"),
-        (
-            Grade("none", text("not seen"), text("No red dots stand out.")),
-            Grade("present", text("seen"), text("Small red dots stand out; in TCM, read as heat.")),
-        ),
-        usual="none",
-        by_zone=True,
+        none=text("No red dots stand out."),
+        present=text("Small red dots stand out; in TCM, read as heat."),
     ),
-    Item(
+    _sign(
         "stasis",
-        "tongue",
         text("Stasis marks"),
-        (
-            Grade("none", text("not seen"), text("No dark dots or patches.")),
-            Grade(
-                "present",
-                text("seen"),
-                text("Dark or purple dots or patches; in TCM, read as sluggish blood."),
-            ),
-        ),
-        usual="none",
-        by_zone=True,
+        none=text("No dark dots or patches."),
+        present=text("Dark or purple dots or patches; in TCM, read as sluggish blood."),
     ),
-    Item(
+    _sign(
         "red_tip",
-        "tongue",
         text("Red tip"),
-        (
-            Grade("none", text("not seen"), text("The tip is much the colour of the edges.")),
-            Grade(
-                "present",
-                text("seen"),
-                text("The tip is redder than the edges; in TCM, read as heat in the heart or lung."),
-            ),
-        ),
-        usual="none",
+        none=text("The tip is much the colour of the edges."),
+        present=text("The tip is redder than the edges; in TCM, read as heat in the heart or lung."),
         colour=True,
+        by_zone=False,
     ),
     Item(
         "coating_colour",
@@ -194,20 +161,11 @@ TONGUE_ITEMS = (
         ),
         usual="none",
     ),
-    Item(
+    _sign(
         "peeling",
-        "tongue",
         text("Peeled coating"),
-        (
-            Grade("none", text("not seen"), text("The coating has no bare patches.")),
-            Grade(
-                "present",
-                text("seen"),
-                text("Bare patches in the coating; in TCM, read as too little stomach qi or fluid."),
-            ),
-        ),
-        usual="none",
-        by_zone=True,
+        none=text("The coating has no bare patches."),
+        present=text("Bare patches in the coating; in TCM, read as too little stomach qi or fluid."),
     ),
     Item(
         "moisture",

@@ -1,4 +1,4 @@
-"""Every item of an inspection, and the tongue's zones."""
+"""Every item of an inspection, and the tongue's zones. An item or a grade is retired, never removed."""
 
 from dataclasses import dataclass
 

@@ -98,8 +98,8 @@ def _first(rules: Iterable[Rule], intake: Intake) -> Rule | None:
 
 
 def _filled(words: Text, rule: Rule, intake: Intake) -> Text:
-    return Text(words.english, {"pressure": pressure_reading(intake), "limit": str(rule.limit(intake))})
+    return Text(words.code, {"pressure": pressure_reading(intake), "limit": str(rule.limit(intake))})
 
 
 def _call(urgency: Urgency, signs: list[Text]) -> Text:
-    return Text(_CALLS[urgency].english, {"signs": signs})
+    return Text(_CALLS[urgency].code, {"signs": signs})

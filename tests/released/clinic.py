@@ -1,5 +1,6 @@
 """The clinic that release 0.1.0 left behind (see `generate.py`), and the one way in which tests reach it."""
 
+import csv
 import json
 import shutil
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from app.records.backup.restore import restore
 from app.records.maintenance.verify import verify
 from app.records.records import open_records
 from app.station.station import Station
+from app.transfer.export import export
 from app.visit.follow_up import trends
 from resources.language import Language
 
@@ -73,6 +75,16 @@ class Clinic:
 
     def drop_corrected_mask(self, name):
         self.records.visits.save_mask(VISITS[name]["id"], "tongue", None)
+
+    def report(self, name, language):
+        """Made afresh, as it would be for signing again."""
+        analysis = self.station(language).analysis
+        return analysis.pdf(analysis.examine(VISITS[name]["id"]))
+
+    def exported_rows(self, folder, identified):
+        export(self.records.session, folder, identified)
+        with (folder / "visits.csv").open(encoding="utf-8-sig") as table:
+            return list(csv.DictReader(table))
 
     def accounts(self):
         return {it.name: [sorted(it.roles), it.active] for it in self.records.accounts.all()}

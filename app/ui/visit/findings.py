@@ -64,8 +64,13 @@ class FindingsPanel(QTabWidget):
 
     def show_findings(self, findings: Findings, station: Findings, editable: bool) -> None:
         for name, each in self.rows.items():
-            each.show_finding(findings[name], station.get(name))
+            finding = findings[name]
+            each.show_finding(finding, station.get(name))
             each.set_editable(editable)
+            each.setVisible(finding.listed)
+            shown = (*finding.item.offered, *finding.parts)
+            for value in finding.item.values:
+                each.buttons[value].setVisible(value in shown)
 
     def focus_first(self) -> None:
         if (first := self.currentWidget().findChild(ChoiceButtons)) is not None:
@@ -85,12 +90,13 @@ class GradedRow(QWidget):
         self.choice = named(
             ChoiceButtons({**options, None: "–"}, optional=False, role="grade"), say(item.title)
         )
+        self.buttons = self.choice.buttons
         self.choice.chosen.connect(lambda value: self.chosen.emit(item.name, value))
-        for value, each in self.choice.buttons.items():
+        for value, each in self.buttons.items():
             each.setProperty("remarkable", value not in (None, item.usual))
             each.installEventFilter(self)
-        self.choice.buttons[None].setFixedWidth(30)
-        self.choice.buttons[None].setToolTip(tooltip(say(item.word(None))))
+        self.buttons[None].setFixedWidth(30)
+        self.buttons[None].setToolTip(tooltip(say(item.word(None))))
         self.basis = label(role="small")
         self.basis.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._swatch = QLabel()
@@ -161,11 +167,10 @@ class FreeRow(QWidget):
         self.setLayout(column(label(say(item.title), "strong"), grid, self.line, gap=6))
 
     def show_finding(self, finding: Finding, station: Finding | None) -> None:
-        parts = finding.value.split(JOINER) if finding.value else []
-        self._ticked = [part for part in parts if part in self.buttons]
+        self._ticked = [part for part in finding.parts if part in self.buttons]
         for value, each in self.buttons.items():
-            each.setChecked(value in parts)
-        own = JOINER.join(part for part in parts if part not in self.buttons)
+            each.setChecked(value in self._ticked)
+        own = JOINER.join(part for part in finding.parts if part not in self.buttons)
         if own != self.line.text() and not (self.line.hasFocus() and self.line.isModified()):
             self.line.setText(own)
 
@@ -174,10 +179,8 @@ class FreeRow(QWidget):
 
     def _tick(self, value: str) -> None:
         if self.buttons[value].isChecked():
-            self._ticked = [
-                *(other for other in self._ticked if not self._item.excludes(value, other)),
-                value,
-            ]
+            self._ticked = [other for other in self._ticked if not self._item.excludes(value, other)]
+            self._ticked.append(value)
         else:
             self._ticked = [other for other in self._ticked if other != value]
         self._announce()

@@ -102,11 +102,11 @@ class Driver:
         self.window.deleteLater()
         pause(1)
 
-    def log_in(self, name):
+    def log_in(self, name, password=PASSWORD):
         sheet = self.window.login_page.sheet
         until(lambda: not self.window.login_page.background.busy)
         sheet.name.setEditText(name)
-        fill(sheet.secret, PASSWORD)
+        fill(sheet.secret, password)
         click(sheet.action)
         self.ready()
 
