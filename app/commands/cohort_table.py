@@ -39,7 +39,7 @@ class CohortTable:
         self._rows: dict[object, Row] = {}
         self._column_lines = table.lines()
         self._labelled: list[tuple[Row, str]] = []
-        self.unlabelled = self.left_out = 0
+        self.unlabelled, self.left_out = 0, Counter[Text]()
         refused, consent = [], consents(table)
         for row in table.rows:
             if row.filled(outcome) and (objection := _objection(consent[row.number])):
@@ -74,8 +74,8 @@ class CohortTable:
 
     def _skip(self, row: Row, error: UserError) -> None:
         self.print_columns()
-        self.left_out += 1
-        if self.left_out <= _MAX_LISTED:
+        self.left_out[error.message] += 1
+        if self.left_out.total() <= _MAX_LISTED:
             print(self._say("Left out. {reason}", reason=row.problem(error)), file=sys.stderr)
 
     def _label(self, row: Row) -> str:
@@ -109,7 +109,8 @@ class CohortTable:
         self._rows[observe] = row
         return Case(
             row["id"] or digest(list(photos.values()) or intake),
-            intake,
+            # As the outcome, a column such as `hypertension` is the test's result, not what the patient knew.
+            replace(intake, **{FIELDS[self.outcome].attribute: None}) if self.outcome in FIELDS else intake,
             label,
             {view: f"{sha256} {settings}" for view, sha256 in photos.items()},
             observe,

@@ -7,6 +7,8 @@ from models.validation.card import comparison_line
 from models.validation.figures import Evaluation
 from resources.language import Language, Text
 
+_MAX_REASONS = 5  # the commonest; the JSON has them all
+
 
 def summarise(
     pack: Pack,
@@ -17,7 +19,8 @@ def summarise(
     say: Language,
 ) -> None:
     (usable, reason), manifest, gain = verdict, pack.manifest, evaluation.gain
-    counts = {"patients": evaluation.patients, "left_out": table.left_out, "unlabelled": table.unlabelled}
+    left_out, reasons = table.left_out.total(), table.left_out.most_common()
+    counts = {"patients": evaluation.patients, "left_out": left_out, "unlabelled": table.unlabelled}
     if as_json:
         summary = {
             "usable": usable,
@@ -29,11 +32,14 @@ def summarise(
             "pack": manifest.id,
             "method": manifest.method,
             "attempt": manifest.attempt,
+            "left_out_reasons": [{"reason": say(why), "rows": count} for why, count in reasons],
         }
         print(json_line(summary | counts))
         return
     print(say("{title}, attempt {attempt}", title=manifest.title, attempt=manifest.attempt))
     print(say("{patients} patients; {left_out} rows left out, {unlabelled} without a diagnosis.", **counts))
+    for why, count in reasons[:_MAX_REASONS]:
+        print(" ", say("{count} × “{reason}”", count=count, reason=why))
     print(say(comparison_line(evaluation)))
     for variant in evaluation.variants:
         print(f"  {say(variant.auc.show())}  {say(variant.name)}")

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from app.packs import practice
@@ -73,7 +73,7 @@ class PackAdministration:
             return CohortCounts(practice.OUTCOMES, 0, 0)
         counts = self._records.cohort.counts(condition, LAYOUTS[method].views)
         every = {label: counts.by_outcome.get(label, 0) for label in classes_of(condition, ())}
-        return CohortCounts(every, counts.unlabelled, counts.without_consent)
+        return replace(counts, by_outcome=every)
 
     def order(self, plan: TrainingPlan, language: Code) -> TrainingRequest:
         """Everything that a training process needs. What would stop it is said now, not in an hour."""

@@ -1,10 +1,16 @@
-"""Whom a model may score: the rules that come before any arithmetic."""
+"""Whom a model is for. Scoring, training and evaluation all ask here, so they mean the same patients.
+
+The rule reads only what was known at the visit, never the outcome that a reference test gave.
+"""
+
+from collections.abc import Collection, Sequence
 
 from models.intake import FIELDS, Intake, weight_query
 from models.risk import equation, inputs
-from models.risk.model_input import Photos
+from models.risk.model_input import Observation, Photos
 from models.risk.pack import Input, Manifest
 from models.risk.result import Risk
+from models.subject import View
 from models.triage import triage
 from resources.language import Text, text
 
@@ -24,49 +30,82 @@ RISES_WITH = {
     "hypertension": (*_GIRTHS_AND_WEIGHT, "age"),
     "cad": (*_GIRTHS_AND_WEIGHT, "age"),
 }
+_DIAGNOSED = text("Already diagnosed or under treatment, so no estimate is made.")
 VIEW_NAMES = {"tongue": text("a tongue photo"), "face": text("a face photo")}
 
 
-def settled(condition: str, name: Text, intake: Intake) -> Risk | None:
-    """The result where no model is called for, whichever packs there are."""
-    pressure = triage(intake).pressure if condition == "hypertension" else None
-    rule, raised = (pressure.rule.code, pressure.rule.raised) if pressure else (None, None)
-    name = text("Blood pressure") if pressure else name  # it may be low, or normal
-    if any(intake[field] for field in DIAGNOSES.get(condition, ())):
-        reason = text("Already diagnosed or under treatment, so no estimate is made.")
-        notes = (pressure.reading,) if pressure else ()
-        return Risk(condition, name, "known", reason, raised=raised, notes=notes, triage_rule=rule)
-    if pressure:
-        return Risk(condition, name, "measured", pressure.reading, raised=raised, triage_rule=rule)
-    if condition == "gynaecological" and intake.sex == "male":
-        return Risk(condition, name, "abstained", text("Does not apply to a man."))
-    return None
+def exclusions_of(condition: str) -> tuple[str, ...]:
+    """The papers that list exclusions all have pregnancy, and the liver paper's disease is non-alcoholic."""
+    return ("pregnant", "alcohol") if condition == "fatty_liver" else ("pregnant",)
 
 
 def objection(manifest: Manifest, intake: Intake, photos: Photos) -> Text | None:
-    """Why this model must abstain. What rules a patient out comes before what could still be asked."""
-    if manifest.condition == "cad" and intake.chest_pain == "unstable":
+    """Why this pack must abstain."""
+    absent = [view for view in manifest.views if view not in photos]
+    reason = intake_objection(manifest.condition, intake, manifest.inputs, absent, manifest.exclusions)
+    return reason or photo_objection([photos[view] for view in manifest.views], manifest.calibrated)
+
+
+def intake_objection(
+    condition: str,
+    intake: Intake,
+    needed: Sequence[Input] = (),
+    absent: Collection[View] = (),
+    exclusions: Sequence[str] | None = None,
+) -> Text | None:
+    """Why a model with these inputs is not for this patient. What rules one out comes before what is missing.
+
+    `absent` names the photos that it needs and lacks. A pack gives its own `exclusions`.
+    """
+    if reason := _not_screened(condition, intake):
+        return reason
+    if condition == "cad" and intake.chest_pain == "unstable":
         return text("Chest pain that is new, worsening or at rest needs a physician now, not an estimate.")
-    if excluded := [FIELDS[field].label for field in manifest.exclusions if intake[field]]:
+    exclusions = exclusions_of(condition) if exclusions is None else exclusions
+    if excluded := [FIELDS[field].label for field in exclusions if intake[field]]:
         return text("The model does not apply with: {exclusions}.", exclusions=excluded)
-    fields = inputs.fields_of(wanted.name for wanted in manifest.inputs)
+    fields = inputs.fields_of(wanted.name for wanted in needed)
     if "weight" in fields and (query := weight_query(intake)):
         return query
-    for wanted in manifest.inputs:
-        if reason := out_of_range(wanted, intake):
+    for wanted in needed:
+        if reason := _out_of_range(wanted, intake):
             return reason
     missing = [FIELDS[field].label for field in fields if inputs.value(intake, field) is None]
-    missing += [VIEW_NAMES[view] for view in manifest.views if view not in photos]
-    if missing:
-        return text("Still needed: {missing}.", missing=missing)
-    if any(photos[view].discoloured for view in manifest.views):
+    missing += [VIEW_NAMES[view] for view in absent]
+    return text("Still needed: {missing}.", missing=missing) if missing else None
+
+
+def photo_objection(photos: Collection[Observation], must_be_calibrated: bool = False) -> Text | None:
+    if any(photo.discoloured for photo in photos):
         return text("A stained tongue or a face with make-up gets no risk from its photo.")
-    if manifest.calibrated and not all(photos[view].calibrated for view in manifest.views):
+    if must_be_calibrated and not all(photo.calibrated for photo in photos):
         return text("The model learned from colour-calibrated photos, and these are not calibrated.")
     return None
 
 
-def out_of_range(wanted: Input, intake: Intake) -> Text | None:
+def settled(condition: str, name: Text, intake: Intake) -> Risk | None:
+    """The result where no model is called for, whichever packs there are.
+
+    A measured pressure takes an estimate's place, but is no objection: for a cohort it is the reference test.
+    """
+    pressure = triage(intake).pressure if condition == "hypertension" else None
+    rule, raised = (pressure.rule.code, pressure.rule.raised) if pressure else (None, None)
+    name = text("Blood pressure") if pressure else name  # it may be low, or normal
+    if (reason := _not_screened(condition, intake)) is _DIAGNOSED:
+        notes = (pressure.reading,) if pressure else ()
+        return Risk(condition, name, "known", reason, raised=raised, notes=notes, triage_rule=rule)
+    if pressure:
+        return Risk(condition, name, "measured", pressure.reading, raised=raised, triage_rule=rule)
+    return Risk(condition, name, "abstained", reason) if reason else None
+
+
+def _not_screened(condition: str, intake: Intake) -> Text | None:
+    if any(intake[field] for field in DIAGNOSES.get(condition, ())):
+        return _DIAGNOSED
+    return text("Does not apply to a man.") if (condition, intake.sex) == ("gynaecological", "male") else None
+
+
+def _out_of_range(wanted: Input, intake: Intake) -> Text | None:
     answer = inputs.value(intake, wanted.name)
     if answer is None:
         return None

@@ -48,6 +48,15 @@ def label(name: str) -> Text:
     return (RATIOS.get(name) or FIELDS[name]).label
 
 
+def observed(name: str, intakes: Iterable[Intake]) -> Input:
+    """An input with the values that these patients have, outside which a model will abstain."""
+    answers = [value(intake, name) for intake in intakes]
+    kind = FIELDS[name].kind if name in FIELDS else "number"
+    if kind == "choice":
+        return Input(name, choices=tuple(c.value for c in FIELDS[name].choices if c.value in answers))
+    return Input(name, observed_range(float(each or 0) for each in answers) if kind == "number" else None)
+
+
 def show(name: str, answer: Answer) -> Text:
     if name in RATIOS and answer is not None:
         return text("{words}", words=f"{answer:.{RATIOS[name].decimals}f}{RATIOS[name].unit}")

@@ -11,13 +11,14 @@ import torch
 from numpy.typing import NDArray
 
 from models.measurements.versions import current_version
+from models.risk.eligibility import exclusions_of
 from models.risk.pack import Manifest, Validation
 from models.risk.photo.model import PhotoModel
 from models.risk.result import condition_name
 from models.training.cache import Arrays, RunCache, digest, load_arrays, save_arrays
 from models.training.data.encoding import encode
 from models.training.data.examples import Examples, read_examples
-from models.training.data.study import LeaveOut, Study, exclusions
+from models.training.data.study import LeaveOut, Study
 from models.training.evaluation import cross_validation
 from models.training.evaluation.held_out import Predictions, held_out
 from models.training.fitting import packing
@@ -120,7 +121,7 @@ def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Le
         source=job.source,
         wanted=study.factors,
         views=views,
-        exclusions=exclusions(job.outcome),
+        exclusions=exclusions_of(job.outcome),
         attempt=job.attempt,
         practice=job.practice,
     )
@@ -141,7 +142,7 @@ def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Le
         classes=study.classes,
         class_shares=tuple(count / sum(counts) for count in counts),
         inputs=study.factors,
-        exclusions=exclusions(job.outcome),
+        exclusions=exclusions_of(job.outcome),
         views=views,
         calibrated=all(row.calibrated for row in examples.rows),
         measurements_version=current_version() if views else None,

@@ -1,5 +1,6 @@
 """Reference diagnoses, and the visits that a clinic may learn from."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -17,6 +18,7 @@ from app.records.storage.store import CACHE, upsert
 from app.records.visits.rows import load_photos, load_visit
 from app.records.visits.stored_photo import StoredPhoto
 from models.intake import FIELDS, YES_NO, Intake, one_line
+from models.risk.eligibility import intake_objection
 from models.risk.result import CONDITIONS, ORGANS
 from resources.language import UserError, text
 
@@ -48,6 +50,7 @@ class CohortCounts:
     by_outcome: dict[str, int]
     unlabelled: int
     without_consent: int
+    ineligible: int = 0  # labelled, but the station would not score them, as when already diagnosed
 
 
 class Cohort:
@@ -69,16 +72,24 @@ class Cohort:
     def counts(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> CohortCounts:
         """Of the patients who have a visit with photos of these views."""
         count = sql.func.count(visits.c.patient_id.distinct())
-        labelled = _labelled(condition, views, count)
+        labelled = _labelled(condition, views, visits.c.patient_id, visits.c.inputs, diagnoses.c.value)
         photographed = sql.select(count).join_from(visits, patients).where(_photographed(views))
         with self._session.read() as connection:
-            outcome_rows = connection.execute(labelled.add_columns(diagnoses.c.value).group_by("value"))
-            return CohortCounts(
-                {value: number for number, value in outcome_rows},
-                connection.execute(photographed.where(CONSENTING)).scalar_one()
-                - connection.execute(labelled).scalar_one(),
-                connection.execute(photographed.where(~CONSENTING)).scalar_one(),
+            rows = connection.execute(labelled).all()
+            consenting, others = (
+                connection.execute(photographed.where(which)).scalar_one()
+                for which in (CONSENTING, ~CONSENTING)
             )
+        eligible = {
+            (row.patient_id, row.value)
+            for row in rows
+            if not intake_objection(condition, msgspec.json.decode(row.inputs, type=Intake))
+        }
+        everyone = {row.patient_id for row in rows}
+        by_outcome = dict(Counter(outcome for _, outcome in eligible))
+        return CohortCounts(
+            by_outcome, consenting - len(everyone), others, len(everyone - dict(eligible).keys())
+        )
 
     def labelled(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> list[LabelledVisit]:
         """Consenting patients' visits that have these photos, and a diagnosis from near its day."""

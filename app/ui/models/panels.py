@@ -115,6 +115,10 @@ def _cohort_notes(condition: str, counts: CohortCounts) -> list[Text]:
         return [
             text("Made-up patients with drawn tongues. Their outcome means nothing, and shows as redness.")
         ]
+    ineligible = text(
+        "Also left out: {count} whom the station would not score, as when already diagnosed or treated.",
+        count=counts.ineligible,
+    )
     return [
         text("The bars show the least that can be run. Proving a small gain takes about 1,000 patients."),
         text(
@@ -124,6 +128,7 @@ def _cohort_notes(condition: str, counts: CohortCounts) -> list[Text]:
             days=NEAR_DAYS,
             unconsenting=counts.without_consent,
         ),
+        *([ineligible] if counts.ineligible else []),
     ]
 
 

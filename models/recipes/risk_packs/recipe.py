@@ -12,7 +12,7 @@ from models.recipes.risk_packs import cards, sources
 from models.recipes.risk_packs.sources import CohortRow
 from models.risk import equation as equations
 from models.risk import inputs
-from models.risk.eligibility import out_of_range
+from models.risk.eligibility import exclusions_of, intake_objection
 from models.risk.equation import Equation
 from models.risk.pack import Input, Manifest, Pack, Validation, write_pack
 from models.validation.card import exclusion_lines, input_lines, score_line, subgroup_line
@@ -25,7 +25,6 @@ REFERENCE_PATIENTS = 16
 # Fatty liver rises with age in women and falls in men. Splines and boosting gain nothing more.
 BODY_TERMS = ("age", "sex=male", "age*sex=male", "bmi", "whr")
 BODY_NUMBERS = ("age", "height", "weight", "waist", "hip", "bmi", "whr")
-EXCLUSIONS = {"fatty_liver": ("pregnant", "alcohol"), "hypertension": ("pregnant",), "cad": ("pregnant",)}
 
 # Genders et al., BMJ 2012;344:e3485, for the low-prevalence setting.
 CAD_BASIC = Equation(
@@ -48,13 +47,13 @@ CAD_CLINICAL = Equation(
 
 
 def build_packs(tables: Path, out: Path) -> list[Pack]:
-    fuqing, nhanes = sources.fuqing(tables), sources.nhanes(tables)
+    fuqing, nhanes = list(sources.fuqing(tables)), list(sources.nhanes(tables))
     fitted = [_fitted_pack(condition, fuqing, nhanes, out) for condition in ("fatty_liver", "hypertension")]
     return [*fitted, _cad_pack(sources.z_alizadeh_sani(tables), out)]
 
 
 def _fitted_pack(condition: str, fuqing: list[CohortRow], nhanes: list[CohortRow], out: Path) -> Pack:
-    wanted = (Input("sex"), *(_observed(name, fuqing) for name in BODY_NUMBERS))
+    wanted = (Input("sex"), *(inputs.observed(name, (m.intake for m in fuqing)) for name in BODY_NUMBERS))
     cohort = _covered(fuqing, wanted, condition)
     rows = Equation(0, dict.fromkeys(BODY_TERMS, 0)).rows(member.intake for member in cohort)
     outcomes = _outcomes(cohort, condition)
@@ -79,7 +78,7 @@ def _fitted_pack(condition: str, fuqing: list[CohortRow], nhanes: list[CohortRow
 def _cad_pack(tehran: list[CohortRow], out: Path) -> Pack:
     wanted = (
         Input("sex"),
-        _observed("age", tehran),
+        inputs.observed("age", (member.intake for member in tehran)),
         Input("chest_pain", choices=("nonspecific", "atypical", "typical")),
     )
     cohort = _covered(tehran, wanted, "cad")
@@ -93,17 +92,10 @@ def _cad_pack(tehran: list[CohortRow], out: Path) -> Pack:
     return _write(out, "cad", both, wanted, basic, performance)  # the lower figure holds for either
 
 
-def _observed(name: str, cohort: list[CohortRow]) -> Input:
-    return Input(
-        name, inputs.observed_range(float(inputs.value(member.intake, name) or 0) for member in cohort)
-    )
-
-
 def _covered(cohort: list[CohortRow], wanted: Sequence[Input], condition: str) -> list[CohortRow]:
-    """Those whom the station would score."""
-    return [
-        p for p in cohort if condition in p.outcomes and not any(out_of_range(w, p.intake) for w in wanted)
-    ]
+    """Those with a known outcome whom the station would score."""
+    labelled = (member for member in cohort if condition in member.outcomes)
+    return [member for member in labelled if not intake_objection(condition, member.intake, wanted)]
 
 
 def _outcomes(cohort: list[CohortRow], condition: str) -> Array:
@@ -157,7 +149,7 @@ def _write(
         card,
         inputs=(*input_lines(wanted), *card.inputs),
         performance=(*performance, *card.performance),
-        not_for=(*card.not_for, *exclusion_lines(EXCLUSIONS[condition])),
+        not_for=(*card.not_for, *exclusion_lines(exclusions_of(condition))),
     )
     manifest = Manifest(
         id=cards.IDS[condition],
@@ -166,7 +158,7 @@ def _write(
         method=equations.METHOD,
         class_shares=(1 - share, share),
         inputs=wanted,
-        exclusions=EXCLUSIONS[condition],
+        exclusions=exclusions_of(condition),
         validation=Validation(
             len(held.outcomes), int(held.outcomes.sum()), auc(held.outcomes, held.probabilities)
         ),

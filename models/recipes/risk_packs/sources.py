@@ -1,7 +1,7 @@
 """The three public tables, as patients with outcomes."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,34 +21,20 @@ class CohortRow:
     asian: bool = True
 
 
-def fuqing(folder: Path) -> list[CohortRow]:
-    names = {"Age": "age", "Height": "height", "Weight": "weight", "Waist": "waist", "Hipline": "hip"}
-    return [
-        CohortRow(intake, {"fatty_liver": row["FLD"] != "_0"} | _pressure(row["SBP"], row["DBP"]))
-        for row, intake in _cleaned(
-            (row, {new: row[old] for old, new in names.items()} | {"sex": _FUQING_SEXES[row["Gender"]]})
-            for row in _rows(folder / "fuqing_fatty_liver.csv")
-        )
-    ]
+def fuqing(folder: Path) -> Iterator[CohortRow]:
+    columns = {"age": "Age", "height": "Height", "weight": "Weight", "waist": "Waist", "hip": "Hipline"}
+    for row in _rows(folder / "fuqing_fatty_liver.csv"):
+        sex = {"_1": "male", "_2": "female"}[row["Gender"]]
+        if intake := _intake({name: row[column] for name, column in columns.items()} | {"sex": sex}):
+            yield CohortRow(intake, {"fatty_liver": row["FLD"] != "_0"} | _pressure(row["SBP"], row["DBP"]))
 
 
-_FUQING_SEXES = {"_1": "male", "_2": "female"}
-
-
-def nhanes(folder: Path) -> list[CohortRow]:
-    """Those on blood pressure medicine have no pressure outcome: the station gives them no estimate."""
+def nhanes(folder: Path) -> Iterator[CohortRow]:
     names = ("age", "sex", "height", "weight", "waist", "hip")
-    return [
-        CohortRow(
-            intake,
-            {"fatty_liver": float(row["cap_db_m"]) >= STEATOSIS_DB_M}
-            | (_pressure(row["systolic"], row["diastolic"]) if row["on_bp_medicine"] == "0" else {}),
-            row["asian"] == "1",
-        )
-        for row, intake in _cleaned(
-            (row, {name: row[name] for name in names}) for row in _rows(folder / "nhanes_2017_2020.csv")
-        )
-    ]
+    for row in _rows(folder / "nhanes_2017_2020.csv"):
+        if intake := _intake({name: row[name] for name in names} | {"bp_medicine": row["on_bp_medicine"]}):
+            liver = {"fatty_liver": float(row["cap_db_m"]) >= STEATOSIS_DB_M}
+            yield CohortRow(intake, liver | _pressure(row["systolic"], row["diastolic"]), row["asian"] == "1")
 
 
 def z_alizadeh_sani(folder: Path) -> list[CohortRow]:
@@ -77,17 +63,13 @@ def _rows(file: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(file.read_text("utf-8").splitlines()))
 
 
-def _cleaned(
-    rows: Iterable[tuple[dict[str, str], dict[str, str]]],
-) -> Iterator[tuple[dict[str, str], Intake]]:
-    """Without the rows that the station's own form would refuse or question."""
-    for row, answers in rows:
-        try:
-            intake = parse_intake(answers)
-        except UserError:
-            continue
-        if not weight_query(intake):
-            yield row, intake
+def _intake(answers: dict[str, str]) -> Intake | None:
+    """None for a row that the station's own form would refuse or query."""
+    try:
+        intake = parse_intake(answers)
+    except UserError:
+        return None
+    return None if weight_query(intake) else intake
 
 
 def _pressure(systolic: str, diastolic: str) -> dict[str, bool]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.measurements.versions import current_version
+from models.risk.eligibility import photo_objection
 from models.risk.photo import wording
 from models.risk.photo.baseline import factor_values
 from models.risk.photo.familiarity import appearance
@@ -64,7 +65,9 @@ def read_examples(study: Study, cache: RunCache, tracker: ProgressTracker, leave
         except UnusablePhoto as unusable:
             leave_out(case, unusable.message)
     rows = _of_one_colour_standard(rows, leave_out)
-    study = study.of([row.case for row in rows])
+    study = study.within_ranges([row.case for row in rows], leave_out)
+    kept = set(study.cases)
+    rows = [row for row in rows if row.case in kept]
     sampled = perturbation.sample(study.cases) if input_spec.photos else []
     rows += [
         _read(copy, input_spec, cache, tracker)
@@ -111,8 +114,8 @@ def _read(case: Case, input_spec: InputSpec, cache: RunCache, tracker: ProgressT
 def _observe(case: Case, input_spec: InputSpec) -> dict[str, NDArray[Any]]:
     layout = input_spec.layout
     photos = case.observe(layout.views)
-    if any(photos[view].discoloured for view in layout.views):
-        raise UserError(text("A stained tongue or a face with make-up is not trained on."))
+    if reason := photo_objection([photos[view] for view in layout.views]):
+        raise UserError(reason)
     return {
         **{part: picture(photos[view_of(part)].subject, part) for part in layout.parts},
         "measured": np.array(measured_values(layout.members, photos), float),

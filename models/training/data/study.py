@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from models.intake import FIELDS, weight_query
+from models.intake import FIELDS
 from models.risk import inputs
-from models.risk.eligibility import DIAGNOSES, VIEW_NAMES
+from models.risk.eligibility import DIAGNOSES, VIEW_NAMES, exclusions_of, intake_objection
 from models.risk.pack import Input
 from models.risk.photo import wording
 from models.risk.photo.layouts import LAYOUTS, METHOD_OF, WORDS
@@ -30,18 +30,32 @@ class Study:
     classes: tuple[str, ...]
     factors: tuple[Input, ...]
     cases: tuple[Case, ...]
+    condition: str
 
-    def of(self, cases: Sequence[Case]) -> "Study":
-        """The same study on these cases alone, if they are enough."""
+    def within_ranges(self, cases: Sequence[Case], leave_out: LeaveOut) -> "Study":
+        """The study with each factor's range as these cases give it, on those who lie within the ranges."""
         _require_enough(cases, self.classes)
-        return replace(
-            self, cases=tuple(cases), factors=_observed_inputs([f.name for f in self.factors], cases)
-        )
+        factors = tuple(inputs.observed(f.name, (case.intake for case in cases)) for f in self.factors)
+        return replace(self, factors=factors, cases=tuple(cases)).eligible(leave_out)
+
+    def eligible(self, leave_out: LeaveOut) -> "Study":
+        """The study on those whom the station would score."""
+
+        def objection(case: Case) -> Text | None:
+            absent = [view for view in self.input_spec.layout.views if view not in case.sources]
+            reason = intake_objection(self.condition, case.intake, self.factors, absent)
+            if not reason and self.input_spec.words == "physician":
+                return None if wording.phrases(case.intake.description) else wording.NO_DESCRIPTION
+            return reason
+
+        return replace(self, cases=_without(objection, self.cases, self.classes, leave_out))
 
 
 def plan(cases: Sequence[Case], job: Job, leave_out: LeaveOut) -> Study:
     classes = classes_of(job.outcome, (case.outcome for case in cases))
     _require_enough(cases, classes)
+    # Those whom no model is for have no say in the choice of method and risk factors.
+    cases = _without(lambda case: intake_objection(job.outcome, case.intake), cases, classes, leave_out)
     method = job.method or METHOD_OF.get(job.outcome) or _method_for(cases)
     if job.outcome == "gynaecological":
         cases = [
@@ -61,18 +75,20 @@ def plan(cases: Sequence[Case], job: Job, leave_out: LeaveOut) -> Study:
                     photo=VIEW_NAMES[view],
                 )
             )
+    return Study(input_spec, classes, tuple(map(Input, names)), tuple(cases), job.outcome).eligible(leave_out)
+
+
+def _without(
+    objection: Callable[[Case], Text | None], cases: Sequence[Case], classes: Sequence[str], tell: LeaveOut
+) -> tuple[Case, ...]:
     kept = []
     for case in cases:
-        if reason := _objection(case, job.outcome, input_spec, names):
-            leave_out(case, reason)
+        if reason := objection(case):
+            tell(case, reason)
         else:
             kept.append(case)
-    return Study(input_spec, classes, tuple(Input(name) for name in names), ()).of(kept)
-
-
-def exclusions(outcome: str) -> tuple[str, ...]:
-    """The papers that list exclusions all have pregnancy, and the liver paper's disease is non-alcoholic."""
-    return ("pregnant", "alcohol") if outcome == "fatty_liver" else ("pregnant",)
+    _require_enough(kept, classes)
+    return tuple(kept)
 
 
 def _require_enough(cases: Sequence[Case], classes: Sequence[str]) -> None:
@@ -97,50 +113,11 @@ def _whose_words(method: str, cases: Sequence[Case]) -> Literal["physician", "fi
 
 
 def _factor_names(outcome: str, cases: Sequence[Case]) -> Iterator[str]:
-    barred = {
-        outcome,
-        "description",
-        *exclusions(outcome),
-        *DIAGNOSES.get(outcome, ()),
-        *_DEFINING.get(outcome, ()),
-    }
+    barred = {outcome, "description", *exclusions_of(outcome)}
+    barred |= {*DIAGNOSES.get(outcome, ()), *_DEFINING.get(outcome, ())}
     for name in (*FIELDS, *inputs.RATIOS):
         answers = [answer for case in cases if (answer := inputs.value(case.intake, name)) is not None]
         unvarying = name in FIELDS and FIELDS[name].kind == "yes_no" and len(set(answers)) < 2
-        if (
-            name not in barred
-            and not unvarying
-            and len(answers) >= _RECORDED.get(name, RECORDED) * len(cases)
-        ):
+        recorded = len(answers) >= _RECORDED.get(name, RECORDED) * len(cases)
+        if recorded and name not in barred and not unvarying:
             yield name
-
-
-def _objection(case: Case, outcome: str, input_spec: InputSpec, names: Sequence[str]) -> Text | None:
-    intake, fields = case.intake, inputs.fields_of(names)
-    if excluded := [FIELDS[field].label for field in exclusions(outcome) if intake[field]]:
-        return text("The model does not apply with: {exclusions}.", exclusions=excluded)
-    if outcome == "gynaecological" and intake.sex == "male":
-        return text("Does not apply to a man.")
-    missing = [FIELDS[field].label for field in fields if intake[field] is None]
-    missing += [VIEW_NAMES[view] for view in input_spec.layout.views if view not in case.sources]
-    if missing:
-        return text("Still needed: {missing}.", missing=missing)
-    if input_spec.words == "physician" and not wording.phrases(intake.description):
-        return wording.NO_DESCRIPTION
-    return weight_query(intake) if "weight" in fields else None
-
-
-def _observed_inputs(names: Sequence[str], cases: Sequence[Case]) -> tuple[Input, ...]:
-    """Each input with the values that these cases have, outside which the model will abstain."""
-    factors = []
-    for name in names:
-        answers = [inputs.value(case.intake, name) for case in cases]
-        kind = FIELDS[name].kind if name in FIELDS else "number"
-        if kind == "choice":
-            factors.append(
-                Input(name, choices=tuple(c.value for c in FIELDS[name].choices if c.value in answers))
-            )
-        else:
-            numbers = (float(answer or 0) for answer in answers)
-            factors.append(Input(name, inputs.observed_range(numbers) if kind == "number" else None))
-    return tuple(factors)

@@ -90,6 +90,26 @@ def test_train_stop_resume_and_evaluate(tmp_path, faces, wangzhen, monkeypatch):
     assert code == 2 and "damaged" in told
 
 
+def test_the_treated_are_left_out_and_an_outcome_that_is_also_a_field_is_no_history(tmp_path, wangzhen):
+    rows = [
+        {
+            "id": n,
+            "age": row["age"],
+            "waist": row["waist"],
+            "hypertension": row["脂肪肝"],
+            "bp_medicine": int(n < 25),
+        }
+        for n, row in enumerate(bodies())
+    ]
+    table, pack = write(tmp_path / "t.csv", rows), tmp_path / "pack"
+    train = ("train", table, "--outcome", "hypertension", "--method", "selectornet", "--out", pack)
+    treated = {"reason": "Already diagnosed or under treatment, so no estimate is made.", "rows": 25}
+    for command in (train, ("evaluate", pack, table)):
+        result = json.loads(wangzhen(*command, "--json")[1])
+        assert (result["patients"], result["left_out"], result["left_out_reasons"]) == (95, 25, [treated])
+    assert "25 × “Already diagnosed" in wangzhen("evaluate", pack, table)[1]
+
+
 def test_a_pack_that_adds_nothing_is_written_unusable_and_attempts_are_counted(tmp_path, wangzhen):
     command = (
         "train",

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.risk.assessor import RiskAssessor
 from models.risk.photo import wording
 from models.training.data.cohort import FOLDS, classes_of, fold_of, patient_ids, shortfall
 from models.training.data.examples import read_examples
@@ -69,8 +70,7 @@ def test_the_outcome_picks_its_papers_method():
 def test_what_defines_the_outcome_is_no_input():
     answers = {"systolic_mmhg": 120, "diastolic_mmhg": 80}
     cases = [
-        case(n, hypertension=n % 2 == 1, bp_medicine=n % 4 == 1, smoking=n % 3 == 0, **answers)
-        for n in range(44)
+        case(n, hypertension=n >= 44, bp_medicine=n >= 46, smoking=n % 3 == 0, **answers) for n in range(48)
     ]
     assert factors(planned(cases, "hypertension")[0]) == ["age", "sex", "smoking"]
     assert {"systolic", "hypertension"} <= set(factors(planned(cases, "cad")[0]))
@@ -84,12 +84,43 @@ def test_an_unknown_input_costs_the_case_or_the_input_and_is_never_filled_in():
     ]
     study, reasons = planned([*cases, case(60, smoking=True, pregnant=True, sex="female")])
     assert factors(study) == ["age", "sex", "smoking"]
-    assert list(reasons) == ["P7", "P60"] and "Smok" in reasons["P7"] and "Pregnan" in reasons["P60"]
+    assert list(reasons) == ["P60", "P7"] and "Smok" in reasons["P7"] and "Pregnan" in reasons["P60"]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "answers"),
+    [
+        ("fatty_liver", {"known_fatty_liver": True}),
+        ("fatty_liver", {"alcohol": True}),
+        ("hypertension", {"hypertension": True}),
+        ("hypertension", {"hypertension": False, "bp_medicine": True}),
+        ("cad", {"known_cad": True}),
+        ("cad", {"chest_pain": "unstable"}),
+    ],
+)
+def test_whom_the_station_does_not_score_is_not_trained_on_for_the_same_reason(outcome, answers):
+    odd = case(45, **answers)
+    risk = RiskAssessor().assess(odd.intake, {})[outcome]
+    study, reasons = planned([*cohort(), odd], outcome)
+    assert reasons == {"P45": str(risk.reason)} and len(study.cases) == 44
+
+
+def test_another_diagnosis_or_a_measured_pressure_keeps_nobody_out():
+    cases = [case(n, known_cad=True, systolic_mmhg=150, diastolic_mmhg=95) for n in range(44)]
+    assert planned(cases, "hypertension")[1] == {}
+
+
+def test_a_value_outside_the_packs_own_range_is_not_trained_on():
+    cases = [*(case(n, waist_cm=80 + n % 9) for n in range(44)), case(44, waist_cm=180)]
+    study, reasons = planned([replace(each, sources={}) for each in cases])[0], []
+    examples = read_examples(study, {}, ProgressTracker("quick", id), lambda _, why: reasons.append(str(why)))
+    assert len(examples.rows) == 44 and examples.study.factors[-1].range == (80, 88)
+    assert len(reasons) == 1 and "(180 cm) is outside" in reasons[0]
 
 
 def test_a_gynaecological_pack_is_for_women():
     study, reasons = planned(cohort(88), "gynaecological", None)
-    assert study.factors[1].choices == ("female",) and len(reasons) == 44
+    assert study.within_ranges(study.cases, print).factors[1].choices == ("female",) and len(reasons) == 44
 
 
 def test_descriptions_of_the_ill_alone_are_not_used():
