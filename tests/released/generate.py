@@ -22,31 +22,31 @@ from pathlib import Path
 import cv2
 import msgspec
 import numpy as np
+from PIL import Image
+
 from app.desk import Desk
 from app.follow_up import trends
 from app.grades import adopt_grades
 from app.packs.workshop import Workshop
+from app.records import keyring
+from app.records.backup.make import back_up, back_up_to_chosen
 from app.records.clinic import create_records
 from app.records.entries import Consent, Diagnosis, Identity, Settings, Shooting, State
 from app.records.rights import Role
 from app.records.verify import verify
-from app.shooting.instrument import Choices
-from app.training import observer, train_pack
-from models.patient import Patient
-from models.training.cohort import Case
-from models.training.store import digest
-from PIL import Image
-
-from app.records import keyring
-from app.records.backup.make import back_up, back_up_to_chosen
 from app.screening import Review, Screener, Shot
+from app.shooting.instrument import Choices
 from app.station import Station
+from app.training import observer, train_pack
 from devices.calibration.calibrate import calibrate
 from devices.calibration.calibration import save_calibration
 from devices.cameras.practice import Mishaps, PracticeCamera, _exif
 from devices.photo import decode_photo, read_photo
 from models.findings.refit import Confirmed, grades_of, refit
+from models.patient import Patient
+from models.training.cohort import Case
 from models.training.job import Job
+from models.training.store import digest
 from resources import FOLDER
 from resources.language import Language, Text, UserError, text
 from tests.models.training.made_up import MemoryStore, save_tiny_encoders

@@ -9,7 +9,7 @@ import pytest
 from app.report.validation import read_validation
 from devices.calibration.calibration import load_calibration
 from resources.language import UserError
-from tests.released.clinic import DOCTOR, FACTS, PASSWORDS, VISITS, Clinic, restore_backup
+from tests.released.clinic import DOCTOR, FACTS, PASSWORDS, RELEASED, VISITS, Clinic, restore_backup
 
 
 def plain(value):
@@ -122,3 +122,11 @@ def test_the_calibration_file_and_the_packs_validation_open(released):
     calibration = load_calibration(released / "calibration.json")
     assert calibration.leave_one_out_00 == pytest.approx(FACTS["calibrations"][-1][1])
     assert read_validation(released / "data" / "packs" / FACTS["pack"])
+
+
+def test_the_frozen_files_are_as_they_were_made():
+    """A renaming across the tests must pass over `generate.py`, which runs against the release's names."""
+    frozen = b"".join(
+        (RELEASED / name).read_bytes() for name in ("generate.py", "facts.json", "clinic.tar.xz")
+    )
+    assert sha256(frozen).hexdigest().startswith("d1cb2dab823a48cc")

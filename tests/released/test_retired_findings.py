@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from app.clinic.grades import propose_grades
+from models.findings.refit import Confirmed, refit
 from models.findings.vocabulary import ITEMS
 from models.risk.photo.layouts import LAYOUTS
 from resources.language import CODES, Language
@@ -59,9 +59,10 @@ def test_they_are_no_longer_drafted_or_learned(retired, clinic):
     assert not station.grades_fault and not station.screener.assessor.grades.grades
     drafted = clinic.screen_again("waiting").views["tongue"].findings
     assert "deviation" not in drafted and drafted["body_colour"].basis == "learned"
-    assert [(it.name, it.patients, it.before.share) for it in propose_grades(clinic.records)] == [
-        ("cracks", 1, 0.0)  # the visit with slight cracks, which the station missed
-    ]
+    for name, learned in (("merged", ["cracks"]), ("signed", [])):  # slight cracks, and then marked ones
+        visit = clinic.visit(name)
+        confirmed = Confirmed(name, visit.screening.views["tongue"].findings, visit.review.findings)
+        assert [it.name for it in refit([confirmed])] == learned
 
 
 @pytest.mark.parametrize("language", CODES)
