@@ -1,6 +1,5 @@
 """Fit the bundled colour grades: `python -m models.recipes.findings.colours DATASETS`."""
 
-import argparse
 from pathlib import Path
 
 import cv2
@@ -15,6 +14,7 @@ from models.findings.tongue_evidence import colour_evidence
 from models.measurements.image import MeasuredImage
 from models.measurements.parts import TongueParts
 from models.recipes.findings.tongues import FOLDS, fold_of, masked_tongue, photos_of, tonguexpert_labels
+from models.recipes.options import recipe_parser
 from models.subject import Subject
 
 KEYS = {
@@ -31,10 +31,7 @@ Labelled = dict[str, tuple[str, list[EvidenceValues]]]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("datasets", type=Path, help="the folder that holds tongue/")
-    parser.add_argument("--out", type=Path, default=COLOUR_WEIGHTS)
-    arguments = parser.parse_args()
+    arguments = recipe_parser(__doc__, COLOUR_WEIGHTS).parse_args()
     examples = {name: labelled(arguments.datasets, name) for name in KEYS}
     for name, accuracy in cross_validate(examples).items():
         print(f"{name}: balanced accuracy {accuracy:.3f} on {len(examples[name])} manual labels")

@@ -1,6 +1,5 @@
 """Measure the station's own noise: `python -m models.recipes.findings.noise DATASETS`."""
 
-import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -13,6 +12,7 @@ from models.measurements import measure
 from models.measurements.noise import FOLLOWED, NOISE_FILE
 from models.recipes.findings.retakes import exposed, reframed
 from models.recipes.findings.tongues import photos_of
+from models.recipes.options import recipe_parser
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.tongue import TongueSegmenter
 from models.subject import Pixels, Subject
@@ -23,10 +23,7 @@ _TINT = 0.005  # of each channel
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("datasets", type=Path, help="the folder that holds tongue/ and face/")
-    parser.add_argument("--out", type=Path, default=NOISE_FILE)
-    arguments = parser.parse_args()
+    arguments = recipe_parser(__doc__, NOISE_FILE).parse_args()
     tongues = list(photos_of(arguments.datasets, "chinrest").values())[::3]
     faces = sorted((arguments.datasets / "face/london/neutral").glob("*.jpg"))
     limits = limits_of(tongues, TongueSegmenter().find) | limits_of(faces, FaceSegmenter().find)

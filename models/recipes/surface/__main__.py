@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import torch
-
 from models.recipes import effects
-from models.recipes.pixel_loop import fit, recipe_parser
+from models.recipes.pixel_training import pixel_parser, trained
 from models.recipes.surface.examples import write_examples
 from models.recipes.surface.network import SurfaceNetwork, surface_loss
 from models.recipes.surface.scenes import SurfaceScenes
@@ -16,9 +14,8 @@ from models.training.networks.export import export_for_any_size
 
 
 def main() -> None:
-    parser = recipe_parser(__doc__, Path("build/surface"), steps=6000, batch=32)
+    parser = pixel_parser(__doc__, WEIGHTS, Path("build/surface"), steps=6000, batch=32)
     parser.add_argument("view", choices=VIEWS)
-    parser.add_argument("--out", type=Path, default=WEIGHTS)
     options = parser.parse_args()
 
     examples = options.work / "examples"
@@ -26,10 +23,7 @@ def main() -> None:
         make_box_masks(options.datasets, options.box_masks)
         write_examples(options.datasets, options.box_masks, examples)
     scenes = SurfaceScenes(options.view, examples, effects.load_things(options.things))
-    torch.manual_seed(0)
-    checkpoint = options.work / f"{options.view}.pt"
-    network = SurfaceNetwork(pretrained=not checkpoint.exists())
-    fit(network, lambda rng, _: scenes.draw(rng), surface_loss, checkpoint, options)
+    network = trained(SurfaceNetwork, lambda rng, _: scenes.draw(rng), surface_loss, options.view, options)
     export_for_any_size(network, options.out / f"{options.view}.onnx")
 
 

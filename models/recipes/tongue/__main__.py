@@ -4,10 +4,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.random import Generator
 
-from models.recipes.pixel_loop import fit, recipe_parser
+from models.recipes.pixel_training import pixel_parser, trained
 from models.recipes.tongue.box_masks import make_box_masks
 from models.recipes.tongue.network import TongueNetwork, tongue_loss
 from models.recipes.tongue.scenes import TongueScenes
@@ -17,9 +16,8 @@ from models.training.networks.export import export_for_any_size
 
 
 def main() -> None:
-    parser = recipe_parser(__doc__, Path("build/tongue"), steps=9000, batch=48)
+    parser = pixel_parser(__doc__, WEIGHTS, Path("build/tongue"), steps=9000, batch=48)
     parser.add_argument("--labelme", type=Path, help="a folder of corrected masks to learn from as well")
-    parser.add_argument("--out", type=Path, default=WEIGHTS)
     options = parser.parse_args()
     if not any(options.things.rglob("*.png")):
         parser.error(f"{options.things} holds no PNG files")
@@ -30,13 +28,8 @@ def main() -> None:
     make_box_masks(options.datasets, options.box_masks)
     sources = [each for each in public_sources(options.datasets, options.box_masks) if not each.held_back]
     scenes = TongueScenes(sources + corrected, options.things)
-    torch.manual_seed(0)
-    checkpoint = options.work / "checkpoint.pt"
-    network = TongueNetwork(pretrained=not checkpoint.exists())
-    if options.start:  # the layers whose maps are largest stay as they are, which halves the time on a CPU
-        for early in (network.stem, *network.stages[:2]):
-            early.requires_grad_(False).eval()
-    fit(network, partial(_draw, scenes), tongue_loss, checkpoint, options)
+    build = partial(TongueNetwork, fixed_early=bool(options.start))
+    network = trained(build, partial(_draw, scenes), tongue_loss, "tongue", options)
     export_for_any_size(network, options.out)
 
 

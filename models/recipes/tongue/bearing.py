@@ -3,7 +3,6 @@
 python -m models.recipes.tongue.bearing DATASETS
 """
 
-import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,12 +12,14 @@ import torch
 from torch import nn
 
 from models.quality.bearing import INPUT_SIDE, WEIGHTS, levelled
+from models.recipes.options import recipe_parser
 from models.recipes.tongue.sources import lower_face_boxes, public_sources
 from models.segmentation.surface import TONGUE_ROOM, widened
 from models.subject import Pixels, Square
+from models.training.networks import loop
 from models.training.networks.export import export_onnx
 
-_STEPS, _BATCH = 10_000, 64
+_BATCH = 64
 _SPARE = 1.5  # of the square that the station reads, so that it can be tilted and moved
 _KEPT_SIDE = int(INPUT_SIDE * _SPARE)
 _MOST_TILT_DEG = 25  # a deviated tongue on a tilted head is still upright
@@ -73,30 +74,30 @@ def network() -> nn.Module:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("datasets", type=Path)
-    collections, tongues = zip(*upright_tongues(parser.parse_args().datasets), strict=True)
+    parser = recipe_parser(__doc__, WEIGHTS)
+    parser.add_argument("--steps", type=int, default=10_000)
+    options = parser.parse_args()
+    collections, tongues = zip(*upright_tongues(options.datasets), strict=True)
     shares = np.array([1 / collections.count(name) for name in collections])  # each instrument counts alike
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
     model = network()
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=_STEPS)
-    for _ in range(_STEPS):
-        chosen, turns = (
-            rng.choice(len(tongues), _BATCH, p=shares / shares.sum()),
-            rng.integers(4, size=_BATCH),
-        )
-        batch = [
-            levelled(np.rot90(varied(tongues[index], rng), turn))
-            for index, turn in zip(chosen, turns, strict=True)
-        ]
-        loss = nn.functional.cross_entropy(model(torch.from_numpy(np.stack(batch))), torch.from_numpy(turns))
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-    export_onnx(model, {"rgb": torch.randn(1, 3, INPUT_SIDE, INPUT_SIDE)}, ("logits",), WEIGHTS)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=options.steps)
+
+    def steps_from(first: int) -> loop.Steps:
+        for _ in range(first, options.steps):
+            chosen = rng.choice(len(tongues), _BATCH, p=shares / shares.sum())
+            turns = rng.integers(4, size=_BATCH)
+            batch = [
+                levelled(np.rot90(varied(tongues[n], rng), k)) for n, k in zip(chosen, turns, strict=True)
+            ]
+            logits = model(torch.from_numpy(np.stack(batch)))
+            yield schedule.get_last_lr()[0], nn.functional.cross_entropy(logits, torch.from_numpy(turns))
+            schedule.step()
+
+    loop.train(model, optimiser, steps_from, epoch_steps=1000, log_as="bearing")
+    export_onnx(model, {"rgb": torch.randn(1, 3, INPUT_SIDE, INPUT_SIDE)}, ("logits",), options.out)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ def _separable(inputs: int, outputs: int) -> nn.Sequential:
 class TongueNetwork(nn.Module):
     """RGB in 0-1 to tongue logits at half the size."""
 
-    def __init__(self, pretrained: bool) -> None:
+    def __init__(self, pretrained: bool, fixed_early: bool = False) -> None:
         super().__init__()
         encoder = timm.create_model(ENCODER, pretrained=pretrained)
         self.stem = nn.Sequential(encoder.conv_stem, encoder.bn1)
@@ -34,6 +34,8 @@ class TongueNetwork(nn.Module):
         )
         self.merges = nn.ModuleList(map(_separable, _WIDTHS, (_WIDTHS[0], *_WIDTHS)))
         self.head = nn.Conv2d(_WIDTHS[0], 1, 1)
+        if fixed_early:  # these have the largest maps, so leaving them alone halves the time on a CPU
+            nn.ModuleList([self.stem, *self.stages[:2]]).requires_grad_(False).eval()
 
     def forward(self, rgb: torch.Tensor) -> torch.Tensor:
         features, skips = self.stem((rgb - 0.45) / 0.225), []

@@ -1,9 +1,11 @@
-"""The one training loop of the five methods."""
+"""The training loop, which the five methods and the recipes of the shipped weights all use."""
 
 import math
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import TypeAlias
 
 import torch
@@ -13,10 +15,13 @@ from torch.nn import functional
 from models.training.networks.checkpoint import Checkpoint, TrainingState
 
 Criterion: TypeAlias = Callable[[Tensor, Tensor], Tensor]
+Steps: TypeAlias = Iterator[tuple[float, Tensor]]
+"""The learning rate and the loss of each step. A loss is computed only after the step before it was taken."""
 
-STEPS_AN_EPOCH = 6  # where a recipe names no batch; a CPU spends more on many small steps than on the sums
+STEPS_AN_EPOCH = 6  # where a schedule names no batch; a CPU spends more on many small steps than on the sums
 BATCH_LIMITS = (16, 256)
 WARM_UP = 0.03  # of the steps
+_LOG_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,55 @@ def balanced(outcomes: Tensor, classes: int, smoothing: float = 0.0) -> Criterio
     return criterion
 
 
+def train(
+    model: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    steps_from: Callable[[int], Steps],
+    epoch_steps: int,
+    checkpoint: Checkpoint | None = None,
+    held_back_loss: Callable[[], float] | None = None,
+    patience: int | None = None,
+    log_as: str | None = None,
+) -> list[float]:
+    """Take every step, or those that remain after the checkpoint, and return each epoch's mean loss.
+
+    Given `held_back_loss`, the model is left at its best epoch, which may be the one before the first, and
+    training stops after `patience` epochs without a better one.
+    """
+
+    def validate(state: TrainingState) -> None:
+        if held_back_loss:
+            with torch.no_grad():
+                model.eval()
+                state.keep_if_best(held_back_loss(), model)
+
+    if (state := checkpoint.load(model, optimiser) if checkpoint else None) is None:
+        validate(state := TrainingState())
+    steps = steps_from(state.steps)
+    while state.stale < (patience or math.inf):
+        losses = []
+        for rate, loss in islice(steps, epoch_steps):
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            losses.append(loss.detach())
+            state.steps += 1
+            if log_as and state.steps % _LOG_STEPS == 0:
+                recent = torch.stack(losses[-_LOG_STEPS:]).mean()
+                print(f"{log_as}, step {state.steps}: loss {recent:.4f}", file=sys.stderr)
+        if not losses:
+            break
+        state.losses.append(float(torch.stack(losses).mean()))
+        validate(state)
+        if checkpoint:
+            checkpoint.epoch_ended(state, model, optimiser)
+    if state.best:
+        model.load_state_dict(state.best)
+    model.eval().zero_grad()
+    return state.losses
+
+
 def fit(
     model: nn.Module,
     loss_of: Callable[[Tensor], Tensor],
@@ -52,48 +106,32 @@ def fit(
     schedule: Schedule,
     checkpoint: Checkpoint | None = None,
 ) -> list[float]:
-    """Train on these row numbers, and return each epoch's loss. `held` marks those that tell when to stop.
-
-    The model is left at its best epoch, which may be the one before the first.
-    """
+    """`train` on these row numbers, shuffled for each epoch. `held` marks those that tell when to stop."""
     rows, held = (rows[~held], rows[held]) if schedule.patience else (rows, rows[:0])
     batch = schedule.batch or min(max(len(rows) // STEPS_AN_EPOCH, BATCH_LIMITS[0]), BATCH_LIMITS[1])
-    steps, seed = max(round(len(rows) / batch), 1), int(torch.randint(2**31, ()))
+    count, seed = max(round(len(rows) / batch), 1), int(torch.randint(2**31, ()))
     optimiser = schedule.optimiser(model.parameters())
-    (group,) = optimiser.param_groups
-    peak = group["lr"]
 
-    def judge(course: TrainingState) -> None:
-        with torch.no_grad():
-            model.eval()
-            loss = sum(float(loss_of(part)) * len(part) for part in held.split(batch) if len(part))
-        course.judged(loss / len(held) if len(held) else None, model)
+    def steps_from(first: int) -> Steps:
+        for epoch in range(first // count, schedule.epochs):
+            torch.manual_seed(seed + epoch)  # so that a resumed run goes on exactly as an unbroken one
+            model.train()
+            for step, part in enumerate(rows[torch.randperm(len(rows))].tensor_split(count), epoch * count):
+                share = _one_cycle((step + 0.5) / (schedule.epochs * count), schedule.warm_up)
+                yield (
+                    optimiser.defaults["lr"] * share * min((step + 1) / schedule.gentle_steps, 1),
+                    loss_of(part),
+                )
 
-    if (course := checkpoint.load(model, optimiser) if checkpoint else None) is None:
-        judge(course := TrainingState())
-    while (epoch := len(course.losses)) < schedule.epochs and course.stale < (schedule.patience or math.inf):
-        torch.manual_seed(seed + epoch)  # so that a resumed run goes on exactly as an unbroken one
-        model.train()
-        total = 0.0
-        for step, part in enumerate(rows[torch.randperm(len(rows))].tensor_split(steps)):
-            done = epoch * steps + step
-            group["lr"] = peak * _one_cycle((done + 0.5) / (schedule.epochs * steps), schedule.warm_up)
-            group["lr"] *= min((done + 1) / schedule.gentle_steps, 1)
-            optimiser.zero_grad()
-            (loss := loss_of(part)).backward()
-            optimiser.step()
-            total += loss.item() / steps
-        course.losses.append(total)
-        judge(course)
-        if checkpoint:
-            checkpoint.epoch_ended(course, model, optimiser)
-    if course.best:
-        model.load_state_dict(course.best)
-    model.eval().zero_grad()
-    return course.losses
+    def held_loss() -> float:
+        return sum(float(loss_of(part)) * len(part) for part in held.split(batch)) / len(held)
+
+    return train(
+        model, optimiser, steps_from, count, checkpoint, held_loss if len(held) else None, schedule.patience
+    )
 
 
 def _one_cycle(done: float, warm_up: float) -> float:
-    return (
-        done / warm_up if done < warm_up else (1 + math.cos(math.pi * (done - warm_up) / (1 - warm_up))) / 2
-    )
+    if done < warm_up:
+        return done / warm_up
+    return (1 + math.cos(math.pi * (done - warm_up) / (1 - warm_up))) / 2

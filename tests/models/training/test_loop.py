@@ -33,15 +33,14 @@ def run(cache, stop_after=None, patience=20):
             raise Stop
 
     rows, schedule = torch.arange(60), loop.Schedule(loop.adamw(0.05), 8, patience)
-    saver = checkpoint.Checkpoint(cache, "slot", "fit", advance)
+    saver = checkpoint.Checkpoint(cache, "slot", "fit", advance, interval_s=0)
     losses = loop.fit(
         model, lambda part: criterion(model(inputs[part]), outcomes[part]), rows, rows < 10, schedule, saver
     )
     return losses, model[1].weight.tolist(), told
 
 
-def test_a_resumed_run_ends_exactly_as_an_unbroken_one(monkeypatch):
-    monkeypatch.setattr("models.training.networks.checkpoint.INTERVAL_S", 0)
+def test_a_resumed_run_ends_exactly_as_an_unbroken_one():
     losses, weights, _ = run(made_up.MemoryCache())
     assert losses[-1] < 0.7 * losses[0]
     cache = made_up.MemoryCache()

@@ -1,9 +1,8 @@
-"""The options and the training loop of the networks that label pixels."""
+"""The options, batches and learning rate of the networks that label pixels."""
 
 import argparse
 import math
 import os
-import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -17,21 +16,21 @@ from numpy.random import Generator
 from torch.utils.data import DataLoader, Dataset
 
 from models.recipes.cpu_speed import has_bfloat16, quick_depthwise
+from models.recipes.options import recipe_parser
 from models.recipes.warm_start import warm_start
-from models.training.networks import encoders
-from resources.files import make_folder, replacing
+from models.training.cache import FolderCache
+from models.training.networks import encoders, loop
+from models.training.networks.checkpoint import Checkpoint
 
 Draw: TypeAlias = Callable[[Generator, int], Sequence[np.ndarray]]
 """For this step, one picture and then its targets."""
 
-_WARM_UP = 0.03  # of the run
 _CHECKPOINT_STEPS = 250
 _SAMPLE = 64  # pictures from which a warm start takes its batch statistics
 
 
-def recipe_parser(about: str | None, work: Path, steps: int, batch: int) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=about)
-    parser.add_argument("datasets", type=Path, help="the folder that holds tongue/ and face/")
+def pixel_parser(about: str | None, out: Path, work: Path, steps: int, batch: int) -> argparse.ArgumentParser:
+    parser = recipe_parser(about, out)
     parser.add_argument(
         "--things",
         type=Path,
@@ -59,59 +58,43 @@ class _Batches(Dataset):
         return tuple(map(np.stack, zip(*(self._draw(rng, step) for _ in range(self._size)), strict=True)))
 
 
-def fit(
-    network: torch.nn.Module,
+def trained(
+    build: Callable[[bool], torch.nn.Module],
     draw: Draw,
     loss: Callable[..., torch.Tensor],
-    checkpoint: Path,
+    name: str,
     options: argparse.Namespace,
-) -> None:
-    """Train on a GPU if there is one, going on from the checkpoint if there is one.
+) -> torch.nn.Module:
+    """Train on a GPU if there is one, going on from the checkpoint of this name if there is one.
 
-    `loss` takes the logits and the targets. The rate runs down over the steps or the minutes.
+    `build` is told whether to fetch pretrained weights. `loss` takes the logits and the targets.
+    The rate runs down over the steps or the minutes.
     cuDNN's `benchmark` stays off: on an H100 it spent minutes tuning the depthwise filters.
     """
-    device, steps = encoders.device().type, options.steps
+    device, steps, cache = encoders.device().type, options.steps, FolderCache(options.work)
     cv2.setNumThreads(0)  # the workers are the parallelism, and OpenCV's pool does not survive a fork
+    torch.manual_seed(0)
+    network = build(cache.get(name) is None)
     if options.start:
         warm_start(network, options.start, _Batches(draw, _SAMPLE)[0][0])
     network.to(device, memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
-    first = _resume(checkpoint, network, optimiser, device) if checkpoint.exists() else 0
-    workers = (os.cpu_count() or 1) - 1
-    batches = DataLoader(
-        _Batches(draw, options.batch), None, sampler=range(first, steps), num_workers=workers
-    )
-    start, losses = time.monotonic(), []
-    with nullcontext() if device == "cuda" else quick_depthwise(network):
+
+    def steps_from(first: int) -> loop.Steps:
+        start, workers = time.monotonic(), (os.cpu_count() or 1) - 1
+        batches = DataLoader(
+            _Batches(draw, options.batch), None, sampler=range(first, steps), num_workers=workers
+        )
         for step, (pictures, *targets) in enumerate(batches, first + 1):
             done = max(step / steps, (time.monotonic() - start) / 60 / options.minutes)
-            optimiser.param_groups[0]["lr"] = options.rate * max(min(step / (_WARM_UP * steps), 1 - done), 0)
             with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16(device)):
                 logits = network(pictures.to(device).permute(0, 3, 1, 2) / 255)
-            error = loss(logits.float(), *(target.to(device) for target in targets))
-            optimiser.zero_grad()
-            error.backward()
-            optimiser.step()
-            losses.append(error.detach())
-            if step % _CHECKPOINT_STEPS == 0 or done >= 1:
-                _save(checkpoint, network, optimiser, step)
-                print(f"step {step}, {done:.0%} done: loss {torch.stack(losses).mean():.4f}", file=sys.stderr)
-                losses = []
+            rate = options.rate * max(min(step / (loop.WARM_UP * steps), 1 - done), 0)
+            yield rate, loss(logits.float(), *(target.to(device) for target in targets))
             if done >= 1:
                 return
 
-
-def _resume(checkpoint: Path, network: torch.nn.Module, optimiser: torch.optim.Optimizer, device: str) -> int:
-    saved = torch.load(checkpoint, map_location=device, weights_only=True)
-    network.load_state_dict(saved["network"])
-    optimiser.load_state_dict(saved["optimiser"])
-    return saved["step"]
-
-
-def _save(checkpoint: Path, network: torch.nn.Module, optimiser: torch.optim.Optimizer, step: int) -> None:
-    make_folder(checkpoint.parent)
-    with replacing(checkpoint) as partial:
-        torch.save(
-            {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "step": step}, partial
-        )
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
+    checkpoint = Checkpoint(cache, name, interval_s=0)
+    with nullcontext() if device == "cuda" else quick_depthwise(network):
+        loop.train(network, optimiser, steps_from, _CHECKPOINT_STEPS, checkpoint, log_as=name)
+    return network
