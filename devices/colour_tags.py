@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from PIL import Image
 
-_MOST_PARTS = 10_000  # a real file has dozens before its pixels
+_MAX_PARTS = 10_000  # a real file has dozens before its pixels
 
 
 def code_points(image: Image.Image, data: bytes) -> tuple[int, int] | None:
@@ -20,7 +20,7 @@ def code_points(image: Image.Image, data: bytes) -> tuple[int, int] | None:
 
 def _of_png(data: bytes) -> tuple[int, int] | None:
     at = 8
-    for _ in range(_MOST_PARTS):
+    for _ in range(_MAX_PARTS):
         size, kind = struct.unpack_from(">I4s", data, at)
         if kind == b"cICP":
             return struct.unpack_from("BB", data, at + 8)
@@ -51,7 +51,7 @@ def _links(ipma: memoryview, item: int) -> list[int]:
         ("H", 0x7FFF) if flags & 1 else ("B", 0x7F),
     )
     at = 8
-    for _ in range(min(count, _MOST_PARTS)):
+    for _ in range(min(count, _MAX_PARTS)):
         found, many = head.unpack_from(ipma, at)
         if found == item:
             return [number & bits for number in struct.unpack_from(f">{many}{link}", ipma, at + head.size)]
@@ -61,7 +61,7 @@ def _links(ipma: memoryview, item: int) -> list[int]:
 
 def _boxes(data: memoryview) -> Iterator[tuple[bytes, memoryview]]:
     at = 0
-    for _ in range(_MOST_PARTS):
+    for _ in range(_MAX_PARTS):
         if at + 8 > len(data):
             break
         (size, kind), head = struct.unpack_from(">I4s", data, at), 8

@@ -9,7 +9,7 @@ _START, END = b"\xff\xd8\xff", b"\xff\xd9"
 _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")  # stuffed bytes and restart markers belong to a scan
 _FRAMES, _SCAN = (0xC0, 0xC1, 0xC2), 0xDA
 _COEFFICIENTS = 64
-_MOST_SEGMENTS = 10_000  # a real file has dozens
+_MAX_SEGMENTS = 10_000  # a real file has dozens
 _ZEROS_KEPT = 2  # a scan may end in zeros; a longer run is the room that a broken copy never filled
 _NOISE = bytes(range(1, 255))
 _FILLER = _NOISE + b"".join(bytes([0xFF, restart]) + _NOISE for restart in range(0xD0, 0xD8))
@@ -38,7 +38,7 @@ def _walk(data: bytes) -> tuple[int | None, bool]:
     """Where the end marker is, and whether the scans before it bring every coefficient to its last bit."""
     finished: set[tuple[int, int]] = set()
     at, end, channels = 2, None, 0
-    for _ in range(_MOST_SEGMENTS):
+    for _ in range(_MAX_SEGMENTS):
         if (marker := _MARKER.search(data, at)) is None:
             break
         if marker[0] == END:

@@ -59,17 +59,8 @@ class Setup:
 
     @classmethod
     def of(cls, exif: dict[str, Any]) -> "Setup":
-        seconds, f_number, iso, program, space, flash = (
-            _number(exif.get(tag))
-            for tag in (
-                "ExposureTime",
-                "FNumber",
-                "ISOSpeedRatings",
-                "ExposureProgram",
-                "ColorSpace",
-                "Flash",
-            )
-        )
+        tags = ("ExposureTime", "FNumber", "ISOSpeedRatings", "ExposureProgram", "ColorSpace", "Flash")
+        seconds, f_number, iso, program, space, flash = (_number(exif.get(tag)) for tag in tags)
         style = _canon(exif, *_CANON_PICTURE_STYLE)
         return cls(
             model=_words(exif.get("Model")),

@@ -199,8 +199,8 @@ _NUMBER_AND_UNIT = re.compile(r"(-?[0-9]{1,9}(?:\.[0-9]*)?) ?(\S{0,8})")
 _PRESSURE = r"(?<![0-9.])([0-9]{1,3}(?:\.[0-9]+)?)(?![0-9])"
 _PRESSURE_UNIT = r"\s*(mmhg|毫米汞柱|kpa)?"
 _BOTH_PRESSURES = re.compile(rf"(?<!/){_PRESSURE}{_PRESSURE_UNIT}\s*[/\\∕⁄]\s*{_PRESSURE}{_PRESSURE_UNIT}")
-_MOST_KPA = 35  # 262 mmHg; a systolic pressure below this number is not in mmHg
-_MOST_MMHG = 500  # above it lie slips of the finger, and codes for "not measured" such as 999
+_MAX_KPA = 35  # 262 mmHg; a systolic pressure below this number is not in mmHg
+_MAX_MMHG = 500  # above it lie slips of the finger, and codes for "not measured" such as 999
 
 
 def one_line(words: str, label: Text, *, required: bool = False) -> str:
@@ -286,11 +286,11 @@ def typed_pressure(raw: Mapping[str, object]) -> tuple[float | None, float | Non
 
 
 def _in_mmhg(high: float, low: float, in_kpa: bool) -> tuple[float | None, float | None]:
-    if max(high, low) < _MOST_KPA and (in_kpa or (high and low)):
+    if max(high, low) < _MAX_KPA and (in_kpa or (high and low)):
         high, low = round(high * MMHG_PER_KPA), round(low * MMHG_PER_KPA)
-    high = high if _MOST_KPA <= high <= _MOST_MMHG else 0
-    low = low if (1 if high else _MOST_KPA) <= low <= _MOST_MMHG else 0
-    if _MOST_KPA <= high < low:  # swapped: 120/200 is an emergency, and 80/120 is not
+    high = high if _MAX_KPA <= high <= _MAX_MMHG else 0
+    low = low if (1 if high else _MAX_KPA) <= low <= _MAX_MMHG else 0
+    if _MAX_KPA <= high < low:  # swapped: 120/200 is an emergency, and 80/120 is not
         high, low = low, high
     return high or None, low or None
 
@@ -328,7 +328,7 @@ def _number(field: Field, plain: str) -> float:
         unit in ("in", "inch", "inches") or (not unit and 18 < number < low)
     ):
         raise UserError(_in_inches(field, plain))
-    if field.unit == _MMHG[0] and "kpa" not in plain and not unit and 4 < number < _MOST_KPA:
+    if field.unit == _MMHG[0] and "kpa" not in plain and not unit and 4 < number < _MAX_KPA:
         raise UserError(text("{field} {typed} looks like kPa; give it in {unit}.", **said))
     raise UserError(
         text(

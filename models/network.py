@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 class Network:
-    """An ONNX file, loaded at first use. Safe to call from several threads."""
+    """An ONNX or TFLite file, loaded at first use. Safe to call from several threads."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -20,7 +20,10 @@ class Network:
         """The named outputs, in order, for the named inputs."""
         with self._lock:
             if self._net is None:  # from bytes: on Windows OpenCV cannot open a path with Chinese in it
-                self._net = cv2.dnn.readNetFromONNX(np.fromfile(self._path, np.uint8))
+                read = (
+                    cv2.dnn.readNetFromTFLite if self._path.suffix == ".tflite" else cv2.dnn.readNetFromONNX
+                )
+                self._net = read(np.fromfile(self._path, np.uint8))
             for name, value in inputs.items():
                 self._net.setInput(value, name)
             return [np.array(output) for output in self._net.forward(list(outputs))]

@@ -34,6 +34,9 @@ class Region(IntEnum):
     REST = 7
 
 
+FACE_REGIONS = {each.name.lower(): each for each in Region if each not in (Region.OUTSIDE, Region.REST)}
+
+
 @dataclass(frozen=True)
 class Square:
     """Where the cut lies in the photo, in fractions of the photo's width and height. It may overhang."""
@@ -51,6 +54,12 @@ class Square:
         rows, columns = shape[:2]
         left, top = left + (width - side) / 2, top + (height - side) / 2
         return cls(float(left / columns), float(top / rows), float(side / columns), float(side / rows))
+
+    def widened(self, factor: float) -> "Square":
+        width, height = self.width * factor, self.height * factor
+        return Square(
+            self.left - (width - self.width) / 2, self.top - (height - self.height) / 2, width, height
+        )
 
     def cut(self, image: NDArray[np.uint8], side: int = SIDE) -> NDArray[np.uint8]:
         """Resample this square of the photo. What overhangs the photo is black."""

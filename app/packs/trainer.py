@@ -101,7 +101,7 @@ def _encoders(plan: TrainingPlan) -> dict[str, str]:
     """With a folder chosen, nothing is fetched: it holds a subfolder named after each network."""
     if plan.weights_folder is None:
         return {}
-    roles = {feed.role for feed in LAYOUTS[plan.method].streams}
+    roles = {stream.role for stream in LAYOUTS[plan.method].streams}
     folders = {role: Path(plan.weights_folder, Path(ENCODERS[role]).name) for role in sorted(roles)}
     if absent := [ENCODERS[role] for role, folder in folders.items() if not folder.is_dir()]:
         raise UserError(

@@ -42,14 +42,14 @@ def observer(
 def train_pack(
     cases: Sequence[Case],
     job: Job,
-    store: RunCache,
+    cache: RunCache,
     say: Language,
     progress: Callable[[Progress], None],
     leave_out: LeaveOut = lambda case, reason: None,
 ) -> Pack:
     """The pack is written whether or not it passes the gate; its manifest says which.
 
-    To stop a run, end its process. Called again with the same store, it goes on from where it was.
+    To stop a run, end its process. Called again with the same cache, it goes on from where it was.
     """
     require_room(job.out)
     study = plan(cases, job, leave_out)
@@ -62,7 +62,7 @@ def train_pack(
         make_folder(job.out.parent)
         with scratch_folder(job.out.parent) as scratch:
             (draft := scratch / "new").mkdir()
-            manifest, evaluation = train(study, job, store, draft, progress, leave_out)
+            manifest, evaluation = train(study, job, cache, draft, progress, leave_out)
             assert manifest.validation.reason
             write_validation(draft, evaluation, manifest.title, manifest.validation.reason, say, job.practice)
             sealed = write_pack(draft, manifest)

@@ -16,7 +16,7 @@ from app.ui.records.listing import Listing
 from app.ui.widgets import Banner, button, column, label, row
 from models.findings.assessor import Assessor
 from models.findings.clinic_grades import ClinicGrades
-from models.findings.refit import FEWEST_PATIENTS, PhysicianAgreement, Refit, grades_of
+from models.findings.refit import MIN_PATIENTS, PhysicianAgreement, Refit, grades_of
 from models.findings.vocabulary import ITEMS
 from resources.language import Language, text
 
@@ -103,7 +103,7 @@ class GradesPanel(QWidget):
 
 def _cells(say: Language, refit: Refit) -> list[str]:
     if refit.after is None:
-        verdict = text("Needs {count} patients for each of two values", count=FEWEST_PATIENTS)
+        verdict = text("Needs {count} patients for each of two values", count=MIN_PATIENTS)
     else:
         verdict = (
             text("Better when refitted") if refit.own else text("Not clearly better: the bundled grade stays")

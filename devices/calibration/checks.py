@@ -54,7 +54,7 @@ _NEUTRAL_SPREAD = 0.35  # between the channels of a reflection of the lamp, as a
 _MAX_FALL_OFF = 0.22  # in log light from end to end: the protocol's ±10%; 0.23 ± 0.1
 _ODD_00, _ODD_TIMES_USUAL, _ALWAYS_ODD_00 = 8.0, 6.0, 17.0  # 13.5, which was 4.6 times its chart's median
 _MAX_USUAL_00 = 7.0  # 4.6
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 _SOFT_EDGE = 0.12  # of the pitch: 0.06. A softer chart is still used if it passes every other check
 _MIN_COLOUR = 0.015  # what lightness leaves unexplained, as a share of the brightest patch's level
 # With no chart to measure, the picture is blurred once more: one out of focus hardly changes.
@@ -69,6 +69,17 @@ class Refusal:
     reason: Text
 
 
+_NO_CHART = Refusal(
+    "no_chart", text("No colour chart was found. Hold it at the chin rest, facing the camera.")
+)
+_WRONG_CHART = Refusal(
+    "wrong_chart", text("This is not the 24-patch ColorChecker. Use the station's own chart.")
+)
+_HIDDEN = Refusal("hidden", text("Part of the chart is hidden. Hold it by its edge, clear of the patches."))
+_GLARE = Refusal("glare", text("The lamp is reflected in the chart. Tilt the chart a little."))
+_DARK = Refusal("dark", text("The chart is too dark. Check that the lamp is on, and the camera's settings."))
+
+
 @dataclass(frozen=True, eq=False)
 class ChartInspection:
     """What a picture showed of the chart."""
@@ -79,23 +90,18 @@ class ChartInspection:
 
 
 def inspect_chart(location: ChartLocation | None, rgb: NDArray[np.uint8]) -> ChartInspection:
-    if (location is None or location.match < _MIN_MATCH) and _out_of_focus(rgb):
+    unlike = location is None or location.match < _MIN_MATCH
+    if unlike and _out_of_focus(rgb):
         advice = text("The picture is out of focus, and no chart can be made out. Focus on the chart.")
         return ChartInspection(Refusal("blurred", advice))
-    if location is None or (
-        location.match < _MIN_MATCH and location.squares + location.beyond < _GRID_SQUARES
-    ):
-        return ChartInspection(
-            Refusal(
-                "no_chart", text("No colour chart was found. Hold it at the chin rest, facing the camera.")
-            )
-        )
+    if location is None or (unlike and location.squares + location.beyond < _GRID_SQUARES):
+        return ChartInspection(_NO_CHART)
     samples = sample(location, rgb)
-    if location.match < _MIN_MATCH and _monochrome(samples.patches):
+    if unlike and _monochrome(samples.patches):
         advice = text("The picture is black and white, or all in one tint. Set the camera to natural colour.")
         return ChartInspection(Refusal("monochrome", advice))
-    if location.match < _MIN_MATCH or location.beyond > _MAX_BEYOND:
-        return ChartInspection(_wrong_chart())
+    if unlike or location.beyond > _MAX_BEYOND:
+        return ChartInspection(_WRONG_CHART)
     outlines = (sample_outlines(location, rgb.shape) + 0.5) / rgb.shape[1::-1]
     if outlines.min() < 0 or outlines.max() > 1:
         advice = text("Part of the chart is outside the picture. Move it to the middle.")
@@ -111,19 +117,16 @@ def inspect_chart(location: ChartLocation | None, rgb: NDArray[np.uint8]) -> Cha
 
 
 def patch_names(patches: NDArray[np.intp]) -> list[Text]:
-    return [PATCH_NAMES[patch] for patch in patches[:_MOST_NAMED]]
+    return [PATCH_NAMES[patch] for patch in patches[:_MAX_NAMED]]
 
 
 def _out_of_focus(rgb: NDArray[np.uint8]) -> bool:
-    small = shrunk(rgb, _SOFT_SIDE)
+    small = shrunk(rgb, _SOFT_SIDE).astype(np.float32)
     if min(small.shape[:2]) < _MIN_PITCH_PX:
         return False
     observed, blurred = (
         np.array([np.quantile(np.abs(np.diff(picture, axis=axis)), 0.9995) for axis in (0, 1)])
-        for picture in (
-            small.astype(np.float32),
-            cv2.GaussianBlur(small.astype(np.float32), (0, 0), _SOFT_SIGMA),
-        )
+        for picture in (small, cv2.GaussianBlur(small, (0, 0), _SOFT_SIGMA))
     )
     return bool(((observed >= _FAINTEST_EDGE) & (blurred > _SOFT_KEPT * observed)).any())
 
@@ -133,37 +136,18 @@ def _monochrome(patches: Floats) -> bool:
     return bool(unexplained_colour(patches, lightness, 3).std() < _MIN_COLOUR * lightness.max())
 
 
-def _wrong_chart() -> Refusal:
-    return Refusal("wrong_chart", text("This is not the 24-patch ColorChecker. Use the station's own chart."))
-
-
-def _hidden() -> Refusal:
-    return Refusal("hidden", text("Part of the chart is hidden. Hold it by its edge, clear of the patches."))
-
-
-def _glare() -> Refusal:
-    return Refusal("glare", text("The lamp is reflected in the chart. Tilt the chart a little."))
-
-
-def _dark() -> Refusal:
-    advice = text("The chart is too dark. Check that the lamp is on, and the camera's settings.")
-    return Refusal("dark", advice)
-
-
 def _exposure(samples: Samples) -> Refusal | None:
     patches = samples.patches
     clipped = patches.max(1) >= _CLIPPED_LEVEL
     if not clipped[WHITE + 1] and (patches[:WHITE].min(1) >= _CLIPPED_LEVEL).any():  # a colour burnt to white
-        return _glare()
+        return _GLARE
     if clipped.sum() > _MAX_CLIPPED or clipped[[WHITE, WHITE + 1]].all():
         if np.ptp(samples.gaps.mean(1)) > 2 * _MAX_GAP_LIFT:  # burnt out in one place only
-            return _glare()
-        return Refusal(
-            "clipped",
-            text("The chart is overexposed. Check the camera's settings and the lamp's brightness."),
-        )
+            return _GLARE
+        advice = text("The chart is overexposed. Check the camera's settings and the lamp's brightness.")
+        return Refusal("clipped", advice)
     if patches.mean(1).max() < _MIN_BRIGHTEST:
-        return _dark()
+        return _DARK
     return None
 
 
@@ -176,15 +160,15 @@ def _obstruction(samples: Samples) -> Refusal | None:
     lifted = ((samples.gaps - usual_gap).mean(1) > _MAX_GAP_LIFT) & (samples.gaps.mean(1) > bled)
     if not lifted.any():
         if samples.blotches.max() > _MAX_BLOTCH * brightest:
-            return _hidden()
-        return _glare() if usual_gap.mean() > _MAX_GAP_LEVEL else None
+            return _HIDDEN
+        return _GLARE if usual_gap.mean() > _MAX_GAP_LEVEL else None
     gaps = samples.gaps[lifted]
     beside = np.abs(samples.patches[NEIGHBOURS[lifted]] - gaps[:, None]).max(-1).min(-1)
     burnt = gaps.min(1) * brightest >= _CLIPPED_LEVEL
     added = ((decode(gaps) - decode(usual_gap)) / decode(samples.patches[GREYS]).mean(0)).sum(0)
     coloured = np.ptp(added) > _NEUTRAL_SPREAD * added.max()
     wiped_out = ((beside < _SAME_COLOUR) & ~burnt).mean() > 0.5
-    return _hidden() if coloured or wiped_out else _glare()
+    return _HIDDEN if coloured or wiped_out else _GLARE
 
 
 def _colours(patches: Floats) -> Refusal | None:
@@ -208,14 +192,14 @@ def _colours(patches: Floats) -> Refusal | None:
             "uneven", text("The chart is unevenly lit. Face it to the camera, out of any shadow or daylight.")
         )
     if starved and (len(odd) or usual > _MAX_USUAL_00):
-        return _dark()
+        return _DARK
     if usual > _MAX_USUAL_00:
-        return _wrong_chart()
+        return _WRONG_CHART
     if len(odd):
         names = patch_names(odd[np.argsort(-errors[odd])])
         return Refusal("hidden", text("Covered, shaded or stained on the chart: {patches}.", patches=names))
     greys = patches[GREYS].mean(1)
-    return _hidden() if -np.diff(greys).max() < _MIN_GREY_STEP * greys[0] else None
+    return _HIDDEN if -np.diff(greys).max() < _MIN_GREY_STEP * greys[0] else None
 
 
 def _fall_off(patches: Floats) -> tuple[float, float]:

@@ -73,18 +73,8 @@ def best_fit(encoded: Floats, reference: Floats) -> FittedCorrection:
         for method in METHODS
     ]
     if not any(each.within_limit for each in fits):
-        fits += [
-            fit(
-                each.correction.method,
-                encoded,
-                reference,
-                favour_worst,
-                _PATIENT_ROUNDS,
-                each.correction.gains,
-            )
-            for each in fits
-            if each.correction.method != "matrix"
-        ]
+        curved = [each.correction for each in fits if each.correction.method != "matrix"]
+        fits += [fit(c.method, encoded, reference, favour_worst, _PATIENT_ROUNDS, c.gains) for c in curved]
     return min(fits, key=lambda each: (not each.within_limit, each.demerit))
 
 

@@ -11,7 +11,7 @@ from resources.files import make_folder
 from resources.language import Text, UserError, text
 
 LAMP_TOLERANCE_PERCENT = 10.0  # the DS01-B protocol: 3,000 lux ± 10%
-_MOST_READ = 1000  # about three years
+_MAX_READ = 1000  # about three years
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class CalibrationHistory:
         latest = self.latest()
         return latest if latest and latest.grades_colour and not latest.expiry(now) else None
 
-    def all(self, most: int = _MOST_READ) -> list[Calibration]:
+    def all(self, most: int = _MAX_READ) -> list[Calibration]:
         """The last few that can be read, oldest first."""
         calibrations = []
         for file in self._files()[-most:]:

@@ -26,7 +26,7 @@ CLOCK_SLACK_S = 4  # EXIF counts whole seconds, and transfers vary
 @dataclass
 class _File:
     stamp: tuple[int, int]  # size and time of change
-    absent_at_s: float  # the last look that did not find it
+    absent_at_s: float  # the last scan that did not find it
     changed_s: float
     old: bool  # there before the station was watching
     tried: bool = False

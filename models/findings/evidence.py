@@ -1,4 +1,4 @@
-"""The two steps to a finding: what was seen, and what is made of it."""
+"""The two steps to a finding: the evidence in the photo, and the verdict on it."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from resources.language import Text
 class Evidence:
     values: EvidenceValues
     swatch: Lab | None = None
-    where: Mask | None = None  # at the surface's scale; drawn unless the item turns out as usual
+    where: Mask | None = None  # at the measured image's scale; drawn unless the item turns out as usual
 
 
 @dataclass(frozen=True)

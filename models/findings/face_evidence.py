@@ -6,14 +6,14 @@ import numpy as np
 from models.findings.evidence import Evidence
 from models.measurements.colour import STANDARD_L, at_standard_lightness, mean_lab
 from models.measurements.image import MeasuredImage
-from models.measurements.values import FACE_REGIONS, FEWEST_PX
-from models.subject import Region
+from models.measurements.values import MIN_PX
+from models.subject import FACE_REGIONS, Region
 
 
 def face_evidence(image: MeasuredImage) -> dict[str, Evidence]:
     matte = image.matte
     regions = {name: matte & (image.labels == region) for name, region in FACE_REGIONS.items()}
-    regions = {name: mask for name, mask in regions.items() if np.count_nonzero(mask) >= FEWEST_PX}
+    regions = {name: mask for name, mask in regions.items() if np.count_nonzero(mask) >= MIN_PX}
     # The nose shines and the jaw may be shaven, so neither speaks for the complexion.
     skin = np.logical_or.reduce(
         [regions.get(name, matte & False) for name in ("forehead", "zygoma", "cheek")]

@@ -16,7 +16,7 @@ _USUAL_HUES, _USUAL_CHROMAS = (31, 58), (21, 43)
 _POSSIBLE_HUES, _POSSIBLE_CHROMAS = (24, 75), (7, 50)
 _NEUTRAL_CHROMA = 8  # at standard lightness; teeth, the whites of the eyes and a chin rest lie within it
 _NEUTRAL_SHARE = 0.002  # of a picture: about the whites of two eyes
-_FEWEST_SKIN_PX = 60
+_MIN_SKIN_PX = 60
 
 
 def skin_colour(view: View, image: MeasuredImage) -> Lab | None:
@@ -27,7 +27,7 @@ def skin_colour(view: View, image: MeasuredImage) -> Lab | None:
     chroma, hue = _chroma_and_hue(lab)
     lit = lab[..., 0] + 16 > 0.55 * (lab[..., 0][inside].mean() + 16)  # not the dark of the mouth
     flesh = shrunk(~inside, 2) & lit & (chroma > _NEUTRAL_CHROMA) & (hue > -60) & (hue < 120)
-    if np.count_nonzero(flesh) < 2 * _FEWEST_SKIN_PX:
+    if np.count_nonzero(flesh) < 2 * _MIN_SKIN_PX:
         return None
     skin = flesh & (hue >= np.median(hue[flesh]))  # the redder half is lip
     size, angle = float(np.median(chroma[skin])), math.radians(np.median(hue[skin]))

@@ -14,10 +14,10 @@ from models.findings.tongue_colours import TongueColours
 from models.findings.vocabulary import ITEMS
 from models.measurements.versions import current_version
 
-FEWEST_PATIENTS = 10  # for a value to be learned: the usual ten events, and two in each fold
+MIN_PATIENTS = 10  # for a value to be learned: the usual ten events, and two in each fold
 _FOLDS = 5
-_LEAST_GAIN = 0.05  # in kappa; our own choice, so that chance does not replace a grade
-_LEAST_KAPPA = 0.4  # the customary start of moderate agreement
+_MIN_GAIN = 0.05  # in kappa; our own choice, so that chance does not replace a grade
+_MIN_KAPPA = 0.4  # the customary start of moderate agreement
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _refit(name: str, calibrated: bool, cases: list[_Case]) -> Refit:
     after = agreement(
         truth, [fitted[folds[c.patient_id]].overrule(c.evidence, c.bundled).value for c in cases]
     )
-    better = after.kappa >= max(unchanged.before.kappa + _LEAST_GAIN, _LEAST_KAPPA)
+    better = after.kappa >= max(unchanged.before.kappa + _MIN_GAIN, _MIN_KAPPA)
     return replace(unchanged, after=after, own=fit(training) if better else None)
 
 
@@ -114,4 +114,4 @@ def _folds(cases: list[_Case]) -> dict[str, int]:
 
 def _common(cases: list[_Case], value_of: Callable[[_Case], str | None]) -> set[str | None]:
     patients = Counter(value for value, _ in {(value_of(case), case.patient_id) for case in cases})
-    return {value for value, count in patients.items() if count >= FEWEST_PATIENTS}
+    return {value for value, count in patients.items() if count >= MIN_PATIENTS}

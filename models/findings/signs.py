@@ -17,13 +17,13 @@ SIGNS = ("cracks", "tooth_marks")
 SEVERE = 4.0  # the score from which a sign is marked, as 0 is where it is present; both are set in training
 WINDOW_SIDE = SCALE // 4
 STATION_COPIES = 4  # as it is and mirrored, then both again moved
-_MOVE_PX = 5  # at the surface's scale: off every stride of the network, whose answer wobbles with them
+_MOVE_PX = 5  # off every stride of the network, whose answer wobbles with them
 
 
 @dataclass(frozen=True, eq=False)
 class Sign:
     score: float  # above 0 where the sign is there; it goes on rising with severity
-    heat: Plane  # the same, place by place, at the surface's scale
+    heat: Plane  # the same, place by place, at the measured image's scale
 
 
 class SignReader:
@@ -41,7 +41,7 @@ class SignReader:
 
 
 def network_inputs(subject: Subject) -> list[Plane]:
-    """The pictures and the windows of all the looks. Their mean answer is steadier than any one's."""
+    """The pictures and the windows of all the copies. Their mean answer is steadier than any one's."""
     rgb, mask = halved(subject.rgb), halved(subject.labels * np.uint8(255))
     move = np.array([[1, 0, _MOVE_PX], [0, 1, _MOVE_PX]], float)
     rgbs, masks = ((each, cv2.warpAffine(each, move, (SCALE, SCALE))) for each in (rgb, mask))

@@ -22,7 +22,7 @@ from models.measurements.marks import (
     strongest,
 )
 from models.measurements.parts import TongueParts
-from models.measurements.values import FEWEST_PX
+from models.measurements.values import MIN_PX
 
 _YELLOWEST_PERCENTILE = 80  # a coating is named for its yellowest part, usually towards the root
 _DENT_PX = 8  # how far in from the outline a tooth mark is drawn
@@ -31,7 +31,7 @@ _CLIPPED_OPACITY = 0.12  # what burning out a whole tongue's red adds, fitted on
 
 def colour_evidence(image: MeasuredImage, parts: TongueParts, skin: Lab | None) -> dict[str, Evidence]:
     bare, clear = parts.body & image.matte, parts.lit & image.matte
-    if min(np.count_nonzero(bare), np.count_nonzero(clear)) < FEWEST_PX:
+    if min(np.count_nonzero(bare), np.count_nonzero(clear)) < MIN_PX:
         return {}
     body = mean_lab(image.lab, bare)
     lightness, a, b = cv2.split(image.lab)
@@ -53,7 +53,7 @@ def colour_evidence(image: MeasuredImage, parts: TongueParts, skin: Lab | None) 
         ),
     }
     tip, edges = parts.zones["tip"] & clear, (parts.zones["left"] | parts.zones["right"]) & clear
-    if min(np.count_nonzero(tip), np.count_nonzero(edges)) >= FEWEST_PX:
+    if min(np.count_nonzero(tip), np.count_nonzero(edges)) >= MIN_PX:
         # The reddest part of each, so that coating on the edges does not make the tip look red.
         at_tip, at_edges = (_upper_mean(parts.redness[zone]) for zone in (tip, edges))
         by_item["red_tip"] = Evidence(
@@ -63,7 +63,7 @@ def colour_evidence(image: MeasuredImage, parts: TongueParts, skin: Lab | None) 
 
 
 def coating_evidence(image: MeasuredImage, parts: TongueParts, marks: Marks) -> dict[str, Evidence]:
-    if np.count_nonzero(parts.lit) < FEWEST_PX:
+    if np.count_nonzero(parts.lit) < MIN_PX:
         return {}
     coated = parts.coating & parts.lit
     bare, dark = bare_patches(image, parts), dark_marks(image, parts)

@@ -20,7 +20,7 @@ RED_DOT = 0.028  # as a share of the tongue's redness
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """How strongly each place looks like each kind of mark, at the surface's scale."""
+    """How strongly each place looks like each kind of mark, at the measured image's scale."""
 
     grooves: Plane
     red_dots: Plane

@@ -2,7 +2,7 @@
 
 from resources.language import Text, text
 
-_REGIONS = {
+REGION_TITLES = {
     "tongue": text("Whole tongue"),
     "tongue.body": text("Tongue body"),
     "tongue.coating": text("Tongue coating"),
@@ -55,7 +55,7 @@ _OTHERS = {
 
 def describe(key: str) -> Text:
     region, _, value = key.rpartition(".")
-    return text("{region}: {quantity}", region=_REGIONS[region], quantity=(_COLOURS | _OTHERS)[value])
+    return text("{region}: {quantity}", region=REGION_TITLES[region], quantity=(_COLOURS | _OTHERS)[value])
 
 
 def is_colour(key: str) -> bool:

@@ -28,7 +28,7 @@ class TongueParts:
 
     @classmethod
     def of(cls, image: MeasuredImage) -> "TongueParts":
-        """At the surface's scale. Body and coating share the whole tongue, and run on under the glare."""
+        """At the image's scale. Body and coating share the whole tongue, and run on under the glare."""
         inside, lightness = image.inside, image.lab[..., 0] + 16
         redness = smoothed(image.lab[..., 1] * (STANDARD_L + 16) / lightness, image.matte, 2)
         lit = shrunk(inside, _RIM_PX)

@@ -9,12 +9,9 @@ from models.measurements.marks import RED_DOT, Marks, long_grooves, peaks
 from models.measurements.parts import TongueParts
 from models.measurements.shape import shape_values
 from models.measurements.texture import texture_values
-from models.subject import Region, Subject
+from models.subject import FACE_REGIONS, Subject
 
-FACE_REGIONS = {
-    region.name.lower(): region for region in Region if region not in (Region.OUTSIDE, Region.REST)
-}
-FEWEST_PX = 30  # a smaller region's mean is mostly its outline
+MIN_PX = 30  # a smaller region's mean is mostly its outline
 _RGB_COATING = -45  # SelectorNet's rule: coating where R - (G + B) is this or less
 
 
@@ -22,7 +19,7 @@ def measure(subject: Subject) -> dict[str, float]:
     """Keys are view.value or view.region.value. A region too small to measure has no keys."""
     image = MeasuredImage.of(subject)
     area = int(np.count_nonzero(image.inside))
-    if area < FEWEST_PX:
+    if area < MIN_PX:
         return {}
     values = {"glare_share": float(np.count_nonzero(image.glare) / area)}
     if subject.view == "tongue":
@@ -42,7 +39,7 @@ def measure(subject: Subject) -> dict[str, float]:
         **{f"{name}.": mask for name, mask in regions.items()},
     }.items():
         where = region & matte
-        if np.count_nonzero(where) >= FEWEST_PX:
+        if np.count_nonzero(where) >= MIN_PX:
             found = colour_values(image.rgb, image.lab, where) | texture_values(grey, where)
             values |= {prefix + key: value for key, value in found.items()}
     return {f"{subject.view}.{key}": float(value) for key, value in values.items()}

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from models.network import Network
-from models.segmentation.surface import TONGUE_ROOM, widened
+from models.segmentation.surface import TONGUE_ROOM
 from models.subject import Pixels, Square
 from resources import FOLDER
 
 WEIGHTS = FOLDER / "tongue_bearing" / "bearing.onnx"
 INPUT_SIDE = 48
-_PLAINLY = 5  # logits by which upright leads at the first look, for the other three to be spared
+_PLAINLY = 5  # logits by which upright leads in the picture as it is, for the other three to be spared
 _DOUBT = 0.02  # a tongue is upright unless it is less likely so than this
 
 
@@ -21,7 +21,7 @@ class BearingReader:
 
     def quarter_turns(self, rgb: Pixels, square: Square) -> int:
         """How far anticlockwise from upright the tongue in this square lies, from 0 to 3."""
-        small = widened(square, TONGUE_ROOM).cut(rgb, INPUT_SIDE)
+        small = square.widened(TONGUE_ROOM).cut(rgb, INPUT_SIDE)
         first = self._logits(small)
         if first[0] - first[1:].max() > _PLAINLY:
             return 0

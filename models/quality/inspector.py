@@ -17,7 +17,7 @@ from models.quality.metrics import (
 )
 from models.quality.problem import Inspection, Problem
 from models.segmentation.face import FaceSegmenter
-from models.segmentation.surface import INPUT_SIDE, TONGUE_ROOM, SurfaceReader, widened
+from models.segmentation.surface import INPUT_SIDE, TONGUE_ROOM, SurfaceReader
 from models.segmentation.tongue import TongueSegmenter
 from models.subject import Pixels, Subject, View
 from resources.language import text
@@ -77,7 +77,7 @@ class Inspector:
     def _tongue(self, rgb: Pixels, near: Subject | None) -> Inspection:
         tongue = (near and self._tongues.outline(rgb, near.square)) or self._tongues.find(rgb)
         if tongue is not None:
-            room = widened(tongue.square, TONGUE_ROOM)
+            room = tongue.square.widened(TONGUE_ROOM)
             surface = self._tongue_surface.read(room.cut(rgb, _TONGUE_CUT_SIDE), room)
             problems = verdict.tongue_problems(
                 quality_metrics(tongue, surface, rgb.shape), tongue_length(tongue)

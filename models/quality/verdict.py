@@ -1,4 +1,4 @@
-"""From readings to what the nurse should do, most urgent first.
+"""From the metrics to what the nurse should do, most urgent first.
 
 "Good" photos below are those of the half of the people that the thresholds were set on.
 """
@@ -11,28 +11,28 @@ from models.subject import View
 from resources.language import text
 
 _DARKEST = 70  # the darkest good face has 115
-_MOST_CLIPPED = 0.4  # bright tongues clip their red long before they lose their colour
-_MOST_GLARE = 0.04  # a moist tongue's glints stay well below it
+_MAX_CLIPPED = 0.4  # bright tongues clip their red long before they lose their colour
+_MAX_GLARE = 0.04  # a moist tongue's glints stay well below it
 _SMALLEST_PX: dict[View, int] = {"tongue": 80, "face": 160}  # under these the readers would see mostly blur
-_MOST_OFF_CENTRE = 0.36  # a chin rest puts the tongue low in the picture, so only the very margin counts
-_MOST_AT_EDGE = 0.48  # good photos reach 0.42, and those cut off by a fifth begin at 0.54
-_MOST_BEYOND = 0.06  # good photos have none
-_MOST_HIDDEN = 0.03  # good photos have none, and those covered by a fifth nearly always 0.04 or more
-_MOST_HAIR = 0.23  # good faces with a fringe reach 0.21, and still show some forehead
-_MOST_LOW_HAIR = 0.05  # good faces have none
-_MOST_GLASSES = 0.08  # good faces have none
+_MAX_OFF_CENTRE = 0.36  # a chin rest puts the tongue low in the picture, so only the very margin counts
+_MAX_AT_EDGE = 0.48  # good photos reach 0.42, and those cut off by a fifth begin at 0.54
+_MAX_BEYOND = 0.06  # good photos have none
+_MAX_HIDDEN = 0.03  # good photos have none, and those covered by a fifth nearly always 0.04 or more
+_MAX_HAIR = 0.23  # good faces with a fringe reach 0.21, and still show some forehead
+_MAX_LOW_HAIR = 0.05  # good faces have none
+_MAX_GLASSES = 0.08  # good faces have none
 _SHORTEST_TONGUE = 0.53  # 1 in 200 good tongues is shorter; the median is 1.05
-_MOST_TURN_DEG = 15  # our own choice, outside the range of good faces
+_MAX_TURN_DEG = 15  # our own choice, outside the range of good faces
 _WIDEST_MOUTH = 0.1  # likewise
-_MOST_DEFOCUS = 0.004  # about half way from good photos to those blurred by 0.01
-_MOST_STREAK = 0.016  # likewise, to those streaked by 0.04
-_LEAST_COLOUR = 0.012  # round good tongues and faces 0.02 or more; real toned prints reach 0.009
-_LEAST_COLOUR_ANYWHERE = 0.008  # of a whole picture with no subject, which may be a grey chamber
+_MAX_DEFOCUS = 0.004  # about half way from good photos to those blurred by 0.01
+_MAX_STREAK = 0.016  # likewise, to those streaked by 0.04
+_MIN_COLOUR = 0.012  # round good tongues and faces 0.02 or more; real toned prints reach 0.009
+_MIN_COLOUR_ANYWHERE = 0.008  # of a whole picture with no subject, which may be a grey chamber
 
 
 def tongue_problems(metrics: QualityMetrics, length: float) -> tuple[Problem, ...]:
     shown = list(_framing("tongue", metrics))
-    if metrics.hidden > _MOST_HIDDEN:
+    if metrics.hidden > _MAX_HIDDEN:
         advice = text("The tongue is partly covered: keep lips, teeth, fingers and mask clear of it.")
         shown.append(Problem("covered", advice))
     if length < _SHORTEST_TONGUE and not shown:  # only a whole tongue has a length
@@ -47,7 +47,7 @@ def face_problems(metrics: QualityMetrics, face: FaceMetrics) -> tuple[Problem, 
 
 
 def monochrome(spread: float | None, of_subject: bool) -> Iterator[Problem]:
-    if spread is not None and spread < (_LEAST_COLOUR if of_subject else _LEAST_COLOUR_ANYWHERE):
+    if spread is not None and spread < (_MIN_COLOUR if of_subject else _MIN_COLOUR_ANYWHERE):
         advice = text("The picture is black and white, or all in one tint: use a photo in natural colour.")
         yield Problem("monochrome", advice)
 
@@ -67,12 +67,12 @@ def darkness(brightness: int) -> Iterator[Problem]:
 
 def _exposure(metrics: QualityMetrics) -> Iterator[Problem]:
     yield from darkness(metrics.brightness)
-    if metrics.clipped > _MOST_CLIPPED:
+    if metrics.clipped > _MAX_CLIPPED:
         yield Problem("too_bright", text("The picture is too bright: check the lamp and the exposure."))
 
 
 def _framing(view: View, metrics: QualityMetrics) -> Iterator[Problem]:
-    if metrics.at_edge > _MOST_AT_EDGE or metrics.beyond > _MOST_BEYOND:
+    if metrics.at_edge > _MAX_AT_EDGE or metrics.beyond > _MAX_BEYOND:
         advice = (
             text("The tongue is cut off at the edge of the picture: bring all of it into view.")
             if view == "tongue"
@@ -81,18 +81,18 @@ def _framing(view: View, metrics: QualityMetrics) -> Iterator[Problem]:
         yield Problem("cut_off", advice)
     elif metrics.size_px < _SMALLEST_PX[view]:
         yield Problem("too_small", text("Too far away: ask the patient to come closer, chin on the rest."))
-    elif metrics.off_centre > _MOST_OFF_CENTRE:
+    elif metrics.off_centre > _MAX_OFF_CENTRE:
         yield Problem("off_centre", text("Ask the patient to move to the middle of the picture."))
 
 
 def _face_cover(metrics: QualityMetrics, face: FaceMetrics) -> Iterator[Problem]:
-    if metrics.hidden > _MOST_HIDDEN:
+    if metrics.hidden > _MAX_HIDDEN:
         yield Problem(
             "covered", text("The face is partly covered: ask the patient to lower the hand or mask.")
         )
-    elif face.glasses > _MOST_GLASSES:
+    elif face.glasses > _MAX_GLASSES:
         yield Problem("covered", text("Glasses cover part of the face: ask the patient to take them off."))
-    elif face.hair > _MOST_HAIR or face.low_hair > _MOST_LOW_HAIR:
+    elif face.hair > _MAX_HAIR or face.low_hair > _MAX_LOW_HAIR:
         yield Problem(
             "covered", text("Hair or a hat covers part of the face: ask the patient to move it back.")
         )
@@ -106,7 +106,7 @@ def _pose(face: FaceMetrics) -> list[Problem]:
         (-face.pitch_deg, text("Ask the patient to lower the chin a little.")),
         key=lambda turn: turn[0],
     )
-    if turn_deg > _MOST_TURN_DEG:
+    if turn_deg > _MAX_TURN_DEG:
         return [Problem("pose", advice)]
     if face.mouth_gap > _WIDEST_MOUTH:
         return [Problem("mouth_open", text("Ask the patient to close the mouth and relax the face."))]
@@ -114,14 +114,14 @@ def _pose(face: FaceMetrics) -> list[Problem]:
 
 
 def _finish(metrics: QualityMetrics) -> Iterator[Problem]:
-    defocus, streak = metrics.defocus / _MOST_DEFOCUS, metrics.streak / _MOST_STREAK
+    defocus, streak = metrics.defocus / _MAX_DEFOCUS, metrics.streak / _MAX_STREAK
     if defocus + streak > 1:  # summed, since a blur may be of both kinds or the network unsure which
         yield (
             Problem("blurred", text("The picture is blurred: focus again, with the chin on the rest."))
             if defocus >= streak
             else Problem("motion", text("The picture is blurred by movement: ask the patient to hold still."))
         )
-    if metrics.glare > _MOST_GLARE and metrics.clipped <= _MOST_CLIPPED:
+    if metrics.glare > _MAX_GLARE and metrics.clipped <= _MAX_CLIPPED:
         yield Problem(
             "glare", text("Glare hides the colour: shut out other light, and blot or swallow first.")
         )

@@ -1,4 +1,4 @@
-"""Random changes of look, so that the network learns a tongue's form and not one instrument's colours."""
+"""Random effects, so that a network learns a tongue's form and not one instrument's colours."""
 
 from pathlib import Path
 

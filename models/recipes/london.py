@@ -23,7 +23,7 @@ class Volunteer:
     smiling: Path
     points: NDArray[np.float64]  # 189 x (x, y), on the neutral photo
     ethnic_group: str
-    held_back: bool  # every other person; the tongue network holds back the same ones
+    held_back: bool  # every other person
 
 
 def volunteers(datasets: Path) -> list[Volunteer]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.intake import Intake
 from models.risk import eligibility, equation, explanation
-from models.risk.model_input import Abstention, Model, ModelInput, Photos, Rows
+from models.risk.model_input import Abstention, Model, ModelInput, Photos, Rows, shown_class
 from models.risk.pack import Manifest, Pack, bundled_packs
 from models.risk.result import CONDITIONS, Risk, condition_name
 from resources.language import Text, text
@@ -117,7 +117,7 @@ class _Scorer:
         probabilities = at_site(model_input.row[None])[0]
         if not np.isfinite(probabilities).all():
             return replace(risk, reason=text("The model could not work with these inputs."))
-        shown = 1 if len(classes) == 2 else int(probabilities.argmax())
+        shown = shown_class(probabilities)
         probability, threshold = float(probabilities[shown]), pack.threshold
         weights = None
         if pack.site:  # the reference patients are the cohort's; weighted, their average is the site's

@@ -10,7 +10,7 @@ from models.risk.model_input import ModelInput, Rows
 from models.risk.result import Contribution, Explanation
 
 # Up to here every coalition is tried, which is exact and spares the 2 s import of `shap`.
-MOST_ENUMERATED = 9
+MAX_ENUMERATED = 9
 SAMPLED_COALITIONS = 512  # beyond it: as many as enumeration costs at its limit
 
 _global_generator = threading.Lock()  # KernelExplainer draws from NumPy's, and takes no other
@@ -19,7 +19,7 @@ _global_generator = threading.Lock()  # KernelExplainer draws from NumPy's, and 
 def explain(
     model_input: ModelInput, output: Callable[[Rows], Rows], weights: Rows | None = None
 ) -> Explanation:
-    """Share out `output(question.row)` among the features, against the background with these weights."""
+    """Share out `output(model_input.row)` among the features, against the background with these weights."""
     count = len(model_input.features)
     owner = np.empty(len(model_input.row), int)
     for number, feature in enumerate(model_input.features):
@@ -31,7 +31,7 @@ def explain(
         rows = np.where(own, model_input.row, model_input.background).reshape(-1, len(owner))
         return np.average(np.asarray(output(rows), float).reshape(len(coalitions), -1), 1, weights)
 
-    base, amounts = _enumerated(worth, count) if count <= MOST_ENUMERATED else _sampled(worth, count)
+    base, amounts = _enumerated(worth, count) if count <= MAX_ENUMERATED else _sampled(worth, count)
     pairs = sorted(zip(model_input.features, amounts.tolist(), strict=True), key=lambda pair: -abs(pair[1]))
     return Explanation(base, tuple(Contribution(f.key, f.name, f.value, amount) for f, amount in pairs))
 

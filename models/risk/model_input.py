@@ -50,9 +50,14 @@ class ModelInput:
     notes: tuple[Text, ...] = ()
 
 
+def shown_class(probabilities: Rows) -> int:
+    """Of two classes the second, which is the condition; of more, the likeliest."""
+    return 1 if len(probabilities) == 2 else int(probabilities.argmax())
+
+
 class Model(Protocol):
     def warm(self) -> None:
-        """Load whatever the first question would wait for."""
+        """Load whatever the first patient would wait for."""
 
     def prepare(self, intake: Intake, photos: Photos) -> ModelInput:
         """Called only with the inputs and views that the pack lists. May raise `Abstention`."""

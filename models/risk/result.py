@@ -49,7 +49,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class WeightBars:
-    """A method's own view as bars: gate weights, or attention to features or words."""
+    """A method's attribution as bars: gate weights, or attention to features or words."""
 
     title: Text
     bars: tuple[tuple[Text, float], ...]
@@ -57,7 +57,7 @@ class WeightBars:
 
 @dataclass(frozen=True)
 class HeatMap:
-    """A method's own view as a coarse grid of 0 to 1, stretched over the subject's square."""
+    """A method's attribution as a coarse grid of 0 to 1, stretched over the subject's square."""
 
     title: Text
     view: View

@@ -11,7 +11,7 @@ from models.segmentation.tongue import largest_patch
 from models.subject import SIDE, Labels, Pixels, Square, Subject, View
 from resources.language import UserError, text
 
-_LEAST_SIDE = 1280  # px, so that a small photo can be edited as finely as a large one
+_MIN_SIDE = 1280  # px, so that a small photo can be edited as finely as a large one
 _UNDO_STEPS = 50
 _MIN_SHARE = 0.05  # of its own square; a whole tongue or face fills a third or more
 _MIN_ACROSS_PX = 32
@@ -28,7 +28,7 @@ class _State:
 class MaskDraft:
     def __init__(self, view: View, rgb: Pixels, subject: Subject | None) -> None:
         self.view, self._rgb, self._subject = view, rgb, subject
-        scale = max(_LEAST_SIDE / max(rgb.shape[:2]), 1)
+        scale = max(_MIN_SIDE / max(rgb.shape[:2]), 1)
         self._size = (round(rgb.shape[1] * scale), round(rgb.shape[0] * scale))
         labels = subject.labels_on_photo(self._size) if subject else np.zeros(self._size[::-1], np.uint8)
         self._first = self._state = _State(labels)

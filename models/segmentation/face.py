@@ -12,7 +12,7 @@ from models.segmentation.surface import Part, SurfaceMap, SurfaceReader
 from models.segmentation.tongue import largest_patch
 from models.subject import SIDE, Labels, Pixels, Region, Square, Subject
 
-_LEAST_SKIN = 0.08  # of the square; a bare face has about 0.35, one behind a surgical mask 0.15
+_MIN_SKIN = 0.08  # of the square; a bare face has about 0.35, one behind a surgical mask 0.15
 _BEARD = 0.62  # of the face's median red; the shaded jaw of a shaven face stays above it
 _KEPT_JAW = 25  # percent, the barest, which is measured even under a full beard
 
@@ -47,7 +47,7 @@ class FaceSegmenter:
         points, cut = (points - origin) * scale, square.cut(rgb)
         surface = self._surface.read(cut, square)
         labels = _labels(cut, points, surface.parts)
-        if np.count_nonzero(labels) < _LEAST_SKIN * labels.size:
+        if np.count_nonzero(labels) < _MIN_SKIN * labels.size:
             return None
         return Subject("face", square, cut, labels, points), surface
 

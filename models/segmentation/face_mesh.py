@@ -1,6 +1,5 @@
 """Google's Face Mesh: where the face is, and its 468 points."""
 
-import threading
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
@@ -9,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from models.network import Network
 from models.subject import Pixels, Square
 from resources import FOLDER
 
@@ -41,9 +41,8 @@ class FaceMesh:
     """Loads at first use. Safe to call from several threads."""
 
     def __init__(self, weights: Path = FOLDER / "face_mesh") -> None:
-        self._weights = weights
-        self._nets: dict[str, cv2.dnn.Net] = {}
-        self._lock = threading.Lock()
+        self._detector = Network(weights / "face_detection_short_range.tflite")
+        self._mesh = Network(weights / "face_landmark.tflite")
 
     def find(self, rgb: Pixels, before: Points | None = None) -> Points | None:
         """The most evident face's points, in this photo's pixels. Where it was `before` is tried first."""
@@ -71,7 +70,7 @@ class FaceMesh:
     def _boxes(self, cut: Pixels) -> list[NDArray]:
         """The detector's boxes, and their scores."""
         blob = cv2.dnn.blobFromImage(cut, 1 / 127.5, mean=(127.5,) * 3)
-        return self._run("face_detection_short_range", blob, ("regressors", "classificators"))
+        return self._detector.run(("regressors", "classificators"), input=blob)
 
     def _refit(self, rgb: Pixels, points: Points) -> Points | None:
         low, high = points[:, :2].min(0), points[:, :2].max(0)
@@ -99,19 +98,11 @@ class FaceMesh:
         twice = np.column_stack([turn / 2, origin + turn @ (0.25, 0.25) - 0.5])  # halved below: no aliasing
         crop = cv2.warpAffine(rgb, twice, (2 * _MESH_SIDE,) * 2, flags=flags)
         blob = cv2.dnn.blobFromImage(crop, 1 / 255, (_MESH_SIDE,) * 2)
-        points, present = self._run("face_landmark", blob, ("conv2d_21", "conv2d_31"))
+        points, present = self._mesh.run(("conv2d_21", "conv2d_31"), input_1=blob)
         if present.item() < _PRESENT:
             return None
         points = points.reshape(-1, 3)
         return np.column_stack([points[:, :2] @ turn.T + origin, points[:, 2] * step]).astype(np.float32)
-
-    def _run(self, name: str, blob: NDArray[np.float32], outputs: tuple[str, ...]) -> list[NDArray]:
-        with self._lock:
-            if name not in self._nets:
-                weights = np.fromfile(self._weights / f"{name}.tflite", np.uint8)
-                self._nets[name] = cv2.dnn.readNetFromTFLite(weights)
-            self._nets[name].setInput(blob)
-            return [np.array(output) for output in self._nets[name].forward(list(outputs))]
 
 
 def _frame(rgb: Pixels) -> Square:

@@ -9,7 +9,7 @@ from models.subject import Square
 Kind: TypeAlias = Literal["sam", "medsam"]
 KINDS: dict[Kind, str] = {"sam": "SAM", "medsam": "MedSAM"}
 WHOLE_PHOTO = Square(0, 0, 1, 1)
-_CONTEXT = 0.125  # of a subject's square, on each side: SAM needs to see the lips to leave them out
+_CONTEXT = 1.25  # times a subject's square: SAM needs to see the lips to leave them out
 
 Place: TypeAlias = tuple[float, float]
 """Fractions of the photo's width and height."""
@@ -35,7 +35,4 @@ class Prompt:
 
 
 def with_context(square: Square) -> Square:
-    across, down = square.width * _CONTEXT, square.height * _CONTEXT
-    return Square(
-        square.left - across, square.top - down, square.width + 2 * across, square.height + 2 * down
-    )
+    return square.widened(_CONTEXT)

@@ -50,12 +50,6 @@ class SurfaceReader:
         return SurfaceMap(square, _likeliest(scores, len(cut)), max(float(defocus), 0), max(float(streak), 0))
 
 
-def widened(square: Square, factor: float) -> Square:
-    width, height = square.width * factor, square.height * factor
-    left, top = square.left - (width - square.width) / 2, square.top - (height - square.height) / 2
-    return Square(left, top, width, height)
-
-
 def _likeliest(scores: np.ndarray, side: int) -> Labels:
     """Enlarging the scores, not the labels, keeps the borders' sub-pixel accuracy."""
     first, *others = np.flatnonzero((scores >= scores.max(0)).any(axis=(1, 2))).tolist()

@@ -15,7 +15,7 @@ FINDER_SIDE = 192
 OUTLINER_SIDE = 256
 _SMALLEST_PX = 24  # of the finder's input; a tongue smaller still has too little detail to read
 _SURE = 0.85  # mean probability inside an outline; every held-back tongue has more
-_USUAL_RED, _MOST_GAIN = 200, 5  # a dark picture is brightened, at its 95th percentile, as if well lit
+_USUAL_RED, _MAX_GAIN = 200, 5  # a dark picture is brightened, at its 95th percentile, as if well lit
 
 
 class TongueSegmenter:
@@ -62,7 +62,7 @@ def largest_patch(mask: NDArray[np.bool_]) -> Labels:
 
 def _brightened(cut: Pixels) -> Pixels:
     """Only a close cut: a whole photo may be dark for its ground alone, and the tongue would burn out."""
-    gain = np.clip(_USUAL_RED / max(np.percentile(cut[::4, ::4, 0], 95), 1), 1, _MOST_GAIN)
+    gain = np.clip(_USUAL_RED / max(np.percentile(cut[::4, ::4, 0], 95), 1), 1, _MAX_GAIN)
     return cv2.convertScaleAbs(cut, alpha=float(gain))
 
 

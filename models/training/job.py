@@ -69,7 +69,7 @@ class Progress:
 
 
 class ProgressTracker:
-    """Turns steps done into progress. Steps recalled from an earlier run do not count towards the pace."""
+    """Turns steps done into progress. Steps cached by an earlier run do not count towards the pace."""
 
     def __init__(self, budget: Budget, tell: Callable[[Progress], None]) -> None:
         self._shares, self._tell = _SHARES[budget], tell

@@ -25,7 +25,7 @@ from models.validation.statistics import Array
 from resources.language import Text, text
 
 PREVALENCES = (0.05, 0.10, 0.15)  # the CAD paper's Table 6
-FEWEST_FOR_AUC = 5  # rows of each of two classes; with fewer, the interval itself means nothing
+MIN_FOR_AUC = 5  # rows of each of two classes; with fewer, the interval itself means nothing
 CUT_OFFS = np.linspace(0.02, 0.8, 40)
 CURVE_POINTS = 200
 PERCENTILES = np.linspace(5, 95, 19)
@@ -155,7 +155,7 @@ def _variant(held: HeldOut, name: Text, probabilities: Array) -> Variant:
 
 
 def _has_auc(outcomes: Array) -> bool:
-    return (np.bincount(outcomes) >= FEWEST_FOR_AUC).sum() >= 2
+    return (np.bincount(outcomes) >= MIN_FOR_AUC).sum() >= 2
 
 
 def subgroups(held: HeldOut) -> list[Subgroup]:

@@ -1,40 +1,34 @@
 """What a model leans on, over many patients: global SHAP, PDP and ICE, and t-SNE."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from sklearn.manifold import TSNE
 
 from models.risk.explanation import explain
-from models.risk.model_input import ModelInput
+from models.risk.model_input import ModelInput, shown_class
+from models.risk.result import Explanation
 from models.validation.figures import Dependence
 from models.validation.statistics import Array
 from resources.language import Text
 
-MOST_DEPENDENCES = 6  # two rows of the report
+MAX_DEPENDENCES = 6  # two rows of the report
 GRID_POINTS = 12
-MOST_TSNE_POINTS = 400  # fills a half-page plot, in about a second
+MAX_TSNE_POINTS = 400  # fills a half-page plot, in about a second
 
 
 def importance(model_inputs: Sequence[ModelInput]) -> list[tuple[Text, float]]:
     """Features that only some patients have, such as a description's phrases, count as 0 for the others."""
     totals: dict[Text, float] = {}
     for model_input in model_inputs:
-        for part in explain(
-            model_input, partial(_of_class, model_input, _shown_class(model_input))
-        ).contributions:
+        for part in _explained(model_input).contributions:
             totals[part.name] = totals.get(part.name, 0) + abs(part.amount) / len(model_inputs)
     return sorted(totals.items(), key=lambda item: -item[1])
 
 
-def _shown_class(model_input: ModelInput) -> int:
-    probabilities = model_input.predict(model_input.row[None])[0]
-    return 1 if len(probabilities) == 2 else int(probabilities.argmax())
-
-
-def _of_class(model_input: ModelInput, number: int, rows: Array) -> Array:
-    return model_input.predict(rows)[:, number]
+def _explained(model_input: ModelInput) -> Explanation:
+    shown = shown_class(model_input.predict(model_input.row[None])[0])
+    return explain(model_input, lambda rows: model_input.predict(rows)[:, shown])
 
 
 def dependence(model_inputs: Sequence[ModelInput]) -> list[Dependence]:
@@ -48,7 +42,7 @@ def dependence(model_inputs: Sequence[ModelInput]) -> list[Dependence]:
         for feature in (model_inputs[0].features if model_inputs else ())
         if all(feature.key in columns for columns in numbers)
     ]
-    return sorted((c for c in curves if len(c.grid) > 1), key=lambda c: -np.ptp(c.mean))[:MOST_DEPENDENCES]
+    return sorted((c for c in curves if len(c.grid) > 1), key=lambda c: -np.ptp(c.mean))[:MAX_DEPENDENCES]
 
 
 def _along(name: Text, model_inputs: Sequence[ModelInput], columns: list[int]) -> Dependence:
@@ -63,13 +57,9 @@ def _along(name: Text, model_inputs: Sequence[ModelInput], columns: list[int]) -
 
 
 def tsne(embedding: Array, outcomes: Array) -> list[tuple[float, float, int]]:
-    rows = np.random.default_rng(0).permutation(len(outcomes))[:MOST_TSNE_POINTS]
+    rows = np.random.default_rng(0).permutation(len(outcomes))[:MAX_TSNE_POINTS]
     if embedding.shape[1] < 2 or not np.ptp(embedding[rows], axis=0).any():
         return []
-    points = TSNE(perplexity=min(30, len(rows) / 4), max_iter=400, random_state=0).fit_transform(
-        embedding[rows]
-    )
-    return [
-        (round(x, 2), round(y, 2), k)
-        for (x, y), k in zip(points.tolist(), outcomes[rows].tolist(), strict=True)
-    ]
+    reducer = TSNE(perplexity=min(30, len(rows) / 4), max_iter=400, random_state=0)
+    points = reducer.fit_transform(embedding[rows]).astype(float).round(2).tolist()
+    return [(x, y, k) for (x, y), k in zip(points, outcomes[rows].tolist(), strict=True)]

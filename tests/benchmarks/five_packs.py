@@ -70,7 +70,7 @@ def pack_for(condition, folder):
             for number in range(40)
         ]
         job = Job(f"timing {condition}", out, METHOD_OF[condition], "quick")
-        with patch("models.training.data.perturbation.MOST_CASES", 1):
+        with patch("models.training.data.perturbation.MAX_CASES", 1):
             train_pack(cases, job, FolderCache(folder / "work"), Language("en"), lambda progress: None)
     return past_the_gate(load_pack(out))
 

@@ -105,7 +105,7 @@ def refusals(cache):
 
 def trained(method, cases, cache, folder):
     job = Job("stand-in", Path(folder, "pack"), method, "quick")
-    with patch("models.training.data.perturbation.MOST_CASES", 4):
+    with patch("models.training.data.perturbation.MAX_CASES", 4):
         return train_pack(cases, job, cache, Language("en"), ignore)
 
 

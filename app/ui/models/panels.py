@@ -26,7 +26,7 @@ from app.ui.widgets import (
 from models.risk.assessor import basis
 from models.risk.pack import Pack
 from models.risk.result import PRACTICE, THRESHOLD_NAMES, class_name
-from models.training.data.cohort import FEWEST_PATIENTS, shortfall
+from models.training.data.cohort import MIN_PATIENTS, shortfall
 from models.training.job import Progress
 from resources.extra import missing_extra
 from resources.language import Language, Text, text
@@ -86,14 +86,12 @@ def cohort_card(standing: ConditionStatus, say: Language, train: Callable[[], ob
         return card(label(words, wrap=True), title=say("Cohort"))
     bars = QGridLayout()
     for line, (name, patients) in enumerate(counts.by_outcome.items()):
-        bar = QProgressBar(maximum=FEWEST_PATIENTS, textVisible=False)
-        bar.setValue(min(patients, FEWEST_PATIENTS))
+        bar = QProgressBar(maximum=MIN_PATIENTS, textVisible=False)
+        bar.setValue(min(patients, MIN_PATIENTS))
         bars.addWidget(label(say(_SIDES.get(name) or class_name(name))), line, 0)
         bars.addWidget(bar, line, 1)
         bars.addWidget(
-            label(
-                f"{patients} / {FEWEST_PATIENTS}" if patients < FEWEST_PATIENTS else f"{patients}", "strong"
-            ),
+            label(f"{patients} / {MIN_PATIENTS}" if patients < MIN_PATIENTS else f"{patients}", "strong"),
             line,
             2,
         )

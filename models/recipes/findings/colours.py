@@ -1,5 +1,6 @@
 """Fit the bundled colour grades: `python -m models.recipes.findings.colours DATASETS`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -43,10 +44,8 @@ def labelled(datasets: Path, name: str) -> Labelled:
     for photo, row in tonguexpert_labels(datasets).items():
         if row[name]:
             tongue = masked_tongue(photos[photo])
-            examples[photo] = (
-                OUR_WORDS.get(row[name], row[name]),
-                [_evidence(tongue, gain) for gain in _GAINS],
-            )
+            label = OUR_WORDS.get(row[name], row[name])
+            examples[photo] = label, [_evidence(tongue, gain) for gain in _GAINS]
     return examples
 
 
@@ -75,9 +74,7 @@ def cross_validate(examples: dict[str, Labelled]) -> dict[str, float]:
 
 
 def _evidence(tongue: Subject, gain: float) -> EvidenceValues:
-    image = MeasuredImage.of(
-        Subject("tongue", tongue.square, cv2.convertScaleAbs(tongue.rgb, alpha=gain), tongue.labels)
-    )
+    image = MeasuredImage.of(replace(tongue, rgb=cv2.convertScaleAbs(tongue.rgb, alpha=gain)))
     return colour_evidence(image, TongueParts.of(image), skin_colour("tongue", image))[
         "coating_colour"
     ].values

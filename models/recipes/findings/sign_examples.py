@@ -1,4 +1,4 @@
-"""What the sign network learns from: several looks at each tongue."""
+"""What the sign network learns from: several augmented copies of each tongue."""
 
 import math
 from dataclasses import dataclass
@@ -13,20 +13,20 @@ from models.measurements.image import SCALE
 from models.recipes.findings.sign_network import SignNetwork
 from models.recipes.findings.tongues import fold_of, masked_tongue, photos_of, tonguexpert_labels
 
-COPIES = 10  # at each tongue, beginning with the station's
+COPIES = 10  # of each tongue, beginning with the station's
 
 
 @dataclass(frozen=True)
 class SignExamples:
-    features: torch.Tensor  # tongues x looks x channels x side x side, from the layers that are not trained
-    windows: torch.Tensor  # tongues x looks x 1 x side x side
+    features: torch.Tensor  # tongues x copies x channels x side x side, from the layers that are not trained
+    windows: torch.Tensor  # tongues x copies x 1 x side x side
     grades: torch.Tensor  # tongues x signs: 0 none, 1 light, 2 severe
     manual: torch.Tensor  # tongues x signs: labelled by the set's authors, not by their model
     folds: torch.Tensor  # tongues
 
 
 def prepare(datasets: Path, network: SignNetwork) -> SignExamples:
-    """Labelled tongues only. Two looks at an unlabelled one agree best if all its set scores alike."""
+    """Labelled tongues only. Two copies of an unlabelled one agree best if all its set scores alike."""
     labels = tonguexpert_labels(datasets)
     photos = photos_of(datasets, "tonguexpert")
     torch.manual_seed(0)
@@ -80,10 +80,8 @@ def augmented(rgb: torch.Tensor, windows: torch.Tensor) -> tuple[torch.Tensor, t
     shading = resized(picture.mean(1, keepdim=True), 16).clamp(min=0) + 0.1
     picture = picture * resized(shading / 0.65, SCALE) ** between(-0.3, 0.1)  # a softer or harder lamp
     from_top = torch.linspace(0, 1, SCALE)[:, None]
-    shadow = torch.sigmoid((between(0.1, 0.4) - from_top) * 18) * between(-0.7, 0.7).clamp(
-        min=0
-    )  # the upper lip's
-    lamp = resized(torch.randn(len(rgb), 1, 4, 4) * 0.06 + 1, SCALE) * (1 - shadow)
+    lip_shadow = torch.sigmoid((between(0.1, 0.4) - from_top) * 18) * between(-0.7, 0.7).clamp(min=0)
+    lamp = resized(torch.randn(len(rgb), 1, 4, 4) * 0.06 + 1, SCALE) * (1 - lip_shadow)
     picture = torch.lerp(picture.mean(1, keepdim=True), picture, between(0.6, 1.25)).clamp(min=0)
     picture = picture ** between(0.7, 1.2) * lamp * between(0.55, 1.25) * between(0.93, 1.07, 3)
     return (picture + torch.randn_like(lamp) * between(-0.01, 0.015).clamp(min=0)).clamp(0, 1), windows

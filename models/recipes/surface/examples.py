@@ -1,6 +1,5 @@
 """The real photos that the surface reader learns from, cut to size and labelled by `Part`."""
 
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,23 +9,21 @@ from numpy.typing import NDArray
 from scipy.interpolate import RBFInterpolator
 
 from models.recipes import london
-from models.recipes.tongue.sources import Source, public_sources
+from models.recipes.tongue.sources import Source, lot_of, public_sources
 from models.segmentation import face_mesh
 from models.segmentation.face import square_around_face
 from models.segmentation.face_regions import fill
-from models.segmentation.surface import Part, widened
+from models.segmentation.surface import Part
 from models.subject import Labels, Pixels
 
 UNKNOWN = 255  # a label that the loss passes over
 FACE_SIDE, FACE_ROOM = 480, 1.3  # a kept face: its side in px, and how much wider it is than its square
 _TONGUE_PX = 180  # a kept tongue's longer side
-_RUN = 20  # neighbouring `lower-face` numbers are often one person
 
 
 def held_back(collection: str, photo: Path) -> bool:
     """Half of the tongues, which includes all that the tongue network holds back."""
-    number = int(photo.stem[-4:]) // _RUN if collection == "lower-face" else zlib.crc32(photo.stem.encode())
-    return number % 2 == 0
+    return lot_of(collection, photo) % 2 == 0
 
 
 def write_examples(datasets: Path, box_masks: Path, folder: Path) -> None:
@@ -107,7 +104,7 @@ def _mark_fringe(labels: Labels, points: NDArray[np.float64], rgb: Pixels) -> No
 
 
 def _face(rgb: Pixels, labels: Labels, points: face_mesh.Points) -> tuple[Pixels, Labels]:
-    room = widened(square_around_face(points, rgb.shape), FACE_ROOM)
+    room = square_around_face(points, rgb.shape).widened(FACE_ROOM)
     values = np.unique(labels)
     layers = [room.cut(np.uint8(255) * (labels == value), FACE_SIDE) for value in values]
     return room.cut(rgb, FACE_SIDE), values[np.argmax(layers, axis=0)]

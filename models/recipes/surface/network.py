@@ -54,9 +54,8 @@ def surface_loss(logits: torch.Tensor, labels: torch.Tensor, blur: torch.Tensor)
     scores = functional.interpolate(logits[:, : len(Part)].contiguous(), scale_factor=2, mode="bilinear")
     quarters = [labels[:, None, row::2, column::2] for row in (0, 1) for column in (0, 1)]
     parts = torch.arange(len(Part), dtype=torch.uint8, device=labels.device)[:, None, None]
-    truth: torch.Tensor = (
-        sum((quarter == parts).to(torch.uint8) for quarter in quarters) / 4
-    )  # all 0 where unknown
+    # A pixel of unknown label has a share of 0 in every part.
+    truth: torch.Tensor = sum((quarter == parts).to(torch.uint8) for quarter in quarters) / 4
     log_found, axes = scores.log_softmax(1), (0, 2, 3)
     entropy = -(truth * log_found).sum(1).mean()
     found = log_found.exp() * (quarters[0] != UNKNOWN)

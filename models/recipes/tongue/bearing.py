@@ -14,7 +14,7 @@ from torch import nn
 from models.quality.bearing import INPUT_SIDE, WEIGHTS, levelled
 from models.recipes.options import recipe_parser
 from models.recipes.tongue.sources import lower_face_boxes, public_sources
-from models.segmentation.surface import TONGUE_ROOM, widened
+from models.segmentation.surface import TONGUE_ROOM
 from models.subject import Pixels, Square
 from models.training.networks import loop
 from models.training.networks.export import export_onnx
@@ -22,7 +22,7 @@ from models.training.networks.export import export_onnx
 _BATCH = 64
 _SPARE = 1.5  # of the square that the station reads, so that it can be tilted and moved
 _KEPT_SIDE = int(INPUT_SIDE * _SPARE)
-_MOST_TILT_DEG = 25  # a deviated tongue on a tilted head is still upright
+_MAX_TILT_DEG = 25  # a deviated tongue on a tilted head is still upright
 
 
 def upright_tongues(datasets: Path) -> Iterator[tuple[str, Pixels]]:
@@ -36,7 +36,7 @@ def upright_tongues(datasets: Path) -> Iterator[tuple[str, Pixels]]:
             box = (x - width / 2, y - height / 2, width, height)
         else:
             box = cv2.boundingRect(cv2.imread(str(source.mask), cv2.IMREAD_GRAYSCALE))
-        square = widened(Square.around(box, rgb.shape), TONGUE_ROOM * _SPARE)
+        square = Square.around(box, rgb.shape).widened(TONGUE_ROOM * _SPARE)
         yield source.collection, square.cut(rgb, _KEPT_SIDE)
 
 
@@ -44,7 +44,7 @@ def varied(rgb: Pixels, rng: np.random.Generator) -> Pixels:
     """Still upright: tilted, stretched, cropped, recoloured, and perhaps covered, blurred or mirrored."""
     centre = (_KEPT_SIDE - 1) / 2
     warp = cv2.getRotationMatrix2D(
-        (centre, centre), rng.triangular(-_MOST_TILT_DEG, 0, _MOST_TILT_DEG), rng.uniform(0.75, 1.25)
+        (centre, centre), rng.triangular(-_MAX_TILT_DEG, 0, _MAX_TILT_DEG), rng.uniform(0.75, 1.25)
     )
     warp[:, 2] -= centre
     warp *= rng.lognormal(0, 0.12, (2, 1))

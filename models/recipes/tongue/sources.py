@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from models.recipes import london
 from models.segmentation.labelme import read_labelme
 
 _RUN = 20  # neighbouring `lower-face` numbers are often one person, so whole runs are held back
@@ -38,23 +39,27 @@ def labelme_sources(folder: Path) -> Iterator[Source]:
         yield Source("labelme", read_labelme(mask, "tongue")[0], mask, held_back=False)
 
 
+def lot_of(collection: str, photo: Path) -> int:
+    """A number by which photos are held back. Those that may be of one person share it."""
+    return int(photo.stem[-4:]) // _RUN if collection == "lower-face" else zlib.crc32(photo.stem.encode())
+
+
 def public_sources(datasets: Path, box_masks: Path) -> Iterator[Source]:
     """Every training source. `biohit` is the test set and is not among them."""
     for collection in ("tonguexpert", "chinrest"):
         folder = datasets / "tongue" / collection
         for photo in sorted((folder / "photos").iterdir()):
-            held_back = zlib.crc32(photo.stem.encode()) % 10 == 0
+            held_back = lot_of(collection, photo) % 10 == 0
             yield Source(collection, photo, folder / "masks" / f"{photo.stem}.png", held_back)
     for name, box in lower_face_boxes(datasets).items():
         photo = datasets / "tongue/lower-face/photos" / f"{name}.jpg"
-        held_back = int(name[-4:]) // _RUN % 4 == 0
+        held_back = lot_of("lower-face", photo) % 4 == 0
         if box:
             yield Source("lower-face", photo, box_masks / f"{name}.png", held_back)
         else:
             yield Source("lower-face", photo, None, held_back, _LOWER_FACE_MOUTH)
-    for index, points in enumerate(sorted((datasets / "face/london/neutral").glob("*.txt"))):
-        lips = np.loadtxt(points)[87:109] / 1350  # the side of these photos
+    for volunteer in london.volunteers(datasets):
+        lips = volunteer.points[87:109] / 1350  # the side of these photos
         mouth = (lips[:, 0].mean(), lips[:, 1].mean(), np.ptp(lips[:, 0]))
-        for expression in ("neutral", "smiling"):
-            photo = datasets / "face/london" / expression / f"{points.stem}.jpg"
-            yield Source("london", photo, None, index % 2 == 0, mouth)
+        for photo in (volunteer.neutral, volunteer.smiling):
+            yield Source("london", photo, None, volunteer.held_back, mouth)

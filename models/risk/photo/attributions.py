@@ -1,4 +1,4 @@
-"""Each method's own view of a patient: gate weights, attention, or Grad-CAM."""
+"""What each method shows of its own working: gate weights, attention, or Grad-CAM."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from resources.colour import picture_lab
 from resources.language import Text, text
 
 HEAT_GRID = 32
-MOST_BARS = 8
+MAX_BARS = 8
 _PATCHES = GRID * GRID
 _DEEP_NAMES = {"tongue": text("Tongue: deep features"), "face": text("Face: deep features")}
 
@@ -87,7 +87,7 @@ def of_weights(
     photos: Photos,
     phrases: Sequence[str],
 ) -> Attribution:
-    """`read` gives the question's column of each named feature that the classifier reads."""
+    """`read` gives the input's column of each named feature that the classifier reads."""
     if method == "gated-fusion":
         names = (text("Tongue"), text("Face"))
         return Attribution((_bars(text("Weight that the gate gave each view"), names, weights),))
@@ -115,7 +115,7 @@ def of_weights(
 def _bars(title: Text, names: Sequence[Text], sizes: Rows) -> WeightBars:
     shares = sizes / max(sizes.sum(), 1e-12)
     return WeightBars(
-        title, tuple((names[i], float(shares[i])) for i in np.argsort(-shares, kind="stable")[:MOST_BARS])
+        title, tuple((names[i], float(shares[i])) for i in np.argsort(-shares, kind="stable")[:MAX_BARS])
     )
 
 

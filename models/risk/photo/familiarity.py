@@ -11,7 +11,7 @@ _APPEARANCE = ("lab_l", "lab_a", "lab_b", "dissimilarity", "entropy")
 _DIRECTIONS = 16  # of variation modelled one by one; a small cohort cannot settle more
 _USUAL_SHARE = 0.99
 _MARGIN = 1.15  # beyond the usual distance, so that an ill patient's photo is not taken for a strange one
-_LEAST_VARIANCE = 0.01  # of a standardised column's
+_MIN_VARIANCE = 0.01  # of a standardised column's
 
 
 def appearance(observation: Observation) -> list[float]:
@@ -44,7 +44,7 @@ class FeatureGaussian(Struct, frozen=True):
 
     @classmethod
     def fit(cls, points: Rows, folds: NDArray[np.integer]) -> "FeatureGaussian":
-        """The limit comes from photos that the cloud was not fitted on, which lie further out."""
+        """The limit comes from photos that the Gaussian was not fitted on, which lie further out."""
         unseen = [cls._around(points[folds != k]).distances(points[folds == k]) for k in np.unique(folds)]
         return cls._around(points, _MARGIN * float(np.quantile(np.concatenate(unseen), _USUAL_SHARE)))
 
@@ -57,5 +57,5 @@ class FeatureGaussian(Struct, frozen=True):
         count = min(_DIRECTIONS, points.shape[1] - 1, len(points) // 4)
         pca = PCA(count, svd_solver="randomized", random_state=0).fit((points - centre) / scale)
         elsewhere = pca.noise_variance_ * (min(points.shape) - count) / (points.shape[1] - count)
-        variances = np.r_[pca.explained_variance_, elsewhere].clip(_LEAST_VARIANCE)
+        variances = np.r_[pca.explained_variance_, elsewhere].clip(_MIN_VARIANCE)
         return cls(centre.tolist(), scale.tolist(), pca.components_.tolist(), variances.tolist(), limit)

@@ -1,11 +1,13 @@
 """What each of the five methods reads, and the names under which its features are shown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from models.findings.vocabulary import ITEMS
 from models.measurements import describe
 from models.risk.model_input import Photos
+from models.risk.pack import Input
+from models.risk.photo.baseline import column_names
 from models.risk.photo.pictures import REGION_NAMES, view_of
 from models.subject import VIEWS, View
 from resources.language import Text, text
@@ -66,6 +68,9 @@ class Layout:
     @property
     def reads_words(self) -> bool:
         return any(stream.part == WORDS and stream.at_station for stream in self.streams)
+
+    def answer_columns(self, factors: Sequence[Input]) -> list[int]:
+        return [number for number, name in enumerate(column_names(factors)) if name in self.answers]
 
     def without_photos(self) -> "Layout":
         return replace(self, branches={}, measured=(), variants={})

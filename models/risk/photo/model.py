@@ -12,7 +12,7 @@ from models.findings.vocabulary import ITEMS
 from models.intake import Intake
 from models.network import Network
 from models.risk import inputs
-from models.risk.model_input import Abstention, Feature, ModelInput, Photos, Rows
+from models.risk.model_input import Abstention, Feature, ModelInput, Photos, Rows, shown_class
 from models.risk.pack import Input, Pack
 from models.risk.photo import attributions, baseline, wording
 from models.risk.photo.compatibility import require_compatible
@@ -52,7 +52,7 @@ class PhotoModel:
         self._layout, self._factors = spec.input_spec.layout, factors
         self._networks = {file.name: Network(file) for file in folder.glob("*.onnx")}
         self._columns = baseline.column_names(self._factors)
-        self._answers = [i for i, name in enumerate(self._columns) if name in self._layout.answers]
+        self._answers = self._layout.answer_columns(factors)
         self._named_background = np.array(spec.named_background)
         deep = [np.array(rows, np.float32) for rows in spec.deep_background.values()]
         self._deep_background = np.hstack(deep) if deep else np.zeros((1, 0), np.float32)
@@ -155,7 +155,7 @@ class PhotoModel:
                 method, weights[0], model_input.features, read, photos, extracted.phrases
             )
         probabilities = model_input.predict(model_input.row[None])[0]
-        pull = self.spec.model.pull(1 if len(probabilities) == 2 else int(probabilities.argmax()))
+        pull = self.spec.model.pull(shown_class(probabilities))
         steps = np.eye(row.size + 1, row.size, -1, np.float32)  # zeros, then each column at 1
         (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=steps)
         gradient = (scores[1:] - scores[0]) @ pull[factors:][: scores.shape[1]]

@@ -3,22 +3,16 @@
 import cv2
 import numpy as np
 
-from models.subject import Labels, Pixels, Region, Subject, View
+from models.measurements.names import REGION_TITLES
+from models.subject import FACE_REGIONS, Labels, Pixels, Subject, View
 from resources.language import UserError, text
 
 SIDE = 224  # px; what all the pretrained encoders were trained at
 GRID = 7  # an encoder answers with GRID x GRID tokens
 TONGUE_RIM_PX = 5  # kept round the mask, so that tooth marks show even where the outline smooths them
 
-REGIONS = {region.name.lower(): region for region in Region if region not in (Region.OUTSIDE, Region.REST)}
-REGION_NAMES = {
-    "face": text("Whole face"),
-    "forehead": text("Forehead"),
-    "zygoma": text("Cheekbones"),
-    "cheek": text("Cheeks"),
-    "nose": text("Nose"),
-    "lips": text("Lips"),
-    "jaw": text("Jaw"),
+REGION_NAMES = {"face": REGION_TITLES["face"]} | {
+    name: REGION_TITLES[f"face.{name}"] for name in FACE_REGIONS
 }
 
 
@@ -30,7 +24,7 @@ def part_mask(subject: Subject, part: str) -> Labels:
     if part == "tongue":
         rim = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * TONGUE_RIM_PX + 1,) * 2)
         return cv2.dilate(subject.labels, rim)
-    mask = subject.labels > 0 if part == "face" else subject.labels == REGIONS[part]
+    mask = subject.labels > 0 if part == "face" else subject.labels == FACE_REGIONS[part]
     if not mask.any():
         raise UserError(text("This part of the face is hidden: {part}.", part=REGION_NAMES[part]))
     return mask.view(np.uint8)

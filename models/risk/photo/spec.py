@@ -39,7 +39,7 @@ class InputSpec(Struct, frozen=True):
 class ModelSpec(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     input_spec: InputSpec = field(name="reading")
-    encoders: dict[str, Name]  # the file of each feed; feeds share a frozen encoder
+    encoders: dict[str, Name]  # the file of each stream; streams share a frozen encoder
     vocabulary: dict[str, int]
     variants: list[str]
     model: Regression  # on the risk factors and the method's scores

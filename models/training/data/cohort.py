@@ -16,8 +16,8 @@ from models.training.cache import digest
 from resources.language import Text, UserError, text
 
 FOLDS = 5
-FEWEST_PATIENTS = 20  # of each class: the innermost fit then still has about ten to learn from
-MOST_CLASSES = 8
+MIN_PATIENTS = 20  # of each class: the innermost fit then still has about ten to learn from
+MAX_CLASSES = 8
 YES_NO = ("no", "yes")
 _SHA256_DIGITS = 64
 
@@ -27,7 +27,7 @@ class Case:
     patient_id: str  # the same at each of a patient's visits
     intake: Intake
     outcome: str  # "no" or "yes", one of ORGANS, or a class of the clinic's own
-    # By view: the photo's SHA-256, then whatever else would change its reading, such as its calibration.
+    # By view: the photo's SHA-256, then whatever else would change its analysis, such as its calibration.
     sources: Mapping[View, str]
     observe: Callable[[Sequence[View]], Photos]  # raises UserError for a photo that cannot be used
     site: str | None = None
@@ -39,13 +39,13 @@ def classes_of(outcome: str, labels: Iterable[str]) -> tuple[str, ...]:
         return tuple(ORGANS)
     if found <= set(YES_NO):
         return YES_NO
-    if not 2 <= len(found) <= MOST_CLASSES:
+    if not 2 <= len(found) <= MAX_CLASSES:
         raise UserError(
             text(
                 "The outcome {outcome} has {count} different values; it needs from 2 to {most}.",
                 outcome=outcome,
                 count=len(found),
-                most=MOST_CLASSES,
+                most=MAX_CLASSES,
             )
         )
     return tuple(sorted(found))
@@ -54,16 +54,14 @@ def classes_of(outcome: str, labels: Iterable[str]) -> tuple[str, ...]:
 def shortfall(patients: Mapping[str, int]) -> Text | None:
     """How many more patients training needs, given how many each class has."""
     wanted = [
-        text(
-            "{count} more with the outcome “{label}”", count=FEWEST_PATIENTS - count, label=class_name(label)
-        )
+        text("{count} more with the outcome “{label}”", count=MIN_PATIENTS - count, label=class_name(label))
         for label, count in patients.items()
-        if count < FEWEST_PATIENTS
+        if count < MIN_PATIENTS
     ]
     if not wanted:
         return None
     return text(
-        "Training needs {fewest} patients of each outcome: {wanted}.", fewest=FEWEST_PATIENTS, wanted=wanted
+        "Training needs {fewest} patients of each outcome: {wanted}.", fewest=MIN_PATIENTS, wanted=wanted
     )
 
 

@@ -68,7 +68,7 @@ def _shown(
 
 
 def _through(encoder: nn.Module, shown: Tensor, keys: Sequence[str], cache: RunCache) -> tuple[Tensor, int]:
-    """The tokens, and how many of them the store did not yet have."""
+    """The tokens, and how many of them the cache did not yet have."""
     known = {key: found["tokens"] for key in keys if (found := load_arrays(cache, key))}
     new = {key: row for row, key in enumerate(keys) if key not in known}
     if new:

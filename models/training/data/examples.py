@@ -1,4 +1,4 @@
-"""A study's cases as numbers. Each photo is read once, and what was read is kept in the store."""
+"""A study's cases as numbers. Each photo is read once, and what was read is kept in the cache."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ from resources.language import UserError, text
 @dataclass(frozen=True, eq=False)
 class Example:
     case: Case
-    key: str  # of its pictures in the store
+    key: str  # of its pictures in the cache
     measured: list[float]
     appearances: dict[View, list[float]]
     phrases: list[str]

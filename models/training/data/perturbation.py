@@ -14,7 +14,7 @@ from models.training.cache import digest
 from models.training.data.cohort import Case
 from resources.language import Text, text
 
-MOST_CASES = 60  # each costs five more passes through the networks
+MAX_CASES = 60  # each costs five more passes through the networks
 NOISE_SIGMA = 0.02
 
 
@@ -42,7 +42,7 @@ CHANGES: dict[Text, Callable[[Pixels], Pixels]] = {
 
 def sample(cases: Sequence[Case], most: int | None = None) -> list[int]:
     """Which cases to perturb: as if at random, but much the same ones as the cohort grows."""
-    count = min(most or MOST_CASES, len(cases) // 4)
+    count = min(most or MAX_CASES, len(cases) // 4)
     return sorted(range(len(cases)), key=lambda row: digest(sorted(cases[row].sources.items())))[:count]
 
 

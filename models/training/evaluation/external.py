@@ -16,7 +16,7 @@ from models.training.data import perturbation
 from models.training.data.cohort import Case
 from models.training.data.study import LeaveOut
 from models.training.evaluation.held_out import Predictions, held_out
-from models.validation.evaluation import FEWEST_FOR_AUC, evaluate
+from models.validation.evaluation import MIN_FOR_AUC, evaluate
 from models.validation.figures import Evaluation
 from resources.language import UserError, text
 
@@ -59,11 +59,11 @@ def evaluate_pack(
 
 def _require_each_class(cases: Sequence[Case], classes: Sequence[str]) -> None:
     counts = Counter(case.outcome for case in cases)
-    if short := [class_name(label) for label in classes if counts[label] < FEWEST_FOR_AUC]:
+    if short := [class_name(label) for label in classes if counts[label] < MIN_FOR_AUC]:
         raise UserError(
             text(
                 "The pack can score fewer than {fewest} patients with the outcome {labels}.",
-                fewest=FEWEST_FOR_AUC,
+                fewest=MIN_FOR_AUC,
                 labels=short,
             )
         )

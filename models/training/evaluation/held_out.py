@@ -16,7 +16,7 @@ from models.training.data.cohort import Case, fold_of, patient_ids
 from models.validation.evaluation import HeldOut
 from resources.language import UserError, text
 
-MOST_EXPLAINED = 20  # patients explained for the report; each is another pass through the networks
+MAX_EXPLAINED = 20  # patients explained for the report; each is another pass through the networks
 EMBEDDING_WIDTH = 50  # what t-SNE's authors advise reducing to
 
 
@@ -71,7 +71,7 @@ def _narrowed(embedding: NDArray[np.floating]) -> NDArray[np.floating]:
 
 def _model_inputs(cases: Sequence[Case], input_spec: InputSpec, model: PhotoModel) -> list[ModelInput]:
     model_inputs = []
-    for row in perturbation.sample(cases, MOST_EXPLAINED):
+    for row in perturbation.sample(cases, MAX_EXPLAINED):
         with suppress(Abstention, UserError):
             model_inputs.append(model.prepare(cases[row].intake, cases[row].observe(input_spec.layout.views)))
     return model_inputs

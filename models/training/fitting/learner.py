@@ -9,7 +9,6 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from models.risk.photo.baseline import column_names
 from models.risk.photo.layouts import WORDS, EncoderStream
 from models.risk.photo.wording import PADDING
 from models.subject import VIEWS
@@ -34,7 +33,7 @@ class FittedBranch:
     network: Branch
     encoders: dict[EncoderStream, nn.Module]
     features: Tensor  # of every row
-    mean_tokens: Tensor  # likewise, of its first feed
+    mean_tokens: Tensor  # likewise, of its first stream
     losses: list[float] = field(default_factory=list)  # by epoch of fine-tuning
 
 
@@ -46,30 +45,20 @@ class Fit:
 
     @torch.no_grad()
     def scores(self, variant: str | None) -> NDArray[np.float64]:
-        return (
-            torch.cat([self.classifiers[variant](part)["scores"] for part in self.rows.split(CHUNK)])
-            .double()
-            .numpy()
-        )
+        parts = [self.classifiers[variant](part)["scores"] for part in self.rows.split(CHUNK)]
+        return torch.cat(parts).double().numpy()
 
 
 class Learner:
     def __init__(
         self, examples: Examples, encoded: Encoded, job: Job, cache: RunCache, tracker: ProgressTracker
     ) -> None:
-        self._examples, self._encoded, self._job, self._cache, self._tracker = (
-            examples,
-            encoded,
-            job,
-            cache,
-            tracker,
-        )
+        self._examples, self._encoded, self._job = examples, encoded, job
+        self._cache, self._tracker = cache, tracker
         study = examples.study
         self._method, self._layout = METHODS[study.input_spec.method], study.input_spec.layout
         self._outcomes, self._classes = torch.from_numpy(examples.outcomes), len(study.classes)
-        self._answers = [
-            i for i, name in enumerate(column_names(study.factors)) if name in self._layout.answers
-        ]
+        self._answers = self._layout.answer_columns(study.factors)
         self.variants = [name for name in self._layout.variants if name != "body" or self._answers]
         # Whatever would change a fit, so that work is taken up again only where it still holds.
         self.key = digest(
@@ -79,21 +68,20 @@ class Learner:
         )
 
     def fit(self, without: Sequence[int], variants: bool) -> Fit:
-        """Learn from all but these folds. It is one step on the clock."""
+        """Learn from all but these folds. It is one step of the progress."""
         examples = self._examples
         training = np.flatnonzero(examples.real & ~np.isin(examples.folds, without))
-        held = torch.from_numpy(
-            hold_back([examples.patients[row] for row in training], examples.outcomes[training])
-        )
+        patients = [examples.patients[row] for row in training]
+        held = torch.from_numpy(hold_back(patients, examples.outcomes[training]))
         rows, branches = torch.from_numpy(training), {}
         for name in self._layout.branches:
             self._seed(without, name)
             branches[name] = self._branch(name, rows, held, digest(self.key, without))
-        whole, training_set = self._training_set(branches, rows, held)
+        whole, data = self._training_set(branches, rows, held)
         classifiers = {}
         for variant in (None, *(self.variants if variants else ())):
             self._seed(without, variant)
-            classifiers[variant] = self._method.classifier(training_set, variant).eval()
+            classifiers[variant] = self._method.classifier(data, variant).eval()
         self._tracker.advance(0 if self._job.budget == "full" and branches else 1)
         return Fit(branches, classifiers, whole)
 
@@ -113,7 +101,7 @@ class Learner:
         loop.fit(branch, loss_of, rows, held, self._method.quick)
         encoders = {stream: self._encoded.encoders[stream.role] for stream in streams}
         if self._job.budget == "quick":
-            return self._described(branch, encoders, tuned=False)
+            return self._fitted(branch, encoders, tuned=False)
         encoders = {stream: copy.deepcopy(encoder) for stream, encoder in encoders.items()}
         whole = nn.ModuleList([branch, *encoders.values()]).to(device())
         schedule = self._method.full(name)
@@ -131,7 +119,7 @@ class Learner:
         )
         losses = loop.fit(whole, tuned_loss_of, rows, held, schedule, checkpoint)
         self._tracker.advance((schedule.epochs - len(losses)) * epoch)
-        fitted = replace(self._described(branch, encoders, tuned=True), losses=losses)
+        fitted = replace(self._fitted(branch, encoders, tuned=True), losses=losses)
         whole.cpu()
         return fitted
 
@@ -141,14 +129,11 @@ class Learner:
             shown = shown[..., : int((shown[:, 2] != PADDING).sum(1).max())]
         elif learning:
             shown = self._method.augmentation(shown)
-        return encoder.eval()(
-            shown
-        )  # a batch of 32 look-alike tongues would ruin pretrained batch statistics
+        # In eval mode, because a batch of 32 similar tongues would ruin the pretrained batch statistics.
+        return encoder.eval()(shown)
 
     @torch.no_grad()
-    def _described(
-        self, branch: Branch, encoders: dict[EncoderStream, nn.Module], tuned: bool
-    ) -> FittedBranch:
+    def _fitted(self, branch: Branch, encoders: dict[EncoderStream, nn.Module], tuned: bool) -> FittedBranch:
         encoders = {stream: encoder for stream, encoder in encoders.items() if stream.at_station}
         features, means = [], []
         for part in torch.arange(len(self._outcomes)).split(CHUNK):
@@ -165,7 +150,7 @@ class Learner:
     def _training_set(
         self, branches: dict[str, FittedBranch], rows: Tensor, held: Tensor
     ) -> tuple[Tensor, TrainingSet]:
-        """Every example's row, and the lesson that the training rows make."""
+        """Every example's row, and the training set for the classifiers."""
         named = np.hstack([self._examples.factors[:, self._answers], self._examples.measured])
         whole = torch.cat([torch.tensor(named).float(), *(each.features for each in branches.values())], 1)
         views = [group.view for group in self._layout.measured for _ in group.members]

@@ -1,4 +1,4 @@
-"""A fit's networks as ONNX files, and the blueprint that ties them together."""
+"""A fit's networks as ONNX files, and the spec that ties them together."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -31,18 +31,15 @@ class _Outputs(nn.Module):
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         return tuple(self._call[0](*inputs).values())
 
+    def export(self, inputs: dict[str, Tensor], path: Path) -> None:
+        export_onnx(self, inputs, tuple(self._call[0](*inputs.values())), path)
+
 
 @torch.no_grad()
 def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> dict[str, str]:
-    """Returns each feed's file."""
+    """Returns each stream's file."""
     files: dict[nn.Module, str] = {}
     by_stream = {}
-
-    def export(
-        network: nn.Module, call: Callable[..., Mapping[str, Tensor]], fed: dict[str, Tensor], file: str
-    ) -> None:
-        outputs = tuple(call(*fed.values()))
-        export_onnx(_Outputs(network, call), fed, outputs, folder / file)
 
     for name, branch in fit.branches.items():
         tokens = {}
@@ -52,11 +49,10 @@ def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> dict[str, str]:
                 files[encoder] = f"encoder-{stream.name}.onnx"
                 export_onnx(encoder, {"shown": shown}, ("tokens",), folder / files[encoder], root_mean_square)
             by_stream[stream.name], tokens[stream.name] = files[encoder], encoder(shown).contiguous()
-        export(branch.network, branch.network.at_station, tokens, branch_file(name))
+        _Outputs(branch.network, branch.network.at_station).export(tokens, folder / branch_file(name))
     for variant, classifier in fit.classifiers.items():
-        export(
-            classifier, classifier, {"rows": fit.rows[:5]}, variant_file(variant) if variant else CLASSIFIER
-        )
+        file = variant_file(variant) if variant else CLASSIFIER
+        _Outputs(classifier, classifier).export({"rows": fit.rows[:5]}, folder / file)
     return by_stream
 
 
@@ -93,11 +89,7 @@ def _characters(vocabulary: Mapping[str, int]) -> dict[str, int]:
 
 
 def _gaussians(fit: Fit, examples: Examples, view: View) -> tuple[FeatureGaussian, FeatureGaussian]:
-    name = next(
-        name for name, streams in examples.study.input_spec.layout.branches.items() if streams[0].part == view
-    )
-    tokens, real = fit.branches[name].mean_tokens, examples.real
-    folds = examples.folds[real]
-    return FeatureGaussian.fit(examples.appearances(view), folds), FeatureGaussian.fit(
-        tokens.double().numpy()[real], folds
-    )
+    branches, real = examples.study.input_spec.layout.branches, examples.real
+    name = next(name for name, streams in branches.items() if streams[0].part == view)
+    tokens, folds = fit.branches[name].mean_tokens.double().numpy()[real], examples.folds[real]
+    return FeatureGaussian.fit(examples.appearances(view), folds), FeatureGaussian.fit(tokens, folds)

@@ -9,9 +9,10 @@ from torch.nn import functional
 from models.risk.photo.layouts import FUSION_WIDTH as WIDTH
 from models.risk.photo.pictures import GRID
 from models.risk.photo.wording import LENGTH
-from models.training.methods.method import Branch, ClassScores, Method, Projection, TrainingSet, zeroed
+from models.training.methods.method import Branch, Method, TrainingSet
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import NEVER, mean_token, presence
+from models.training.networks.layers import ClassScores, Projection, zeroed
 from models.training.networks.loop import Criterion, Schedule, adamw
 from resources.language import text
 
@@ -31,11 +32,7 @@ class CrossAttention(nn.Module):
 
     def attend(self, patches: Tensor, present: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
         """The fused patches, and each one's attention to each word."""
-        query, key, value = (
-            _by_head(self.query(patches)),
-            _by_head(self.key(words)),
-            _by_head(self.value(words)),
-        )
+        query, key, value = map(_by_head, (self.query(patches), self.key(words), self.value(words)))
         absent = ((1 - present) * NEVER).unsqueeze(1).unsqueeze(1)
         attention = functional.softmax(query @ key.transpose(2, 3) * (WIDTH // HEADS) ** -0.5 + absent, 3)
         heard = (attention @ value).transpose(1, 2).reshape(-1, PATCHES, WIDTH)
@@ -72,23 +69,19 @@ class Fusion(Branch):
         self.attention = CrossAttention(classes)
 
     def forward(self, patches: Tensor, words: Tensor) -> Tensor:
-        parts = (
+        parts = [
             self.patches(patches),
             presence(words),
             self.words(words),
-            mean_token(patches),
-            mean_token(words),
-        )
+            *map(mean_token, (patches, words)),
+        ]
         return torch.cat([part.flatten(1) for part in parts], 1)
 
     def loss(self, criterion: Criterion, outcomes: Tensor, *tokens: Tensor) -> Tensor:
         present = presence(tokens[1]).flatten(1)
         longest = int(present.sum(1).max())
-        patches, present, words = (
-            self.patches(tokens[0]),
-            present[:, :longest],
-            self.words(tokens[1][:, :longest]),
-        )
+        patches, words = self.patches(tokens[0]), self.words(tokens[1][:, :longest])
+        present = present[:, :longest]
         if self.training:  # it must know what a missing zone or phrase is, since SHAP will ask
             patches = patches * _kept(patches).unsqueeze(2)
             present = present * _kept(present).index_fill(1, present.new_zeros(1).long(), 1)
@@ -101,14 +94,12 @@ def _kept(tokens: Tensor) -> Tensor:
     return (torch.rand(tokens.shape[:2], device=tokens.device) >= lost).float()
 
 
-def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
-    fusion = training_set.branches["fusion"]
+def classifier(data: TrainingSet, variant: str | None) -> nn.Module:
+    fusion = data.branches["fusion"]
     if variant is None:
         return fusion.attention
-    means, image = training_set.deep["fusion"][sum(_SIZES) :], fusion.patches.in_features
-    return ClassScores(
-        training_set.linear(means[:image] if variant == "image" else means[image:], penalty=100)
-    )
+    means, image = data.deep["fusion"][sum(_SIZES) :], fusion.patches.in_features
+    return ClassScores(data.linear(means[:image] if variant == "image" else means[image:], penalty=100))
 
 
 METHOD = Method(

@@ -6,17 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.training.methods.method import (
-    Branch,
-    ClassScores,
-    Method,
-    Projection,
-    TrainingSet,
-    side_by_side,
-    zeroed,
-)
+from models.training.methods.method import Branch, Method, TrainingSet
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import mean_token
+from models.training.networks.layers import ClassScores, Projection, side_by_side, zeroed
 from models.training.networks.loop import Criterion, Schedule, adamw
 from resources.language import text
 
@@ -38,22 +31,18 @@ class RegionHead(Branch):
         return {"features": self(*tokens), "by_token": self.head(*tokens)}
 
 
-def _region(training_set: TrainingSet, part: str) -> nn.Linear:
+def _region(data: TrainingSet, part: str) -> nn.Linear:
     """The ResNet's scores plus those of the region's colour, which a pretrained ResNet barely notices."""
-    colour = np.split(np.array(training_set.measured["face"]), len(training_set.deep))[
-        list(training_set.deep).index(part)
-    ]
-    layer = training_set.linear(colour.tolist(), COLOUR_PENALTY)
-    layer.weight[:, training_set.deep[part]] = torch.eye(training_set.classes)
+    colour = np.reshape(data.measured["face"], (len(data.deep), -1))[list(data.deep).index(part)]
+    layer = data.linear(colour.tolist(), COLOUR_PENALTY)
+    layer.weight[:, data.deep[part]] = torch.eye(data.classes)
     return layer
 
 
-def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
+def classifier(data: TrainingSet, variant: str | None) -> nn.Module:
     """Each region's scores. Those of its own training rows would flatter it, so they are weighed
     later, with the risk factors, on patients that the region never saw."""
-    return ClassScores(
-        side_by_side(*(_region(training_set, part) for part in ([variant] if variant else training_set.deep)))
-    )
+    return ClassScores(side_by_side(*(_region(data, part) for part in ([variant] if variant else data.deep))))
 
 
 METHOD = Method(

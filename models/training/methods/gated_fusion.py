@@ -9,18 +9,10 @@ from torch.nn import functional
 
 from models.risk.photo.pictures import GRID
 from models.subject import VIEWS
-from models.training.methods.method import (
-    Branch,
-    Method,
-    Projection,
-    TrainingSet,
-    batch_norm,
-    floored,
-    side_by_side,
-    zeroed,
-)
+from models.training.methods.method import Branch, Method, TrainingSet
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import mean_token
+from models.training.networks.layers import Projection, batch_norm, floored, side_by_side, zeroed
 from models.training.networks.loop import Schedule, adamw
 from resources.language import text
 
@@ -89,28 +81,25 @@ def _hidden(width: int) -> tuple[nn.Module, ...]:
     return nn.Linear(width, HIDDEN), batch_norm(HIDDEN), nn.ReLU(), nn.Dropout(DROPOUT)
 
 
-def _components(training_set: TrainingSet, columns: list[int]) -> nn.Linear:
+def _components(data: TrainingSet, columns: list[int]) -> nn.Linear:
     """Not whitened: the lesser components, which are mostly noise, stay small."""
-    deep = training_set.rows[:, columns]
+    deep = data.rows[:, columns]
     _, sizes, directions = torch.pca_lowrank(deep, min(COMPONENTS, *deep.shape), niter=3)
     spread = (sizes.square().mean() / len(deep)).sqrt()
-    return training_set.selection(columns, directions / (spread + 1e-6), deep.mean(0))
+    return data.selection(columns, directions / (spread + 1e-6), deep.mean(0))
 
 
-def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
+def classifier(data: TrainingSet, variant: str | None) -> nn.Module:
     views = [view for view in VIEWS if variant not in VIEWS or variant == view]
     blocks = []
     for view in views:
-        blocks += [] if variant == "deep" else [training_set.standardised(training_set.measured[view])]
-        blocks += [_components(training_set, training_set.deep[view])]
+        blocks += [] if variant == "deep" else [data.standardised(data.measured[view])]
+        blocks += [_components(data, data.deep[view])]
     first = side_by_side(*blocks)
-    network = GatedClassifier(len(views), first.out_features // len(views), training_set.classes)
-    schedule = (
-        Schedule(adamw(1e-3, 1e-5), 200, 25, 32)
-        if training_set.budget == "full"
-        else Schedule(adamw(2e-3), 20, 5)
+    network = GatedClassifier(len(views), first.out_features // len(views), data.classes)
+    return data.fit_after(
+        first, network, Schedule(adamw(2e-3), 20, 5), Schedule(adamw(1e-3, 1e-5), 200, 25, 32)
     )
-    return training_set.fit_after(first, network, schedule)
 
 
 _FULL = {

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import torch
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
-from torch.nn import functional
 
 from models.subject import View
 from models.training.job import Budget
 from models.training.networks.augmentation import Augmentation
+from models.training.networks.layers import floored
 from models.training.networks.loop import Criterion, Schedule, balanced, fit
 from resources.language import Text
 
 
 class Branch(nn.Module):
-    """The layers without pretrained weights. `forward` takes each feed's tokens and gives deep features.
+    """The layers without pretrained weights. `forward` takes each stream's tokens and gives deep features.
 
-    It is built from a sample of the training tokens of each feed, and the number of classes.
+    It is built from a sample of the training tokens of each stream, and the number of classes.
     """
 
     def loss(self, criterion: Criterion, outcomes: Tensor, *tokens: Tensor) -> Tensor:
@@ -53,14 +53,14 @@ class TrainingSet:
         deviation, centre = torch.std_mean(self.rows[:, columns], 0)
         return self.selection(columns, torch.diag(1 / deviation.where(deviation > 1e-6, 1)), centre)
 
-    def fit_after(self, first: nn.Linear, network: nn.Module, schedule: Schedule) -> nn.Module:
-        """Train a network that follows a fixed first layer."""
+    def fit_after(self, first: nn.Linear, network: nn.Module, quick: Schedule, full: Schedule) -> nn.Module:
+        """Train a network that follows a fixed first layer, by the schedule of this budget."""
         inputs, criterion = first(self.rows), balanced(self.outcomes, self.classes)
 
         def loss_of(rows: Tensor) -> Tensor:
             return criterion(network(inputs[rows])["scores"], self.outcomes[rows])
 
-        fit(network, loss_of, torch.arange(len(inputs)), self.held, schedule)
+        fit(network, loss_of, torch.arange(len(inputs)), self.held, full if self.budget == "full" else quick)
         return nn.Sequential(first, network)
 
     def linear(self, columns: Sequence[int], penalty: float) -> nn.Linear:
@@ -71,10 +71,8 @@ class TrainingSet:
         fitted.fit(((self.rows[:, columns] - centre) / deviation).numpy(), self.outcomes.numpy())
         weights, intercepts = torch.zeros(self.classes, len(columns)), torch.zeros(self.classes)
         known = fitted.classes_[-len(fitted.coef_) :]
-        weights[known], intercepts[known] = (
-            torch.tensor(fitted.coef_).float(),
-            torch.tensor(fitted.intercept_).float(),
-        )
+        weights[known] = torch.tensor(fitted.coef_).float()
+        intercepts[known] = torch.tensor(fitted.intercept_).float()
         layer = self.selection(columns, (weights / deviation).T, centre)
         layer.bias += intercepts
         return layer
@@ -90,49 +88,3 @@ class Method:
     # The method's own classifier, or a variant's. It turns rows into "scores", and perhaps "weights".
     classifier: Callable[[TrainingSet, str | None], nn.Module]
     smoothing: float = 0.0
-
-
-class ClassScores(nn.Sequential):
-    def forward(self, rows: Tensor) -> dict[str, Tensor]:
-        return {"scores": super().forward(rows)}
-
-
-class Projection(nn.Linear):
-    """A linear layer on channels standardised by a sample of tokens, without a standardised copy of them."""
-
-    def __init__(self, sample: Tensor, width: int) -> None:
-        super().__init__(sample.shape[-1], width)
-        tokens = sample.flatten(0, -2)
-        deviation, centre = torch.std_mean(tokens[tokens.any(1)], 0)
-        self.register_buffer("centre", centre)
-        self.register_buffer("scale", floored(deviation))
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        weight = self.weight / self.scale
-        return functional.linear(tokens, weight, self.bias - (weight * self.centre).sum(1))
-
-
-def floored(deviation: Tensor) -> Tensor:
-    """So that a channel that hardly ever fires is not magnified without bound."""
-    return deviation + 0.1 * deviation.mean() + 1e-6
-
-
-def batch_norm(width: int) -> nn.Module:
-    """An epoch has few steps, and the usual momentum would leave the statistics epochs behind the weights."""
-    return nn.BatchNorm1d(width, momentum=0.5)
-
-
-def zeroed(layer: nn.Linear) -> nn.Linear:
-    nn.init.zeros_(layer.weight)
-    nn.init.zeros_(layer.bias)
-    return layer
-
-
-def side_by_side(*layers: nn.Linear) -> nn.Linear:
-    """One fixed layer that gives the outputs of all of these."""
-    joined = nn.Linear(layers[0].in_features, sum(layer.out_features for layer in layers)).requires_grad_(
-        False
-    )
-    joined.weight.copy_(torch.cat([layer.weight for layer in layers]))
-    joined.bias.copy_(torch.cat([layer.bias for layer in layers]))
-    return joined

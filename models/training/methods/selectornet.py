@@ -6,17 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.training.methods.method import (
-    Branch,
-    ClassScores,
-    Method,
-    Projection,
-    TrainingSet,
-    side_by_side,
-    zeroed,
-)
+from models.training.methods.method import Branch, Method, TrainingSet
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import mean_token
+from models.training.networks.layers import ClassScores, Projection, side_by_side, zeroed
 from models.training.networks.loop import Schedule, adamw
 from resources.language import text
 
@@ -87,24 +80,18 @@ class SelectorNet(nn.Module):
         return {"scores": self.head(joined), "weights": attention}
 
 
-def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
-    deep = [] if variant == "body" else training_set.deep.get("tongue", [])
+def classifier(data: TrainingSet, variant: str | None) -> nn.Module:
+    deep = [] if variant == "body" else data.deep.get("tongue", [])
     if variant == "deep":
-        return ClassScores(training_set.linear(deep, penalty=1))
-    named = [] if variant == "tongue" else list(training_set.answers)
-    named += [] if variant == "body" else training_set.measured["tongue"]
-    low, high = training_set.rows[:, named].aminmax(dim=0)
-    blocks = [
-        training_set.selection(named, torch.diag(2 / (high - low).where(high > low, 1)), (low + high) / 2)
-    ]
-    blocks += [training_set.standardised(deep)] if deep else []
-    schedule = (
-        Schedule(adamw(1e-2, 0.01), 584, 25, 128)
-        if training_set.budget == "full"
-        else Schedule(adamw(2e-2, 0.01), 15, 5)
-    )
-    return training_set.fit_after(
-        side_by_side(*blocks), SelectorNet(len(named), len(deep), training_set.classes), schedule
+        return ClassScores(data.linear(deep, penalty=1))
+    named = [] if variant == "tongue" else list(data.answers)
+    named += [] if variant == "body" else data.measured["tongue"]
+    low, high = data.rows[:, named].aminmax(dim=0)
+    blocks = [data.selection(named, torch.diag(2 / (high - low).where(high > low, 1)), (low + high) / 2)]
+    blocks += [data.standardised(deep)] if deep else []
+    quick, full = Schedule(adamw(2e-2, 0.01), 15, 5), Schedule(adamw(1e-2, 0.01), 584, 25, 128)
+    return data.fit_after(
+        side_by_side(*blocks), SelectorNet(len(named), len(deep), data.classes), quick, full
     )
 
 

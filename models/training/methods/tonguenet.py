@@ -9,9 +9,10 @@ from sklearn.svm import SVC
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.training.methods.method import Branch, Method, Projection, TrainingSet, side_by_side, zeroed
+from models.training.methods.method import Branch, Method, TrainingSet
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import mean_token
+from models.training.networks.layers import Projection, side_by_side, zeroed
 from models.training.networks.loop import Criterion, Schedule, adamw
 from resources.language import text
 
@@ -34,14 +35,10 @@ class Aligned(Branch):
         return functional.normalize((self.vit(mean_token(vit)) + self.resnet(mean_token(resnet))).flatten(1))
 
     def loss(self, criterion: Criterion, outcomes: Tensor, *tokens: Tensor) -> Tensor:
-        pictures, words = (
-            self(*tokens[:2]),
-            functional.normalize(self.words(mean_token(tokens[2])).flatten(1)),
-        )
+        pictures = self(*tokens[:2])
+        words = functional.normalize(self.words(mean_token(tokens[2])).flatten(1))
         likeness, pairs = pictures @ words.T / TEMPERATURE, torch.arange(len(words), device=words.device)
-        contrastive = (
-            functional.cross_entropy(likeness, pairs) + functional.cross_entropy(likeness.T, pairs)
-        ) / 2
+        contrastive = sum(functional.cross_entropy(each, pairs) for each in (likeness, likeness.T)) / 2
         classifying = criterion(LOGIT_SCALE * self.head(self.dropout(pictures)), outcomes)
         # When to stop is told by the outcome alone.
         return classifying + CONTRASTIVE_WEIGHT * contrastive if self.training else classifying
@@ -59,11 +56,8 @@ class Svm(nn.Module):
             machine = SVC(gamma=self.gamma, class_weight="balanced").fit(rows, labels == k)
             duals[k, machine.support_], intercepts[k] = machine.dual_coef_[0], machine.intercept_[0]
         support = duals.any(axis=0)
-        for name, array in {
-            "support": rows[support].T,
-            "duals": duals[:, support].T,
-            "intercepts": intercepts,
-        }.items():
+        buffers = {"support": rows[support].T, "duals": duals[:, support].T, "intercepts": intercepts}
+        for name, array in buffers.items():
             self.register_buffer(name, torch.tensor(array, dtype=torch.float32))
 
     def forward(self, rows: Tensor) -> dict[str, Tensor]:
@@ -76,28 +70,25 @@ def _oversampled(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.n
     fewest = int(np.unique(labels, return_counts=True)[1].min())
     if fewest <= NEIGHBOURS:
         return rows, labels
-    return BorderlineSMOTE(k_neighbors=NEIGHBOURS, random_state=int(torch.randint(2**31, ()))).fit_resample(
-        rows, labels
-    )
+    sampler = BorderlineSMOTE(k_neighbors=NEIGHBOURS, random_state=int(torch.randint(2**31, ())))
+    return sampler.fit_resample(rows, labels)
 
 
-def _of_unit_variance(training_set: TrainingSet, block: nn.Linear) -> nn.Linear:
+def _of_unit_variance(data: TrainingSet, block: nn.Linear) -> nn.Linear:
     """In total. This is what "equal weights" must mean, or age would be lost among the other columns."""
-    spread = block(training_set.rows).var(0).sum().sqrt() + 1e-6
+    spread = block(data.rows).var(0).sum().sqrt() + 1e-6
     block.weight /= spread
     block.bias /= spread
     return block
 
 
-def classifier(training_set: TrainingSet, variant: str | None) -> nn.Module:
-    named = [] if variant == "deep" else [training_set.measured["tongue"], training_set.answers]
-    blocks = [training_set.standardised(columns) for columns in named if columns]
+def classifier(data: TrainingSet, variant: str | None) -> nn.Module:
+    named = [] if variant == "deep" else [data.measured["tongue"], data.answers]
+    blocks = [data.standardised(columns) for columns in named if columns]
     if variant != "static":
-        blocks.append(
-            training_set.selection(training_set.deep["tongue"], torch.eye(WIDTH), torch.zeros(WIDTH))
-        )
-    first = side_by_side(*(_of_unit_variance(training_set, block) for block in blocks))
-    return nn.Sequential(first, Svm(first(training_set.rows), training_set.outcomes, training_set.classes))
+        blocks.append(data.selection(data.deep["tongue"], torch.eye(WIDTH), torch.zeros(WIDTH)))
+    first = side_by_side(*(_of_unit_variance(data, block) for block in blocks))
+    return nn.Sequential(first, Svm(first(data.rows), data.outcomes, data.classes))
 
 
 METHOD = Method(

@@ -1,1 +1,1 @@
-"""The pretrained encoders, the training loop, its checkpoints, and the export to ONNX."""
+"""The pretrained encoders, shared layers, the training loop, its checkpoints, and the export to ONNX."""

@@ -14,10 +14,9 @@ from models.measurements.image import MeasuredImage, enlarged
 from models.measurements.noise import FOLLOWED, change, noise
 from models.measurements.parts import tongue_parts
 from models.measurements.texture import LEVELS, texture_values
-from models.measurements.values import FACE_REGIONS
 from models.recipes.findings.tongues import photos_of
 from models.segmentation.face import FaceSegmenter
-from models.subject import SIDE, Subject
+from models.subject import FACE_REGIONS, SIDE, Subject
 from resources import FOLDER
 from resources.colour import picture_lab
 from resources.language import Language

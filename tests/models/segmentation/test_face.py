@@ -56,7 +56,9 @@ def test_a_tongue_or_noise_is_no_face(segmenter):
 
 
 def test_real_faces_never_trained_on(segmenter, datasets):
-    scores = face_regions.score(segmenter, [p for p in face_regions.london.people(datasets) if p.held_back])
+    scores = face_regions.score(
+        segmenter, [p for p in face_regions.london.volunteers(datasets) if p.held_back]
+    )
     assert scores["six regions found"].all()
     assert scores["lip Dice"].mean() >= 0.92
     assert scores["pupils and brows left out"].all()
