@@ -6,6 +6,8 @@ from hypothesis import settings
 
 from app.cli import main
 
+pytest_plugins = ["pytester", "tests.guards"]
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

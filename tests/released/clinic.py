@@ -49,7 +49,9 @@ class Clinic:
         self.records.close()
 
     def station(self, language="en"):
-        return Station(self.records, Language(language))
+        station = Station(self.records, Language(language))
+        self.records.on_close.callback(station.instrument.link.close)
+        return station
 
     def visit(self, name):
         return self.records.visits.get(VISITS[name]["id"], audited=False)

@@ -49,7 +49,7 @@ def quick_passwords(monkeypatch):
 class Desk:
     def __init__(self, qtbot, top):
         self.qtbot, self.top = qtbot, top
-        qtbot.addWidget(top)
+        qtbot.addWidget(top, before_close_func=getattr(type(top), "close_anyway", None))
         top.show()
         top.activateWindow()
 
