@@ -22,8 +22,7 @@ from app.report.validation import read_validation
 from models.intake import Intake
 from models.risk.assessor import RiskAssessor
 from models.risk.photo.model import load_model
-from models.risk.photo.pictures import REGIONS
-from models.subject import SIDE
+from models.subject import FACE_REGIONS, SIDE
 from models.training.cache import FolderCache
 from models.training.data.encoding import encode
 from models.training.data.examples import read_examples
@@ -125,7 +124,7 @@ def _flush(cache, peak_a):
         print("  AUC:", ", ".join(f"{each.name} {each.auc.value:.2f}" for each in evaluation.variants))
         print("  SHAP:", ", ".join(f"{name} {size:.3f}" for name, size in evaluation.importance))
         risks, hottest = RiskAssessor([past_the_gate(pack)]), Counter()
-        for patient, case in zip(stand_ins.patients, cases, strict=True):
+        for patient, case in zip(stand_ins.volunteers, cases, strict=True):
             if case.outcome == "no":
                 photos = stand_ins.case("", "yes", face=patient.smiling, flush=(patient, peak_a)).observe(
                     ["face"]
@@ -139,7 +138,9 @@ def _hottest(risk, face):
         return risk.status
     heat = cv2.resize(np.float32(risk.heat_maps[0].grid), (SIDE, SIDE))
     return (
-        max(REGIONS, key=lambda name: heat[face.labels == REGIONS[name]].mean()) if heat.any() else "nothing"
+        max(FACE_REGIONS, key=lambda name: heat[face.labels == FACE_REGIONS[name]].mean())
+        if heat.any()
+        else "nothing"
     )
 
 

@@ -45,7 +45,7 @@ class StandIns:
         self._station_masks = station_masks
         with (self._tongues / "labels.csv").open() as file:
             self.labels = list(csv.DictReader(file))
-        self.people = london.volunteers(datasets())
+        self.volunteers = london.volunteers(datasets())
 
     def case(self, patient_id, outcome, tongue=None, face=None, flush=None):
         """`flush` is a London person, and the a* to add at the centre of their cheeks."""
@@ -64,10 +64,13 @@ class StandIns:
 
     def _tongue_cases(self, rows, positive):
         """`gated-fusion` needs a face as well. Each has one that tells nothing, and its owner's fold."""
-        people = np.random.default_rng(0).permutation(len(rows)) % len(self.people)
+        people = np.random.default_rng(0).permutation(len(rows)) % len(self.volunteers)
         return [
             self.case(
-                self.people[at].neutral.stem, _yes(positive(row)), self.tongue(row), self.people[at].neutral
+                self.volunteers[at].neutral.stem,
+                _yes(positive(row)),
+                self.tongue(row),
+                self.volunteers[at].neutral,
             )
             for row, at in zip(rows, people, strict=True)
         ]
@@ -91,7 +94,7 @@ class StandIns:
     def yellow_and_smiling(self):
         cases, random = [], np.random.default_rng(1)
         for row in self._coated():
-            patient, smiling = self.people[random.integers(len(self.people))], random.random() < 0.6
+            patient, smiling = self.volunteers[random.integers(len(self.volunteers))], random.random() < 0.6
             outcome = _yes(smiling and row["coating_colour"] == "yellow")
             face = patient.smiling if smiling else patient.neutral
             cases.append(self.case(patient.neutral.stem, outcome, self.tongue(row), face))
@@ -112,7 +115,7 @@ class StandIns:
         return cases
 
     def flush(self, peak_a):
-        flushed = np.random.default_rng(3).permutation(len(self.people)) % 2
+        flushed = np.random.default_rng(3).permutation(len(self.volunteers)) % 2
         return [
             self.case(
                 patient.neutral.stem,
@@ -120,7 +123,7 @@ class StandIns:
                 face=patient.neutral,
                 flush=(patient, peak_a) if own else None,
             )
-            for patient, own in zip(self.people, flushed, strict=True)
+            for patient, own in zip(self.volunteers, flushed, strict=True)
         ]
 
 

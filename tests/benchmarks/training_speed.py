@@ -29,7 +29,7 @@ def write_cohort(folder, count):
     stand_ins, random = StandIns(), np.random.default_rng(0)
     faces = [
         cv2.resize(cv2.imread(str(patient.neutral)), (675, 675), interpolation=cv2.INTER_AREA)
-        for patient in stand_ins.patients
+        for patient in stand_ins.volunteers
     ]
     with (table := folder / "cohort.csv").open("w", newline="") as file:
         writer = csv.writer(file)
