@@ -16,6 +16,7 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
+from app.records.access.audit_chain import AuditChain, AuditRow
 from app.records.backup.layout import FOLDER_PREFIX
 from app.records.backup.make import RereadDepth, back_up
 from app.records.entities import Identity
@@ -59,7 +60,7 @@ def fill(records, count, backup=None):
     sealed = (records.folder / small["name"]).read_bytes()
     for day_number in range(count // VISITS_A_DAY):
         day = date.today() - timedelta(days=count // VISITS_A_DAY - day_number)
-        rows = {name: [] for name in schema.metadata.tables}
+        rows = {name: [] for name in (*schema.metadata.tables, "entries")}
         for number in range(VISITS_A_DAY):
             new_id = f"{day.toordinal():05x}{chance.getrandbits(80):020x}"
             if number % VISITS_A_PATIENT == 0:
@@ -72,6 +73,7 @@ def fill(records, count, backup=None):
             for table in schema.metadata.sorted_tables:
                 if rows[table.name]:
                     connection.execute(table.insert(), rows[table.name])
+            AuditChain(connection, records.store.key).append(rows["entries"])
         if backup:
             source = backup.parent / f"source {day_number * VISITS_A_DAY * 6 // LINKS_A_FILE}"
             source.write_bytes(sealed)
@@ -112,7 +114,7 @@ def add_visit(rows, first, file, visit_id, patient_id, day):
         rows[table].append(
             {**row, "visit_id": visit_id, "file": name} | ({"id": None} if "id" in row else {})
         )
-    rows["audit"] += [{**first["audit"][-1], "id": None, "patient_id": patient_id, "visit_id": visit_id}] * 10
+    rows["entries"] += [AuditRow(at, DOCTOR, "saw_visit", patient_id, visit_id)] * 10
 
 
 def a_day(records, sample):

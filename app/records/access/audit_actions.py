@@ -52,4 +52,7 @@ ACTIONS = {
     "backup": text("made a backup"),
     "restored": text("restored a backup"),
     "given_up": text("gave up a lost photo or report"),
+    "chained": text("chained the earlier entries of the audit trail"),
+    "unsealed": text("found that the audit trail's end had lost its seal"),
+    "replaced_broken": text("replaced records whose audit trail was broken"),
 }

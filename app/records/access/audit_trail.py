@@ -48,7 +48,7 @@ class AuditEntry:
         return [
             f"{self.at:%Y-%m-%d %H:%M:%S}",
             self.account,
-            say(ACTIONS[self.action]),
+            say(ACTIONS[self.action]) if self.action in ACTIONS else self.action,
             self.patient,
             say("{words}", words=[_WORDS.get(word) or text("{words}", words=word) for word in words]),
         ]
@@ -68,13 +68,13 @@ class Audit:
             own = sql.select(record_numbers.c.patient_id).filter_by(folded_number=folded(record_number))
             merged = sql.select(former_ids.c.id).where(former_ids.c.patient_id.in_(own))
             query = query.where(audit.c.patient_id.in_(own.union(merged)))
-        if before:
+        if before is not None:
             query = query.where(audit.c.id < before)
         with self._session.read(Right.ADMINISTER) as connection:
             return [
                 AuditEntry(
                     row.id,
-                    datetime.fromisoformat(row.at),
+                    _time(row.at),
                     row.account,
                     row.action,
                     f"{row.name} {row.record_number}" if row.name else row.patient_id or "",
@@ -102,3 +102,11 @@ class Audit:
         """Call before training, activating or rolling back a pack: it refuses anyone but an administrator."""
         with self._session.transaction(Right.ADMINISTER) as tx:
             tx.log("pack", detail=detail)
+
+
+def _time(stored: str) -> datetime:
+    """An altered entry must not keep the others from being read."""
+    try:
+        return datetime.fromisoformat(stored)
+    except ValueError:
+        return datetime.min

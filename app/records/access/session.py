@@ -9,9 +9,10 @@ from datetime import datetime, timedelta
 import sqlalchemy as sql
 
 from app.records.access.audit_actions import ACTIONS
+from app.records.access.audit_chain import AuditChain, AuditRow
 from app.records.access.rights import Account, Right, Role, looks_like_pin
 from app.records.storage.keyring import folded, wrong_password
-from app.records.storage.schema import AnyRow, accounts, audit
+from app.records.storage.schema import AnyRow, accounts
 from app.records.storage.sealed import subkey
 from app.records.storage.spare_keyring import sound_keyring
 from app.records.storage.store import Store, get_setting, put_setting
@@ -42,13 +43,9 @@ class Transaction:
 
     def _log(self, action: str, patient_ids: list[str | None], visit_id: str | None, detail: str) -> None:
         assert action in ACTIONS
-        row: dict[str, str | None] = {
-            "at": self.at.isoformat(),
-            "account": self.account.name,
-            "action": action,
-        }
-        row |= {"visit_id": visit_id, "detail": detail}
-        self.sql.execute(audit.insert(), [{**row, "patient_id": each} for each in patient_ids])
+        at, name = self.at.isoformat(), self.account.name
+        entries = [AuditRow(at, name, action, each, visit_id, detail) for each in patient_ids]
+        AuditChain(self.sql, self.store.key).append(entries)
 
     def trust_clock(self) -> None:
         """Before anything whose date matters later: a visit, a consent, a signature."""

@@ -11,7 +11,7 @@ from app.records.backup import layout
 from app.records.backup.layout import BackupPath, DamagedBackup, Snapshot
 from app.records.backup.staging import Access, Credentials, assemble, file_rows
 from app.records.maintenance.damage import given_up, name_lost
-from app.records.maintenance.verify import problems_line
+from app.records.maintenance.verify import audit_problems, problems_line
 from app.records.storage.erasure import erased_ids
 from app.records.storage.faults import disk_faults
 from app.records.storage.sealed import digest
@@ -62,7 +62,7 @@ def check_backup(
                     lost = {row.name for row in rows if sum_of(row.name) != row.sealed_sha256}
                     settled |= given_up(store)
                     if each == names[0]:
-                        problems += name_lost(store, sorted(lost - settled))
+                        problems += name_lost(store, sorted(lost - settled)) + audit_problems(store, step)
                         settled |= lost
                     elif unexpected := lost - settled - contents.lost:  # the latest may have it again
                         raise DamagedBackup(min(unexpected))

@@ -4,10 +4,11 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import sqlalchemy as sql
 
+from app.records.access.audit_chain import AuditChain, AuditRow
 from app.records.access.rights import Account
 from app.records.access.session import Session, Transaction
 from app.records.backup.disks import KNOWN_DISKS, known_disks
@@ -24,28 +25,26 @@ from app.records.storage.spare_keyring import save_keyring, sound_keyring
 from app.records.storage.store import Store, put_setting, upsert
 
 _AUDIT_PAGE = 200  # entries read at a time; damage costs no more than these
-
-
-class AuditRow(NamedTuple):
-    at: str
-    account: str
-    action: str
-    patient_id: str | None
-    visit_id: str | None
-    detail: str
+_LONGEST_TRAIL = 10**8  # a century of a busy station; paging up to a forged number must not take for ever
 
 
 def keep_later_changes(live: LiveRecords, staged: Store, account: Account) -> bool:
     """From the records that give way to the restored ones. False if damage hid some of it."""
-    session, source, complete = Session(staged), live.store, True
+    session, source, complete, chained = Session(staged), live.store, True, False
     with suppress(Unreadable):
         source.upgrade_schema()
+        chained = True
     newer: list[AuditRow] = []
     if source.key == staged.key:  # another station's accounts and trail are its own
-        newer, older, complete = _audit_differences(source, staged)
+        newer, older, complete = _audit_differences(source, staged, chained)
+        if breaks := _breaks(source) if chained else set():
+            breaks -= _breaks(staged)  # those stay where they are
         with session.transaction_as(account) as tx:
             if newer:
-                tx.sql.execute(audit.insert(), [entry._asdict() for entry in newer])
+                AuditChain(tx.sql, staged.key).append(newer)
+            if breaks:
+                tx.log("replaced_broken", detail=f"#{min(first for _, first, _ in breaks)}")
+                complete = False
             _carry_accounts(live, tx, newer, older)
             repeat_moves(tx, source, _last_moves(newer, older))
             with suppress(Unreadable):
@@ -70,19 +69,26 @@ def numbers_given(live: LiveRecords) -> int:
     return 0
 
 
-def _audit_differences(live: Store, staged: Store) -> tuple[list[AuditRow], list[AuditRow], bool]:
-    """The entries that only the live records have, those that only the backup has, and if all was read."""
+def _audit_differences(
+    live: Store, staged: Store, chained: bool
+) -> tuple[list[AuditRow], list[AuditRow], bool]:
+    """The entries that only the live records have, those that only the backup has, and if all was read.
 
-    def page(store: Store, start: int) -> Counter[AuditRow]:
-        query = sql.select(*audit.c[AuditRow._fields]).where(
-            audit.c.id.between(start, start + _AUDIT_PAGE - 1)
-        )
+    A forged entry is left out: the restore would act on it, and give it a genuine link.
+    """
+
+    def page(store: Store, first: int) -> Counter[AuditRow]:
+        last = first + _AUDIT_PAGE - 1
         with store.read() as connection:
+            if chained or store is staged:
+                return Counter(AuditChain(connection, store.key).genuine_entries(first, last))
+            query = sql.select(*audit.c[AuditRow._fields]).where(audit.c.id.between(first, last))
             return Counter(AuditRow(*row) for row in connection.execute(query.order_by(audit.c.id)))
 
     def length(store: Store) -> int:
         with suppress(Unreadable), store.read() as connection:
-            return connection.scalar(sql.select(sql.func.max(audit.c.id))) or 0
+            query = sql.select(sql.func.max(audit.c.id)).where(audit.c.id < _LONGEST_TRAIL)
+            return connection.scalar(query) or 0
         return 0
 
     newer, older, complete = Counter[AuditRow](), Counter[AuditRow](), length(live) > 0
@@ -95,6 +101,16 @@ def _audit_differences(live: Store, staged: Store) -> tuple[list[AuditRow], list
         newer.update(own - theirs)
         older.update(theirs - own)
     return list((newer - older).elements()), list((older - newer).elements()), complete
+
+
+def _breaks(store: Store) -> set[tuple[str, int, int]]:
+    """As far as the trail can be read. Entries that record a break are carried over like any other."""
+    found = set()
+    with suppress(Unreadable), store.read() as connection:
+        for each in AuditChain(connection, store.key).breaks():
+            if not each.recorded:
+                found.add((each.kind, each.first, each.last))
+    return found
 
 
 def _last_moves(newer: list[AuditRow], older: list[AuditRow]) -> dict[str, str]:

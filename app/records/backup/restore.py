@@ -17,6 +17,7 @@ from app.records.backup.mending import whole_copy
 from app.records.backup.staging import Credentials, assemble, file_rows
 from app.records.backup.status import LOG
 from app.records.maintenance.damage import name_lost
+from app.records.maintenance.verify import audit_problems
 from app.records.patients.registry import skip_numbers
 from app.records.storage.erasure import add_to_ledger, erase, erased_ids
 from app.records.storage.faults import disk_faults
@@ -45,6 +46,7 @@ class Restored:
     replaced: Path | None  # where the records that were there now lie
     lost: list[Text]  # photos and reports that were damaged in the backup
     carried: bool  # all that had been refused, frozen or disabled in the replaced records still is
+    trail_broken: bool
 
     def lines(self) -> list[Text]:
         lines = [text("Restored the backup of {time}.", time=f"{self.made_at:%Y-%m-%d %H:%M}")]
@@ -58,6 +60,8 @@ class Restored:
                     "since that time."
                 )
             )
+        if self.trail_broken:
+            lines.append(text("The audit trail is broken. Verify the records to see where."))
         if self.lost:
             lines.append(text("Damaged photos or reports that are missing: {count}.", count=len(self.lost)))
         return lines
@@ -115,10 +119,10 @@ def restore(
                 raise _damaged_copy(min(unexpected))
             with Session(store).transaction_as(access.account) as tx:
                 tx.log("restored", detail=contents.made_at.isoformat())
-            missing = name_lost(store, lost)
+            missing, trail_broken = name_lost(store, lost), bool(audit_problems(store, step))
         kept = _take_place(stage, folder)
         keep_private(folder)
-    return Restored(contents.made_at, kept, missing, live is not None and all(complete))
+    return Restored(contents.made_at, kept, missing, live is not None and all(complete), trail_broken)
 
 
 def _is_newer(path: Path, contents: Contents) -> bool:

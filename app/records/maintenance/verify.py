@@ -1,4 +1,4 @@
-"""Checking that every page, photo and report is whole, and that they agree with each other."""
+"""Checking that every page, photo and report is whole, that they agree, and the audit trail's chain."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
+from app.records.access.audit_chain import AuditChain
 from app.records.access.rights import Right
 from app.records.access.session import Session
 from app.records.entities import VisitState
@@ -69,8 +70,13 @@ def verify(session: Session, step: Callable[[], object] = lambda: None) -> Verif
     with suppress(UserError):  # a read-only copy can still be checked
         store.remove_partial_files()
     accepted = lost & given_up(store)
-    problems = name_lost(store, sorted(lost - accepted))
+    problems = name_lost(store, sorted(lost - accepted)) + audit_problems(store, step)
     return Verification(counts[0], counts[1], len(rows) - len(accepted), problems, len(accepted))
+
+
+def audit_problems(store: Store, step: Callable[[], object]) -> list[Text]:
+    with store.copying, store.read() as connection:  # a long read would hold up a backup's checkpoint
+        return AuditChain(connection, store.key).problems(step)
 
 
 def is_consistent(connection: sql.Connection, step: Callable[[], object]) -> bool:

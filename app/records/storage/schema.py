@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
 
-HEAD = "0003"
+HEAD = "0004"
 metadata = MetaData()
 
 
@@ -194,4 +194,12 @@ audit = Table(
     Column("patient_id", Text, index=True),
     Column("visit_id", Text),
     _required("detail", Text),
+    Column("link", LargeBinary),  # this and the head are written only by `access/audit_chain.py`
+)
+audit_head = Table(
+    "audit_head",
+    metadata,
+    _required("number", Integer),
+    _required("hash", LargeBinary),
+    _required("seal", LargeBinary),
 )

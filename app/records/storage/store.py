@@ -182,7 +182,7 @@ class Store:
             from app.records.storage import migrations
 
             with self.write() as connection:
-                migrations.upgrade(connection)
+                migrations.upgrade(connection, self.key)
 
     def close(self) -> None:
         with self.copying, self.writing:

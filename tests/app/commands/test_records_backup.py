@@ -19,7 +19,7 @@ from tests.app.records.clinic import (
     register,
     signed,
 )
-from tests.app.records.mishaps import Disk, rot
+from tests.app.records.mishaps import Disk, rot, tamper
 
 
 @pytest.fixture
@@ -46,6 +46,15 @@ def test_an_absent_disk_is_exit_2_until_a_new_one_is_declared(records, tmp_path)
     assert not list((tmp_path / "usb").iterdir())
     assert records("backup", tmp_path / "usb" / "clinic", "--new-disk")[0] == 0
     assert records("backup", tmp_path / "usb" / "clinic", "--quick")[0] == 0
+
+
+def test_verify_names_a_deleted_audit_entry_although_its_own_login_adds_one(records, tmp_path):
+    with open_records(tmp_path / "data", DOCTOR, PASSWORD) as opened:
+        last = opened.audit.entries()[0].number
+        tamper(opened.store, f"DELETE FROM audit WHERE id = {last}")
+    status, printed, _ = records("verify", "--json")
+    (problem,) = json.loads(printed)["problems"]
+    assert status == 2 and problem.startswith(f"Missing from the audit trail: entry {last}, between 20")
 
 
 @pytest.mark.parametrize("name", ["usb", "all.wzb"])

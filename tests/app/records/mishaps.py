@@ -14,7 +14,8 @@ from resources.sealing import unseal
 from tests.app.records.clinic import DOCTOR, PASSWORD
 
 A_MONTH_NS = 30 * 86_400 * 10**9
-_CHANGED_BY_USE = ("audit", "settings", "accounts")  # a login, a backup and a restore each write to these
+# A login, a backup and a restore each write to these.
+_CHANGED_BY_USE = ("audit", "audit_head", "settings", "accounts")
 
 
 def rot(path, at=None, bits=1):
@@ -27,6 +28,13 @@ def rot(path, at=None, bits=1):
         file.seek(at)
         file.write(bytes([byte ^ bits]))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def tamper(store, statements):
+    """As someone does it who has opened the database with another program."""
+    with store.write() as connection:
+        for statement in statements.split(";"):
+            connection.exec_driver_sql(statement)
 
 
 def add_pack(folder, size=300_000):

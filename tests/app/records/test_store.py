@@ -121,7 +121,7 @@ def test_a_damaged_page_is_found(records, page):
 
 def test_the_migrations_build_todays_schema():
     with sql.create_engine("sqlite://").begin() as connection:
-        migrations.upgrade(connection)
+        migrations.upgrade(connection, b"key")
         context = MigrationContext.configure(connection)
         assert (context.get_current_revision(), compare_metadata(context, schema.metadata)) == (
             schema.HEAD,

@@ -14,8 +14,8 @@ def is_known(revision: str) -> bool:
     return revision in {script.revision for script in ScriptDirectory(FOLDER).walk_revisions()}
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, key: bytes) -> None:
     """Run inside the caller's transaction, so that a failed upgrade leaves the old schema."""
-    config = Config(attributes={"connection": connection})
+    config = Config(attributes={"connection": connection, "key": key})
     config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
     command.upgrade(config, "head")

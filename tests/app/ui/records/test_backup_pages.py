@@ -9,7 +9,7 @@ from app.records.records import open_records
 from app.ui.login.cards import Login
 from app.ui.login.page import LoginPage
 from tests.app.records.clinic import DOCTOR, NAME, NURSE, NURSE_PASSWORD, PASSWORD, found, register, signed
-from tests.app.records.mishaps import Disk, everything, everything_in, restored, rot
+from tests.app.records.mishaps import Disk, everything, everything_in, restored, rot, tamper
 from tests.app.ui.records.test_pages import Desk, desk, link, quick_passwords, say  # noqa: F401
 
 
@@ -39,6 +39,16 @@ def test_a_check_mends_and_a_new_disk_and_a_loss_are_each_confirmed(desk, tmp_pa
     desk.click(page.give_up)
     desk.click(desk.dialog.action)
     assert "given up as lost: 1" in page.job.banner.text() and not page.give_up.isVisible()
+
+
+def test_verifying_lists_each_break_in_the_audit_trail(desk):  # noqa: F811
+    page = desk.page("settings").clinic
+    tamper(
+        desk.top.records.store, "DELETE FROM audit WHERE id = 1; UPDATE audit SET account = 'x' WHERE id = 3"
+    )
+    desk.click(page.verify)
+    assert "Missing from the audit trail: entry 1," in page.job.banner.text()
+    assert "moved in the audit trail: entry 3," in page.problems.toPlainText()
 
 
 def test_a_long_check_holds_up_neither_a_visit_nor_the_backup_on_closing(desk, tmp_path):  # noqa: F811
