@@ -4,14 +4,19 @@ import argparse
 import locale
 import os
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from app import __version__
 from app.commands.console import OutputLost, guarded_console, print_error
 from app.commands.core_dumps import forbid_core_dumps
+from app.station.data_folder import default_data_folder
+from resources.error_log import ErrorLog, logging_errors, report_error
 from resources.language import CODES, Code, Language, UserError, text
 
+UNEXPECTED_ERROR = 1
 BAD_INPUT = 2
 REFUSED_PHOTO = 3
 
@@ -43,19 +48,18 @@ def main(argv: list[str] | None = None) -> int:
     with guarded_console():
         chosen, argv = language.parse_known_args(argv)
     say = Language(chosen.lang)
-    try:
-        with guarded_console():
-            if argv and argv[0] in COMMANDS:
-                return _run_command(argv[0], argv[1:], language, say)
-            station = _station_parser(language, say).parse_args(argv)
-        from app.ui.launch import launch
-
-        return launch(station.data, station.practice, say)
-    except (UserError, OutputLost) as error:
-        print_error(error.message, say)
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        return 130
+    log = ErrorLog(default_data_folder(), partial(print_error, say=say), f"Wangzhen {__version__}")
+    with logging_errors(log):
+        try:
+            return _run(argv, language, say, log)
+        except (UserError, OutputLost) as error:
+            print_error(error.message, say)
+            return BAD_INPUT
+        except KeyboardInterrupt:
+            return 130
+        except Exception as error:
+            print_error(report_error(error), say)
+            return UNEXPECTED_ERROR
 
 
 def system_language() -> Code:
@@ -64,11 +68,20 @@ def system_language() -> Code:
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
 
 
-def _run_command(name: str, argv: list[str], language: _Parser, say: Language) -> int:
-    command = import_module(f"app.commands.{name.replace('-', '_')}")
-    parser = _Parser(prog=f"wangzhen {name}", description=say(COMMANDS[name]), parents=[language])
-    command.add_arguments(parser, say)
-    return command.run(parser.parse_args(argv, argparse.Namespace(lang=say.code)), say)
+def _run(argv: list[str], language: _Parser, say: Language, log: ErrorLog) -> int:
+    with guarded_console():
+        if argv and (name := argv[0]) in COMMANDS:
+            command = import_module(f"app.commands.{name.replace('-', '_')}")
+            parser = _Parser(prog=f"wangzhen {name}", description=say(COMMANDS[name]), parents=[language])
+            command.add_arguments(parser, say)
+            arguments = parser.parse_args(argv[1:], argparse.Namespace(lang=say.code))
+            log.data = getattr(arguments, "data", None) or log.data
+            return command.run(arguments, say)
+        arguments = _station_parser(language, say).parse_args(argv)
+    log.data = None if arguments.practice else arguments.data or log.data
+    from app.ui.launch import launch
+
+    return launch(log.data, say, log)
 
 
 def _station_parser(language: _Parser, say: Language) -> _Parser:

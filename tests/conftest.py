@@ -1,4 +1,5 @@
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -22,9 +23,27 @@ def datasets():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_user_folders(tmp_path_factory):
+    """So that no test finds the developer's own records, or writes to their log."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_DATA_HOME", "XDG_STATE_HOME"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("user")))
+        yield
+
+
 @pytest.fixture
-def wangzhen(capsys):
-    """Runs the command line in English, and gives its exit code, standard output and standard error."""
+def wangzhen(capsys, monkeypatch):
+    """Runs the command line in English, and gives its exit code, standard output and standard error.
+
+    An unexpected error is left to fail the test, and is not turned into a line of the log.
+    """
+
+    def fail(error):
+        raise error
+
+    monkeypatch.setattr("app.cli.logging_errors", nullcontext)
+    monkeypatch.setattr("app.cli.report_error", fail)
 
     def run(*arguments):
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from app import __version__
 from app.packs.practice import made_up_patients
 from app.packs.protocol import Advanced, Failed, Finished, TrainingEvent, TrainingPlan, TrainingRequest
 from app.packs.training import observer, train_pack
@@ -21,6 +22,7 @@ from models.subject import VIEWS
 from models.training.cache import digest
 from models.training.data.cohort import Case
 from models.training.job import ENCODERS, Job
+from resources.error_log import ErrorLog, logging_errors, report_error
 from resources.language import Language, Text, UserError, text
 
 _NICENESS = 10  # screening comes first
@@ -140,7 +142,12 @@ def main() -> None:
     def tell(item: TrainingEvent) -> None:
         news.write(msgspec.json.encode(item) + b"\n")
 
-    train(order, tell)
+    data = None if order.practice else Path(order.cache.folder).parent
+    with logging_errors(ErrorLog(data, heading=f"Wangzhen {__version__}, training")):
+        try:
+            train(order, tell)
+        except Exception as error:
+            tell(Failed(report_error(error)))
 
 
 def _end_with_the_station() -> None:

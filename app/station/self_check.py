@@ -22,7 +22,8 @@ from devices.photo import read_photo
 from models.risk.pack import bundled_packs
 from models.subject import VIEWS
 from resources import FOLDER
-from resources.language import Language, Text, UserError, text
+from resources.error_log import log_paths, report_error
+from resources.language import Language, Text, text
 
 Health: TypeAlias = Literal["good", "warning", "fault"]
 Diagnostic: TypeAlias = tuple[Health, list[Text]]
@@ -54,15 +55,13 @@ def check(part: str, data: Path, instrument: Instrument) -> Check:
         "calibration": lambda: _calibration(data),
         "models": lambda: _models(data, instrument.practice),
         "fonts": _fonts,
-        "disk": lambda: _disk(data),
+        "disk": lambda: _disk(data, instrument.practice),
         "backup": lambda: _backup(data, instrument.practice),
     }
     try:
         return Check(part, *checks[part]())
-    except UserError as error:
-        return Check(part, "fault", [error.message])
     except Exception as error:  # a damaged installation fails in ways that cannot be listed
-        return Check(part, "fault", [text("The check itself failed ({kind}).", kind=type(error).__name__)])
+        return Check(part, "fault", [report_error(error)])
 
 
 def installation() -> str:
@@ -132,7 +131,8 @@ def _fonts() -> Diagnostic:
     return "good", [text("Reports can print Chinese, and rare characters in names.")]
 
 
-def _disk(data: Path) -> Diagnostic:
+def _disk(data: Path, practice: bool) -> Diagnostic:
+    log = text("Unexpected errors are logged in {path}.", path=str(log_paths(data)[0]))
     nearest = next(folder for folder in (data.absolute(), *data.absolute().parents) if folder.exists())
     try:
         with tempfile.TemporaryFile(dir=nearest, buffering=0) as trial:
@@ -144,7 +144,10 @@ def _disk(data: Path) -> Diagnostic:
     free = shutil.disk_usage(nearest).free
     days = free // PLANNED_BYTES_A_DAY
     room = text("{free:.1f} GB free: about {days} days of 200 patients.", free=free / 1e9, days=days)
-    return "good" if days >= FEW_DAYS else "warning" if days else "fault", [room]
+    return "good" if days >= FEW_DAYS else "warning" if days else "fault", [
+        room,
+        text("Practice keeps no log.") if practice else log,
+    ]
 
 
 def _backup(data: Path, practice: bool) -> Diagnostic:

@@ -1,7 +1,5 @@
 """Work off the window's thread, with the answer delivered back on it."""
 
-import logging
-import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -10,7 +8,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from resources.language import Text, UserError, text
+from resources.error_log import report_error
+from resources.language import Text
 
 Answer = TypeVar("Answer")
 
@@ -89,9 +88,4 @@ class Background(QObject):
 
 
 def explain(error: BaseException) -> Text:
-    """One sentence for the user. A fault of ours is logged without its message, which may hold a name."""
-    if isinstance(error, UserError):
-        return error.message
-    kind = type(error).__name__
-    logging.getLogger(__name__).error("%s\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
-    return text("That failed unexpectedly ({kind}). What was saved before is safe.", kind=kind)
+    return report_error(error)

@@ -11,10 +11,11 @@ from pathlib import Path
 from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication
 
-from app.station.data_folder import default_data_folder
+from app.ui.error_notice import ErrorNotice
 from app.ui.theme import apply_theme
 from app.ui.widgets import icon
 from app.ui.window import Window
+from resources.error_log import ErrorLog
 from resources.language import Language, UserError, text
 from resources.scratch import scratch_folder
 
@@ -22,7 +23,8 @@ from resources.scratch import scratch_folder
 _SWITCH_S = 0.0005
 
 
-def launch(data: Path | None, practice: bool, say: Language) -> int:
+def launch(data: Path | None, say: Language, log: ErrorLog) -> int:
+    """With no `data` folder, it is practice."""
     if sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
@@ -33,7 +35,9 @@ def launch(data: Path | None, practice: bool, say: Language) -> int:
             scratch = stack.enter_context(scratch_folder(Path(tempfile.gettempdir())))
             os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
         application = QApplication(["wangzhen"])
-        window = open_window(application, None if practice else data or default_data_folder(), say)
+        window = open_window(application, data, say)
+        stack.callback(setattr, log, "tell", log.tell)
+        log.tell = ErrorNotice(window, say).raised.emit
         for interrupt in (signal.SIGINT, signal.SIGTERM):  # so that what was typed is saved
             signal.signal(interrupt, lambda *_: QTimer.singleShot(0, window.close_anyway))
         return application.exec()

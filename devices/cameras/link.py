@@ -1,7 +1,6 @@
 """The one owner of the camera. It connects, reconnects and polls by itself, and never makes a caller wait."""
 
 import atexit
-import logging
 import threading
 import time
 from collections import deque
@@ -12,6 +11,7 @@ from functools import partial
 
 from devices.cameras.camera import HUNG, Camera, CameraError, CameraLost, Capture, Notice, Scene
 from devices.cameras.connection import Connection
+from resources.error_log import report_error
 from resources.language import Text, text
 
 MAX_HUNG = 3  # threads stuck in the driver, after which only a power cycle is worth waiting for
@@ -149,7 +149,7 @@ class CameraLink:
             return CameraLost(HUNG)
         if isinstance(error, CameraError):
             return error
-        logging.getLogger(__name__).error("The camera failed with %s", type(error).__name__)
+        report_error(error, tell=True)
         return CameraLost(HUNG)
 
     def _connect_and_serve(self) -> None:

@@ -88,3 +88,8 @@ def test_the_page_shows_each_part_and_follows_the_camera(qtbot, data, instrument
     qtbot.waitUntil(page.save.isEnabled, timeout=60_000)
     assert page.states["camera"].text() == "Fault"
     assert "cable" in page.details["camera"].text()
+
+
+def test_it_names_the_log_of_errors(data, wangzhen):
+    details = self_check(data, wangzhen)[1]["disk"]["details"]
+    assert f"Unexpected errors are logged in {data / 'errors.log'}." in details

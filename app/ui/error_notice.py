@@ -1,0 +1,26 @@
+"""Telling the user of an error that no page was waiting for."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from app.ui.widgets import Banner, button
+from resources.language import Language, Text
+
+
+class ErrorNotice(Banner):
+    """One small window, however many errors there are. It takes no keys, so typing and scanning go on."""
+
+    raised = Signal(object)  # a Text, from any thread
+
+    def __init__(self, window: QWidget, say: Language) -> None:
+        super().__init__(button(say("Dismiss"), lambda: self.clear(), "quiet"))
+        self._say = say
+        self.setParent(window, Qt.WindowType.Tool | Qt.WindowType.WindowDoesNotAcceptFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.setWindowTitle(say("Wangzhen"))
+        self.setMinimumWidth(640)
+        self.raised.connect(self._show, Qt.ConnectionType.QueuedConnection)
+
+    def _show(self, message: Text) -> None:
+        self.tell(self._say(message))
+        self.adjustSize()
