@@ -71,7 +71,8 @@ def logging_errors(log: ErrorLog) -> Iterator[None]:
     """Meanwhile, errors that nothing catches are reported too: those of threads, Qt slots and finalisers."""
     hooks = sys.excepthook, threading.excepthook, sys.unraisablehook
     sys.excepthook = lambda _, error, __: _report_uncaught(error)
-    threading.excepthook = sys.unraisablehook = lambda event: _report_uncaught(event.exc_value)
+    threading.excepthook = lambda event: _report_uncaught(event.exc_value)
+    sys.unraisablehook = lambda event: _report_uncaught(event.exc_value)
     _open_logs.append(log)
     try:
         yield

@@ -105,7 +105,7 @@ def _audit_differences(
 
 def _breaks(store: Store) -> set[tuple[str, int, int]]:
     """As far as the trail can be read. Entries that record a break are carried over like any other."""
-    found = set()
+    found: set[tuple[str, int, int]] = set()
     with suppress(Unreadable), store.read() as connection:
         for each in AuditChain(connection, store.key).breaks():
             if not each.recorded:
