@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from app.records.entities import Consent, Identity, PreShotAnswers, VisitState
-from app.records.records import practice_records
+from app.records.entities import Consent, Identity, PreShotAnswers, Visit, VisitState
+from app.records.records import Records, practice_records
 from app.records.storage.store import local_time
-from app.station.station import Station
 from devices.calibration.calibrate import calibrate
+from devices.calibration.history import CalibrationHistory
 from devices.cameras.camera import Scene
 from devices.cameras.practice import PracticeCamera, SimulatedFaults
 from devices.photo import Photo, decode_photo
@@ -43,11 +43,11 @@ class _Clock:
         return local_time() - self.behind
 
 
-def practice_station(say: Language) -> tuple[Station, str]:
+def practice_clinic(say: Language) -> tuple[Records, str]:
     """With a patient who waits for photos, and a returning one whose visit, of this id, waits for review."""
     clock = _Clock()
-    station = Station(practice_records(say, clock), say)
-    visits, mishaps = station.records.visits, SimulatedFaults()
+    records = practice_records(say, clock)
+    visits, mishaps = records.visits, SimulatedFaults()
     camera = PracticeCamera(mishaps)
 
     def shoot(scene: Scene) -> Photo:
@@ -56,18 +56,18 @@ def practice_station(say: Language) -> tuple[Station, str]:
 
     def register(name: str, sex: Sex, years: int) -> str:
         identity = Identity(name, sex=sex).aged(years, local_time().date())
-        return station.records.patients.register(identity, Consent(photos=True)).id
+        return records.patients.register(identity, Consent(photos=True)).id
 
-    def visit(patient_id: str, answers: Intake, tongue: Photo) -> str:
-        visit_id = visits.open(patient_id).id
-        visits.save_intake(visit_id, answers)
-        visits.save_answers(visit_id, PreShotAnswers(2, stained=False, scraped=False, make_up=False))
+    def visit(patient_id: str, answers: Intake, tongue: Photo) -> Visit:
+        opened = visits.open(patient_id)
+        visits.save_intake(opened, answers)
+        visits.save_pre_shot(opened, PreShotAnswers(2, stained=False, scraped=False, make_up=False))
         for view, photo in zip(VIEWS, (tongue, face), strict=True):
-            visits.add_photo(visit_id, view, photo, calibration)
-        return visit_id
+            opened = visits.add_photo(opened, view, photo, calibration)
+        return opened
 
     if calibration := calibrate(shoot("chart")).calibration:
-        station.calibrations.add(calibration)
+        CalibrationHistory.of_station(records.folder).add(calibration)
     tongue, face = shoot("tongue"), shoot("face")
     mishaps.switch("tint", True)  # so that the earlier tongue is yellower, and follow-up has a change to show
     returning = register(say("Practice patient A"), "male", 56)
@@ -76,4 +76,4 @@ def practice_station(say: Language) -> tuple[Station, str]:
     clock.behind = timedelta()
     shown = visit(returning, _ANSWERS, tongue)
     visits.open(register(say("Practice patient B"), "female", 43))
-    return station, shown
+    return records, shown.id

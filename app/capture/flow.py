@@ -15,7 +15,7 @@ import numpy as np
 from app.capture.coach import Coach, Cue
 from app.capture.judged_shot import JudgedShot, judge
 from app.capture.namesakes import SecondIdentifier, second_identifier
-from app.records.entities import PreShotAnswers, Visit
+from app.records.entities import Visit
 from app.records.patients.registry import require_consent
 from app.records.visits.visits import Visits
 from app.station.instrument import Instrument
@@ -53,7 +53,7 @@ class CaptureState:
     """All that the page shows."""
 
     stage: Stage = Stage.IDLE
-    visit: Visit | None = None
+    visit_id: str | None = None
     view: View | None = None
     cue: Cue | None = None
     picture: Pixels | None = None
@@ -63,6 +63,16 @@ class CaptureState:
     failure: Text | None = None  # why the last shot of this view was not kept
     uncalibrated_because: Text | None = None
     also_ask: SecondIdentifier | None = None  # before confirming, where the name could be another's
+
+
+@dataclass(eq=False)
+class _Round:
+    """One patient's turn at the camera."""
+
+    visits: Visits  # under the login that began it
+    base: Visit  # what its writes are based on; it is never shown
+    views: list[View]  # still to take
+    also_ask: SecondIdentifier | None
 
 
 @dataclass(eq=False)
@@ -91,208 +101,197 @@ class CaptureFlow:
     def __init__(
         self,
         instrument: Instrument,
-        visits: Visits,
         inspector: Inspector,
         calibration_in_force: Callable[[], Calibration | None],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._instrument, self._link, self._visits = instrument, instrument.link, visits
+        self._instrument, self._link = instrument, instrument.link
         self._inspector, self._calibration_in_force, self._clock = inspector, calibration_in_force, clock
-        self._visit: Visit | None = None
-        self._again: View | None = None
-        self._turn: _ArmedView | None = None
+        self._round: _Round | None = None
+        self._armed: _ArmedView | None = None
         self._showing = _Showing()
         self._uncalibrated_because: Text | None = None
-        self._also_ask: SecondIdentifier | None = None
 
-    def begin(self, visit: Visit, again: View | None = None) -> None:
-        """Show a visit, disarmed. `again` is a view to take once more."""
+    def begin(self, visits: Visits, visit: Visit, again: View | None = None) -> None:
+        """Start a visit's round, disarmed. `again` is a view to take once more."""
         self.end()
-        self._visit, self._again = visit, again
-        self.look_for_namesakes()
-
-    def look_for_namesakes(self) -> None:
-        """Among all of today's patients: one who has been seen may still be in the room."""
-        if self._visit:
-            others = [line.patient for line in self._visits.today()]
-            self._also_ask = second_identifier(self._visit.patient, others, date.today())
+        settled = {*visit.photos, *visit.pre_shot.skipped, again}
+        views = [*filter(None, [again]), *(it for it in self._instrument.profile.views if it not in settled)]
+        others = [line.patient for line in visits.today()]  # one who has been seen may still be in the room
+        self._round = _Round(visits, visit, views, second_identifier(visit.patient, others, date.today()))
 
     def end(self) -> None:
         self.disarm()
-        self._visit = self._again = self._uncalibrated_because = self._also_ask = None
+        self._round = self._uncalibrated_because = None
 
     def disarm(self) -> None:
-        if self._turn and self._turn.request:
-            self._link.cancel(self._turn.request)
-        self._turn, self._showing = None, _Showing()
+        if self._armed and self._armed.request:
+            self._link.cancel(self._armed.request)
+        self._armed, self._showing = None, _Showing()
         self._link.watch(self, False)
-
-    def answer(self, visit_id: str, answers: PreShotAnswers) -> None:
-        saved = self._visits.save_answers(visit_id, answers)
-        if self._visit and self._visit.id == visit_id:
-            self._visit = saved
 
     def confirm(self, visit_id: str) -> None:
         """The nurse says that the patient of this visit, whose name she has read, sits at the camera."""
-        if self._visit and self._visit.id == visit_id and self._turn is None:
-            visit = self._visit = self._visits.get(visit_id, audited=False)
+        if self._round and self._round.base.id == visit_id and self._armed is None:
+            visit = self._round.visits.get(visit_id, audited=False)
             require_consent(visit.patient, date.today(), visit.intake.age_years)
             self._arm()
 
     def shoot(self) -> None:
-        if self._can_shoot() and self._turn:
-            self._link.present(self._turn.view)
-            self._turn.request = self._link.shoot()
+        if self._can_shoot() and self._armed:
+            self._link.present(self._armed.view)
+            self._armed.request = self._link.shoot()
             self._showing = _Showing(Cue(text("Taking the photo…"), "info"), self._showing.picture)
 
     def skip(self, visit_id: str, view: View, reason: Text) -> None:
-        if self._visit and self._visit.id == visit_id and view == self._due():
-            self._visit = self._visits.skip(self._visit.id, view, reason)
+        if self._round and self._round.base.id == visit_id and view == self._due():
+            self._round.visits.skip(self._round.base, view, reason)
             self._showing = _Showing()
             self._go_on()
 
     def pass_on(self) -> None:
         """Leave the best of the failed shots to the physician."""
-        if self._turn and self._turn.best and self._turn.failures >= TRIES:
-            self._keep(self._turn, self._turn.best)
+        if self._armed and self._armed.best and self._armed.failures >= TRIES:
+            self._keep(self._armed, self._armed.best)
 
     def step(self) -> CaptureState:
         """Do whatever is due. Call it about as often as frames come."""
-        if turn := self._turn:
-            if turn.request and turn.request.done():
-                self._receive(turn, turn.request)
-            elif self._clock() - turn.seen_s > DESERTED_S:
+        if armed := self._armed:
+            if armed.request and armed.request.done():
+                self._receive(armed, armed.request)
+            elif self._clock() - armed.seen_s > DESERTED_S:
                 self.disarm()
-            elif turn.request is None and self._clock() >= (self._showing.until_s or 0):
-                self._look(turn)
-            elif turn.request is None and not self._link.status.tethered:
-                turn.request = self._link.shoot()  # she may be quicker than the message
+            elif armed.request is None and self._clock() >= (self._showing.until_s or 0):
+                self._look(armed)
+            elif armed.request is None and not self._link.status.tethered:
+                armed.request = self._link.shoot()  # she may be quicker than the message
         return self._state()
 
     def _due(self) -> View | None:
-        if self._visit is None:
-            return None
-        settled = {*self._visit.photos, *self._visit.pre_shot.skipped}
-        return self._again or next(
-            (view for view in self._instrument.profile.views if view not in settled), None
-        )
+        return self._round.views[0] if self._round and self._round.views else None
 
     def _arm(self) -> None:
         if view := self._due():
-            self._turn = _ArmedView(view, Coach(view), self._clock())
+            self._armed = _ArmedView(view, Coach(view), self._clock())
             self._link.present(view)
             self._link.watch(self, True)
 
     def _go_on(self) -> None:
-        assert self._visit
-        armed, showing, self._again = self._turn is not None, self._showing, None
-        if self._turn and self._turn.request:
-            self._link.cancel(self._turn.request)
-        self._turn = None
+        assert self._round
+        self._round.views.pop(0)
+        was_armed, showing = self._armed is not None, self._showing
+        if self._armed and self._armed.request:
+            self._link.cancel(self._armed.request)
+        self._armed = None
         if self._due() is None:
             self.disarm()
             profile = self._instrument.profile
             for view in set(VIEWS) - set(profile.views):  # so that the visit goes on to the physician
                 reason = text("Not taken with the {name}", name=profile.name)
-                self._visit = self._visits.skip(self._visit.id, view, reason)
-        elif armed:
+                self._round.visits.skip(self._round.base, view, reason)
+        elif was_armed:
             self._arm()
         self._showing = showing
 
     def _can_shoot(self) -> bool:
         status = self._link.status
         saving = self._showing.cue and self._showing.cue.mood == "good" and self._showing.until_s is not None
-        return bool(self._turn and not self._turn.request and status.ready and status.tethered and not saving)
+        return bool(
+            self._armed and not self._armed.request and status.ready and status.tethered and not saving
+        )
 
-    def _look(self, turn: _ArmedView) -> None:
+    def _look(self, armed: _ArmedView) -> None:
         status, frame = self._link.status, self._link.frame
         if status.ready and not status.tethered:
-            turn.request = self._link.shoot()
+            armed.request = self._link.shoot()
         elif frame is None:
             self._showing = _Showing()
-        elif frame.number != turn.frame_number:
-            turn.frame_number = frame.number
+        elif frame.number != armed.frame_number:
+            armed.frame_number = frame.number
             try:
                 rgb = decode_photo(frame.jpeg, "live view").rgb
             except UserError:  # torn; another follows
                 return
-            self._coach(turn, np.ascontiguousarray(np.rot90(rgb, self._instrument.choices.quarter_turns)))
+            self._coach(armed, np.ascontiguousarray(np.rot90(rgb, self._instrument.choices.quarter_turns)))
 
-    def _coach(self, turn: _ArmedView, rgb: Pixels) -> None:
-        inspection = self._inspector.inspect_live(turn.view, rgb, before=turn.followed)
-        turn.followed = inspection.followed
+    def _coach(self, armed: _ArmedView, rgb: Pixels) -> None:
+        inspection = self._inspector.inspect_live(armed.view, rgb, before=armed.followed)
+        armed.followed = inspection.followed
         if inspection.subject or any(problem.code == "wrong_view" for problem in inspection.problems):
-            turn.seen_s = self._clock()
-        cue = turn.coach.see(inspection, self._clock())
-        self._link.present("face" if turn.coach.resting else turn.view)  # the practice patient does as asked
+            armed.seen_s = self._clock()
+        cue = armed.coach.see(inspection, self._clock())
+        self._link.present(
+            "face" if armed.coach.resting else armed.view
+        )  # the practice patient does as asked
         self._showing = _Showing(cue, rgb)
-        if cue.steadiness >= 1 and self._instrument.choices.auto_shutter and turn.failures < TRIES:
+        if cue.steadiness >= 1 and self._instrument.choices.auto_shutter and armed.failures < TRIES:
             self.shoot()
 
-    def _receive(self, turn: _ArmedView, request: Future[Capture]) -> None:
-        turn.request, turn.seen_s = None, self._clock()
-        turn.coach.start_again()
+    def _receive(self, armed: _ArmedView, request: Future[Capture]) -> None:
+        armed.request, armed.seen_s = None, self._clock()
+        armed.coach.start_again()
         self._showing = _Showing()
         if isinstance(error := request.exception(), UserError):
             if error.message != WITHDRAWN and self._link.status.tethered:
-                self._refuse(turn, error.message)
+                self._refuse(armed, error.message)
             return
         capture = request.result()
         try:
-            self._weigh(turn, capture)
+            self._weigh(armed, capture)
         except Exception as error:  # neither judged nor stored, so it must not be dropped
             self._link.strays.append(capture)
-            turn.failures = max(turn.failures, TRIES - 1)
+            armed.failures = max(armed.failures, TRIES - 1)
             if not isinstance(error, UserError):
                 raise
-            self._refuse(turn, error.message)
+            self._refuse(armed, error.message)
         else:
             capture.release()
 
-    def _weigh(self, turn: _ArmedView, capture: Capture) -> None:
+    def _weigh(self, armed: _ArmedView, capture: Capture) -> None:
         photo = decode_photo(capture.data, capture.name)
         profile, calibration = self._instrument.profile, self._calibration_in_force()
-        attempt = judge(photo, turn.view, profile, self._inspector, calibration)
+        attempt = judge(photo, armed.view, profile, self._inspector, calibration)
         self._instrument.learn_mounting(photo)
         if attempt.objection is None:
-            self._keep(turn, attempt)
+            self._keep(armed, attempt)
             self._instrument.learn_protocol(photo)
             return
-        if turn.best is None or attempt.merit >= turn.best.merit:
-            turn.best = attempt
+        if armed.best is None or attempt.merit >= armed.best.merit:
+            armed.best = attempt
         if attempt.deviations and self._link.status.tethered:
             self._link.reconnect()  # applies the protocol again
-        self._refuse(turn, attempt.objection, photo.rgb)
+        self._refuse(armed, attempt.objection, photo.rgb)
 
-    def _refuse(self, turn: _ArmedView, why: Text, picture: Pixels | None = None) -> None:
-        turn.failures += 1
-        turn.failure = text("Not saved. {why}", why=why)
-        self._showing = _Showing(Cue(turn.failure, "danger"), picture, self._clock() + SHOW_S["refused"])
+    def _refuse(self, armed: _ArmedView, why: Text, picture: Pixels | None = None) -> None:
+        armed.failures += 1
+        armed.failure = text("Not saved. {why}", why=why)
+        self._showing = _Showing(Cue(armed.failure, "danger"), picture, self._clock() + SHOW_S["refused"])
 
-    def _keep(self, turn: _ArmedView, attempt: JudgedShot) -> None:
-        assert self._visit
+    def _keep(self, armed: _ArmedView, attempt: JudgedShot) -> None:
+        assert self._round
         passed_on = attempt.objection is not None
-        self._visit = self._visits.add_photo(
-            self._visit.id, turn.view, attempt.photo, attempt.calibration, passed_on
+        self._round.visits.add_photo(
+            self._round.base, armed.view, attempt.photo, attempt.calibration, passed_on
         )
         self._uncalibrated_because = attempt.uncalibrated_because
-        saved = text("Tongue photo saved.") if turn.view == "tongue" else text("Face photo saved.")
+        saved = text("Tongue photo saved.") if armed.view == "tongue" else text("Face photo saved.")
         self._showing = _Showing(Cue(saved, "good"), attempt.photo.rgb, self._clock() + SHOW_S["saved"])
         self._go_on()
 
     def _state(self) -> CaptureState:
-        turn, showing, view = self._turn, self._showing, self._due()
-        if turn is None:
-            stage = Stage.IDLE if self._visit is None else Stage.CONFIRM if view else Stage.DONE
+        armed, showing, view = self._armed, self._showing, self._due()
+        visit_id = self._round.base.id if self._round else None
+        if armed is None:
+            stage = Stage.IDLE if visit_id is None else Stage.CONFIRM if view else Stage.DONE
             picture = showing.picture if stage is Stage.DONE else None
             return CaptureState(
                 stage,
-                self._visit,
+                visit_id,
                 view,
                 None,
                 picture,
                 uncalibrated_because=self._uncalibrated_because,
-                also_ask=self._also_ask if stage is Stage.CONFIRM else None,
+                also_ask=self._round.also_ask if self._round and stage is Stage.CONFIRM else None,
             )
         status = self._link.status
         held = self._clock() < (showing.until_s or 0)
@@ -301,13 +300,13 @@ class CaptureFlow:
             cue = Cue(status.trouble, "danger")
         return CaptureState(
             Stage.ARMED,
-            self._visit,
-            turn.view,
-            cue or Cue((_ASK if status.tethered else _ASK_TO_SHOOT)[turn.view], "info"),
+            visit_id,
+            armed.view,
+            cue or Cue((_ASK if status.tethered else _ASK_TO_SHOOT)[armed.view], "info"),
             showing.picture,
             live=showing.until_s is None,
             can_shoot=self._can_shoot(),
-            can_pass_on=turn.best is not None and turn.failures >= TRIES,
-            failure=turn.failure,
+            can_pass_on=armed.best is not None and armed.failures >= TRIES,
+            failure=armed.failure,
             uncalibrated_because=self._uncalibrated_because,
         )

@@ -63,9 +63,9 @@ def _import(arguments: argparse.Namespace, say: Language) -> int:
 
 def _export(arguments: argparse.Namespace, say: Language) -> int:
     with log_in(arguments, say) as records:
-        patient = None if arguments.intake is None else records.patients.by_number(arguments.intake)
-        if arguments.intake is not None and patient is None:
-            raise UserError(text("No patient has the record number {number}.", number=arguments.intake))
+        patient = None if arguments.patient is None else records.patients.by_number(arguments.patient)
+        if arguments.patient is not None and patient is None:
+            raise UserError(text("No patient has the record number {number}.", number=arguments.patient))
         done = export(records.session, arguments.out, arguments.identified, patient.id if patient else None)
     return _tell(done, say)
 

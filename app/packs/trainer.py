@@ -13,8 +13,8 @@ from app import __version__
 from app.packs.practice import made_up_patients
 from app.packs.protocol import Advanced, Failed, Finished, TrainingEvent, TrainingPlan, TrainingRequest
 from app.packs.training import observer, train_pack
+from app.records.stored_photo import shots
 from app.records.visits.cohort import NEAR_DAYS, LabelledVisit
-from app.records.visits.stored_photo import shots
 from app.screening.screener import Screener
 from models.risk.photo.layouts import LAYOUTS
 from models.risk.result import PRACTICE
@@ -82,8 +82,11 @@ def _case(visit: LabelledVisit, screener: Screener) -> Case:
                 bool(photo.accepted_by),
                 visit.pre_shot.discoloured(view),
             )
-            sources[view] = f"{photo.file.sha256} {digest(msgspec.json.encode(reading))}"
-    observe = observer(screener, shots(visit.photos, visit.pre_shot))
+            sources[view] = f"{photo.sha256} {digest(msgspec.json.encode(reading))}"
+    observe = observer(
+        screener,
+        shots(visit.photos, visit.pre_shot.discoloured, lambda it: it.decode(visit.files[it.id].read())),
+    )
     return Case(visit.patient_id, visit.intake, visit.outcome, sources, observe)
 
 

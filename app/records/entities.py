@@ -12,7 +12,7 @@ from models.triage import Triage
 from resources.language import Text, text
 
 if TYPE_CHECKING:
-    from app.records.visits.stored_photo import StoredPhoto
+    from app.records.stored_photo import StoredPhoto
     from app.screening.result import Screening, ViewResult
     from models.findings.review import Review
     from models.subject import View
@@ -65,7 +65,7 @@ class Consent:
 
 @dataclass(frozen=True)
 class Patient:
-    """A registered patient. What is measured or asked at a visit is a `Intake`."""
+    """A registered patient. What is measured or asked at a visit is an `Intake`."""
 
     id: str
     identity: Identity
@@ -81,6 +81,7 @@ class VisitState(StrEnum):
     IMPORTED = "imported"
 
 
+UNFINISHED = (VisitState.PHOTOS, VisitState.REVIEW)
 STATE_NAMES = {
     VisitState.PHOTOS: text("Waiting for photos"),
     VisitState.REVIEW: text("Waiting for review"),
@@ -123,7 +124,7 @@ class Diagnosis:
 
 @dataclass(frozen=True)
 class Visit:
-    """A visit as it was when read. Signing, or saving results, is refused if it has changed since."""
+    """A visit as it was when read. A write names the one that it is based on, and a stale one is refused."""
 
     id: str
     patient: Patient
@@ -157,12 +158,16 @@ class Visit:
 
     @property
     def photo_sums(self) -> dict[str, str]:
-        return {view: photo.file.sha256 for view, photo in self.photos.items()}
+        return {view: photo.sha256 for view, photo in self.photos.items()}
 
     @property
     def signed(self) -> SignedReport | None:
         """The report in force."""
         return self.reports[-1] if self.reports and not self.reports[-1].superseded_at else None
+
+    def may_print(self, version: int | None) -> bool:
+        """A superseded page does not say that it is, so it must not reach a patient. None is the draft."""
+        return version == (self.signed.version if self.signed else None)
 
 
 @dataclass(frozen=True)
@@ -174,6 +179,7 @@ class VisitSummary:
     opened_at: datetime
     state: VisitState
     triage: Triage
+    revision: int
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
-"""The clinic's records, open. Every part checks the rights of whoever has the seat, and is thread-safe."""
+"""The way into the records: creating them, opening them, and what a login may then do with them."""
 
 import tempfile
 from collections.abc import Callable, Collection
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from app.records.access.accounts import Accounts, insert_account, write_pin
 from app.records.access.audit_trail import Audit
+from app.records.access.login import admit, log_in
 from app.records.access.rights import Account, Right, Role
-from app.records.access.session import Session, Transaction
+from app.records.access.session import Session, Transaction, transaction_as
 from app.records.backup.disks import DiskAbsent, require_disk
 from app.records.backup.mending import despite_damage, key_despite_damage
 from app.records.entities import Settings
@@ -33,7 +34,6 @@ from app.records.storage.store import (
 )
 from app.records.visits.cohort import Cohort
 from app.records.visits.reports import Reports
-from app.records.visits.tray import Tray
 from app.records.visits.visits import Visits
 from models.intake import one_line
 from resources.language import Language, UserError, text
@@ -42,14 +42,21 @@ IDLE_MINUTES = (1, 120)
 
 
 class Records:
-    def __init__(self, store: Store, practice: bool = False) -> None:
-        self.store, self.folder, self.practice = store, store.folder, practice
-        self.session = session = Session(store)
+    """The records as one login sees them. Every part checks that login's rights, and is thread-safe."""
+
+    def __init__(self, session: Session, practice: bool = False) -> None:
+        self.session, self.practice = session, practice
+        self.store, self.folder = session.store, session.store.folder
         self.patients, self.visits, self.reports = Patients(session), Visits(session), Reports(session)
-        self.refiling, self.tray, self.cohort = Refiling(session), Tray(session), Cohort(session)
+        self.refiling, self.cohort = Refiling(session), Cohort(session)
         self.accounts, self.audit = Accounts(session), Audit(session)
-        self.on_close = ExitStack()
-        self.on_close.callback(store.close)
+
+    def log_in(self, name: str, secret: str) -> "Records":
+        """The same records, for whoever gives this password or PIN."""
+        return Records(log_in(self.store, name, secret), self.practice)
+
+    def locked(self) -> "Records":
+        return Records(Session(self.store, self.session.account, locked=True), self.practice)
 
     def settings(self) -> Settings:
         with self.store.read() as connection:
@@ -59,12 +66,13 @@ class Records:
         self.session.require(Right.ADMINISTER)
         if not self.practice:
             store_id, old_folder = sound_keyring(self.store).store_id, self.settings().backup_folder
-            settings = _with_backup_disk(self, store_id, settings, old_folder)
+            settings = _with_backup_disk(self.store, store_id, settings, old_folder)
         with self.session.transaction(Right.ADMINISTER) as tx:
             _write_settings(tx, settings)
 
     def close(self) -> None:
-        self.on_close.close()
+        """For every login."""
+        self.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -87,22 +95,20 @@ def create_records(
     keys = Keyring.new(key, code).with_password(key, name, password)
     with disk_faults(folder):
         make_durable_folder(folder)
-    records = Records(Store(folder, key, clock, create=True))
+    store = Store(folder, key, clock, create=True)
     with ExitStack() as undo:
         undo.callback((folder / DATABASE).unlink)
-        undo.enter_context(records)
-        settings = _with_backup_disk(records, keys.store_id, settings, "")
-        _initialise(records, settings, Account(name, frozenset({Role.ADMINISTRATOR, *roles})), pin)
+        undo.callback(store.close)
+        settings = _with_backup_disk(store, keys.store_id, settings, "")
+        session = _initialise(store, settings, Account(name, frozenset({Role.ADMINISTRATOR, *roles})), pin)
         keys.save(folder)  # last: until now there were no records, and a first start could begin again
-        current_keyring(records.store)
+        current_keyring(store)
         undo.pop_all()
-    return records, code
+    return Records(session), code
 
 
 def open_records(folder: Path, name: str, password: str, clock: Clock = local_time) -> Records:
-    return _entered(
-        folder, lambda keys: keys.unlock(name, password), lambda it: it.session.admit(name), clock
-    )
+    return _opened(folder, lambda keys: keys.unlock(name, password), lambda store: admit(store, name), clock)
 
 
 def recover_records(folder: Path, recovery_code: str, name: str, new_password: str) -> Records:
@@ -111,26 +117,24 @@ def recover_records(folder: Path, recovery_code: str, name: str, new_password: s
             raise wrong_recovery_code()
         return key
 
-    return _entered(
-        folder, unlock, lambda it: it.accounts.recover(recovery_code, name, new_password), local_time
-    )
+    def recover(store: Store) -> Session:
+        nobody = Session(store, Account(name, frozenset()), locked=True)
+        return Accounts(nobody).recover(recovery_code, name, new_password)
+
+    return _opened(folder, unlock, recover, local_time)
 
 
 def practice_records(say: Language, clock: Clock = local_time) -> Records:
     """Empty records that go when closed. Their key is never written down, and one person has every role."""
     scratch = tempfile.TemporaryDirectory(prefix="wangzhen-practice-", ignore_cleanup_errors=True)
-    records = Records(Store(Path(scratch.name), new_key(), clock, create=True), practice=True)
-    records.on_close = ExitStack()
-    records.on_close.enter_context(scratch)
-    records.on_close.callback(records.store.close)
-    _initialise(
-        records, Settings(say("Practice clinic")), Account(say("Practice physician"), frozenset(Role))
-    )
-    return records
+    store = Store(Path(scratch.name), new_key(), clock, create=True)
+    store.on_close.enter_context(scratch)
+    physician = Account(say("Practice physician"), frozenset(Role))
+    return Records(_initialise(store, Settings(say("Practice clinic")), physician), practice=True)
 
 
-def _entered(
-    folder: Path, unlock: Callable[[Keyring], bytes], enter: Callable[[Records], object], clock: Clock
+def _opened(
+    folder: Path, unlock: Callable[[Keyring], bytes], enter: Callable[[Store], Session], clock: Clock
 ) -> Records:
     """Damage that would keep everyone out is mended on the way, where a backup is within reach."""
     keyring = None
@@ -141,27 +145,27 @@ def _entered(
 
     def attempt() -> Records:
         with ExitStack() as undo:
-            records = undo.enter_context(Records(Store(folder, key, clock)))
-            current = current_keyring(records.store)
+            store = undo.enter_context(closing(Store(folder, key, clock)))
+            current = current_keyring(store)
             if not sound:
                 unlock(current)  # a backup's keyring may know a password that has been changed since
-            finish_erasure(records.store)
-            enter(records)
+            finish_erasure(store)
+            records = Records(enter(store))
             undo.pop_all()
         return records
 
     return despite_damage(folder, key, attempt)
 
 
-def _initialise(records: Records, settings: Settings, founder: Account, pin: str = "") -> None:
-    with records.session.transaction_as(founder) as tx:
+def _initialise(store: Store, settings: Settings, founder: Account, pin: str = "") -> Session:
+    with transaction_as(store, founder) as tx:
         tx.log("created")
         tx.trust_clock()
         insert_account(tx, founder.name, founder.roles)
         if pin:
             write_pin(tx, founder.name, pin)
         _write_settings(tx, settings)
-    records.session.admit(founder.name)
+    return admit(store, founder.name)
 
 
 def _write_settings(tx: Transaction, settings: Settings) -> None:
@@ -179,13 +183,13 @@ def _write_settings(tx: Transaction, settings: Settings) -> None:
     tx.log("settings")
 
 
-def _with_backup_disk(records: Records, store_id: str, settings: Settings, old_folder: str) -> Settings:
+def _with_backup_disk(store: Store, store_id: str, settings: Settings, old_folder: str) -> Settings:
     """A new backup folder gets its marker, so one that cannot be written is refused when it is chosen."""
     if not settings.backup_folder:
         return settings
     folder = Path(settings.backup_folder).expanduser().absolute()
     if str(folder) != old_folder:
-        refuse_inside(folder, records.folder)
+        refuse_inside(folder, store.folder)
         with suppress(DiskAbsent):  # one that was used before; the backup's status will ask for its disk
-            require_disk(records.store, store_id, folder, marking=True)
+            require_disk(store, store_id, folder, marking=True)
     return replace(settings, backup_folder=str(folder))

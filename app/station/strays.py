@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from app.records.visits.tray import Tray
+from app.station.tray import Tray
 from devices.cameras.camera import Capture
 from resources.language import Text, UserError, text
 
@@ -10,19 +10,19 @@ RETRY_S = 5
 
 
 class StrayPhotos:
-    def __init__(self, waiting: deque[Capture], tray: Tray) -> None:
-        self._waiting, self._tray = waiting, tray
+    def __init__(self, waiting: deque[Capture]) -> None:
+        self._waiting = waiting
         self._retry_s = 0.0
         self.filed = 0
         self.trouble: Text | None = None
 
-    def file_one(self, now_s: float) -> None:
+    def file_one(self, tray: Tray, now_s: float) -> None:
         """A photo leaves the queue, and its source, only once the tray has it on disk."""
         if not self._waiting or now_s < self._retry_s:
             return
         capture = self._waiting[0]
         try:
-            self._tray.add(capture.name, capture.data)
+            tray.add(capture.name, capture.data)
         except UserError as error:
             self._retry_s = now_s + RETRY_S
             self.trouble = text("A photo is waiting to be stored. {cause}", cause=error.message)
@@ -31,6 +31,6 @@ class StrayPhotos:
         self.filed += 1
         self.trouble = None
 
-    def file_all(self) -> None:
+    def file_all(self, tray: Tray) -> None:
         for _ in range(len(self._waiting)):
-            self.file_one(self._retry_s)
+            self.file_one(tray, self._retry_s)

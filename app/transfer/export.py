@@ -23,6 +23,7 @@ from app.records.visits.cohort import CONSENTING, DIAGNOSIS_COLUMNS
 from app.records.visits.lost_files import PHOTO_NAMES, unless_lost
 from app.records.visits.reports import report_files
 from app.records.visits.rows import load_visit, visit_ids
+from app.records.visits.visits import Visits
 from app.tables.writer import WRITABLE, table_bytes
 from devices.photo import SUFFIXES
 from models.findings.vocabulary import ITEMS
@@ -92,7 +93,7 @@ def export(
     photos, columns = f"{table.stem}_photos", IDENTIFIED_COLUMNS if identified else ANONYMOUS_COLUMNS
     # Never into an older export, which could hold someone who has since withdrawn.
     with store.copying, writing_many(table.parent, photos, table.name) as write:
-        rows = _Rows(store, write, photos, identified, step)
+        rows = _Rows(store, Visits(session), write, photos, identified, step)
         ids = _audited_ids(session, identified, patient_id)
         write(table.name, table_bytes(table.name, columns, rows.of(ids)))
     if identified:
@@ -120,6 +121,7 @@ def _pseudonym(store: Store, patient_id: str) -> str:
 @dataclass
 class _Rows:
     _store: Store
+    _visits: Visits
     _write: Callable[[str, bytes], None]
     _photos: str  # the folder's name
     _identified: bool
@@ -132,7 +134,7 @@ class _Rows:
             with self._store.read() as connection:
                 patient = load_patient(connection, patient_id, even_frozen=True)
                 ids = visit_ids(connection, patient_id)
-                visits = [load_visit(self._store, connection, each, even_frozen=True) for each in ids]
+                visits = [load_visit(connection, each, even_frozen=True) for each in ids]
             if self._identified and not visits:
                 self.count += 1
                 yield self._identity(patient)
@@ -145,7 +147,7 @@ class _Rows:
                     yield {**_common(visit), "visit": number, **own}
 
     def _anonymous(self, visit: Visit, stem: str) -> dict[str, Any]:
-        age, cut = visit.intake.age_years, partial(_cut_tongue, visit)
+        age, cut = visit.intake.age_years, partial(_cut_tongue, self._visits, visit)
         return {
             "id": _pseudonym(self._store, visit.patient.id),
             "year": visit.opened_at.year,
@@ -159,7 +161,7 @@ class _Rows:
         for view, photo in visit.photos.items():
             suffix = Path(photo.name).suffix.lower()
             name = f"{stem}-{view}{suffix if suffix in SUFFIXES else '.jpg'}"
-            row[view] = self._save(name, photo.file.read, visit, PHOTO_NAMES[view])
+            row[view] = self._save(name, partial(self._visits.original, photo), visit, PHOTO_NAMES[view])
         for condition, diagnosis in visit.diagnoses.items():
             if column := DIAGNOSIS_COLUMNS.get(condition):
                 row |= {f"{column}_source": diagnosis.source, f"{column}_date": diagnosis.day}
@@ -202,14 +204,14 @@ def _common(visit: Visit) -> dict[str, Any]:
     return row
 
 
-def _cut_tongue(visit: Visit) -> bytes | None:
+def _cut_tongue(visits: Visits, visit: Visit) -> bytes | None:
     """A PNG of the tongue alone on black, colour-corrected if it was calibrated, with no metadata."""
     stored, result = visit.photos.get("tongue"), visit.screening and visit.screening.views.get("tongue")
     if not (stored and stored.used_mask and result and result.analysed):
         return None
     if any(problem.code == "wrong_view" for problem in result.problems):  # the mask may lie on a face
         return None
-    rgb = stored.read().pixels(_CUT_FROM_PX)
+    rgb = visits.photo(stored).pixels(_CUT_FROM_PX)
     mask = stored.used_mask
     inside = Subject("tongue", mask.square, rgb, mask.labels).labels_on_photo(rgb.shape[1::-1])
     left, top, width, height = cv2.boundingRect(inside)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -9,9 +10,10 @@ import cv2
 from app.records.access.rights import Right
 from app.records.access.session import Session
 from app.records.storage.location import refuse_inside
+from app.records.stored_photo import StoredMask
 from app.records.visits.cohort import Cohort
 from app.records.visits.lost_files import PHOTO_NAMES, unless_lost
-from app.records.visits.stored_photo import StoredMask
+from app.records.visits.visits import Visits
 from app.transfer.export import Exported
 from devices.photo import Photo
 from models.segmentation.labelme import to_labelme
@@ -39,7 +41,9 @@ def export_masks(
             for view in views:
                 if not ((stored := visit.photos.get(view)) and stored.mask):
                     continue
-                if photo := unless_lost(stored.read, visit, PHOTO_NAMES[view], missing):
+                if photo := unless_lost(
+                    partial(Visits(session).photo, stored), visit, PHOTO_NAMES[view], missing
+                ):
                     for name, data in _labelme_files(view, photo, stored.mask).items():
                         write(f"{folder.name}/{view}/{name}", data)
                     patients.add(visit.patient.id)

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from app.ui.widgets import Banner
 from resources.error_log import report_error
-from resources.language import Text
+from resources.language import Language, Text
 
 Answer = TypeVar("Answer")
 
@@ -31,14 +32,19 @@ class Background(QObject):
     """
 
     busy_changed = Signal(bool)
-    _ended = Signal(object)
+    _posted = Signal(object)
 
     def __init__(self, parent: QObject, failed: Callable[[Text], object]) -> None:
         super().__init__(parent)
-        self._failed = failed
+        self.failed = failed
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=type(parent).__name__)
         self._jobs: list[_Job] = []
-        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    @classmethod
+    def with_banner(cls, parent: QObject, banner: Banner, say: Language) -> "Background":
+        """The usual way to show a job's error."""
+        return cls(parent, lambda message: banner.tell(say(message)))
 
     @property
     def busy(self) -> bool:
@@ -55,9 +61,9 @@ class Background(QObject):
         """A job with a `key` replaces earlier ones with that key: they are skipped, or go unanswered."""
         if key is not None:
             self.drop(key)
-        job = _Job(self._thread.submit(work), done, failed or self._failed, key)
+        job = _Job(self._thread.submit(work), done, failed or self.failed, key)
         self._jobs.append(job)
-        job.future.add_done_callback(lambda _: self._announce(job))
+        job.future.add_done_callback(lambda _: self.post(lambda: self._deliver(job)))
         if len(self._jobs) == 1:
             self.busy_changed.emit(True)
 
@@ -71,9 +77,13 @@ class Background(QObject):
         """Block until what was asked for so far has run. For closing down."""
         self._thread.submit(lambda: None).result()
 
-    def _announce(self, job: _Job) -> None:
+    def post(self, call: Callable[[], object]) -> None:
+        """From any thread, have `call` made on the window's."""
         with suppress(RuntimeError):  # the parent was deleted meanwhile
-            self._ended.emit(job)
+            self._posted.emit(call)
+
+    def _call(self, call: Callable[[], object]) -> None:
+        call()
 
     def _deliver(self, job: _Job) -> None:
         self._jobs.remove(job)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.clinic.grades import adopt_grades, propose_grades
-from app.records.records import Records
+from app.station.login import CurrentLogin
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import confirm
@@ -24,12 +24,12 @@ from resources.language import Language, text
 class GradesPanel(QWidget):
     changed = Signal()  # the assessor has other grades now
 
-    def __init__(self, records: Records, assessor: Assessor, say: Language) -> None:
+    def __init__(self, login: CurrentLogin, assessor: Assessor, say: Language) -> None:
         super().__init__()
-        self._records, self._assessor, self._say = records, assessor, say
+        self._login, self._assessor, self._say = login, assessor, say
         self._proposed = ClinicGrades()
         self.banner = Banner()
-        self.background = Background(self, lambda message: self.banner.tell(say(message)))
+        self.background = Background.with_banner(self, self.banner, say)
         self.in_use = label(role="strong", wrap=True)
         self.compare = button(say("Compare with signed visits"), self._compare)
         self.adopt = button(say("Use the better grades"), lambda: self._adopt(self._proposed), "primary")
@@ -62,9 +62,6 @@ class GradesPanel(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.background.drop("compare")
 
-    def shut_down(self) -> None:
-        self.background.finish()
-
     def _show_state(self) -> None:
         say, grades, idle = self._say, self._assessor.grades, not self.background.busy
         items = [ITEMS[name].title for name in dict.fromkeys(own.name for own in grades.in_use)]
@@ -77,7 +74,7 @@ class GradesPanel(QWidget):
 
     def _compare(self) -> None:
         self.banner.clear()
-        self.background.run(lambda: propose_grades(self._records), self._list, key="compare")
+        self.background.run(partial(propose_grades, self._login.records), self._list, key="compare")
 
     def _list(self, refits: list[Refit]) -> None:
         self._proposed = grades_of(refits)
@@ -93,7 +90,7 @@ class GradesPanel(QWidget):
             self.banner.tell(self._say("Done. Reports that are already signed stay as they are."), "good")
             self.changed.emit()
 
-        self.background.run(lambda: adopt_grades(self._records, self._assessor, grades), done)
+        self.background.run(partial(adopt_grades, self._login.records, self._assessor, grades), done)
 
     def _ask_restore(self) -> None:
         title = self._say("Go back to the bundled grades")

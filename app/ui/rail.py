@@ -1,4 +1,4 @@
-"""The strip at the left, which leads to every page and says who has the seat."""
+"""The strip at the left, which leads to every page and says who is logged in."""
 
 from collections.abc import Callable
 

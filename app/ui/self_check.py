@@ -23,7 +23,7 @@ class SelfCheckPage(QWidget):
         super().__init__()
         self._data, self._instrument, self._say = data, instrument, say
         self.banner = Banner()
-        self._background = Background(self, lambda message: self.banner.tell(say(message)))
+        self._background = Background.with_banner(self, self.banner, say)
         self._checks: dict[str, Check] = {}
         self.states = {part: badge("") for part in PARTS}
         self.details = {part: label(wrap=True) for part in PARTS}

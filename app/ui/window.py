@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from app.ui.widgets import label
 from resources.language import Language, Text
 
 if TYPE_CHECKING:
+    from app.clinic.clinic import Clinic
     from app.records.records import Records
     from app.station.station import Station
     from app.ui.workspace import Workspace
@@ -52,7 +54,7 @@ class Window(QStackedWidget):
         """Call it once the window has been painted."""
         self.background.run(lambda: import_module("app.ui.workspace"))
         if not self.login_page:
-            self.background.run(self._open_practice, self._show_practice)
+            self.background.run(self._open_practice, lambda made: self._open(*made), key="open")
 
     def lock(self, for_right: Right | None = None) -> None:
         """Nothing of a patient stays in sight. The open visit is saved, and waits for the next login."""
@@ -62,6 +64,8 @@ class Window(QStackedWidget):
                 popup.close()
             for dialog in self.findChildren(QDialog):
                 dialog.reject()
+            self.records = self.records.locked()
+            self.workspace.login.switch(self.records)
             self.login_page.lock(self.records, for_right)
             self.setCurrentWidget(self.login_page)
 
@@ -83,7 +87,7 @@ class Window(QStackedWidget):
         self.background.finish()
         if self.workspace:
             self.workspace.shut_down()
-        elif self._station:
+        if self._station:
             self._station.instrument.link.close()
         if self.login_page:
             self.login_page.shut_down()
@@ -114,48 +118,45 @@ class Window(QStackedWidget):
         self._may_close = True
         self.close()
 
-    def _open_practice(self) -> str:
-        from app.practice import practice_station
+    def _open_practice(self) -> tuple[Station, Clinic, str]:
+        from app.practice import practice_clinic
 
-        self._station, visit_id = practice_station(self._say)
-        self.records = self._station.records
-        return visit_id
+        self.records, visit_id = practice_clinic(self._say)
+        return *self._assemble(self.records), visit_id
 
-    def _show_practice(self, visit_id: str) -> None:
-        if workspace := self._show_station():
-            workspace.open_visit(visit_id)
+    def _assemble(self, records: Records) -> tuple[Station, Clinic]:
+        from app.clinic.clinic import Clinic
+        from app.station.station import Station
+
+        self._station = Station(records)
+        return self._station, Clinic(records.folder, records.practice)
 
     def _enter(self, records: Records) -> None:
-        def assemble() -> None:
-            from app.station.station import Station
-
-            self._station = Station(records, self._say)
-
         self.records = records
         if self.workspace:
-            self._seat(self.workspace)
+            self.workspace.login.switch(records)
+            self._admit(self.workspace)
         else:
             self.setCurrentWidget(self.waiting)
-            self.background.run(assemble, lambda _: self._show_station(), key="open")
+            self.background.run(partial(self._assemble, records), lambda made: self._open(*made), key="open")
 
-    def _show_station(self) -> Workspace | None:
+    def _open(self, station: Station, clinic: Clinic, visit_id: str | None = None) -> None:
         from app.ui.workspace import Workspace
 
-        if self._station is None:  # closed meanwhile
-            return None
-        self.workspace = workspace = Workspace(self._station, self._say)
+        self.workspace = workspace = Workspace(station, clinic, self._say)
         workspace.lock_wanted.connect(self.lock)
         workspace.physician_wanted.connect(lambda: self.lock(Right.REVIEW))
         workspace.settings_changed.connect(self._read_idle_limit)
         self.addWidget(workspace)
-        self._seat(workspace)
-        self.background.run(self._station.warm, failed=workspace.current.failed.emit)
+        self._admit(workspace)
+        self.background.run(partial(clinic.warm, self._say), failed=workspace.current.failed.emit)
         self.background.run(self.warmed.emit)
-        return workspace
+        if visit_id:
+            workspace.open_visit(visit_id)
 
-    def _seat(self, workspace: Workspace) -> None:
+    def _admit(self, workspace: Workspace) -> None:
         self.setCurrentWidget(workspace)
-        workspace.take_seat()
+        workspace.resume()
         self.idle.touch()
         self.idle.watch(self.windowHandle())
         self._read_idle_limit()

@@ -7,7 +7,9 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
+from app.clinic.clinic import Clinic
 from app.station.station import Station
+from app.ui.background import Background
 from app.ui.calibration.page import CalibrationPage
 from app.ui.capture.page import CapturePage
 from app.ui.grades import GradesPanel
@@ -39,23 +41,25 @@ class Workspace(QWidget):
     physician_wanted = Signal()
     settings_changed = Signal()
 
-    def __init__(self, station: Station, say: Language) -> None:
+    def __init__(self, station: Station, clinic: Clinic, say: Language) -> None:
         super().__init__()
-        self.station, self._say = station, say
-        self.current = CurrentVisit(self, station.analysis, say)
-        self.today = TodayPage(station.records, station.calibrations.in_force, say)
+        self.station, self.clinic, self.login, self._say = station, clinic, station.login, say
+        self.current = CurrentVisit(self, self.login, clinic.screener, say)
+        self.today = TodayPage(self.login, station.calibrations.in_force, say)
         self.visit = VisitPage(self.current, say)
         self.pages: dict[str, QWidget] = {"today": self.today, "visit": self.visit}
         self.shown = "today"
         self._lay_out()
         self._connect()
-        self._unbuilt: Iterator[None] = self.visit.build(self._capture_page)
+        self._unbuilt: Iterator[None] = self.visit.build(
+            partial(CapturePage, station, self.current, clinic.screener.inspector, say)
+        )
         self._builder = QTimer(self, interval=5)
         self._builder.timeout.connect(self._build_a_piece)
         self._builder.start()
         self._wanted_visit: str | None = None
-        if station.grades_fault:
-            self._complain(station.grades_fault)
+        if clinic.grades_fault:
+            self._complain(clinic.grades_fault)
         self.show_page("today")
 
     @property
@@ -85,16 +89,15 @@ class Workspace(QWidget):
         self.rail.mark(key)
         self.current.save()
         if key == "visit" and before != key:
-            self.current.reload()
             self.visit.enter()
 
-    def take_seat(self) -> None:
+    def resume(self) -> None:
         """After a login: the open visit under this user's rights. A colleague leaves any other page."""
-        name = self.station.records.session.account.name
+        name = self.login.records.session.account.name
         if name != self.rail.user.text() and self.shown != "visit":
             self.show_page("today")
         self.rail.user.setText(name)
-        self.current.reload()
+        self.current.resume()
         self.visit.enter()
 
     def shut_down(self) -> None:
@@ -104,11 +107,12 @@ class Workspace(QWidget):
         for page in self.findChildren(QWidget):
             if hasattr(page, "shut_down"):
                 page.shut_down()
-        self.station.instrument.link.close()
+        for background in self.findChildren(Background):
+            background.finish()
 
     def _lay_out(self) -> None:
         say = self._say
-        self.rail = Rail(self.station.records.practice, self.lock_wanted.emit, say)
+        self.rail = Rail(self.login.records.practice, self.lock_wanted.emit, say)
         for key, name in PAGES.items():
             self.rail.add(key, say(name), partial(self.show_page, key))
         self._title = label(role="title")
@@ -140,40 +144,28 @@ class Workspace(QWidget):
             if self._wanted_visit:
                 self.open_visit(self._wanted_visit)
 
-    def _capture_page(self) -> CapturePage:
-        station = self.station
-        return CapturePage(
-            station.instrument,
-            station.records,
-            station.screener.inspector,
-            station.calibrations.in_force,
-            self._say,
-        )
-
     def _make(self, key: str) -> QWidget:
-        station, records, say = self.station, self.station.records, self._say
+        station, login, screener, say = self.station, self.login, self.clinic.screener, self._say
         match key:
             case "patients":
-                patients = PatientsPage(records, lambda: station.screener, say)
+                patients = PatientsPage(login, screener, say)
                 patients.visit_opened.connect(self.open_visit)
-                patients.changed.connect(self.current.reload)
                 return patients
             case "calibration":
                 return CalibrationPage(station.instrument, station.calibrations, say)
             case "models":
-                models = ModelsPage(records, station.screener.risks, say)
+                models = ModelsPage(login, screener.risks, say)
                 models.changed.connect(self.current.reassess)
                 return models
             case "grades":
-                grades = GradesPanel(records, station.screener.assessor, say)
+                grades = GradesPanel(login, screener.assessor, say)
                 grades.changed.connect(self.current.reassess)
                 return grades
             case "settings":
-                admin = AdminPage(records, lambda: station.screener, say)
-                admin.changed.connect(self.current.reload)
+                admin = AdminPage(login, screener, say)
                 admin.changed.connect(self.settings_changed)
                 return admin
-        return SelfCheckPage(records.folder, station.instrument, say)
+        return SelfCheckPage(login.records.folder, station.instrument, say)
 
     def _new_patient(self) -> None:
         self.show_page("today")

@@ -151,7 +151,7 @@ class Clinic:
         whole = False
         source = self.out(way)
         with suppress(UserError), restored(source, self.code) as records:
-            whole = everything(records) == stored and records.session.log_in(NURSE, self.nurse_password)
+            whole = everything(records) == stored and records.log_in(NURSE, self.nurse_password)
         self.tally["verified" if copied.verified else "not called verified"] += 1
         self.tally["wrong" if copied.verified else "not called verified, and lacking"] += not whole
         return True

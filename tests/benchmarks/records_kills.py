@@ -53,16 +53,16 @@ def saving(records, folder):
     while True:
         visit = records.visits.open(register(records).id)
         yield {"visit": visit.id}
-        records.visits.save_intake(visit.id, Intake(weight_kg=70))
+        visit = records.visits.save_intake(visit, Intake(weight_kg=70))
         yield {"visit": visit.id, "weight": 70}
-        records.visits.add_photo(visit.id, "tongue", photo)
+        records.visits.add_photo(visit, "tongue", photo)
         yield {"visit": visit.id, "tongue": digest(photo.original)}
 
 
 def signing(records, folder):
     visit = photographed(records)
     for weight in itertools.count(40):
-        visit = records.visits.save_intake(visit.id, Intake(weight_kg=weight))
+        visit = records.visits.save_intake(visit, Intake(weight_kg=weight))
         visit = records.visits.save_results(visit, Screening(visit.intake, {}, {}), {})
         visit = records.reports.sign(visit, render)
         yield {"visit": visit.id, "version": visit.signed.version, "pdf": digest(render(visit.signed))}
@@ -116,7 +116,7 @@ def is_kept(records, confirmed):
     if "pdf" in confirmed:
         return digest(records.reports.pdf(visit.id, confirmed["version"])) == confirmed["pdf"]
     if "tongue" in confirmed:
-        return digest(visit.photos["tongue"].file.read()) == confirmed["tongue"]
+        return digest(records.visits.original(visit.photos["tongue"])) == confirmed["tongue"]
     return visit.intake.weight_kg == confirmed["weight"] if "weight" in confirmed else True
 
 

@@ -17,6 +17,7 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from app.records.access.audit_chain import AuditChain, AuditRow
+from app.records.access.login import admit
 from app.records.backup.layout import FOLDER_PREFIX
 from app.records.backup.make import RereadDepth, back_up
 from app.records.entities import Identity
@@ -26,6 +27,7 @@ from app.records.storage import schema
 from app.records.storage.keyring import load_keyring
 from app.records.storage.store import Store, file_prefix
 from app.screening.screener import Screener
+from app.visit.analysis import VisitAnalysis
 from devices.photo import read_photo
 from models.intake import Intake
 from resources import FOLDER
@@ -41,11 +43,12 @@ LINKS_A_FILE = 50_000  # ext4 allows 65,000
 
 def real_visit(records, screener):
     visit = records.visits.open(register(records, "样本").id)
-    records.visits.save_intake(visit.id, Intake(56, "male", 172, 78, 92, 100, chest_pain="atypical"))
+    records.visits.save_intake(visit, Intake(56, "male", 172, 78, 92, 100, chest_pain="atypical"))
     for view in ("tongue", "face"):
-        records.visits.add_photo(visit.id, view, read_photo(FOLDER / "practice" / f"{view}.jpg"))
-        records.visits.accept_photo(visit.id, view)
-    return records.reports.sign(records.visits.recompute(visit.id, screener)[0], render)
+        visit = records.visits.add_photo(visit, view, read_photo(FOLDER / "practice" / f"{view}.jpg"))
+        visit = records.visits.accept_photo(visit, view)
+    VisitAnalysis(records.visits, screener).examine(visit)
+    return records.reports.sign(records.visits.get(visit.id, audited=False), render)
 
 
 def fill(records, count, backup=None):
@@ -127,7 +130,7 @@ def a_day(records, sample):
         patient = chance.choice(everyone) if number % VISITS_A_PATIENT else register(records, name).id
         visit = records.visits.open(patient)
         for view in ("tongue", "face"):
-            visit = records.visits.add_photo(visit.id, view, noise_photo(number))
+            visit = records.visits.add_photo(visit, view, noise_photo(number))
         records.reports.sign(records.visits.save_results(visit, sample.screening, {}), render)
 
 
@@ -150,8 +153,7 @@ def main():
         large.close(), small.close()
 
         def open_with_key(records):
-            with Records(Store(records.folder, records.store.key)) as opened:
-                opened.session.admit(DOCTOR)
+            with Records(admit(Store(records.folder, records.store.key), DOCTOR)) as opened:
                 opened.visits.today()
 
         def log_in(records):

@@ -101,7 +101,7 @@ def _account(booth, visits, fired):
     booth.link.close()
     booth.strays.file_all()
     filed = {
-        mark_of(photo.file.read()): f"{visit.id} {view}"
+        mark_of(booth.records.visits.original(photo)): f"{visit.id} {view}"
         for visit in visits
         for view, photo in booth.stored(visit).photos.items()
     }

@@ -6,12 +6,15 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.clinic.clinic import Clinic as ScreeningClinic
 from app.records.backup.restore import restore
 from app.records.maintenance.verify import verify
 from app.records.records import open_records
-from app.station.station import Station
+from app.station.tray import Tray
 from app.transfer.export import export
+from app.visit.analysis import VisitAnalysis
 from app.visit.follow_up import trends
+from app.visit.signing import pdf_of
 from resources.language import Language
 
 RELEASED = Path(__file__).parent
@@ -48,10 +51,13 @@ class Clinic:
     def __exit__(self, *_):
         self.records.close()
 
-    def station(self, language="en"):
-        station = Station(self.records, Language(language))
-        self.records.on_close.callback(station.instrument.link.close)
-        return station
+    def equipped(self):
+        """The screener with the clinic's pack and grades."""
+        return ScreeningClinic(self.records.folder, practice=False)
+
+    def examine(self, name):
+        visit = self.visit(name)
+        return VisitAnalysis(self.records.visits, self.equipped().screener).examine(visit).at(visit)
 
     def visit(self, name):
         return self.records.visits.get(VISITS[name]["id"], audited=False)
@@ -60,7 +66,7 @@ class Clinic:
         return self.records.patients.by_number(number)
 
     def photo(self, name, view):
-        return self.visit(name).photos[view].read().original
+        return self.records.visits.original(self.visit(name).photos[view])
 
     def pdf(self, name, version):
         return self.records.reports.pdf(VISITS[name]["id"], version)
@@ -73,15 +79,14 @@ class Clinic:
 
     def screen_again(self, name):
         """Today's results for a stored visit, with the clinic's pack and grades."""
-        return self.records.visits.recompute(VISITS[name]["id"], self.station().screener)[0].screening
+        return self.examine(name).visit.screening
 
     def drop_corrected_mask(self, name):
-        self.records.visits.save_mask(VISITS[name]["id"], "tongue", None)
+        self.records.visits.save_mask(self.visit(name), "tongue", None)
 
     def report(self, name, language):
         """Made afresh, as it would be for signing again."""
-        analysis = self.station(language).analysis
-        return analysis.pdf(analysis.examine(VISITS[name]["id"]))
+        return pdf_of(self.records, Language(language), self.examine(name))
 
     def exported_rows(self, folder, identified):
         export(self.records.session, folder, identified)
@@ -92,7 +97,7 @@ class Clinic:
         return {it.name: [sorted(it.roles), it.active] for it in self.records.accounts.all()}
 
     def tray(self):
-        return {it.name: it.id for it in self.records.tray.all()}
+        return {it.name: it.id for it in Tray(self.records.session).all()}
 
     def audit(self):
         """Oldest first."""

@@ -24,6 +24,7 @@ from models.measurements import versions
 from models.measurements.versions import has_changed
 from models.risk.photo.layouts import LAYOUTS
 from resources.language import Language, UserError, text
+from tests.app.records.clinic import path_of
 from tests.released import later_version
 from tests.released.clinic import FACTS, RETURNING, VISITS, Clinic, restore_backup
 from tests.released.later_version import YELLOWER
@@ -144,7 +145,7 @@ def test_the_work_resumes_after_a_restart_and_after_a_restore(released, screener
 )
 def test_a_lost_photo_is_skipped_until_it_is_asked_for_again(clinic, screener, monkeypatch, harm):
     later_version.yellower(monkeypatch)
-    path = Path(clinic.visit("signed").photos["tongue"].file.path)
+    path = path_of(clinic.records, clinic.visit("signed").photos["tongue"])
     sealed = path.read_bytes()
     harm(path)
     remeasure_all(clinic, screener)
@@ -247,7 +248,7 @@ def test_adopted_grades_are_set_aside_only_if_their_finding_changed(clinic, monk
 
 def test_a_pack_is_shown_the_bundled_grades_that_it_was_trained_on(clinic, screener):
     shot = clinic.visit("amended").photos["tongue"].shot(False)
-    own, bundled = (each.examine("tongue", shot) for each in (clinic.station().screener, screener))
+    own, bundled = (each.examine("tongue", shot) for each in (clinic.equipped().screener, screener))
     assert own.result.findings["body_colour"].value != bundled.result.findings["body_colour"].value
     assert own.observation().findings == bundled.observation().findings
 

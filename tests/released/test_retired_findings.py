@@ -55,7 +55,7 @@ def test_an_export_keeps_them(retired, clinic, tmp_path, identified):
 
 
 def test_they_are_no_longer_drafted_or_learned(retired, clinic):
-    station = clinic.station()
+    station = clinic.equipped()
     assert not station.grades_fault and not station.screener.assessor.grades.grades
     drafted = clinic.screen_again("waiting").views["tongue"].findings
     assert "deviation" not in drafted and drafted["body_colour"].basis == "learned"

@@ -8,8 +8,9 @@ from collections.abc import Collection
 
 import sqlalchemy as sql
 
+from app.records.access.login import admit, check_password, colleagues, pin_hash
 from app.records.access.rights import Account, Right, Role, check_pin_form
-from app.records.access.session import Session, Transaction, as_account, pin_hash
+from app.records.access.session import Session, Transaction, as_account, transaction_as
 from app.records.storage.keyring import Keyring, folded, new_recovery_code, wrong_recovery_code
 from app.records.storage.schema import accounts
 from app.records.storage.spare_keyring import save_keyring, sound_keyring
@@ -25,6 +26,9 @@ class Accounts:
         with self._session.read(Right.ADMINISTER) as connection:
             return [as_account(row) for row in connection.execute(accounts.select().order_by("name"))]
 
+    def colleagues(self) -> dict[Account, bool]:
+        return colleagues(self._store)
+
     def add(self, name: str, password: str, roles: Collection[Role], pin: str = "") -> Account:
         with self._session.transaction(Right.ADMINISTER) as tx:
             account = insert_account(tx, name, roles)
@@ -37,7 +41,7 @@ class Accounts:
         with self._session.transaction(Right.ADMINISTER) as tx:
             _update(tx, name, roles=_stored(roles))
             tx.log("account", detail="\t".join((name, *roles)))
-        self._session.refresh()
+        self._session.require(Right.CARE)  # so that a change to one's own roles shows at once
 
     def disable(self, name: str) -> None:
         """The name stays, for the audit trail. Setting a new password enables the account again."""
@@ -53,29 +57,27 @@ class Accounts:
         with self._session.transaction(Right.ADMINISTER) as tx:
             _update(tx, name, active=True, pin_hash=None)
             self._write_password(tx, name, password)
-        self._session.refresh()
 
     def change_own(self, password: str, new_password: str | None = None, new_pin: str | None = None) -> None:
-        name = self._session.check_password(self._session.require(Right.CARE).name, password).name
+        name = check_password(self._store, self._session.require(Right.CARE).name, password).name
         with self._session.transaction() as tx:
             if new_pin is not None:
                 write_pin(tx, name, new_pin)
             if new_password is not None:
                 self._write_password(tx, name, new_password)
-        self._session.refresh()
 
-    def recover(self, recovery_code: str, name: str, new_password: str) -> Account:
+    def recover(self, recovery_code: str, name: str, new_password: str) -> Session:
         """Set a forgotten password, and log in. A name that has no account becomes an administrator."""
         if sound_keyring(self._store).recover(recovery_code) is None:
             raise wrong_recovery_code()
-        with self._session.transaction_as(Account(name, frozenset())) as tx:
+        with transaction_as(self._store, Account(name, frozenset())) as tx:
             if _exists(tx, name):
                 _update(tx, name, active=True, pin_hash=None)
             else:
                 insert_account(tx, name, {Role.ADMINISTRATOR})
             tx.log("recovery")
             self._write_password(tx, name, new_password)
-        return self._session.admit(name)
+        return admit(self._store, name)
 
     def renew_recovery_code(self) -> str:
         """The old code stops working here, and still opens the backups made before now."""

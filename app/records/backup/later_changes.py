@@ -10,7 +10,7 @@ import sqlalchemy as sql
 
 from app.records.access.audit_chain import AuditChain, AuditRow
 from app.records.access.rights import Account
-from app.records.access.session import Session, Transaction
+from app.records.access.session import Transaction, transaction_as
 from app.records.backup.disks import KNOWN_DISKS, known_disks
 from app.records.backup.later_moves import repeat_moves
 from app.records.backup.live import LiveRecords
@@ -30,7 +30,7 @@ _LONGEST_TRAIL = 10**8  # a century of a busy station; paging up to a forged num
 
 def keep_later_changes(live: LiveRecords, staged: Store, account: Account) -> bool:
     """From the records that give way to the restored ones. False if damage hid some of it."""
-    session, source, complete, chained = Session(staged), live.store, True, False
+    source, complete, chained = live.store, True, False
     with suppress(Unreadable):
         source.upgrade_schema()
         chained = True
@@ -39,7 +39,7 @@ def keep_later_changes(live: LiveRecords, staged: Store, account: Account) -> bo
         newer, older, complete = _audit_differences(source, staged, chained)
         if breaks := _breaks(source) if chained else set():
             breaks -= _breaks(staged)  # those stay where they are
-        with session.transaction_as(account) as tx:
+        with transaction_as(staged, account) as tx:
             if newer:
                 AuditChain(tx.sql, staged.key).append(newer)
             if breaks:
@@ -52,7 +52,7 @@ def keep_later_changes(live: LiveRecords, staged: Store, account: Account) -> bo
     # After the moves, or an erased patient would take along a visit that is now someone else's.
     erased = {it.patient_id for it in newer if it.action == "erased" and it.patient_id}
     erase(staged, erased | erased_ids(staged.folder))
-    with session.transaction_as(account) as tx:
+    with transaction_as(staged, account) as tx:
         try:
             with source.read() as connection:
                 restrictions = read_restrictions(connection)

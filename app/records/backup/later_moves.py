@@ -23,7 +23,7 @@ def repeat_moves(tx: Transaction, live: Store, moves: dict[str, str]) -> None:
     for visit_id, patient_id in moves.items():
         if visit_id in erased or not tx.sql.scalar(sql.select(visits.c.id).filter_by(id=visit_id)):
             continue
-        visit = load_visit(tx.store, tx.sql, visit_id, even_frozen=True)
+        visit = load_visit(tx.sql, visit_id, even_frozen=True)
         patient = _find(tx, patient_id) or _new_patient(tx, live, visit_id, patient_id)
         if (age := patient.identity.age_on(visit.opened_at.date())) is not None and age < 0:
             patient = replace(patient, identity=replace(patient.identity, born=None))  # corrected since

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock
 
-from app.records.access.session import Session
+from app.records.access.login import colleagues
 from app.records.backup.mending import despite_damage
 from app.records.backup.staging import Credentials
 from app.records.storage.faults import Unreadable
@@ -64,9 +64,7 @@ def open_live(
 def _with_accounts(folder: Path, key: bytes, lock: BaseFileLock) -> Store:
     """Without their accounts, records do not open."""
     with ExitStack() as undo:
-        Session(
-            store := undo.enter_context(closing(Store(folder, key, lock=lock, upgrade=False)))
-        ).colleagues()
+        colleagues(store := undo.enter_context(closing(Store(folder, key, lock=lock, upgrade=False))))
         undo.pop_all()
     return store
 

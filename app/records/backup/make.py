@@ -10,7 +10,7 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from app.records.access.rights import Right
-from app.records.access.session import Session
+from app.records.access.session import Session, transaction_as
 from app.records.backup import layout, rereading, status
 from app.records.backup.copying import Copier, supersedes
 from app.records.backup.destinations import Folder, in_folder, in_one_file
@@ -105,7 +105,7 @@ def back_up(
 def back_up_if_due(
     session: Session, folder: str, closing: bool, step: Callable[[], object]
 ) -> BackupResult | None:
-    """To the folder of the settings, whoever has the seat: hourly, on closing, and at once if it is new."""
+    """To the folder of the settings, whoever is logged in: hourly, on closing, and at once if it is new."""
     log = status.read_log(session.store.folder)
     since, wait = (log.failed_at, AFTER_FAILURE) if log.problem else (log.succeeded_at, EVERY)
     resting = since and timedelta() <= session.store.now() - since < wait
@@ -154,10 +154,7 @@ class _Backup:
             if self._accept_losses:
                 give_up(self._session, copier.lost)
             lost = self._log(copier)
-        with (
-            suppress(UserError),
-            self._session.transaction_as(self._session.account) as tx,
-        ):  # the disk may be full
+        with suppress(UserError), transaction_as(self._store, self._session.account) as tx:  # a full disk
             tx.log("backup")
         if lost:
             raise FilesLost(name_lost(self._store, lost))

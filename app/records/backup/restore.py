@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from app.records.access.session import Session
+from app.records.access.session import transaction_as
 from app.records.backup import layout
 from app.records.backup.later_changes import keep_later_changes, numbers_given
 from app.records.backup.layout import BackupPath, Contents, Snapshot
@@ -107,7 +107,7 @@ def restore(
             add_to_ledger(stage, set().union(*map(erased_ids, [root, folder, *folder.glob(f"{REPLACED}*")])))
             if not vouched and (replaced := open_replaced(folder, access.key)):
                 earlier.append(stores.enter_context(closing(replaced)))
-            with Session(store).transaction_as(access.account) as tx:
+            with transaction_as(store, access.account) as tx:
                 skip_numbers(tx, max(map(numbers_given, earlier), default=0))
             complete = [keep_later_changes(each, store, access.account) for each in earlier]
             if not earlier:
@@ -117,7 +117,7 @@ def restore(
             lost = _copy_files([root, folder] if despite_damage else [root], store, step)
             if not despite_damage and (unexpected := set(lost) - contents.lost):
                 raise _damaged_copy(min(unexpected))
-            with Session(store).transaction_as(access.account) as tx:
+            with transaction_as(store, access.account) as tx:
                 tx.log("restored", detail=contents.made_at.isoformat())
             missing, trail_broken = name_lost(store, lost), bool(audit_problems(store, step))
         kept = _take_place(stage, folder)

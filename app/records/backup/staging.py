@@ -8,8 +8,8 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
+from app.records.access.login import colleagues
 from app.records.access.rights import Account, Right
-from app.records.access.session import Session
 from app.records.backup import layout
 from app.records.backup.layout import BackupPath, Contents, DamagedBackup, Snapshot
 from app.records.maintenance.verify import is_consistent
@@ -31,7 +31,7 @@ class Access:
 
     def is_administrator(self, store: Store) -> bool:
         """The recovery code outranks every account. This writes nothing, and needs no index."""
-        administrators = [folded(it.name) for it in Session(store).colleagues() if it.may(Right.ADMINISTER)]
+        administrators = [folded(it.name) for it in colleagues(store) if it.may(Right.ADMINISTER)]
         return self.by_code or folded(self.account.name) in administrators
 
     def require_administrator(self, store: Store) -> None:

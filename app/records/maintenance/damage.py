@@ -48,7 +48,7 @@ def _whose(store: Store, connection: sql.Connection, name: str) -> Text:
     for table in (photos, reports):
         if row := connection.execute(table.select().filter_by(file=name)).first():
             what = PHOTO_NAMES[row.view] if table is photos else text("signed report")
-            return lost(load_visit(store, connection, row.visit_id, even_frozen=True), what)
+            return lost(load_visit(connection, row.visit_id, even_frozen=True), what)
     if connection.execute(tray.select().filter_by(file=name)).first():
         return text("An unassigned photo is missing or damaged.")
     return text("A file of the station is damaged.")

@@ -36,9 +36,7 @@ def marks_of(store: Store, connection: sql.Connection, patient: Patient) -> set[
     who, born = patient.identity, patient.identity.born if patient.identity.born_exact else None
     numbers = connection.scalars(sql.select(record_numbers.c.folded_number).filter_by(patient_id=patient.id))
     entries = [RowFacts(number, known_name(who), date.min, born=born, phone=who.phone) for number in numbers]
-    entries += [
-        RowFacts.of_visit(load_visit(store, connection, it)) for it in visit_ids(connection, patient.id)
-    ]
+    entries += [RowFacts.of_visit(load_visit(connection, it)) for it in visit_ids(connection, patient.id)]
     rows = sql.select(imported_rows.c.json).join(visits).where(visits.c.patient_id == patient.id)
     entries += [msgspec.json.decode(json, type=RowFacts) for json in connection.scalars(rows)]
     keys = connection.scalars(sql.select(visits.c.import_key).filter_by(patient_id=patient.id))

@@ -66,7 +66,7 @@ class Refiling:
         """What the visit took over from the wrong patient, such as age or a diagnosis, is left behind."""
         with self._session.transaction(Right.REFILE) as tx:
             visit, patient = (
-                load_visit(self._store, tx.sql, visit_id),
+                load_visit(tx.sql, visit_id),
                 load_patient(tx.sql, patient_id),
             )
             if visit.patient.id == patient_id:
@@ -74,7 +74,7 @@ class Refiling:
             if visit.photos:
                 require_consent(patient, tx.at.date())
             move(tx, visit, patient)
-            return load_visit(self._store, tx.sql, visit_id)
+            return load_visit(tx.sql, visit_id)
 
     def freeze(self, patient_id: str, frozen: bool = True) -> Patient:
         with self._session.transaction(Right.ADMINISTER) as tx:
@@ -93,6 +93,7 @@ class Refiling:
                 ids |= marks_of(self._store, tx.sql, patient)  # or an import would bring the patient back
                 tx.log("erased", patient_id)
             erase(self._store, ids)
+        self._store.announce(ids)
 
 
 def move(tx: Transaction, visit: Visit, patient: Patient) -> None:
@@ -101,7 +102,7 @@ def move(tx: Transaction, visit: Visit, patient: Patient) -> None:
 
 
 def _visits_of(tx: Transaction, patient_id: str) -> list[Visit]:
-    return [load_visit(tx.store, tx.sql, visit_id) for visit_id in visit_ids(tx.sql, patient_id)]
+    return [load_visit(tx.sql, visit_id) for visit_id in visit_ids(tx.sql, patient_id)]
 
 
 def _rewrite(tx: Transaction, patient: Patient, identity: Identity) -> Patient:

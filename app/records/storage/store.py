@@ -109,6 +109,8 @@ class Store:
         self.backing_up = threading.Lock()
         self._unconfirmed: list[Path] = []
         self._closed = False
+        self.observers: list[Callable[[set[str]], object]] = []
+        self.on_close = ExitStack()
         self._engine = _engine(folder / DATABASE, key)
         with ExitStack() as undo:
             self._lock = lock or lock_folder(folder)
@@ -141,6 +143,11 @@ class Store:
                     path.unlink(missing_ok=True)
                 raise
             connection.commit()  # if this fails it may still have reached the disk, so the files stay
+
+    def announce(self, ids: set[str]) -> None:
+        """Tell the observers, on the writer's thread, which patients and visits have changed."""
+        for observer in self.observers if ids else ():
+            observer(ids)
 
     def keep_file(self, connection: sql.Connection, owner_id: str, data: bytes) -> str:
         """Encrypt with a key of its own, held only by its row: without the row, the file is noise."""
@@ -185,7 +192,7 @@ class Store:
                 migrations.upgrade(connection, self.key)
 
     def close(self) -> None:
-        with self.copying, self.writing:
+        with self.on_close, self.copying, self.writing:
             self._release()
 
     def _release(self) -> None:

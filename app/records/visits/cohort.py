@@ -13,10 +13,10 @@ from app.records.access.rights import Right
 from app.records.access.session import Session, Transaction
 from app.records.entities import Diagnosis, PhotoKind, PreShotAnswers, Visit, VisitState
 from app.records.storage.schema import diagnoses, patients, photos, visits
-from app.records.storage.sealed import EncryptedCache, subkey
+from app.records.storage.sealed import EncryptedCache, SealedFile, subkey
 from app.records.storage.store import CACHE, upsert
-from app.records.visits.rows import load_photos, load_visit
-from app.records.visits.stored_photo import StoredPhoto
+from app.records.stored_photo import StoredPhoto
+from app.records.visits.rows import load_photos, load_visit, photo_file
 from models.intake import FIELDS, YES_NO, Intake, one_line
 from models.risk.eligibility import intake_objection
 from models.risk.result import CONDITIONS, ORGANS
@@ -40,6 +40,7 @@ class LabelledVisit:
     intake: Intake
     pre_shot: PreShotAnswers
     photos: dict[PhotoKind, StoredPhoto]
+    files: dict[int, SealedFile]  # by the photo's id
     outcome: str
 
 
@@ -60,14 +61,14 @@ class Cohort:
     def set_diagnoses(self, visit_id: str, by_condition: Mapping[str, Diagnosis | None]) -> Visit:
         """None removes one. They are learned later and are no part of the report, so a signature stands."""
         with self._session.transaction(Right.REFILE) as tx:
-            visit = load_visit(self._store, tx.sql, visit_id)
+            visit = load_visit(tx.sql, visit_id)
             for condition, diagnosis in by_condition.items():
                 if diagnosis is None:
                     tx.sql.execute(diagnoses.delete().filter_by(visit_id=visit_id, condition=condition))
                 else:
                     write_diagnosis(tx, visit_id, condition, diagnosis)
                 tx.log("diagnosis", visit.patient.id, visit_id, f"{condition} diagnosis")
-            return load_visit(self._store, tx.sql, visit_id)
+            return load_visit(tx.sql, visit_id)
 
     def counts(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> CohortCounts:
         """Of the patients who have a visit with photos of these views."""
@@ -104,7 +105,8 @@ class Cohort:
                     datetime.fromisoformat(row.opened_at).date(),
                     msgspec.json.decode(row.inputs, type=Intake),
                     msgspec.json.decode(row.shooting, type=PreShotAnswers),
-                    load_photos(self._store, connection, row.id),
+                    found := load_photos(connection, row.id),
+                    {it.id: photo_file(self._store, connection, it) for it in found.values()},
                     row.value,
                 )
                 for row in connection.execute(query.order_by(visits.c.opened_at, visits.c.id)).all()
@@ -130,7 +132,7 @@ class Cohort:
 
     def _load(self, visit_id: str) -> Visit:
         with self._store.read() as connection:
-            return load_visit(self._store, connection, visit_id)
+            return load_visit(connection, visit_id)
 
 
 def outcomes(condition: str) -> list[str]:

@@ -1,18 +1,20 @@
 """Signing. A signed PDF never changes; a later change supersedes it, and signing again adds a version."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Literal
 
 import sqlalchemy as sql
 
+from app.records.access.login import check_secret
 from app.records.access.rights import Account, Right
-from app.records.access.session import Session
+from app.records.access.session import Session, transaction_as
 from app.records.entities import SignedReport, Visit, VisitState
 from app.records.storage.schema import files, reports, visits
 from app.records.storage.sealed import SealedFile
 from app.records.storage.store import Store
-from app.records.visits.rows import load_visit, pack
+from app.records.visits.rows import load_visit, pack, write_results
+from app.screening.result import Examination
+from models.subject import View
 from resources.language import UserError, text
 from resources.outputs import agreed, write_output
 
@@ -22,11 +24,15 @@ class Reports:
         self._session, self._store = session, session.store
 
     def sign(
-        self, seen: Visit, render: Callable[[SignedReport], bytes], signer: tuple[str, str] | None = None
+        self,
+        seen: Visit,
+        render: Callable[[SignedReport], bytes],
+        signer: tuple[str, str] | None = None,
+        examinations: Mapping[View, Examination] | None = None,
     ) -> Visit:
-        """Sign the visit as the physician saw it. `render` makes the PDF that bears this signature.
+        """Sign the visit as the physician saw it, with the results seen. `render` makes the signed PDF.
 
-        `signer` is the name and PIN (or password) of a physician who is not the one at the seat.
+        `signer` is the name and PIN (or password) of a physician who is not the one logged in.
         """
         account = self._signer(signer)
         if seen.screening is None:
@@ -35,15 +41,16 @@ class Reports:
             raise UserError(text("This report is already signed."))
         signature = SignedReport(len(seen.reports) + 1, account.name, self._store.now())
         pdf = render(signature)
-        with self._session.transaction_as(account) as tx:
+        with transaction_as(self._store, account) as tx:
             tx.trust_clock()
-            visit = load_visit(self._store, tx.sql, seen.id)
+            visit = load_visit(tx.sql, seen.id)
             if visit.revision != seen.revision:
                 raise UserError(text("The visit has changed meanwhile. Look at it again, then sign."))
+            write_results(tx, visit.id, seen.screening, examinations or {})
             basis = {"identity": visit.patient.identity, "inputs": visit.intake, "shooting": visit.pre_shot}
             row = {"visit_id": visit.id, "version": signature.version, "signed_by": account.name}
             row["signed_at"] = signature.signed_at.isoformat()
-            row["packed_basis"] = pack({**basis, "review": visit.review, "screening": visit.screening})
+            row["packed_basis"] = pack({**basis, "review": visit.review, "screening": seen.screening})
             row["file"] = self._store.keep_file(tx.sql, visit.id, pdf)
             tx.sql.execute(reports.insert(), row)
             signed = {
@@ -53,12 +60,12 @@ class Reports:
             }
             tx.sql.execute(visits.update().filter_by(id=visit.id), signed)
             tx.log("signed", visit.patient.id, visit.id, f"v{signature.version}")
-            return load_visit(self._store, tx.sql, visit.id)
+            return load_visit(tx.sql, visit.id)
 
     def pdf(self, visit_id: str, version: int | None = None) -> bytes:
         """The report in force. Only a physician or an administrator may ask for a superseded version."""
         with self._session.transaction() as tx:
-            visit = load_visit(self._store, tx.sql, visit_id)
+            visit = load_visit(tx.sql, visit_id)
             in_force = visit.signed.version if visit.signed else None
             version = version or in_force
             if version not in [report.version for report in visit.reports]:
@@ -68,25 +75,24 @@ class Reports:
             tx.log("saw_report", visit.patient.id, visit_id, f"v{version}")
             return report_files(self._store, tx.sql, visit_id)[version].read()
 
-    def note_printed(self, visit_id: str) -> None:
-        self._note("printed", visit_id)
+    def note_printed(self, visit_id: str, version: int | None) -> None:
+        """Just before printing. No `version` means the draft."""
+        with self._session.transaction() as tx:
+            if not (visit := load_visit(tx.sql, visit_id)).may_print(version):
+                raise UserError(text("The visit has changed meanwhile. Look at it again."))
+            tx.log("printed", visit.patient.id, visit_id, f"v{version}" if version else "draft")
 
-    def save_copy(self, visit_id: str, pdf: bytes, path: Path) -> None:
+    def save_copy(self, visit_id: str, version: int | None, pdf: bytes, path: Path) -> None:
         """Write a report or a draft outside the store. The audit entry comes first."""
-        self._note("saved_report", visit_id)
+        with self._session.transaction() as tx:
+            patient = load_visit(tx.sql, visit_id).patient
+            tx.log("saved_report", patient.id, visit_id, f"v{version}" if version else "draft")
         write_output(path, pdf, agreed)
-
-    def _note(self, action: Literal["printed", "saved_report"], visit_id: str) -> None:
-        with self._session.transaction(finishing=True) as tx:
-            visit = load_visit(self._store, tx.sql, visit_id)
-            tx.log(
-                action, visit.patient.id, visit_id, f"v{visit.signed.version}" if visit.signed else "draft"
-            )
 
     def _signer(self, signer: tuple[str, str] | None) -> Account:
         account = self._session.require(Right.CARE)
         if signer:
-            account = self._session.check_secret(*signer)
+            account = check_secret(self._store, *signer)
         if not account.may(Right.REVIEW):
             raise UserError(Right.REVIEW.value)
         return account

@@ -61,7 +61,7 @@ class RowFacts:
             who.phone,
             visit.intake,
             PreShotAnswers(stained=visit.pre_shot.stained, make_up=visit.pre_shot.make_up),
-            {view: photo.file.sha256 for view, photo in visit.photos.items()},
+            {view: photo.sha256 for view, photo in visit.photos.items()},
             visit.diagnoses,
         )
 

@@ -28,9 +28,9 @@ from app.records.storage.schema import (
     results,
     visits,
 )
-from app.records.storage.sealed import digest
+from app.records.storage.sealed import SealedFile, digest
 from app.records.storage.store import Store, Value, new_id, upsert
-from app.records.visits.stored_photo import StoredMask, StoredPhoto
+from app.records.stored_photo import StoredMask, StoredPhoto
 from app.screening.result import Examination, Screening, ViewResult
 from devices.calibration import Calibration
 from models.findings.review import Review
@@ -57,9 +57,7 @@ def visit_row(connection: sql.Connection, visit_id: str) -> AnyRow:
     return row
 
 
-def load_visit(
-    store: Store, connection: sql.Connection, visit_id: str, *, even_frozen: bool = False
-) -> Visit:
+def load_visit(connection: sql.Connection, visit_id: str, *, even_frozen: bool = False) -> Visit:
     row = visit_row(connection, visit_id)
     stored = connection.execute(results.select().filter_by(visit_id=visit_id)).first()
     known = connection.execute(diagnoses.select().filter_by(visit_id=visit_id))
@@ -71,7 +69,7 @@ def load_visit(
         intake=msgspec.json.decode(row.inputs, type=Intake),
         pre_shot=msgspec.json.decode(row.shooting, type=PreShotAnswers),
         review=msgspec.json.decode(row.review, type=Review),
-        photos=load_photos(store, connection, visit_id),
+        photos=load_photos(connection, visit_id),
         screening=_unpack(stored.packed, Screening) if stored else None,
         reports=_reports(connection, visit_id),
         diagnoses={known.condition: Diagnosis(known.value, known.source, known.day) for known in known},
@@ -146,17 +144,18 @@ def revise_basis(tx: Transaction, visit: Visit, action: str, detail: str = "", *
     revise(tx, visit, action, detail, inputs_revision=visit.inputs_revision + 1, **columns)
 
 
-def load_photos(store: Store, connection: sql.Connection, visit_id: str) -> dict[PhotoKind, StoredPhoto]:
+def load_photos(connection: sql.Connection, visit_id: str) -> dict[PhotoKind, StoredPhoto]:
     query = (
-        sql.select(photos, files.c.key, files.c.sha256, calibrations.c.json)
+        sql.select(photos, files.c.sha256, calibrations.c.json)
         .select_from(photos.join(files).outerjoin(calibrations))
         .where(photos.c.visit_id == visit_id, photos.c.current)
     )
     return {
         row.view: StoredPhoto(
+            row.id,
             row.name,
             datetime.fromisoformat(row.stored_at),
-            store.file(row),
+            row.sha256,
             row.json and msgspec.json.decode(row.json, type=Calibration),
             row.passed_on,
             row.accepted_by,
@@ -166,6 +165,15 @@ def load_photos(store: Store, connection: sql.Connection, visit_id: str) -> dict
         )
         for row in connection.execute(query)
     }
+
+
+def photo_file(store: Store, connection: sql.Connection, photo: StoredPhoto) -> SealedFile:
+    """The sum is matched too, because the id of an erased photo may be given out again."""
+    query = sql.select(photos.c.file, files.c.key, files.c.sha256).join(files)
+    row = connection.execute(query.where(photos.c.id == photo.id, files.c.sha256 == photo.sha256)).first()
+    if row is None:
+        raise UserError(text("This visit has been erased."))
+    return store.file(row)
 
 
 def _reports(connection: sql.Connection, visit_id: str) -> tuple[SignedReport, ...]:

@@ -1,18 +1,25 @@
-"""Everything that is done to a visit before it is signed. Each change returns the visit as it now is."""
+"""Storing and fetching a visit before it is signed.
+
+Each write names its `base`, the visit as the writer saw it, and returns the visit as it now is. A write is
+refused as stale if the part that it would replace has changed since, or if the visit has since been signed
+or given to another patient. So a nurse's photo and a physician's note do not get in each other's way.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 import msgspec
 import sqlalchemy as sql
 
 from app.records.access.rights import Right
 from app.records.access.session import Session, Transaction
-from app.records.entities import PhotoKind, PreShotAnswers, Visit, VisitState, VisitSummary
+from app.records.entities import UNFINISHED, PhotoKind, PreShotAnswers, Visit, VisitState, VisitSummary
 from app.records.patients.registry import as_patient, load_patient, require_consent
 from app.records.storage.schema import patients, photos, visits
 from app.records.storage.sealed import digest
+from app.records.stored_photo import StoredMask, StoredPhoto
 from app.records.visits.carry_over import carried_over
 from app.records.visits.lost_files import mend_photo
 from app.records.visits.rows import (
@@ -20,14 +27,13 @@ from app.records.visits.rows import (
     insert_photo,
     insert_visit,
     load_visit,
+    photo_file,
     revise,
     revise_basis,
     visit_ids,
     write_results,
 )
-from app.records.visits.stored_photo import StoredMask, shots
 from app.screening.result import Examination, Screening
-from app.screening.screener import Screener
 from devices.calibration import Calibration
 from devices.photo import Photo
 from models.findings.finding import reviewed
@@ -37,8 +43,13 @@ from models.subject import Labels, Square, View
 from models.triage import Urgency, triage
 from resources.language import Text, UserError, text
 
-UNFINISHED = (VisitState.PHOTOS, VisitState.REVIEW)
 LONGEST_NOTE = 10_000  # characters; five pages
+
+
+class StaleVisit(UserError):
+    def __init__(self, stored: Visit) -> None:
+        super().__init__(text("The visit has changed meanwhile. Look at it again."))
+        self.stored = stored
 
 
 class Visits:
@@ -73,22 +84,22 @@ class Visits:
         with self._session.transaction() as tx:
             patient, today = load_patient(tx.sql, patient_id), tx.at.date()
             earlier = visit_ids(tx.sql, patient_id)
-            last = self._load(tx, earlier[-1]) if earlier else None
+            last = load_visit(tx.sql, earlier[-1]) if earlier else None
             if last and last.state in UNFINISHED and last.opened_at.date() == today:
                 tx.log("saw_visit", patient_id, last.id)
                 return last
             tx.trust_clock()
             visit_id = insert_visit(tx, patient, carried_over(tx.sql, patient, tx.at), tx.at)
             tx.log("opened", patient_id, visit_id)
-            return self._load(tx, visit_id)
+            return load_visit(tx.sql, visit_id)
 
     def get(self, visit_id: str, *, audited: bool = True) -> Visit:
         """`audited=False` is for reading again a visit that is already on the screen."""
         if not audited:
             with self._session.read() as connection:
-                return load_visit(self._store, connection, visit_id)
+                return load_visit(connection, visit_id)
         with self._session.transaction() as tx:
-            visit = self._load(tx, visit_id)
+            visit = load_visit(tx.sql, visit_id)
             tx.log("saw_visit", visit.patient.id, visit_id)
             return visit
 
@@ -96,33 +107,41 @@ class Visits:
         """For follow-up: every visit with its results, oldest first."""
         with self._session.transaction() as tx:
             tx.log("saw_patient", patient_id)
-            return [self._load(tx, visit_id) for visit_id in visit_ids(tx.sql, patient_id)]
+            return [load_visit(tx.sql, visit_id) for visit_id in visit_ids(tx.sql, patient_id)]
 
-    def save_intake(self, visit_id: str, inputs: Intake) -> Visit:
-        def apply(tx: Transaction, visit: Visit) -> None:
-            if changed := [name for name in FIELDS if inputs[name] != visit.intake[name]]:
-                revise_basis(tx, visit, "inputs", "\t".join(changed), inputs=encode(inputs))
+    def photo(self, stored: StoredPhoto) -> Photo:
+        return stored.decode(self.original(stored))
 
-        return self._edit(visit_id, apply)
+    def original(self, stored: StoredPhoto) -> bytes:
+        with self._session.read() as connection:
+            file = photo_file(self._store, connection, stored)
+        return file.read()
 
-    def save_answers(self, visit_id: str, answers: PreShotAnswers) -> Visit:
+    def save_intake(self, base: Visit, intake: Intake) -> Visit:
+        with self._session.transaction() as tx:
+            visit = load_if_unchanged(tx, base, lambda it: it.intake)
+            if changed := [name for name in FIELDS if intake[name] != visit.intake[name]]:
+                revise_basis(tx, visit, "inputs", "\t".join(changed), inputs=encode(intake))
+            return load_visit(tx.sql, base.id)
+
+    def save_pre_shot(self, base: Visit, answers: PreShotAnswers) -> Visit:
         """The meal, staining, scraping and make-up. Skipped views stay as they are."""
-        return self._edit(
-            visit_id,
-            lambda tx, visit: _write_shooting(tx, visit, replace(answers, skipped=visit.pre_shot.skipped)),
-        )
+        with self._session.transaction() as tx:
+            visit = load_if_unchanged(tx, base, lambda it: replace(it.pre_shot, skipped={}))
+            _write_pre_shot(tx, visit, replace(answers, skipped=visit.pre_shot.skipped))
+            return load_visit(tx.sql, base.id)
 
-    def skip(self, visit_id: str, view: PhotoKind, reason: Text) -> Visit:
-        def apply(tx: Transaction, visit: Visit) -> None:
-            skipped = {**visit.pre_shot.skipped, view: reason}
+    def skip(self, base: Visit, view: PhotoKind, reason: Text) -> Visit:
+        with self._session.transaction() as tx:
+            visit = load_if_unchanged(tx, base, lambda it: it.photo_sums.get(view))
             if view not in visit.photos:
-                _write_shooting(tx, visit, replace(visit.pre_shot, skipped=skipped))
-
-        return self._edit(visit_id, apply)
+                skipped = {**visit.pre_shot.skipped, view: reason}
+                _write_pre_shot(tx, visit, replace(visit.pre_shot, skipped=skipped))
+            return load_visit(tx.sql, base.id)
 
     def add_photo(
         self,
-        visit_id: str,
+        base: Visit,
         view: PhotoKind,
         photo: Photo,
         calibration: Calibration | None = None,
@@ -133,92 +152,55 @@ class Visits:
 
         What the physician confirmed on that one goes with it.
         """
+        with self._session.transaction() as tx:
+            return file_photo(tx, base, view, photo, calibration, passed_on, brought)
 
-        def apply(tx: Transaction, visit: Visit) -> None:
-            file_photo(tx, visit, view, photo, calibration, passed_on, brought)
-
-        return self._edit(visit_id, apply)
-
-    def save_mask(self, visit_id: str, view: PhotoKind, mask: tuple[Square, Labels] | None) -> Visit:
+    def save_mask(self, base: Visit, view: PhotoKind, mask: tuple[Square, Labels] | None) -> Visit:
         """None goes back to the station's own mask."""
+        with self._session.transaction(Right.REVIEW) as tx:
+            _update_photo(tx, base, view, "mask", mask=mask and encode(StoredMask.of(*mask)))
+            return load_visit(tx.sql, base.id)
 
-        def apply(tx: Transaction, visit: Visit) -> None:
-            if _update_photo(tx, visit, view, "mask", mask and encode(StoredMask.of(*mask))):
-                revise_basis(tx, visit, "mask", view)
-
-        return self._edit(visit_id, apply, Right.REVIEW)
-
-    def accept_photo(self, visit_id: str, view: PhotoKind, accepted: bool = True) -> Visit:
+    def accept_photo(self, base: Visit, view: PhotoKind) -> Visit:
         """The physician's order to analyse a photo that failed the check. A re-shoot ends it."""
+        with self._session.transaction(Right.REVIEW) as tx:
+            _update_photo(tx, base, view, "accepted", accepted_by=tx.account.name)
+            return load_visit(tx.sql, base.id)
 
-        def apply(tx: Transaction, visit: Visit) -> None:
-            if _update_photo(tx, visit, view, "accepted_by", tx.account.name if accepted else None):
-                revise_basis(tx, visit, "accepted" if accepted else "unaccepted", view)
-
-        return self._edit(visit_id, apply, Right.REVIEW)
-
-    def save_review(self, visit_id: str, review: Review) -> Visit:
+    def save_review(self, base: Visit, review: Review) -> Visit:
         reviewed({}, review.findings)
         if max(len(review.note), len(review.description or "")) > LONGEST_NOTE:
             raise UserError(
                 text("{field} is over {limit} characters.", field=text("Note"), limit=LONGEST_NOTE)
             )
-
-        def apply(tx: Transaction, visit: Visit) -> None:
-            if (current := review.on(visit.photo_sums)) != visit.review:
-                revise(tx, visit, "review", review=encode(current))
-
-        return self._edit(visit_id, apply, Right.REVIEW)
+        with self._session.transaction(Right.REVIEW) as tx:
+            sums = load_visit(tx.sql, base.id).photo_sums
+            visit = load_if_unchanged(tx, base, lambda it: it.review.on(it.photo_sums).on(sums))
+            if (review := replace(review, photos=review.photos or base.photo_sums).on(sums)) != visit.review:
+                revise(tx, visit, "review", review=encode(review))
+            return load_visit(tx.sql, base.id)
 
     def save_results(
-        self, screened: Visit, screening: Screening, examinations: Mapping[View, Examination]
+        self, base: Visit, screening: Screening, examinations: Mapping[View, Examination]
     ) -> Visit:
-        """Results of the visit as it was read. They are dropped if it has changed, or is signed."""
+        """Only where the visit has none. They are dropped if what they rest on has changed."""
+        with self._session.transaction() as tx:
+            visit = load_visit(tx.sql, base.id)
+            if visit.inputs_revision == base.inputs_revision and visit.screening is None:
+                write_results(tx, visit.id, screening, examinations)
+            return load_visit(tx.sql, base.id)
 
-        def apply(tx: Transaction, visit: Visit) -> None:
-            if visit.inputs_revision != screened.inputs_revision or visit.signed:
-                return
-            write_results(tx, visit.id, screening, examinations)
-            if visit.screening and encode(visit.screening) != encode(screening):
-                # By a new model, say. Whoever saw the old ones must look again before signing.
-                tx.sql.execute(visits.update().filter_by(id=visit.id), {"revision": visit.revision + 1})
-
-        return self._edit(screened.id, apply)
-
-    def recompute(self, visit_id: str, screener: Screener) -> tuple[Visit, dict[View, Examination]]:
-        """Screen the stored photos and keep the results. A signed visit keeps those that were signed."""
-        visit = self.get(visit_id, audited=False)
-        screening, examinations = screener.screen(visit.intake, shots(visit.photos, visit.pre_shot))
-        return self.save_results(visit, screening, examinations), examinations
-
-    def recompute_dropped(self, patient_id: str, screener: Screener) -> None:
-        """After a merge, a move or a corrected identity."""
-        for visit in self.history(patient_id):
-            if visit.screening is None and visit.photos:
-                self.recompute(visit.id, screener)
-
-    def set_state(self, visit_id: str, state: VisitState) -> Visit:
+    def set_state(self, base: Visit | VisitSummary, state: VisitState) -> Visit:
         """Hand a visit to the physician, send it back for photos, or close it. Only signing signs it."""
         assert state in (*UNFINISHED, VisitState.CLOSED)
-
-        def apply(tx: Transaction, visit: Visit) -> None:
+        with self._session.transaction() as tx:
+            visit = load_if_unchanged(tx, base, lambda it: it.state)
             if not visit.signed and state != visit.state:
                 _write_state(tx, visit, state)
-
-        return self._edit(visit_id, apply)
-
-    def _edit(
-        self, visit_id: str, apply: Callable[[Transaction, Visit], None], right: Right = Right.CARE
-    ) -> Visit:
-        with self._session.transaction(right, finishing=True) as tx:
-            apply(tx, self._load(tx, visit_id))
-            return self._load(tx, visit_id)
-
-    def _load(self, tx: Transaction, visit_id: str) -> Visit:
-        return load_visit(self._store, tx.sql, visit_id)
+            return load_visit(tx.sql, base.id)
 
     def _lines(self, which: sql.ColumnElement[bool]) -> list[VisitSummary]:
-        columns = (visits.c.id.label("visit_id"), visits.c.opened_at, visits.c.state, visits.c.inputs)
+        columns = (visits.c.id.label("visit_id"), *visits.c["opened_at", "state", "inputs", "revision"])
         with self._session.read() as connection:
             rows = connection.execute(sql.select(patients, *columns).join(visits).where(which)).all()
         lines = [
@@ -228,37 +210,49 @@ class Visits:
                 datetime.fromisoformat(row.opened_at),
                 VisitState(row.state),
                 triage(msgspec.json.decode(row.inputs, type=Intake)),
+                row.revision,
             )
             for row in rows
         ]
         return sorted(lines, key=lambda line: line.opened_at)
 
 
+def load_if_unchanged(tx: Transaction, base: Visit | VisitSummary, part: Callable[[Any], object]) -> Visit:
+    """The visit as it is stored, unless a write to `part` of it would be stale."""
+    visit = load_visit(tx.sql, base.id)
+    signed_since = visit.signed and visit.revision != base.revision
+    if signed_since or visit.patient.id != base.patient.id or part(visit) != part(base):
+        raise StaleVisit(visit)
+    return visit
+
+
 def file_photo(
     tx: Transaction,
-    visit: Visit,
+    base: Visit,
     view: PhotoKind,
     photo: Photo,
     calibration: Calibration | None = None,
     passed_on: bool = False,
     brought: bool = False,
-) -> None:
+) -> Visit:
+    visit = load_if_unchanged(tx, base, lambda it: it.photo_sums.get(view))
     if mend_photo(tx, visit, view, photo.original):
-        return
+        return visit
     require_consent(visit.patient, tx.at.date(), visit.intake.age_years)
     insert_photo(tx, visit.id, view, photo.original, photo.name, calibration, passed_on, brought=brought)
     skipped = {other: reason for other, reason in visit.pre_shot.skipped.items() if other != view}
-    shooting = replace(visit.pre_shot, skipped=skipped)
+    answers = replace(visit.pre_shot, skipped=skipped)
     review = visit.review.on(visit.photo_sums).on({**visit.photo_sums, view: digest(photo.original)})
-    revise_basis(tx, visit, "photo", view, shooting=encode(shooting), review=encode(review))
+    revise_basis(tx, visit, "photo", view, shooting=encode(answers), review=encode(review))
     _hand_over_if_complete(tx, visit, {*visit.photos, *skipped, view})
+    return load_visit(tx.sql, visit.id)
 
 
-def _write_shooting(tx: Transaction, visit: Visit, shooting: PreShotAnswers) -> None:
-    if shooting != visit.pre_shot:
-        revise_basis(tx, visit, "shooting", shooting=encode(shooting))
-    if shooting.skipped != visit.pre_shot.skipped:
-        _hand_over_if_complete(tx, visit, {*visit.photos, *shooting.skipped})
+def _write_pre_shot(tx: Transaction, visit: Visit, answers: PreShotAnswers) -> None:
+    if answers != visit.pre_shot:
+        revise_basis(tx, visit, "shooting", shooting=encode(answers))
+    if answers.skipped != visit.pre_shot.skipped:
+        _hand_over_if_complete(tx, visit, {*visit.photos, *answers.skipped})
 
 
 def _hand_over_if_complete(tx: Transaction, visit: Visit, settled: set[PhotoKind]) -> None:
@@ -271,10 +265,10 @@ def _write_state(tx: Transaction, visit: Visit, state: VisitState) -> None:
     tx.log("state", visit.patient.id, visit.id, state)
 
 
-def _update_photo(tx: Transaction, visit: Visit, view: PhotoKind, column: str, value: object) -> bool:
-    if view not in visit.photos:
+def _update_photo(tx: Transaction, base: Visit, view: PhotoKind, action: str, **column: object) -> None:
+    if view not in base.photos:
         raise UserError(text("This visit has no such photo."))
-    update = photos.update().filter_by(visit_id=visit.id, view=view, current=True)
-    return bool(
-        tx.sql.execute(update.where(photos.c[column].is_distinct_from(value)), {column: value}).rowcount
-    )
+    visit = load_if_unchanged(tx, base, lambda it: (it.photos[view].id, it.photos[view].mask))
+    differs = (photos.c[name].is_distinct_from(value) for name, value in column.items())
+    if tx.sql.execute(photos.update().filter_by(id=visit.photos[view].id).where(*differs), column).rowcount:
+        revise_basis(tx, visit, action, view)

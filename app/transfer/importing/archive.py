@@ -18,6 +18,7 @@ from app.records.storage.faults import DiskFault
 from app.records.visits.lost_files import PHOTO_NAMES, mend_photo
 from app.records.visits.row_facts import DIAGNOSIS_HEADINGS, RowFacts, read_entry, sketch
 from app.records.visits.rows import load_visit, visit_row
+from app.records.visits.visits import Visits
 from app.screening.screener import Screener
 from app.tables import Row, Table, read_table
 from app.tables.consent import consents
@@ -73,8 +74,12 @@ class ArchiveImport:
     def __init__(
         self, session: Session, screener: Screener, archive: Archive, despite_quality: bool = False
     ) -> None:
-        self._transaction = partial(session.transaction_as, session.require(Right.ADMINISTER))
-        self._store, self._writer = session.store, VisitWriter(screener, despite_quality)
+        session.require(Right.ADMINISTER)
+        self._transaction = partial(session.transaction, Right.ADMINISTER)
+        self._store, self._writer = (
+            session.store,
+            VisitWriter(screener, despite_quality, Visits(session).photo),
+        )
         self._table, self._today = archive.table, session.store.now().date()
         self._read = partial(read_entry, table=archive.name, today=self._today)
         self._columns = {*self._table.columns}
@@ -114,7 +119,7 @@ class ArchiveImport:
                 stored = (
                     None if self._erased.had_row(entry) else self._matcher.match(connection, entry, holder)
                 )
-                visit = stored and load_visit(self._store, connection, stored.id, even_frozen=True)
+                visit = stored and load_visit(connection, stored.id, even_frozen=True)
             if stored and visit:
                 return self._correct(row, entry, photos, stored, visit, notes)
             if self._erased.includes(entry, holder is not None, self._matcher.places(entry)):

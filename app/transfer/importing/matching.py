@@ -125,7 +125,7 @@ class Matcher:
         for stored in self._namesakes_of(connection, entry):
             fit = self._fit(entry, stored)
             if entry.shares_photo(stored.said) or (fit == MatchQuality.SAME_ANSWERS and entry.measured):
-                patient = load_visit(self._store, connection, stored.id, even_frozen=True).patient
+                patient = load_visit(connection, stored.id, even_frozen=True).patient
                 raise UserError(
                     text(
                         "This visit is already stored for {patient}. Correct the record number at the "
@@ -188,7 +188,7 @@ class Matcher:
 
     def _as_entry(self, connection: sql.Connection, visit_id: str) -> RowFacts:
         """Without the diagnoses that were entered at the station, since no row said those."""
-        visit = load_visit(self._store, connection, visit_id, even_frozen=True)
+        visit = load_visit(connection, visit_id, even_frozen=True)
         if not visit.diagnoses:
             return RowFacts.of_visit(visit)
         merged = sql.select(former_ids.c.id).filter_by(patient_id=visit.patient.id)

@@ -12,6 +12,7 @@ from app.records.access.session import Transaction
 from app.records.entities import Patient, PhotoKind, PreShotAnswers, Visit, VisitState
 from app.records.storage.schema import imported_rows, visits
 from app.records.storage.store import upsert
+from app.records.stored_photo import StoredPhoto, shots
 from app.records.visits.cohort import write_diagnosis
 from app.records.visits.row_facts import RowFacts
 from app.records.visits.rows import encode, insert_photo, insert_visit, write_results
@@ -37,6 +38,7 @@ class PoorPhoto(UserError):
 class VisitWriter:
     screener: Screener
     despite_quality: bool
+    read: Callable[[StoredPhoto], Photo]
 
     def screen(
         self,
@@ -63,11 +65,8 @@ class VisitWriter:
         if not (found.answers or found.photos):
             return None
         inputs, shooting = answered(visit.intake, visit.pre_shot, found.answers)
-        kept = {
-            view: partial(visit.photos[view].shot, shooting.discoloured(view), photos.get(view))
-            for view in VIEWS
-            if view in visit.photos
-        }
+        at_hand = {stored.id: photos.get(view) for view, stored in visit.photos.items()}
+        kept = shots(visit.photos, shooting.discoloured, lambda it: at_hand[it.id] or self.read(it))
         return self.screen(inputs, shooting, {view: photos[view] for view in found.photos}, kept)
 
     def add(

@@ -98,7 +98,6 @@ class CalibrationPage(QWidget):
 
     def shut_down(self) -> None:
         self.hide()
-        self._background.finish()
 
     def _show_history(self, calibrations: list[Calibration]) -> None:
         self.standing.show_history(calibrations)

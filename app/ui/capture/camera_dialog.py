@@ -46,7 +46,7 @@ class CameraDialog(Dialog):
         self.source, self.folder, self.profile, self.relearn = source, folder, profile, relearn
         self._about, self._settings, self._folder_part = about, settings, folder_part
         self._instrument, self._say = instrument, say
-        self._background = Background(self, lambda message: self.banner.tell(say(message)))
+        self._background = Background.with_banner(self, self.banner, say)
         self._relearning = False
         source_part.setVisible(not instrument.practice)
         source.chosen.connect(self._refresh)

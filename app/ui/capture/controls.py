@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.capture.flow import CaptureState, Stage
 from app.capture.namesakes import SecondIdentifier
+from app.records.entities import Visit
 from app.screening.presentation import VIEW_NAMES
 from app.ui import theme
 from app.ui.widgets import Banner, Tone, badge, button, card, cells, column, label, restyle, row
@@ -44,13 +45,13 @@ class Controls(QWidget):
             )
         )
 
-    def show_state(self, state: CaptureState, may_confirm: bool, tethered: bool) -> None:
+    def show_state(self, state: CaptureState, visit: Visit | None, may_confirm: bool, tethered: bool) -> None:
         stage = state.stage
         for view in VIEWS:
-            words, tone = self._progress(view, state)
+            words, tone = self._progress(view, state, visit)
             self.states[view].setText(words)
             restyle(self.states[view], tone=tone)
-            settled = state.visit is not None and view in {*state.visit.photos, *state.visit.pre_shot.skipped}
+            settled = visit is not None and view in {*visit.photos, *visit.pre_shot.skipped}
             self.again[view].setVisible(settled and view != state.view)
         self.failure.setText(self._say(state.failure) if state.failure else "")
         self.failure.setVisible(state.failure is not None)
@@ -76,8 +77,8 @@ class Controls(QWidget):
         if words != self.namesake.text():
             self.namesake.tell(words, "warning")
 
-    def _progress(self, view: View, state: CaptureState) -> tuple[str, Tone]:
-        say, visit = self._say, state.visit
+    def _progress(self, view: View, state: CaptureState, visit: Visit | None) -> tuple[str, Tone]:
+        say = self._say
         if view == state.view:
             return (say("Shooting"), "info") if state.stage is Stage.ARMED else (say("Up next"), "info")
         if visit and view in visit.photos:

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QWidget
 from app.capture.chart import NOT_CALIBRATED
 from app.capture.coach import Cue
 from app.capture.flow import CaptureFlow, CaptureState, Stage
-from app.records.entities import PreShotAnswers, Visit
-from app.records.records import Records
-from app.station.instrument import Instrument
+from app.records.entities import PreShotAnswers
+from app.station.station import Station
 from app.station.strays import StrayPhotos
+from app.station.tray import Tray
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.capture.camera_bar import CameraBar
@@ -26,6 +26,7 @@ from app.ui.capture.questions import Questions
 from app.ui.capture.scanner_guard import ScannerGuard
 from app.ui.capture.skip_dialog import SkipDialog
 from app.ui.capture.tray_dialog import TrayDialog
+from app.ui.visit.current import CurrentVisit
 from app.ui.widgets import Banner, column, label, panel, restyle, row
 from devices.calibration import Calibration
 from models.quality import Inspector
@@ -41,25 +42,16 @@ _TOO_OLD = text(
 
 
 class CapturePage(QWidget):
-    changed = Signal(object)  # the `Visit`, after anything was stored
-    finished = Signal(str)  # a visit's id
-    parked = Signal(str)
+    finished = Signal()
+    parked = Signal()
 
-    def __init__(
-        self,
-        instrument: Instrument,
-        records: Records,
-        inspector: Inspector,
-        calibration_in_force: Callable[[], Calibration | None],
-        say: Language,
-    ) -> None:
+    def __init__(self, station: Station, current: CurrentVisit, inspector: Inspector, say: Language) -> None:
         super().__init__()
-        self._instrument, self._records, self._say = instrument, records, say
-        self._calibration_in_force = calibration_in_force
-        self._flow = CaptureFlow(instrument, records.visits, inspector, calibration_in_force)
-        self._strays = StrayPhotos(instrument.link.strays, records.tray)
-        self._background = Background(self, self._tell)
-        self._visit: Visit | None = None
+        self._station, self._instrument, self._current, self._say = station, station.instrument, current, say
+        self._flow = CaptureFlow(station.instrument, inspector, station.calibrations.in_force)
+        self._strays = StrayPhotos(station.instrument.link.strays)
+        self.error = Banner()
+        self._background = Background.with_banner(self, self.error, say)
         self._uncalibrated: Text | None = None
         self._strays_counted = 0
         self.state = CaptureState()
@@ -69,31 +61,32 @@ class CapturePage(QWidget):
         self._connect()
         self._timer.start()
 
-    def begin(self, visit: Visit, again: View | None = None) -> None:
-        """Show this visit, disarmed."""
-        self._visit = visit
+    def begin(self, again: View | None = None) -> None:
+        """Start the open visit's round, disarmed."""
+        visit = self._current.visit
         self.error.clear()
-        self.questions.show_answers(visit.pre_shot)
+        self.questions.show_answers(self._current.pre_shot)
         self._show(CaptureState())  # nothing of the last patient stays on the screen meanwhile
-        self._do(partial(self._flow.begin, visit, again))
-        self._background.run(self._calibration_in_force, self._note_calibration)
-        self._count_tray()
+        if visit and self._current.may_edit() and self.isVisible():
+            self._do(partial(self._flow.begin, self._current.records.visits, visit, again))
+            self._background.run(self._station.calibrations.in_force, self._note_calibration)
+            self._count_tray()
+        else:
+            self._do(self._flow.end)
 
     def disarm(self) -> None:
-        """For a lock. Leaving the page does it too."""
         self._do(self._flow.disarm)
 
     def shut_down(self) -> None:
         """Call it before the records are closed."""
         self._timer.stop()
-        for last in (self._flow.end, self._instrument.link.close, self._strays.file_all):
+        file_all = partial(self._strays.file_all, self._station.tray)
+        for last in (self._flow.end, self._instrument.link.close, file_all):
             self._background.run(last)
-        self._background.finish()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self._records.session.locked:
-            self._do(self._flow.look_for_namesakes)  # one may have been registered meanwhile
-        self._take_focus()
+        if not event.spontaneous():
+            self.begin()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # minimised, she may be using the camera's own software
@@ -105,7 +98,7 @@ class CapturePage(QWidget):
         self.instruction.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.instruction.setFixedHeight(76)  # two lines, so that the picture never jumps
         self.instruction.setMargin(4)
-        self.live_view, self.error = LiveView(), Banner()
+        self.live_view = LiveView()
         self.bar = CameraBar(self._instrument, say)
         self.questions, self.controls = Questions(say), Controls(say)
         side = panel(column(self.questions, (self.controls, 1)))
@@ -123,26 +116,25 @@ class CapturePage(QWidget):
         # Taken from every button, so that a foot on the pedal can never confirm a patient.
         QShortcut(Qt.Key.Key_Space, self, self._space, autoRepeat=False)
         ScannerGuard(self, self.questions.all_no, controls.confirm)
+        self._current.opened.connect(self.begin)
+        self._current.changed.connect(self._follow)
         self.questions.answered.connect(self._answer)
-        controls.confirm.clicked.connect(lambda: self._about_visit(self._confirm))
+        controls.confirm.clicked.connect(self._confirm)
         controls.shoot.clicked.connect(lambda: self._do(flow.shoot))
         controls.pass_on.clicked.connect(lambda: self._do(flow.pass_on))
         controls.skip.clicked.connect(self._ask_why)
-        controls.park.clicked.connect(lambda: self._about_visit(self._park))
-        controls.proceed.clicked.connect(
-            lambda: self._about_visit(lambda visit: self.finished.emit(visit.id))
-        )
+        controls.park.clicked.connect(self._park)
+        controls.proceed.clicked.connect(self.finished)
         for view, again in controls.again.items():
-            again.clicked.connect(
-                lambda _=False, view=view: self._about_visit(partial(self.begin, again=view))
-            )
-        self.bar.failed.connect(self._tell)
+            again.clicked.connect(lambda _=False, view=view: self.begin(view))
+        self.bar.failed.connect(self._background.failed)
         self.bar.settings_wanted.connect(self._open_settings)
-        self.bar.tray_wanted.connect(lambda: self._about_visit(self._open_tray))
+        self.bar.tray_wanted.connect(self._open_tray)
 
-    def _about_visit(self, act: Callable[[Visit], object]) -> None:
-        if self.state.visit:
-            act(self.state.visit)
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.questions.show_answers(self._current.pre_shot)
+            self._draw(self.state)
 
     def _space(self) -> None:
         if self.state.stage is Stage.ARMED:
@@ -150,68 +142,71 @@ class CapturePage(QWidget):
         elif isinstance(box := self.focusWidget(), QCheckBox):
             box.toggle()
 
-    def _confirm(self, visit: Visit) -> None:
+    def _confirm(self) -> None:
         self.error.clear()
-        self._do(partial(self._flow.confirm, visit.id))
+        self._do(partial(self._flow.confirm, self.state.visit_id or ""))
 
     def _answer(self, answers: PreShotAnswers) -> None:
-        if self._visit:
-            self._do(partial(self._flow.answer, self._visit.id, answers))
-        self._show(self.state)
+        self._current.edit_pre_shot(answers)
         if self.focusWidget() is self.questions.all_no:
             self._take_focus()
 
-    def _park(self, visit: Visit) -> None:
+    def _park(self) -> None:
         self.disarm()
-        self.parked.emit(visit.id)
+        self.parked.emit()
 
     def _ask_why(self) -> None:
-        visit, view = self.state.visit, self.state.view
-        if visit and view:
+        visit_id, view = self.state.visit_id, self.state.view
+        if visit_id and view:
             self.disarm()  # or the shutter might fire behind the dialog
             SkipDialog(
-                self, view, self._say, lambda why: self._do(partial(self._flow.skip, visit.id, view, why))
+                self, view, self._say, lambda why: self._do(partial(self._flow.skip, visit_id, view, why))
             ).open()
 
     def _open_settings(self) -> None:
         self.disarm()
-        CameraDialog(self, self._instrument, self._say).open()
-
-    def _open_tray(self, visit: Visit) -> None:
-        self.disarm()
-        dialog = TrayDialog(self, self._records.tray, visit, self._say)
-        dialog.filed.connect(self.begin)
-        dialog.filed.connect(self.changed)
-        dialog.finished.connect(self._count_tray)
+        dialog = CameraDialog(self, self._instrument, self._say)
+        dialog.accepted.connect(self.begin)  # another profile may take other views
         dialog.open()
 
+    def _open_tray(self) -> None:
+        tray, visit = self._station.tray, self._current.visit
+
+        def file(photo_id: str, view: View) -> None:
+            self._current.change(lambda base: tray.assign(photo_id, base, view), self.begin)
+
+        if visit:
+            self.disarm()
+            dialog = TrayDialog(self, tray, visit, self._say)
+            dialog.chosen.connect(file)
+            dialog.finished.connect(self._count_tray)
+            dialog.open()
+
     def _count_tray(self) -> None:
-        if not self._records.session.locked:
+        if not self._current.records.session.locked:
             self._strays_counted = self._strays.filed
-            self._background.run(self._records.tray.all, lambda photos: self.bar.show_tray(len(photos)))
+            self._background.run(self._station.tray.all, lambda photos: self.bar.show_tray(len(photos)))
 
     def _note_calibration(self, calibration: Calibration | None) -> None:
         self._uncalibrated = None if calibration else NOT_CALIBRATED
 
-    def _tell(self, message: Text) -> None:
-        self.error.tell(self._say(message))
-
     def _do(self, command: Callable[[], None]) -> None:
         self._background.run(command)
-        self._background.run(self._flow.step, self._show, key="sight")  # an older one is never shown
+        self._background.run(self._flow.step, self._show, key="state")  # an older one is never shown
 
     def _tick(self) -> None:
         if not self._background.busy:
-            self._background.run(self._step, self._show, key="sight")
+            self._background.run(partial(self._step, self._station.tray), self._show, key="state")
 
-    def _step(self) -> CaptureState:
-        self._strays.file_one(time.monotonic())
+    def _step(self, tray: Tray) -> CaptureState:
+        self._strays.file_one(tray, time.monotonic())
         return self._flow.step()
 
     def _show(self, state: CaptureState) -> None:
-        visit = state.visit
         before, self.state = self.state, state
         self._draw(state)
+        if state.cue and state.cue.mood == "good" and not state.live:  # a photo has been saved
+            self.error.clear()
         if state.stage is not before.stage:
             self._timer.setInterval(ARMED_MS if state.stage is Stage.ARMED else IDLE_MS)
             self._take_focus()
@@ -219,23 +214,20 @@ class CapturePage(QWidget):
             if state.stage is Stage.ARMED and not self._instrument.link.status.tethered:
                 self.error.tell(self._say(_TOO_OLD), "warning")
             self._count_tray()
-        if visit and self._visit and visit.revision > self._visit.revision:
-            self._visit = visit
-            self.error.clear()
-            self.changed.emit(visit)
-        if visit and state.stage is Stage.DONE and before.stage in (Stage.CONFIRM, Stage.ARMED):
-            self.finished.emit(visit.id)
+        if state.stage is Stage.DONE and before.stage in (Stage.CONFIRM, Stage.ARMED):
+            self.finished.emit()
 
     def _draw(self, state: CaptureState) -> None:
         say, cue = self._say, state.cue or self._resting_cue(state)
+        visit = self._current.visit if state.visit_id else None
         self.instruction.setText(say(cue.instruction))
         restyle(self.instruction, tone=cue.mood)
-        whose = say(state.visit.patient.identity.summary(date.today())) if state.visit else ""
+        whose = say(visit.patient.identity.summary(date.today())) if visit else ""
         self.live_view.show_picture(state.picture, whose)
         self.live_view.show_guide(
             state.view if state.live else None, cue.steadiness if cue.mood == "good" else None
         )
-        self.controls.show_state(state, self.questions.complete, self._instrument.link.status.tethered)
+        self.controls.show_state(state, visit, self.questions.complete, self._instrument.link.status.tethered)
         self.bar.refresh(
             cue.instruction, self._strays.trouble or state.uncalibrated_because or self._uncalibrated
         )

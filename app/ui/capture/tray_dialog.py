@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from app.records.entities import TrayPhoto, Visit
-from app.records.visits.tray import Tray
 from app.screening.presentation import VIEW_NAMES
+from app.station.tray import Tray
 from app.ui.background import Background
 from app.ui.capture.live_view import LiveView
 from app.ui.dialogs import Dialog, confirm
@@ -18,7 +18,7 @@ from resources.language import Language
 
 
 class TrayDialog(Dialog):
-    filed = Signal(object)  # the visit, with its new photo
+    chosen = Signal(str, str)  # the photo's id, and its view
 
     def __init__(self, parent: QWidget, tray: Tray, visit: Visit, say: Language) -> None:
         photos, picture = QListWidget(), LiveView()
@@ -43,7 +43,7 @@ class TrayDialog(Dialog):
         self.photos, self.picture, self.view, self.discard = photos, picture, view, discard
         self._tray, self._visit, self._say = tray, visit, say
         self._listed: list[TrayPhoto] = []
-        self._background = Background(self, lambda message: self.banner.tell(say(message)))
+        self._background = Background.with_banner(self, self.banner, say)
         self._background.busy_changed.connect(self._enable)
         photos.currentRowChanged.connect(self._choose)
         view.chosen.connect(self._enable)
@@ -79,11 +79,7 @@ class TrayDialog(Dialog):
             self.banner.tell(self._say("This replaces the photo that the visit has."), "warning")
 
     def _file(self) -> None:
-        photo, view = self._listed[self.photos.currentRow()], self.view.value()
-        self._background.run(lambda: self._tray.assign(photo.id, self._visit.id, view), self._filed)
-
-    def _filed(self, visit: Visit) -> None:
-        self.filed.emit(visit)
+        self.chosen.emit(self._listed[self.photos.currentRow()].id, self.view.value())
         self.accept()
 
     def _ask_to_discard(self) -> None:

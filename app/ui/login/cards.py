@@ -153,8 +153,7 @@ class Login(LoginCard):
 
             if records is None:
                 return open_records(self._folder, name, secret)
-            records.session.log_in(name, secret)
-            return records
+            return records.log_in(name, secret)
 
         return log_in
 
@@ -174,12 +173,11 @@ class Recovery(LoginCard):
         given, records = (self.code.text(), self.name.text(), self.password.value()), self._records
 
         def recover() -> Records:
-            from app.records.records import recover_records
+            from app.records.records import Records, recover_records
 
             if records is None:
                 return recover_records(self._folder, *given)
-            records.accounts.recover(*given)
-            return records
+            return Records(records.accounts.recover(*given))
 
         return recover
 

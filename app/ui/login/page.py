@@ -39,8 +39,7 @@ class LoginPage(QWidget):
         self._begin()
 
     def lock(self, records: Records, for_right: Right | None) -> None:
-        """It offers the name of a colleague who has `for_right`, or else of whoever had the seat."""
-        records.session.lock()
+        """It offers the name of a colleague who has `for_right`, or else of whoever was logged in."""
         self._records = records
         self._begin(for_right)
 
@@ -64,7 +63,7 @@ class LoginPage(QWidget):
             login.link(say("Forgotten password"), self._recover)
             if records:
                 self.background.run(
-                    records.session.colleagues, lambda them: self._offer(login, them, for_right)
+                    records.accounts.colleagues, lambda them: self._offer(login, them, for_right)
                 )
         if records is None:
             self.sheet.link(say("Restore a backup"), self._restore)

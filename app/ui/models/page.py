@@ -1,6 +1,7 @@
 """Each condition's model, card and cohort; and training, activating and rolling back."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from app.packs.administration import ConditionStatus, PackAdministration, evaluation_of, report_of
 from app.packs.library import site_fault
 from app.packs.protocol import TrainingPlan, TrainingRequest
-from app.records.records import Records
+from app.station.login import CurrentLogin
 from app.ui import paper, theme
 from app.ui.background import Background
 from app.ui.dialogs import choose_destination, choose_folder, confirm
@@ -31,14 +32,14 @@ from resources.outputs import agreed, write_output
 class ModelsPage(QWidget):
     changed = Signal()  # the assessor has other packs now
 
-    def __init__(self, records: Records, risks: RiskAssessor, say: Language) -> None:
+    def __init__(self, login: CurrentLogin, risks: RiskAssessor, say: Language) -> None:
         super().__init__()
-        self._say, self._administration = say, PackAdministration(records, risks)
+        self._login, self._risks, self._say = login, risks, say
         self._standings: list[ConditionStatus] = []
         self._run: TrainingRun | None = None
         self.training = False
         self.banner = Banner()
-        self.background = Background(self, self._complain)
+        self.background = Background.with_banner(self, self.banner, say)
 
         self.conditions = named(QListWidget(), say("Conditions"))
         self.conditions.setProperty("role", "roomy")
@@ -60,18 +61,18 @@ class ModelsPage(QWidget):
         columns = row(left, middle, (self.packs, 1), gap=theme.GAP)
         self.setLayout(column(self.banner, (columns, 1), margin=theme.GAP))
 
+    @property
+    def _administration(self) -> PackAdministration:
+        return PackAdministration(self._login.records, self._risks)
+
     def showEvent(self, event: QShowEvent) -> None:
-        self._show()  # at once, since another person may have the seat now
+        self._show()  # at once, since another person may be logged in now
         self._refresh()
 
     def shut_down(self) -> None:
         self.background.drop("order")
         if self._run:
             self._run.stop()
-        self.background.finish()
-
-    def _complain(self, message: Text) -> None:
-        self.banner.tell(self._say(message))
 
     def _refresh(self, wanted: Pack | None = None) -> None:
         if self.isVisible():
@@ -116,15 +117,17 @@ class ModelsPage(QWidget):
         TrainDialog(self, self._say, standing.condition, standing.history.attempts + 1, self._train).open()
 
     def _train(self, plan: TrainingPlan) -> None:
-        def prepare() -> tuple[TrainingRequest, bytes]:
-            order = self._administration.order(plan, self._say.code)
+        def prepare(administration: PackAdministration) -> tuple[TrainingRequest, bytes]:
+            order = administration.order(plan, self._say.code)
             return order, msgspec.json.encode(order)
 
         self.training = True
         self.banner.clear()
         self.progress.begin(condition_name(plan.condition))
         self._show()
-        self.background.run(prepare, lambda made: self._start(*made), self._failed, key="order")
+        self.background.run(
+            partial(prepare, self._administration), lambda made: self._start(*made), self._failed, key="order"
+        )
 
     def _start(self, order: TrainingRequest, encoded: bytes) -> None:
         self._run = run = TrainingRun(self, encoded)
@@ -135,7 +138,7 @@ class ModelsPage(QWidget):
 
     def _collect(self, order: TrainingRequest, summary: Text) -> None:
         self.background.run(
-            lambda: self._administration.collect(order),
+            partial(self._administration.collect, order),
             lambda pack: self._trained(pack, summary),
             self._failed,
         )
@@ -149,7 +152,7 @@ class ModelsPage(QWidget):
 
     def _failed(self, reason: Text) -> None:
         self._end_run()
-        self._complain(reason)
+        self.background.failed(reason)
 
     def _stop(self) -> None:
         self.background.drop("order")
@@ -165,7 +168,7 @@ class ModelsPage(QWidget):
         self._show()
 
     def add(self, folder: Path) -> None:
-        self._change(lambda: self._administration.add(folder))
+        self._change(partial(self._administration.add, folder))
 
     def _change(self, work: Callable[[], Pack | None]) -> None:
         def done(pack: Pack | None) -> None:
@@ -182,7 +185,7 @@ class ModelsPage(QWidget):
                 dialog.banner.tell(self._say(fault))
             else:
                 dialog.accept()
-                self._change(lambda: self._administration.activate(pack, prevalence, threshold))
+                self._change(partial(self._administration.activate, pack, prevalence, threshold))
 
         def ask(evaluation: Evaluation) -> None:
             if self.isVisible():
@@ -206,7 +209,7 @@ class ModelsPage(QWidget):
             say("Roll back"),
             words,
             say("Roll back"),
-            lambda: self._change(lambda: self._administration.roll_back(standing.condition)),
+            lambda: self._change(partial(self._administration.roll_back, standing.condition)),
         )
 
     def _ask_remove(self, pack: Pack) -> None:
@@ -218,7 +221,7 @@ class ModelsPage(QWidget):
             say("Remove this pack"),
             words,
             say("Remove"),
-            lambda: self._change(lambda: self._administration.remove(pack)),
+            lambda: self._change(partial(self._administration.remove, pack)),
             "danger",
         )
 

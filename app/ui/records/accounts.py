@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.records.access.rights import ROLE_NAMES, Account, Role
 from app.records.entities import Settings
-from app.records.records import Records
+from app.station.login import CurrentLogin
 from app.ui.background import Background
 from app.ui.dialogs import Dialog, confirm
 from app.ui.records.forms import NewPassword, SavingDialog, form, line, secret_line, tick_box
@@ -19,9 +19,9 @@ from resources.language import Language
 
 
 class OwnAccount(QWidget):
-    def __init__(self, records: Records, say: Language) -> None:
+    def __init__(self, login: CurrentLogin, say: Language) -> None:
         super().__init__()
-        self._records, self._say = records, say
+        self._login, self._say = login, say
         self._who, self.banner = label(role="heading"), Banner()
         about = say("Once you have given your password on a day, a PIN is enough to unlock and to sign.")
         self.password = button(say("Change the password…"), self._change_password)
@@ -30,11 +30,11 @@ class OwnAccount(QWidget):
             self._who, label(about, "muted", wrap=True), row(self.password, self.pin, None), self.banner
         )
         self.setLayout(column(sheet, None))
-        self.setEnabled(not records.practice)
+        self.setEnabled(not login.records.practice)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.banner.clear()
-        account = self._records.session.account
+        account = self._login.records.session.account
         self._who.setText(f"{account.name} · {_roles(self._say, account)}")
 
     def _change_password(self) -> None:
@@ -55,7 +55,7 @@ class OwnAccount(QWidget):
             title.rstrip("…"),
             form((say("Current password"), current), *fields),
             action=say("Save"),
-            gather=lambda: partial(self._records.accounts.change_own, current.text(), **new()),
+            gather=lambda: partial(self._login.records.accounts.change_own, current.text(), **new()),
             then=lambda _: self.banner.tell(say("Saved."), "good"),
         ).open()
 
@@ -71,11 +71,11 @@ class RoleBoxes(QWidget):
 
 
 class AllAccounts(QWidget):
-    def __init__(self, records: Records, say: Language) -> None:
+    def __init__(self, login: CurrentLogin, say: Language) -> None:
         super().__init__()
-        self._records, self._say = records, say
+        self._login, self._say = login, say
         self.banner = Banner()
-        self.background = Background(self, lambda message: self.banner.tell(say(message)))
+        self.background = Background.with_banner(self, self.banner, say)
         self.listing = Listing(say("Accounts"), {say("Name"): 280, say("Roles"): 360, say("State"): 100})
         self.add = button(say("New account…"), self._add, "primary")
         self._chosen = panel(
@@ -88,7 +88,7 @@ class AllAccounts(QWidget):
         renew = button(say("New recovery code…"), self._ask_to_renew)
         self.listing.pointed.connect(lambda account: self._chosen.setEnabled(account is not None))
         self.setLayout(column(self.banner, (self.listing, 1), row(self.add, self._chosen, None, renew)))
-        self.setEnabled(not records.practice)
+        self.setEnabled(not login.records.practice)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -100,7 +100,9 @@ class AllAccounts(QWidget):
             return [account.name, _roles(say, account), say("Enabled" if account.active else "Disabled")]
 
         self.banner.clear()
-        self.background.run(self._records.accounts.all, lambda accounts: self.listing.fill(accounts, cells))
+        self.background.run(
+            self._login.records.accounts.all, lambda accounts: self.listing.fill(accounts, cells)
+        )
 
     def _ask(
         self, title: str, gather: Callable[[], Callable[[], object]], *fields: tuple[str, QWidget]
@@ -123,7 +125,7 @@ class AllAccounts(QWidget):
         self._ask(
             say("New account…").rstrip("…"),
             lambda: partial(
-                self._records.accounts.add, name.text(), password.value(), roles.value(), pin.text()
+                self._login.records.accounts.add, name.text(), password.value(), roles.value(), pin.text()
             ),
             (say("Name"), name),
             (say("Roles"), roles),
@@ -134,22 +136,24 @@ class AllAccounts(QWidget):
     def _set_roles(self) -> None:
         account = self.listing.current()
         roles = RoleBoxes(self._say, account.roles)
-        set_roles = partial(self._records.accounts.set_roles, account.name)
+        set_roles = partial(self._login.records.accounts.set_roles, account.name)
         self._ask(account.name, lambda: partial(set_roles, roles.value()), (self._say("Roles"), roles))
 
     def _reset(self) -> None:
         name, password = self.listing.current().name, NewPassword(self._say)
-        reset = partial(self._records.accounts.reset_password, name)
+        reset = partial(self._login.records.accounts.reset_password, name)
         self._ask(name, lambda: partial(reset, password.value()), *password.fields)
 
     def _disable(self) -> None:
         say, name = self._say, self.listing.current().name
         words = say("They can no longer log in. Setting a new password enables the account again.")
-        disable = partial(self.background.run, partial(self._records.accounts.disable, name), self._refresh)
+        disable = partial(
+            self.background.run, partial(self._login.records.accounts.disable, name), self._refresh
+        )
         confirm(self, say, name, words, say("Disable"), disable, "danger")
 
     def _ask_to_renew(self) -> None:
-        say, records = self._say, self._records
+        say, records = self._say, self._login.records
         words = say("The old code will open only the backups made before now.")
         renew = partial(
             self.background.run,

@@ -1,14 +1,12 @@
 """The settings page. Everyone has their own account; the rest is the administrator's."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.records.access.rights import Right
-from app.records.records import Records
 from app.screening.screener import Screener
+from app.station.login import CurrentLogin
 from app.ui import theme
 from app.ui.records.accounts import AllAccounts, OwnAccount
 from app.ui.records.audit import AuditTrail
@@ -21,12 +19,12 @@ from resources.language import Language
 class AdminPage(QWidget):
     changed = Signal()
 
-    def __init__(self, records: Records, screener: Callable[[], Screener], say: Language) -> None:
+    def __init__(self, login: CurrentLogin, screener: Screener, say: Language) -> None:
         super().__init__()
-        self._records = records
-        self.clinic, self.transfer = ClinicSettings(records, say), Transfer(records, screener, say)
-        self.accounts, self.audit = AllAccounts(records, say), AuditTrail(records, say)
-        self.own = OwnAccount(records, say)
+        self._login = login
+        self.clinic, self.transfer = ClinicSettings(login, say), Transfer(login, screener, say)
+        self.accounts, self.audit = AllAccounts(login, say), AuditTrail(login, say)
+        self.own = OwnAccount(login, say)
         self.tabs = QTabWidget()
         for title, page in (
             (say("Clinic and backup"), self.clinic),
@@ -40,12 +38,11 @@ class AdminPage(QWidget):
             self.tabs.addTab(panel(sheet), title)
         self.setLayout(column(self.tabs, margin=theme.GAP))
         self.clinic.saved.connect(self.changed)
-        self.transfer.imported.connect(self.changed)
         self.tabs.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
         """The tabs appear only now, so that none reads anything before the rights are known."""
-        administrator, own = self._records.session.may(Right.ADMINISTER), self.tabs.count() - 1
+        administrator, own = self._login.records.session.may(Right.ADMINISTER), self.tabs.count() - 1
         for place in range(own):
             self.tabs.setTabVisible(place, administrator)
         if not administrator:

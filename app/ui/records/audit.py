@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.records.access.audit_trail import AuditEntry
-from app.records.records import Records
+from app.station.login import CurrentLogin
 from app.ui.background import Background
 from app.ui.dialogs import choose_destination
 from app.ui.records.forms import line
@@ -20,11 +20,11 @@ _PAGE = 200
 
 
 class AuditTrail(QWidget):
-    def __init__(self, records: Records, say: Language) -> None:
+    def __init__(self, login: CurrentLogin, say: Language) -> None:
         super().__init__()
-        self._records, self._say = records, say
+        self._login, self._say = login, say
         self.banner = Banner()
-        self.background = Background(self, lambda message: self.banner.tell(say(message)))
+        self.background = Background.with_banner(self, self.banner, say)
         self.number = line(hint=say("A record number, to see one patient's trail"))
         columns = {
             say("Time"): 175,
@@ -49,7 +49,9 @@ class AuditTrail(QWidget):
 
     def _read(self, before: int | None = None) -> None:
         self.background.run(
-            partial(self._records.audit.entries, self.number.text(), before, _PAGE), self._show, key="page"
+            partial(self._login.records.audit.entries, self.number.text(), before, _PAGE),
+            self._show,
+            key="page",
         )
 
     def _show(self, entries: list[AuditEntry]) -> None:
@@ -59,6 +61,6 @@ class AuditTrail(QWidget):
 
     def _save(self, path: Path) -> None:
         self.background.run(
-            partial(self._records.audit.export, path, self._say, self.number.text(), agreed),
+            partial(self._login.records.audit.export, path, self._say, self.number.text(), agreed),
             lambda _: self.banner.tell(self._say("Saved."), "good"),
         )

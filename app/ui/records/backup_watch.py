@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from app.records.backup.make import back_up_if_due
 from app.records.backup.status import BackupStatus, backup_status, read_log
 from app.records.records import Records
+from app.station.login import CurrentLogin
 from app.ui.background import Background
 from app.ui.records.long_job import Cancellation, LongJob
 from app.ui.widgets import Banner, column
@@ -22,24 +23,26 @@ _CLOSING_S = 30  # an hour's photos reach a USB disk in this time; more waits fo
 
 
 class BackupWatch(QWidget):
-    def __init__(self, records: Records, say: Language) -> None:
+    def __init__(self, login: CurrentLogin, say: Language) -> None:
         super().__init__()
-        self._records, self._say, self._cancellation = records, say, Cancellation()
+        self._login, self._say, self._cancellation = login, say, Cancellation()
         self.banner = Banner()
         self.setLayout(column(self.banner))
-        self.background = Background(self, lambda message: self.banner.tell(say(message)))
+        self.background = Background.with_banner(self, self.banner, say)
         # The status is read apart, since a backup can be long.
-        self._reading = Background(self, lambda message: self.banner.tell(say(message)))
+        self._reading = Background.with_banner(self, self.banner, say)
         self._timer = QTimer(self, interval=_AFTER_LOGIN_MS)
         self._timer.timeout.connect(self.look)
         self._timer.start()
-        if not read_log(records.folder).succeeded_at:  # or a first start would open on a warning
+        if not read_log(login.records.folder).succeeded_at:  # or a first start would open on a warning
             self.look()
 
     def look(self) -> None:
         self._timer.start(_LOOK_MS)
         if not self.background.busy:
-            self.background.run(partial(self._back_up, self._cancellation), lambda _: self._read_status())
+            self.background.run(
+                partial(self._back_up, self._login.records, self._cancellation), lambda _: self._read_status()
+            )
         self._read_status()
 
     def shut_down(self) -> None:
@@ -50,7 +53,7 @@ class BackupWatch(QWidget):
             job.shut_down()
         limit = threading.Timer(_CLOSING_S, (cancellation := Cancellation()).stop)
         limit.start()
-        self.background.run(partial(self._back_up, cancellation, closing=True))
+        self.background.run(partial(self._back_up, self._login.records, cancellation, closing=True))
         self.background.finish()
         limit.cancel()
 
@@ -58,16 +61,14 @@ class BackupWatch(QWidget):
         self._read_status()
 
     def _read_status(self) -> None:
-        self._reading.run(lambda: backup_status(self._records.folder), self._show, key="status")
+        self._reading.run(partial(backup_status, self._login.records.folder), self._show, key="status")
 
-    def _back_up(self, cancellation: Cancellation, closing: bool = False) -> None:
+    def _back_up(self, records: Records, cancellation: Cancellation, closing: bool = False) -> None:
         with suppress(UserError):  # it is in the status
-            back_up_if_due(
-                self._records.session, self._records.settings().backup_folder, closing, cancellation.step
-            )
+            back_up_if_due(records.session, records.settings().backup_folder, closing, cancellation.step)
 
     def _show(self, status: BackupStatus) -> None:
         if self.background.busy and not (status.succeeded_at or status.problem):
             return  # the first backup is under way
-        sound = status.sound(self._records.store.now())
+        sound = status.sound(self._login.records.store.now())
         self.banner.tell(" ".join(map(self._say, status.lines())), "neutral" if sound else "warning")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.records.entities import Patient
 from app.records.records import Records
+from app.station.login import CurrentLogin
 from app.ui.background import Background
 from app.ui.records.listing import Listing
 from app.ui.widgets import ENTER, named
@@ -24,10 +25,10 @@ class Finder(QObject):
     unknown = Signal(str)  # Enter on words that match nobody
     failed = Signal(object)
 
-    def __init__(self, parent: QWidget, records: Records, say: Language, wide: bool = False) -> None:
+    def __init__(self, parent: QWidget, login: CurrentLogin, say: Language, wide: bool = False) -> None:
         super().__init__(parent)
-        self._records, self._say = records, say
-        self.suggest: Callable[[], list[Patient]] = list  # whom to list while nothing is typed
+        self._login, self._say = login, say
+        self.suggest: Callable[[Records], list[Patient]] = lambda _: []  # whom to list while nothing is typed
         self.when_unknown = say("Nobody matches.")
         self.left_out = ""  # the id of a patient who cannot be chosen
         self.background = Background(self, self._fail)
@@ -41,7 +42,11 @@ class Finder(QObject):
 
     def refresh(self) -> None:
         typed = self.line.text()
-        find = partial(self._records.patients.search, typed) if typed.strip() else self.suggest
+        find = (
+            partial(self._login.records.patients.search, typed)
+            if typed.strip()
+            else partial(self.suggest, self._login.records)
+        )
         self.background.run(find, partial(self._show, typed), key="search")
 
     def point_at(self, patient: Patient) -> None:
@@ -59,7 +64,7 @@ class Finder(QObject):
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
         if event.key() in ENTER:
-            typed, patients = self.line.text().strip(), self._records.patients
+            typed, patients = self.line.text().strip(), self._login.records.patients
             if not typed:
                 self._go_to_matches()
                 return True
@@ -98,7 +103,7 @@ class Finder(QObject):
         self.matches.viewport().update()
 
     def _fail(self, message: Text) -> None:
-        if not self._records.session.locked:
+        if not self._login.records.session.locked:
             self.failed.emit(message)
 
 

@@ -13,6 +13,7 @@ from app.records.backup.status import BackupStatus, backup_status, reading_line
 from app.records.entities import Settings
 from app.records.maintenance.verify import verify
 from app.records.records import IDLE_MINUTES, Records
+from app.station.login import CurrentLogin
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import choose_destination, confirm
@@ -25,15 +26,15 @@ from resources.language import Language, Text, joined
 class ClinicSettings(QWidget):
     saved = Signal()
 
-    def __init__(self, records: Records, say: Language) -> None:
+    def __init__(self, login: CurrentLogin, say: Language) -> None:
         super().__init__()
-        self._records, self._say = records, say
+        self._login, self._say = login, say
         self.banner, self.job, self.status = Banner(), LongJob(say), label(wrap=True)
-        self.background = Background(self, lambda message: self.banner.tell(say(message)))
+        self.background = Background.with_banner(self, self.banner, say)
         self.name, self.details, self.idle = line(), line(), QSpinBox()
         self.idle.setRange(*IDLE_MINUTES)
         self.backups = FolderLine(say, say("Backup folder"), say("On another disk, such as a USB drive"))
-        self.backups.setEnabled(not records.practice)
+        self.backups.setEnabled(not login.records.practice)
         fields = form(
             (say("Clinic name"), self.name),
             (say("Address and phone"), self.details),
@@ -43,7 +44,9 @@ class ClinicSettings(QWidget):
         self.save = button(say("Save"), self._save, "primary")
         self.back_up = button(say("Back up now"), partial(self._back_up, RereadDepth.DAILY))
         self.check = button(say("Check the whole backup"), partial(self._back_up, RereadDepth.WHOLE))
-        self.verify = button(say("Verify the records"), partial(self.job.start, self._verify))
+        self.verify = button(
+            say("Verify the records"), lambda: self.job.start(partial(self._verify, login.records))
+        )
         self.new_disk = button(say("Use a new disk…"), self._ask_new_disk)
         self.give_up = button(say("Give up the lost files…"), self._ask_give_up)
         about = say(
@@ -62,7 +65,7 @@ class ClinicSettings(QWidget):
         self.problems = named(QPlainTextEdit(readOnly=True), say("Problems"))
         self.problems.hide()
         self._found: list[Text] = []  # by the job that is running
-        backups.setEnabled(not records.practice)
+        backups.setEnabled(not login.records.practice)
         clinic = card(fields, self.banner, row(None, self.save), None, title=say("Clinic"))
         self.setLayout(column(row((clinic, 1), (backups, 1), gap=theme.GAP), self.job, self.problems, None))
         self.job.ended.connect(self._read_status)
@@ -70,7 +73,7 @@ class ClinicSettings(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.banner.clear()
-        self.background.run(self._records.settings, self._show)
+        self.background.run(self._login.records.settings, self._show)
         self._read_status()
 
     def _show(self, settings: Settings) -> None:
@@ -80,7 +83,7 @@ class ClinicSettings(QWidget):
         self.backups.line.setText(settings.backup_folder)
 
     def _read_status(self) -> None:
-        self.background.run(partial(backup_status, self._records.folder), self._show_status)
+        self.background.run(partial(backup_status, self._login.records.folder), self._show_status)
 
     def _show_status(self, status: BackupStatus) -> None:
         reading = [reading_line(status.read_since)] if status.succeeded_at else []
@@ -95,7 +98,7 @@ class ClinicSettings(QWidget):
 
     def _save(self) -> None:
         settings = Settings(self.name.text(), self.details.text(), self.backups.value(), self.idle.value())
-        self.background.run(partial(self._records.save_settings, settings), self._saved)
+        self.background.run(partial(self._login.records.save_settings, settings), self._saved)
 
     def _saved(self, answer: None) -> None:
         self.banner.tell(self._say("Saved."), "good")
@@ -105,7 +108,7 @@ class ClinicSettings(QWidget):
         self, depth: RereadDepth, out: Path | None = None, new_disk: bool = False, accept_losses: bool = False
     ) -> None:
         """To the folder of the settings, unless `out` names a file."""
-        records = self._records
+        records = self._login.records
 
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:
             place = out or chosen_folder(records.store, records.settings().backup_folder, new_disk)
@@ -149,7 +152,7 @@ class ClinicSettings(QWidget):
         start = partial(self._back_up, RereadDepth.DAILY, accept_losses=True)
         confirm(self, say, say("Give up the lost files"), words, say("Give them up"), start, "danger")
 
-    def _verify(self, cancellation: Cancellation) -> tuple[Text, Tone]:
-        found = verify(self._records.session, cancellation.step)
+    def _verify(self, records: Records, cancellation: Cancellation) -> tuple[Text, Tone]:
+        found = verify(records.session, cancellation.step)
         self._found = found.problems
         return found.summary, "good" if found.ok else "danger"

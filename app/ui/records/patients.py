@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from app.records.access.rights import Right
 from app.records.entities import STATE_NAMES, Patient, Visit, VisitState, VisitSummary
-from app.records.records import Records
 from app.screening.screener import Screener
+from app.station.login import CurrentLogin
 from app.transfer.export import export
 from app.ui import theme
 from app.ui.background import Background
@@ -25,27 +25,29 @@ from app.ui.records.refiling import ask_erasure, ask_merge, ask_move
 from app.ui.records.registration import ask_correction
 from app.ui.records.versions import VersionsDialog
 from app.ui.widgets import Banner, ButtonRole, button, card, column, label, panel, row
+from app.visit.analysis import VisitAnalysis
 from resources.language import Language, Text, text
 
 
 class PatientsPage(QWidget):
     visit_opened = Signal(str)
-    changed = Signal()
 
-    def __init__(self, records: Records, screener: Callable[[], Screener], say: Language) -> None:
+    def __init__(self, login: CurrentLogin, screener: Screener, say: Language) -> None:
         super().__init__()
-        self._records, self._screener, self._say = records, screener, say
+        self._login, self._screener, self._say = login, screener, say
         self.patient: Patient | None = None
         self.banner = Banner()
-        self.background = Background(self, self._complain)
-        self.recomputing = Background(self, self._complain)
-        self.finder = Finder(self, records, say)
-        self.finder.suggest = lambda: list(dict.fromkeys(line.patient for line in records.visits.today()))
+        self.background = Background.with_banner(self, self.banner, say)
+        self.recomputing = Background.with_banner(self, self.banner, say)
+        self.finder = Finder(self, login, say)
+        self.finder.suggest = lambda records: list(
+            dict.fromkeys(line.patient for line in records.visits.today())
+        )
         self.who, self._facts = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.visits = Listing(say("Visits"), {say("Time"): 190, say("State"): 200, "": 60}, say("No visits"))
         self.buttons: dict[str, QPushButton] = {}
         self._lay_out()
-        self.finder.failed.connect(self._complain)
+        self.finder.failed.connect(self.background.failed)
         self.finder.matches.pointed.connect(lambda patient: self.show_patient(patient and patient.id))
         self.finder.chosen.connect(self.finder.point_at)
         self.visits.pointed.connect(self._enable)
@@ -54,7 +56,7 @@ class PatientsPage(QWidget):
 
     def show_patient(self, patient_id: str | None) -> None:
         """The last patient's buttons go at once, so that none can act on the wrong one."""
-        records = self._records
+        records = self._login.records
         self.background.drop("patient")
         if self.patient is None or self.patient.id != patient_id:
             self._show(None, [])
@@ -64,10 +66,6 @@ class PatientsPage(QWidget):
                 lambda read: self._show(*read),
                 key="patient",
             )
-
-    def shut_down(self) -> None:
-        self.background.finish()
-        self.recomputing.finish()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.banner.clear()
@@ -83,18 +81,26 @@ class PatientsPage(QWidget):
             super().keyPressEvent(event)
 
     def _lay_out(self) -> None:
-        say, records, add = self._say, self._records, self._add
+        say, login, add = self._say, self._login, self._add
         about_patient = row(
-            add("correct", say("Correct…"), lambda it: ask_correction(self, records, say, it, self._refiled)),
-            add("consent", say("Consent…"), lambda it: ask_consent(self, records, say, it, self._changed)),
-            add("merge", say("Merge…"), lambda it: ask_merge(self, records, say, it, self._refiled)),
+            add(
+                "correct",
+                say("Correct…"),
+                lambda it: ask_correction(self, login.records, say, it, self._refiled),
+            ),
+            add(
+                "consent",
+                say("Consent…"),
+                lambda it: ask_consent(self, login.records, say, it, self._changed),
+            ),
+            add("merge", say("Merge…"), lambda it: ask_merge(self, login, say, it, self._refiled)),
             None,
             add("export", say("Export…"), self._export),
             add("freeze", say("Freeze"), self._freeze),
             add(
                 "erase",
                 say("Erase…"),
-                lambda it: ask_erasure(self, records, say, it, self._changed),
+                lambda it: ask_erasure(self, login.records, say, it, self._changed),
                 "danger",
             ),
         )
@@ -139,7 +145,7 @@ class PatientsPage(QWidget):
             self.visits.point_at(0)
 
     def _enable(self, line: VisitSummary | None) -> None:
-        may, thawed = self._records.session.may, bool(self.patient and not self.patient.frozen)
+        may, thawed = self._login.records.session.may, bool(self.patient and not self.patient.frozen)
         shown = dict.fromkeys(("merge", "diagnoses", "versions", "move"), may(Right.REFILE))
         shown |= dict.fromkeys(("export", "freeze", "erase"), may(Right.ADMINISTER))
         enabled = dict.fromkeys(("new", "correct", "merge", "erase"), thawed)
@@ -151,38 +157,40 @@ class PatientsPage(QWidget):
 
     def _new_visit(self, patient: Patient) -> None:
         self.background.run(
-            partial(self._records.visits.open, patient.id), lambda it: self.visit_opened.emit(it.id)
+            partial(self._login.records.visits.open, patient.id), lambda it: self.visit_opened.emit(it.id)
         )
 
     def _with_visit(self, then: Callable[[Visit], object]) -> None:
-        self.background.run(partial(self._records.visits.get, self.visits.current().id), then, key="patient")
+        self.background.run(
+            partial(self._login.records.visits.get, self.visits.current().id), then, key="patient"
+        )
 
     def _diagnoses(self, visit: Visit) -> None:
-        DiagnosesDialog(self, self._records, self._say, visit, self._changed).open()
+        DiagnosesDialog(self, self._login.records, self._say, visit, self._changed).open()
 
     def _versions(self, visit: Visit) -> None:
-        VersionsDialog(self, self._records, self._say, visit).open()
+        VersionsDialog(self, self._login.records, self._say, visit).open()
 
     def _move(self, _: Patient) -> None:
         ask_move(
-            self, self._records, self._say, self.visits.current(), lambda visit: self._refiled(visit.patient)
+            self, self._login, self._say, self.visits.current(), lambda visit: self._refiled(visit.patient)
         )
 
     def _close(self, _: Patient) -> None:
         self.background.run(
-            partial(self._records.visits.set_state, self.visits.current().id, VisitState.CLOSED),
+            partial(self._login.records.visits.set_state, self.visits.current(), VisitState.CLOSED),
             self._changed,
         )
 
     def _freeze(self, patient: Patient) -> None:
         self.background.run(
-            partial(self._records.refiling.freeze, patient.id, not patient.frozen), self._changed
+            partial(self._login.records.refiling.freeze, patient.id, not patient.frozen), self._changed
         )
 
     def _export(self, patient: Patient) -> None:
         def write(path: Path) -> None:
             self.background.run(
-                partial(export, self._records.session, path, patient_id=patient.id),
+                partial(export, self._login.records.session, path, patient_id=patient.id),
                 lambda done: self.banner.tell(
                     " ".join(map(self._say, [done.summary, *done.missing])),
                     "warning" if done.missing else "good",
@@ -193,15 +201,13 @@ class PatientsPage(QWidget):
 
     def _refiled(self, patient: Patient) -> None:
         self._changed()
-        self.recomputing.run(lambda: self._records.visits.recompute_dropped(patient.id, self._screener()))
+        self.recomputing.run(
+            partial(VisitAnalysis(self._login.records.visits, self._screener).history, patient.id)
+        )
 
     def _changed(self, answer: object = None) -> None:
         self.banner.clear()
         self.finder.refresh()  # which shows the patient again, if they are still there
-        self.changed.emit()
-
-    def _complain(self, message: Text) -> None:
-        self.banner.tell(self._say(message))
 
 
 def _facts(patient: Patient) -> list[Text]:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.records.entities import Patient, Visit, VisitSummary
 from app.records.records import Records
+from app.station.login import CurrentLogin
 from app.ui.records.finder import Finder
 from app.ui.records.forms import SavingDialog, form, line
 from app.ui.widgets import Banner, label
@@ -21,14 +22,14 @@ class OtherPatientDialog(SavingDialog):
     def __init__(
         self,
         parent: QWidget,
-        records: Records,
+        login: CurrentLogin,
         say: Language,
         words: tuple[str, str, str],  # title, explanation, action
         act: Callable[[str], Any],
         then: Callable[[Any], object],
     ) -> None:
         self._act = act
-        self.finder = Finder(parent, records, say)
+        self.finder = Finder(parent, login, say)
         self.finder.matches.setMinimumSize(520, 220)
         parts = label(words[1], wrap=True), self.finder.line, self.finder.matches
         super().__init__(
@@ -46,30 +47,32 @@ class OtherPatientDialog(SavingDialog):
 
 
 def ask_merge(
-    parent: QWidget, records: Records, say: Language, kept: Patient, then: Callable[[Patient], object]
+    parent: QWidget, login: CurrentLogin, say: Language, kept: Patient, then: Callable[[Patient], object]
 ) -> OtherPatientDialog:
     explanation = say(
         "Choose the duplicate. Its visits move to {patient}, and its signed reports must be signed again.",
         patient=kept.identity.summary(date.today()),
     )
     words = say("Merge a duplicate"), explanation, say("Merge")
-    dialog = OtherPatientDialog(parent, records, say, words, partial(records.refiling.merge, kept.id), then)
+    dialog = OtherPatientDialog(
+        parent, login, say, words, partial(login.records.refiling.merge, kept.id), then
+    )
     dialog.finder.left_out = kept.id
-    dialog.finder.suggest = partial(records.patients.likely_duplicates, kept.identity)
+    dialog.finder.suggest = lambda records: records.patients.likely_duplicates(kept.identity)
     dialog.finder.refresh()
     dialog.open()
     return dialog
 
 
 def ask_move(
-    parent: QWidget, records: Records, say: Language, visit: VisitSummary, then: Callable[[Visit], object]
+    parent: QWidget, login: CurrentLogin, say: Language, visit: VisitSummary, then: Callable[[Visit], object]
 ) -> OtherPatientDialog:
     explanation = say(
         "Choose whose visit this really is. Its results are computed again, and it must be signed again."
     )
     title = say("Move the visit of {time}", time=f"{visit.opened_at:%Y-%m-%d %H:%M}")
-    move = partial(records.refiling.move_visit, visit.id)
-    dialog = OtherPatientDialog(parent, records, say, (title, explanation, say("Move")), move, then)
+    move = partial(login.records.refiling.move_visit, visit.id)
+    dialog = OtherPatientDialog(parent, login, say, (title, explanation, say("Move")), move, then)
     dialog.finder.left_out = visit.patient.id
     dialog.open()
     return dialog

@@ -1,4 +1,4 @@
-"""A physician signs without taking the seat from the nurse."""
+"""A physician signs while the nurse stays logged in."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -25,7 +25,7 @@ class SignerDialog(Dialog):
         super().__init__(parent, say, say("Sign the report"), fields, action=say("Sign"), act=self._act)
         self.physician.currentIndexChanged.connect(self._hint)
         self.secret.setFocus()
-        Background(self, self._refused).run(records.session.colleagues, self._offer)
+        Background(self, self._refused).run(records.accounts.colleagues, self._offer)
 
     def _offer(self, colleagues: dict[Account, bool]) -> None:
         for account, pin_works in sorted(colleagues.items(), key=lambda each: not each[1]):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app.capture.chart import NOT_CALIBRATED
 from app.records.access.rights import Right
 from app.records.entities import STATE_NAMES, Patient, Visit, VisitState, VisitSummary
-from app.records.records import Records
+from app.station.login import CurrentLogin
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import confirm
@@ -31,14 +31,16 @@ class TodayPage(QWidget):
     visit_opened = Signal(str)
     calibration_wanted = Signal()
 
-    def __init__(self, records: Records, calibration_in_force: Callable[[], object], say: Language) -> None:
+    def __init__(
+        self, login: CurrentLogin, calibration_in_force: Callable[[], object], say: Language
+    ) -> None:
         super().__init__()
-        self._records, self._calibration_in_force, self._say = records, calibration_in_force, say
+        self._login, self._calibration_in_force, self._say = login, calibration_in_force, say
         self._urgent: list[VisitSummary] = []
         self._flagged: list[VisitSummary] = []
         self.banner = Banner()
-        self.background = Background(self, self._complain)
-        self.finder = Finder(self, records, say, wide=True)
+        self.background = Background.with_banner(self, self.banner, say)
+        self.finder = Finder(self, login, say, wide=True)
         self.emergency = Banner(button(say("Open"), lambda: self._open(self._urgent[0])))
         self.flagged = Banner(button(say("Open"), lambda: self._open(self._flagged[0])))
         self.confirm_clock = button(say("The clock is right"), self._confirm_clock)
@@ -50,7 +52,7 @@ class TodayPage(QWidget):
         self.start = button(say("Start the visit"), lambda: self._start(self.finder.matches.current()))
         self.open = button(say("Open"), lambda: self._open(self._chosen()))
         self.close_visit = button(say("Close unsigned"), self._ask_to_close, "quiet")
-        self.backups = None if records.practice else BackupWatch(records, say)
+        self.backups = None if login.records.practice else BackupWatch(login, say)
         self._titles = {
             state: label(role="heading")
             for state in (VisitState.PHOTOS, VisitState.REVIEW, VisitState.SIGNED)
@@ -60,20 +62,22 @@ class TodayPage(QWidget):
         self._point(self.lists[VisitState.PHOTOS], None)
         self.finder.chosen.connect(self._start)
         self.finder.unknown.connect(self.new_patient)
-        self.finder.failed.connect(self._complain)
+        self.finder.failed.connect(self.background.failed)
         self.finder.matches.pointed.connect(lambda patient: self.start.setEnabled(patient is not None))
         self.finder.line.textChanged.connect(lambda typed: self._stack.setCurrentIndex(bool(typed.strip())))
         self._timer = QTimer(self, interval=_REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
-        self.finder.background.run(records.patients.warm)
+        self.finder.background.run(login.records.patients.warm)
 
     def new_patient(self) -> Registration:
-        dialog = Registration(self, self._records, self._say, self.finder.line.text().strip(), self._start)
+        dialog = Registration(
+            self, self._login.records, self._say, self.finder.line.text().strip(), self._start
+        )
         dialog.open()
         return dialog
 
     def refresh(self) -> None:
-        records = self._records
+        records = self._login.records
         if not records.session.locked:
             self.background.run(
                 lambda: (records.visits.today(), records.session.clock_problem()),
@@ -136,7 +140,7 @@ class TodayPage(QWidget):
 
     def _ask_to_close(self) -> None:
         say, line = self._say, self._chosen()
-        close = partial(self._records.visits.set_state, line.id, VisitState.CLOSED)
+        close = partial(self._login.records.visits.set_state, line, VisitState.CLOSED)
         then = partial(self.background.run, close, lambda _: self.refresh())
         words = say("It leaves this list. Its photos and answers stay in the patient's record.")
         confirm(
@@ -158,7 +162,7 @@ class TodayPage(QWidget):
         self.emergency.tell(_calls(say, self._urgent, lines), "emergency")
         self.flagged.tell(_calls(say, self._flagged, lines), "warning")
         self.clock.tell(say(clock_problem) if clock_problem else "", "warning")
-        self.confirm_clock.setVisible(self._records.session.may(Right.REFILE))
+        self.confirm_clock.setVisible(self._login.records.session.may(Right.REFILE))
 
     def _remind(self, calibration: object) -> None:
         self.uncalibrated.tell("" if calibration else self._say(NOT_CALIBRATED), "warning")
@@ -174,7 +178,7 @@ class TodayPage(QWidget):
         self.visit_opened.emit(line.id)
 
     def _start(self, patient: Patient) -> None:
-        self.background.run(partial(self._records.visits.open, patient.id), self._started)
+        self.background.run(partial(self._login.records.visits.open, patient.id), self._started)
 
     def _started(self, visit: Visit) -> None:
         self.finder.line.clear()
@@ -183,10 +187,7 @@ class TodayPage(QWidget):
 
     def _confirm_clock(self) -> None:
         self.banner.clear()
-        self.background.run(self._records.session.confirm_clock, lambda _: self.refresh())
-
-    def _complain(self, message: Text) -> None:
-        self.banner.tell(self._say(message))
+        self.background.run(self._login.records.session.confirm_clock, lambda _: self.refresh())
 
 
 def _called(patient: Patient, listed: list[VisitSummary]) -> Text | str:

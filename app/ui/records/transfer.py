@@ -6,12 +6,11 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from app.records.access.rights import Right
-from app.records.records import Records
 from app.screening.screener import Screener
+from app.station.login import CurrentLogin
 from app.transfer.export import Exported, export
 from app.transfer.importing.archive import (
     Archive,
@@ -31,11 +30,9 @@ from resources.language import Language, Text, text
 
 
 class Transfer(QWidget):
-    imported = Signal()
-
-    def __init__(self, records: Records, screener: Callable[[], Screener], say: Language) -> None:
+    def __init__(self, login: CurrentLogin, screener: Screener, say: Language) -> None:
         super().__init__()
-        self._records, self._screener, self._say = records, screener, say
+        self._login, self._screener, self._say = login, screener, say
         self._unchecked: Archive | None = None
         self._urgent: list[Text] = []
         self._remarks: list[Text] = []
@@ -71,9 +68,10 @@ class Transfer(QWidget):
 
     def import_table(self, path: Path) -> None:
         """Reads the table. Nothing is stored until its columns have been shown and accepted."""
+        session = self._login.records.session
 
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:
-            self._records.session.require(Right.ADMINISTER)
+            session.require(Right.ADMINISTER)
             archive = read_archive(path)
             cancellation.step()
             self._unchecked = archive
@@ -82,14 +80,12 @@ class Transfer(QWidget):
         self.job.start(work)
 
     def _import(self, archive: Archive) -> None:
-        despite_quality = self.despite_quality.isChecked()
+        session, despite_quality = self._login.records.session, self.despite_quality.isChecked()
 
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:
             outcomes: Counter[Outcome] = Counter()
             cancellation.total = len(archive.table.rows)
-            for done in ArchiveImport(
-                self._records.session, self._screener(), archive, despite_quality
-            ).rows():
+            for done in ArchiveImport(session, self._screener, archive, despite_quality).rows():
                 outcomes[done.outcome] += 1
                 self._urgent += filter(None, [done.emergency])
                 self._remarks += filter(None, [done.problem, *done.notes])
@@ -99,10 +95,10 @@ class Transfer(QWidget):
         self.job.start(work)
 
     def export_to(self, identified: bool, out: Path) -> None:
-        self._export(partial(export, self._records.session, out, identified))
+        self._export(partial(export, self._login.records.session, out, identified))
 
     def export_masks_to(self, parent: Path) -> None:
-        self._export(partial(export_masks, self._records.session, parent / f"masks-{date.today()}"))
+        self._export(partial(export_masks, self._login.records.session, parent / f"masks-{date.today()}"))
 
     def _export(self, write: Callable[..., Exported]) -> None:
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:
@@ -141,7 +137,5 @@ class Transfer(QWidget):
         self.remarks.setPlainText("\n".join(map(self._say, lines)))
         self.remarks.setVisible(bool(lines))
         self.emergencies.tell(self._say(emergency_summary(urgent)) if urgent else "", "emergency")
-        if archive is None:
-            self.imported.emit()
-        elif self.isVisible():  # the station may have been locked meanwhile
+        if archive and self.isVisible():  # the station may have been locked meanwhile
             ImportPreview(self, self._say, archive, partial(self._import, archive)).open()

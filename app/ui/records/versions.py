@@ -25,7 +25,7 @@ class VersionsDialog(Dialog):
             parent, say, say("Versions"), self.versions, action=say("Save the PDF…"), act=self._choose
         )
         self.action.setEnabled(bool(visit.reports))
-        self.background = Background(self, lambda message: self.banner.tell(say(message)))
+        self.background = Background.with_banner(self, self.banner, say)
 
     def _choose(self) -> None:
         report = self.versions.current()
@@ -38,7 +38,8 @@ class VersionsDialog(Dialog):
     def _save(self, version: int, path: Path) -> None:
         reports, visit_id = self._records.reports, self._visit.id
         self.background.run(
-            lambda: reports.save_copy(visit_id, reports.pdf(visit_id, version), path), lambda _: self.accept()
+            lambda: reports.save_copy(visit_id, version, reports.pdf(visit_id, version), path),
+            lambda _: self.accept(),
         )
 
 

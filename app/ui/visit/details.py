@@ -32,8 +32,7 @@ class DetailsStep(Step):
         return self.form.check()
 
     def proceed(self) -> None:
-        visit = self.current.visit
-        self.go_to.emit("photos" if visit and visit.state == "photos" else "review")
+        self.go_to.emit(self.current.next_step)
 
     def _edited(self) -> None:
         self.current.edit_intake(replace(self.form.read()[0], description=self.current.intake.description))

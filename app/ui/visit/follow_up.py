@@ -16,6 +16,7 @@ from app.ui.visit.current import CurrentVisit
 from app.ui.visit.pictures import DisplayPhoto, picture_of
 from app.ui.visit.step import Step
 from app.ui.widgets import ChoiceButtons, badge, card, column, label, named, panel, row, scrolled, tooltip
+from app.visit.analysis import VisitAnalysis
 from app.visit.follow_up import Trend, changed_findings, trends
 from models.measurements import describe
 from models.measurements.noise import noise
@@ -75,19 +76,21 @@ class FollowUpStep(Step):
         self._show()
 
     def refresh(self) -> None:
-        visit = self.current.visit
-        if visit and self.current.examined and (visit.revision, visit.screening) != self._asked:
+        visit = self._this()
+        if visit and (visit.revision, visit.screening) != self._asked:
             self._asked = visit.revision, visit.screening
-            self.current.ask(partial(self.current.analysis.history, visit), self._take_history, key="history")
+            self.current.ask(
+                partial(self.current.analysis.history, visit.patient.id), self._take_history, key="history"
+            )
         self._show()
 
     def enter(self) -> None:
         self.table.setFocus()
 
     def _take_history(self, history: list[Visit]) -> None:
-        this = self.current.visit
+        this = self._this() or self.current.visit
         assert this
-        self._history = history
+        self._history = [this if visit.id == this.id else visit for visit in history]
         others = [visit for visit in reversed(history) if visit.id != this.id and visit.photos]
         self.others.clear()
         for visit in others:
@@ -97,12 +100,15 @@ class FollowUpStep(Step):
         )
         self._load_other()
 
+    def _this(self) -> Visit | None:
+        return examined.visit if (examined := self.current.examined) else None
+
     def _other(self) -> Visit | None:
         return next((visit for visit in self._history if visit.id == self.others.currentData()), None)
 
     def _load_other(self) -> None:
-        def work(visit: Visit) -> dict[PhotoKind, DisplayPhoto]:
-            examined = self.current.analysis.look_back(visit)
+        def work(analysis: VisitAnalysis, visit: Visit) -> dict[PhotoKind, DisplayPhoto]:
+            examined = analysis.examine(visit)
             return {view: picture_of(examined, view, self.say) for view in examined.examinations}
 
         def show(pictures: dict[PhotoKind, DisplayPhoto]) -> None:
@@ -111,11 +117,11 @@ class FollowUpStep(Step):
 
         show({})
         if other := self._other():
-            self.current.ask(partial(work, other), show, key="other")
+            self.current.ask(partial(work, self.current.analysis, other), show, key="other")
 
     def _show(self) -> None:
         say, view, other = self.say, self.views.value(), self._other()
-        this = self.current.visit if self.current.examined else None
+        this = self._this()
         self._body.setVisible(bool(this and other))
         self.none.setVisible(not (this and other))
         alone = say("This patient has no other visit with photos to compare.")

@@ -60,8 +60,11 @@ class VisitPage(QWidget):
             QShortcut(f"F{place + 1}", self, partial(self.go_to, key))
         self.tabs.currentChanged.connect(lambda place: self.go_to(list(STEPS)[place]))
         self.emergency, self.query = Banner(), Banner()
+        self.keep_typed = button(say("Save my changes"), partial(current.resolve, True))
+        self.keep_stored = button(say("Discard my changes"), partial(current.resolve, False))
+        self.conflict = Banner(self.keep_typed, self.keep_stored)
         self._stack = Pages()
-        body = column(self.emergency, self.query, (self._stack, 1), gap=8, margin=theme.GAP)
+        body = column(self.emergency, self.query, self.conflict, (self._stack, 1), gap=8, margin=theme.GAP)
         top = header((self.who, 1), self._state, self.amend, self.more, self.tabs)
         self.setLayout(column(top, (body, 1), gap=0))
         current.changed.connect(self._refresh)
@@ -104,13 +107,12 @@ class VisitPage(QWidget):
         return list(STEPS)[self._stack.currentIndex()]
 
     def go_to(self, key: str) -> None:
-        visit = self.current.visit
-        if visit and self.steps[self.step].may_leave():
+        if self.current.visit and self.steps[self.step].may_leave():
             self.current.save()
             if key == "today":
                 self.current.close()
                 self.done.emit()
-            elif key == "photos" and not visit.patient.consent.photos and self.current.may_edit():
+            elif key == "photos" and self.current.needs_consent:
                 self._with_consent(partial(self._show_step, key))
             else:
                 self._show_step(key)
@@ -154,18 +156,11 @@ class VisitPage(QWidget):
     def _with_consent(self, then: Callable[[], object]) -> None:
         current = self.current
         assert current.visit
-        if current.visit.patient.consent.photos:
+        if current.needs_consent:
+            patient = current.visit.patient
+            ask_consent(self, current.records, self._say, patient, lambda it: it.consent.photos and then())
+        else:
             then()
-            return
-
-        def recorded(_: object) -> None:
-            current.change(partial(current.records.visits.get, audited=False), consented)
-
-        def consented() -> None:
-            if current.visit and current.visit.patient.consent.photos:
-                then()
-
-        ask_consent(self, current.records, self._say, current.visit.patient, recorded)
 
     def _show_step(self, key: str) -> None:
         self._stack.setCurrentWidget(self.steps[key])
@@ -181,15 +176,8 @@ class VisitPage(QWidget):
     def _opened(self) -> None:
         for dialog in self.findChildren(QDialog):  # each was asked about the last patient
             dialog.reject()
-        if not (visit := self.current.visit):
-            return
-        if visit.signed:
-            self._show_step("report")
-        elif visit.state != VisitState.PHOTOS:
-            self._show_step("review")
-        else:
-            begun = visit.photos or visit.intake.weight_kg or visit.intake.systolic_mmhg
-            self._show_step("photos" if begun and visit.patient.consent.photos else "details")
+        if self.current.visit:
+            self._show_step(self.current.first_step)
 
     def _refresh(self) -> None:
         current, say, visit = self.current, self._say, self.current.visit
@@ -201,14 +189,16 @@ class VisitPage(QWidget):
             restyle(self._state, tone="good" if visit.signed else "neutral")
         self.amend.setVisible(bool(visit and visit.signed and not current.amending))
         self.more.setVisible(bool(visit and not visit.signed))
+        self.conflict.tell(say(current.conflict or ""), "warning")
         self._show_alerts()
 
     def _show_alerts(self) -> None:
         current, say = self.current, self._say
-        alerts = calls = triage(current.intake).alerts
+        alerts = calls = current.alerts
         if current.visit and self.step == "details" and self.details.form.read()[1]:
-            calls = triage(valid_answers(self.details.form.typed())).alerts  # with what the form refuses
-        now = [alert.line for alert in calls if alert.urgency == Urgency.NOW]
+            refused = triage(valid_answers(self.details.form.typed())).alerts  # with what the form refuses
+            calls = [*refused, *(alerts if current.conflict else ())]
+        now = dict.fromkeys(alert.line for alert in calls if alert.urgency == Urgency.NOW)
         self.emergency.tell("\n".join(map(say, now)), "emergency")
         queries = [alert.line for alert in alerts if alert.urgency != Urgency.NOW]
         if self.step in ("review", "risks") and (query := weight_query(current.intake)):
@@ -225,8 +215,9 @@ class VisitPage(QWidget):
         return made
 
     def _set_state(self, state: VisitState) -> None:
-        visits = self.current.records.visits
-        self.current.change(lambda visit_id: visits.set_state(visit_id, state), partial(self.go_to, "today"))
+        self.current.change(
+            partial(self.current.records.visits.set_state, state=state), partial(self.go_to, "today")
+        )
 
     def ask_to_close(self) -> None:
         say = self._say

@@ -13,7 +13,7 @@ from app.ui.photo_viewer import WHOLE, PhotoViewer
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.pictures import PHOTO_NAMES, DisplayPhoto
 from app.ui.widgets import Banner, ChoiceButtons, button, column, label, row, tooltip
-from app.visit.analysis import shooting_notes
+from app.visit.signing import photo_notes
 from models.subject import Labels, Square
 from resources.language import Language
 
@@ -71,9 +71,7 @@ class PhotoPanel(QWidget):
         may_edit = bool(result) and current.may_edit(Right.REVIEW)
         self.edit_mask.setEnabled(may_edit)
         lines = photo_status(result) if result else []
-        words = " ".join(
-            map(self._say, lines + (shooting_notes(current.visit, view) if current.visit else []))
-        )
+        words = " ".join(map(self._say, lines + (photo_notes(current.visit, view) if current.visit else [])))
         failed = bool(result and result.problems)
         self.status.setText("" if failed else words)
         self.status.setVisible(not failed)
@@ -108,7 +106,7 @@ class PhotoPanel(QWidget):
             say("Analyse a photo that failed the check?"),
             say("A new photo is better. The report will say that the check was overridden."),
             say("Analyse anyway"),
-            lambda: current.change(lambda visit_id: current.records.visits.accept_photo(visit_id, view)),
+            lambda: current.change(partial(current.records.visits.accept_photo, view=view)),
         )
 
     def _edit_mask(self) -> None:
@@ -119,7 +117,10 @@ class PhotoPanel(QWidget):
             return
 
         def save(mask: tuple[Square, Labels] | None) -> None:
-            current.change(lambda visit_id: current.records.visits.save_mask(visit_id, view, mask))
+            visits = current.records.visits
+            current.change(
+                lambda _: visits.save_mask(examined.visit, view, mask)
+            )  # the photo that was drawn on
 
         picture = current.pictures[view]
         rgb = picture.calibration.correct(picture.photo.rgb) if picture.calibration else picture.photo.rgb

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from app.records.entities import PhotoKind, VisitState
+from app.records.entities import PhotoKind
 from app.ui import theme
 from app.ui.capture.page import CapturePage
 from app.ui.dialogs import choose_file
@@ -29,7 +29,6 @@ class PhotosStep(Step):
         super().__init__(current, say)
         self.capture = capture
         capture.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
-        capture.changed.connect(lambda _: current.reload())
         capture.finished.connect(partial(self._leave_for, "review"))
         capture.parked.connect(partial(self._leave_for, "today"))
         self.slots = {view: _Slot(view, say) for view in PHOTO_NAMES}
@@ -37,15 +36,9 @@ class PhotosStep(Step):
             slot.given.connect(partial(self.take_files, view=view))
         strip = panel(column(*((slot, 1) for slot in self.slots.values()), gap=6))
         strip.setFixedWidth(200)
-        self._begun: str | None = None
         self._signed = label(say("This visit is signed. Amend it to take a photo again."), "muted")
         self._signed.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(row((capture, 1), (self._signed, 1), strip, gap=theme.GAP))
-
-    def reset(self) -> None:
-        self._begun = None
-        self.capture.disarm()
-        self.refresh()
 
     def refresh(self) -> None:
         for view, slot in self.slots.items():
@@ -55,30 +48,21 @@ class PhotosStep(Step):
             slot.photo.placeholder = "" if stored else self.say("Drop a photo here")
             slot.show_state(*self._state(view))
             slot.setEnabled(self.current.may_edit())
-        begun = self.current.visit and self.current.visit.id == self._begun
         self.capture.setVisible(self.current.may_edit())
         self._signed.setVisible(not self.current.may_edit())
-        if not begun:
-            self.enter()
 
     def enter(self) -> None:
-        if (visit := self.current.visit) and self.current.may_edit() and self.isVisible():
-            self._begun = visit.id
-            self.capture.begin(visit)
+        self.capture.begin()
 
     def take_files(self, paths: list[Path], view: PhotoKind | None = None) -> None:
-        if self.current.may_edit():
+        current = self.current
+        if current.may_edit():
             self.capture.disarm()
-            self.current.change(
-                lambda visit_id: self.current.analysis.import_photos(visit_id, paths, view), self._filed
-            )
+            file = partial(current.analysis.import_photos, paths=paths, view=view)
+            current.change(file, lambda: self.go_to.emit(current.next_step))
 
-    def _filed(self) -> None:
-        visit = self.current.visit
-        self.go_to.emit("review" if visit and visit.state == VisitState.REVIEW else "photos")
-
-    def _leave_for(self, step: str, visit_id: str) -> None:
-        if self.current.visit and self.current.visit.id == visit_id and self.isVisible():
+    def _leave_for(self, step: str) -> None:
+        if self.isVisible():
             self.go_to.emit(step)
 
     def _state(self, view: PhotoKind) -> tuple[str, Tone, str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -10,8 +11,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtPrintSupport import QAbstractPrintDialog, QPrinter
 from PySide6.QtWidgets import QComboBox, QDialog, QPushButton, QScrollArea
 
-from app.records.access.rights import Right
 from app.records.entities import Visit
+from app.records.records import Records
 from app.ui import theme
 from app.ui.dialogs import choose_destination
 from app.ui.paper import PREVIEW_DPI, a4_printer, pages, print_dialog, print_pdf, sheet
@@ -19,12 +20,14 @@ from app.ui.visit.current import CurrentVisit
 from app.ui.visit.step import Step
 from app.ui.widgets import Banner, button, card, column, empty, label, named, panel, restyle, row
 from app.visit.analysis import ExaminedVisit
+from app.visit.signing import pdf_of, report_of
 from resources.language import Language, Text
 
 
 @dataclass(frozen=True, eq=False)
 class _Document:
     visit_id: str
+    version: int | None
     pdf: bytes
     pages: list[QImage]
     unprintable: str
@@ -42,14 +45,14 @@ class ReportStep(Step):
         self._waiting: Callable[[], object] | None = None
         self._pages = column(gap=theme.GAP, margin=theme.GAP)
         self._pages.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        analysis = panel(self._pages)
-        analysis.setObjectName("desk")
+        backdrop = panel(self._pages)
+        backdrop.setObjectName("desk")
         self.preview = named(QScrollArea(widgetResizable=True), say("Report"))
-        self.preview.setWidget(analysis)
+        self.preview.setWidget(backdrop)
         self.state, self._signer = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.versions = named(QComboBox(), say("Version"))
         self.versions.activated.connect(lambda _: self.refresh())
-        self.news = Banner()
+        self.banner = Banner()
         self.sign = button(say("Sign"), self.sign_wanted.emit, "primary")
         self.print = button(say("Print"), self.print_report)
         self.save = button(say("Save as PDF…"), self.save_report)
@@ -57,7 +60,7 @@ class ReportStep(Step):
         other = button(say("Choose the printer…"), lambda: self._choose_printer(lambda: None), "quiet")
         for each in (self.print, self.save, other, self.finish):
             each.setAutoDefault(True)  # Enter presses it
-        actions = (self.sign, self.print, self.save, other, self.news, None, self.finish)
+        actions = (self.sign, self.print, self.save, other, self.banner, None, self.finish)
         side = card(self.state, self._signer, self.versions, *actions)
         side.setFixedWidth(270)
         self.setLayout(row((self.preview, 1), side, gap=theme.GAP))
@@ -80,7 +83,7 @@ class ReportStep(Step):
             if wanted:
                 dpi = PREVIEW_DPI * self.devicePixelRatioF()
                 self.current.ask(
-                    lambda: self._render(visit, examined, version, dpi),
+                    partial(self._render, self.current.records, visit, examined, version, dpi),
                     lambda document: self._show(document) if self._asked == wanted else None,
                     key="report",
                 )
@@ -104,7 +107,7 @@ class ReportStep(Step):
             self.printer = None
 
         def work() -> None:
-            reports.note_printed(document.visit_id)
+            reports.note_printed(document.visit_id, document.version)
             print_pdf(document.pdf, printer)
             printer.setCopyCount(1)
 
@@ -119,7 +122,7 @@ class ReportStep(Step):
 
         def write(path: Path) -> None:
             self.current.ask(
-                lambda: reports.save_copy(document.visit_id, document.pdf, path),
+                lambda: reports.save_copy(document.visit_id, document.version, document.pdf, path),
                 lambda _: self._done(self.say("Saved as {name}.", name=path.name)),
             )
 
@@ -138,13 +141,15 @@ class ReportStep(Step):
         return self.finish if self._printed else self.print
 
     def _list_versions(self, visit: Visit) -> None:
-        say, older = self.say, self.current.records.session.may(Right.REFILE)
-        listed: dict[int | None, str] = {} if visit.signed else {None: say("Draft")}
-        for report in reversed(visit.reports):
-            if not report.superseded_at:
-                listed[report.version] = say("Version {number}", number=report.version)
-            elif older:
-                listed[report.version] = say("Version {number}, superseded", number=report.version)
+        say = self.say
+        listed: dict[int | None, str] = {}
+        for version in self.current.report_versions:
+            if version is None:
+                listed[version] = say("Draft")
+            elif visit.may_print(version):
+                listed[version] = say("Version {number}", number=version)
+            else:
+                listed[version] = say("Version {number}, superseded", number=version)
         if list(listed) != [self.versions.itemData(place) for place in range(self.versions.count())]:
             self.versions.clear()
             for version, words in listed.items():
@@ -161,29 +166,27 @@ class ReportStep(Step):
             self._signer.setText(f"{report.signed_by}\n{report.signed_at:%Y-%m-%d %H:%M}")
         self.sign.setVisible(report is None)
         self.sign.setEnabled(bool(self.current.examined))
-        # A superseded page does not say that it is, so it must not reach a patient.
         for each in (self.print, self.save):
-            each.setEnabled(not (report and report.superseded_at))
+            each.setEnabled(visit.may_print(version))
         for each in (self.print, self.finish):
             restyle(each, role="primary" if each is self._next_action() else "plain")
 
     def _render(
-        self, visit: Visit, examined: ExaminedVisit | None, version: int | None, dpi: float
+        self, records: Records, visit: Visit, examined: ExaminedVisit | None, version: int | None, dpi: float
     ) -> _Document:
         from app.report.visit import unprintable
 
-        analysis = self.current.analysis
         pdf = (
-            analysis.pdf(examined)
+            pdf_of(records, self.say, examined)
             if examined and not version
-            else analysis.records.reports.pdf(visit.id, version)
+            else records.reports.pdf(visit.id, version)
         )
-        missing = unprintable(analysis.report(examined, visit.signed)) if examined else ""
-        return _Document(visit.id, pdf, list(pages(pdf, dpi)), missing)
+        missing = unprintable(report_of(records, examined, visit.signed)) if examined else ""
+        return _Document(visit.id, version, pdf, list(pages(pdf, dpi)), missing)
 
     def _show(self, document: _Document | None) -> None:
         self.document, self._printed = document, False
-        self.news.clear()
+        self.banner.clear()
         empty(self._pages)
         if document is None:
             return
@@ -193,7 +196,7 @@ class ReportStep(Step):
             words = self.say(
                 "No installed font has {characters}. It prints as a number.", characters=document.unprintable
             )
-            self.news.tell(words, "warning")
+            self.banner.tell(words, "warning")
         waiting, self._waiting = self._waiting, None
         if waiting and self.isVisible():
             waiting()
@@ -214,11 +217,11 @@ class ReportStep(Step):
 
     def _done(self, words: str) -> None:
         self._printed = True
-        self.news.tell(words, "good")
+        self.banner.tell(words, "good")
         self.refresh()
         self.enter()
 
     def _print_failed(self, message: Text) -> None:
         self.printer = None
-        self.news.tell(self.say(message))
+        self.banner.tell(self.say(message))
         self.refresh()

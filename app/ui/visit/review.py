@@ -31,7 +31,7 @@ class ReviewStep(Step):
         self.detail = label(wrap=True)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.findings = FindingsPanel(say)
-        self.findings.chosen.connect(self._choose)
+        self.findings.chosen.connect(current.choose)
         self.findings.pointed.connect(self._point)
         self.findings.currentChanged.connect(self._turn_to)
         self.confirm_rest = button(say("Confirm the rest"), self._confirm_rest, "quiet")
@@ -75,11 +75,10 @@ class ReviewStep(Step):
 
     def refresh(self) -> None:
         current, review = self.current, self.current.review
-        editable, station = current.may_edit(Right.REVIEW), self._station()
-        findings = reviewed(station, review.findings)
+        editable, findings = current.may_edit(Right.REVIEW), current.findings
         self.photo.refresh()
-        self.findings.show_findings(findings, station, editable)
-        self.confirm_rest.setEnabled(editable and bool(self._unconfirmed()))
+        self.findings.show_findings(findings, current.drafted, editable)
+        self.confirm_rest.setEnabled(editable and bool(current.unconfirmed))
         self.switch.setVisible(by_nurse := current.may_edit() and not editable)
         self.confirm_rest.setVisible(not by_nurse)
         drafted = self.say(draft_description(findings))
@@ -111,29 +110,12 @@ class ReviewStep(Step):
     def proceed(self) -> None:
         self.sign_wanted.emit()
 
-    def _station(self) -> Findings:
-        return self.current.screening.findings() if self.current.screening else {}
-
-    def _unconfirmed(self) -> dict[str, str | None]:
-        seen = self.current.review.findings
-        return {
-            name: found.value for name, found in self._station().items() if found.value and name not in seen
-        }
-
-    def _choose(self, name: str, value: str | None) -> None:
-        findings, station = {**self.current.review.findings, name: value}, self._station().get(name)
-        if value is None and not (station and station.value):  # nothing to overrule, now or after a re-shoot
-            del findings[name]
-        self.current.edit_review(replace(self.current.review, findings=findings))
-
     def _confirm_rest(self) -> None:
-        review = self.current.review
-        self.current.edit_review(replace(review, findings={**review.findings, **self._unconfirmed()}))
+        self.current.confirm_rest()
         self.sign.setFocus()
 
     def _describe(self) -> None:
-        review = self.current.review
-        findings = reviewed(self._station(), review.findings)
+        review, findings = self.current.review, self.current.findings
         self.current.edit_review(review.with_description(self.description.toPlainText(), findings))
 
     def _redraft(self) -> None:
@@ -152,7 +134,7 @@ class ReviewStep(Step):
             self.photo.show_view(source, name)
         elif "veins" in self.current.pictures:
             self.photo.show_view("veins")
-        self._explain(reviewed(self._station(), self.current.review.findings))
+        self._explain(self.current.findings)
 
     def _explain(self, findings: Findings) -> None:
         self.detail.setText("\n".join(map(self.say, finding_detail(findings[self._pointed]))))

@@ -11,6 +11,7 @@ from app.records.entities import Consent, Identity
 from app.records.records import practice_records
 from app.station.instrument import Choices, Instrument
 from app.station.strays import StrayPhotos
+from app.station.tray import Tray
 from models.quality import Inspector
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.tongue import TongueSegmenter
@@ -35,10 +36,8 @@ class Booth:
         self.records, self.instrument, self.link = records, instrument, instrument.link
         self.now_s = 0.0
         self.calibration = None
-        self.flow = CaptureFlow(
-            instrument, records.visits, inspector(), lambda: self.calibration, lambda: self.now_s
-        )
-        self.strays = StrayPhotos(self.link.strays, records.tray)
+        self.flow = CaptureFlow(instrument, inspector(), lambda: self.calibration, lambda: self.now_s)
+        self.strays = StrayPhotos(self.link.strays)
 
     def register(self, name="Li", consent=True):
         patient = self.records.patients.register(Identity(name), Consent(photos=consent))
@@ -46,7 +45,7 @@ class Booth:
 
     def seat(self, name="Li"):
         visit = self.register(name)
-        self.flow.begin(visit)
+        self.flow.begin(self.records.visits, visit)
         self.flow.confirm(visit.id)
         return visit
 
@@ -59,7 +58,7 @@ class Booth:
             if (frame := self.link.frame) and frame is not seen:
                 seen, self.now_s = frame, self.now_s + FRAME_S
             state = self.flow.step()
-            self.strays.file_one(self.now_s)
+            self.strays.file_one(Tray(self.records.session), self.now_s)
             return condition(state) and state
 
         return until(step, limit_s=60)
@@ -77,7 +76,7 @@ class Booth:
         return self.records.visits.get(visit.id)
 
     def tray(self):
-        return [self.records.tray.read(photo.id) for photo in self.records.tray.all()]
+        return [Tray(self.records.session).read(photo.id) for photo in Tray(self.records.session).all()]
 
 
 @contextmanager

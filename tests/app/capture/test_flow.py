@@ -27,7 +27,9 @@ def done(state):
 def test_the_shutter_takes_the_tongue_and_then_the_face_by_itself(booth):
     booth.instrument.set_auto_shutter(True)
     visit = booth.seat()
-    assert list(booth.until(lambda state: state.visit.photos).visit.photos) == ["tongue"]
+    assert booth.until(lambda _: booth.stored(visit).photos) and list(booth.stored(visit).photos) == [
+        "tongue"
+    ]
     assert not booth.until(done).can_shoot
     stored = booth.stored(visit)
     assert {view: photo.name for view, photo in stored.photos.items()} == {
@@ -40,7 +42,7 @@ def test_the_shutter_takes_the_tongue_and_then_the_face_by_itself(booth):
 
 def test_nothing_is_shot_until_this_very_patient_is_confirmed(booth):
     li, wang = booth.register("Li"), booth.register("Wang")
-    booth.flow.begin(wang)
+    booth.flow.begin(booth.records.visits, wang)
     booth.flow.confirm(li.id)
     booth.flow.shoot()
     assert booth.flow.step().stage is Stage.CONFIRM
@@ -49,7 +51,7 @@ def test_nothing_is_shot_until_this_very_patient_is_confirmed(booth):
 
 def test_no_consent_no_shutter(booth):
     visit = booth.register(consent=False)
-    booth.flow.begin(visit)
+    booth.flow.begin(booth.records.visits, visit)
     with pytest.raises(UserError, match="onsent"):
         booth.flow.confirm(visit.id)
     assert booth.flow.step().stage is Stage.CONFIRM
@@ -59,7 +61,7 @@ def test_a_shot_under_way_at_a_change_of_patient_goes_to_the_tray(booth):
     li = booth.seat("Li")
     booth.until(lambda state: state.can_shoot)
     booth.flow.shoot()
-    until(lambda: booth.flow._turn.request.done())
+    until(lambda: booth.flow._armed.request.done())
     wang = booth.seat("Wang")
     booth.until(lambda _: booth.strays.filed)
     assert len(booth.tray()) == 1
@@ -93,7 +95,10 @@ def test_after_three_failures_the_best_shot_may_be_passed_on(booth):
     booth.flow.pass_on()
     photo = booth.stored(visit).photos["tongue"]
     assert photo.passed_on
-    assert photo.file.read() == PracticeCamera(SimulatedFaults(frozenset({"cover"}))).shoot("tongue").data
+    assert (
+        booth.records.visits.original(photo)
+        == PracticeCamera(SimulatedFaults(frozenset({"cover"}))).shoot("tongue").data
+    )
     assert booth.flow.step().view == "face"
 
 
@@ -107,17 +112,17 @@ def test_a_skipped_view_keeps_its_reason_and_a_parked_visit_resumes(booth):
     visit = booth.seat()
     booth.flow.skip(visit.id, "tongue", Text("Declined"))
     booth.flow.end()
-    booth.flow.begin(booth.stored(visit))
+    booth.flow.begin(booth.records.visits, booth.stored(visit))
     state = booth.flow.step()
     assert (state.stage, state.view) == (Stage.CONFIRM, "face")
-    assert state.visit.pre_shot.skipped == {"tongue": Text("Declined")}
+    assert booth.stored(visit).pre_shot.skipped == {"tongue": Text("Declined")}
 
 
 def test_a_view_can_be_shot_again(booth):
     visit = booth.seat()
     booth.flow.skip(visit.id, "tongue", Text("Declined"))
     booth.shoot()
-    booth.flow.begin(booth.stored(visit), again="tongue")
+    booth.flow.begin(booth.records.visits, booth.stored(visit), again="tongue")
     booth.flow.confirm(visit.id)
     assert done(booth.shoot())
     assert set(booth.stored(visit).photos) == {"tongue", "face"} and not booth.stored(visit).pre_shot.skipped

@@ -33,15 +33,17 @@ def test_a_folders_photos_are_stored_and_then_removed(booth, tmp_path):
     visit = booth.seat()
     assert str(save_into(tmp_path, booth, "tongue", mark="Li").cue.instruction) == "Tongue photo saved."
     assert save_into(tmp_path, booth, "face", mark="Li").stage is Stage.DONE
-    assert [mark_of(photo.file.read()) for photo in booth.stored(visit).photos.values()] == ["Li", "Li"]
+    assert [
+        mark_of(booth.records.visits.original(photo)) for photo in booth.stored(visit).photos.values()
+    ] == ["Li", "Li"]
 
 
 def test_an_unasked_photo_goes_to_the_tray_even_while_locked(booth, tmp_path):
     until(lambda: booth.link.status.ready)
-    booth.records.session.lock()
+    unlocked, booth.records = booth.records, booth.records.locked()
     (tmp_path / "IMG.JPG").write_bytes(with_exif(picture("tongue"), mark="nobody"))
     booth.until(lambda _: booth.strays.filed)
-    booth.records.session.admit(booth.records.session.account.name)
+    booth.records = unlocked
     assert list(map(mark_of, booth.tray())) == ["nobody"] and not list(tmp_path.iterdir())
 
 

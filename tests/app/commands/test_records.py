@@ -72,7 +72,9 @@ def test_import_again_adds_nothing_and_takes_corrections(records, archive, tmp_p
             55,
         )
         assert second.inputs.weight_kg == second.screening.intake.weight_kg == 53
-        assert first.photos["face"].file.read() == (FOLDER / "practice" / "face.jpg").read_bytes()
+        assert (
+            records.visits.original(first.photos["face"]) == (FOLDER / "practice" / "face.jpg").read_bytes()
+        )
         assert first.photos["face"].calibration is None and opened.visits.today() == []
         assert opened.cohort.counts("fatty_liver").by_outcome == {"yes": 1}
         opened.patients.record_consent(patient.id, Consent(True, False))

@@ -12,7 +12,7 @@ from app.records.storage import keyring
 from app.tables import read_table
 from resources import FOLDER
 from tests.app.records.archive import take
-from tests.app.records.clinic import DOCTOR, NAME, PASSWORD, QUICK_SCRYPT, found, readable
+from tests.app.records.clinic import DOCTOR, NAME, PASSWORD, QUICK_SCRYPT, found, path_of, readable
 
 TONGUE = FOLDER / "practice" / "tongue.jpg"
 KILLED_EXPORT = """
@@ -56,7 +56,7 @@ def test_a_lost_photo_is_named_left_out_and_mended_by_its_original(run, tmp_path
     assert run("import", tmp_path / "t.csv", "--despite-quality")[0] == 0
     with open_records(tmp_path / "data", DOCTOR, PASSWORD) as records:
         (visit,) = records.visits.history(records.patients.by_number("2").id)
-        os.unlink(visit.photos["tongue"].file.path)  # noqa: PTH108
+        os.unlink(path_of(records, visit.photos["tongue"]))  # noqa: PTH108
     status, out, errors = run("export", tmp_path / "first.csv", *how)
     assert status == 2 and "incomplete: 1 of" in out
     assert errors.startswith("乙 · No. 2, visit of") and "tongue photo is missing" in errors

@@ -2,6 +2,7 @@
 
 import io
 from datetime import date, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -10,6 +11,7 @@ from app.records.access.rights import Role
 from app.records.entities import Consent, Identity, Settings
 from app.records.records import create_records
 from app.records.storage.store import local_time
+from app.records.visits.rows import photo_file
 from app.screening.result import Screening
 from devices.photo import decode_photo
 
@@ -50,12 +52,17 @@ def register(records, name=NAME, number="", sex="female", years=50, training=Fal
 def photographed(records, patient=None, seed=0):
     """A visit that waits for review. Its results are empty: the store does not look into them."""
     visit = records.visits.open((patient or register(records)).id)
-    records.visits.add_photo(visit.id, "tongue", noise_photo(seed))
-    return with_results(records, records.visits.add_photo(visit.id, "face", noise_photo(seed + 1)))
+    records.visits.add_photo(visit, "tongue", noise_photo(seed))
+    return with_results(records, records.visits.add_photo(visit, "face", noise_photo(seed + 1)))
 
 
 def with_results(records, visit):
     return records.visits.save_results(visit, Screening(visit.intake, {}, {}), {})
+
+
+def path_of(records, photo):
+    with records.store.read() as connection:
+        return Path(photo_file(records.store, connection, photo).path)
 
 
 def render(signature):

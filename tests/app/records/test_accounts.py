@@ -2,14 +2,15 @@ from datetime import timedelta
 
 import pytest
 
+from app.records.access.login import PIN_TRIES
 from app.records.access.rights import Role
-from app.records.access.session import PIN_TRIES
 from app.records.backup.make import back_up
 from app.records.entities import Settings
 from app.records.maintenance.verify import verify
 from app.records.records import open_records, practice_records, recover_records
 from app.transfer.export import export
 from models.findings.review import Review
+from models.intake import Intake
 from resources.language import Language, UserError
 from tests.app.records.clinic import (
     DOCTOR,
@@ -27,13 +28,13 @@ from tests.app.records.clinic import (
 
 def test_a_nurse_prints_but_does_not_review_sign_or_administer(records, tmp_path):
     done, visit = signed(records), photographed(records)
-    records.session.log_in(NURSE, NURSE_PASSWORD)
+    records = records.log_in(NURSE, NURSE_PASSWORD)
     for act in (
         lambda: records.reports.sign(visit, render),
         lambda: records.reports.sign(visit, render, (NURSE, NURSE_PASSWORD)),
-        lambda: records.visits.save_review(visit.id, Review(note="x")),
-        lambda: records.visits.accept_photo(visit.id, "face"),
-        lambda: records.visits.save_mask(visit.id, "face", None),
+        lambda: records.visits.save_review(visit, Review(note="x")),
+        lambda: records.visits.accept_photo(visit, "face"),
+        lambda: records.visits.save_mask(visit, "face", None),
         lambda: records.refiling.merge(visit.patient.id, done.patient.id),
         lambda: records.refiling.move_visit(visit.id, done.patient.id),
         lambda: records.refiling.erase(visit.patient.id),
@@ -53,15 +54,15 @@ def test_a_nurse_prints_but_does_not_review_sign_or_administer(records, tmp_path
         with pytest.raises(UserError, match="Only a"):
             act()
     assert records.reports.pdf(done.id) == render(done.signed)
-    records.reports.note_printed(done.id)
-    records.session.log_in(DOCTOR, PIN)
+    records.reports.note_printed(done.id, 1)
+    records = records.log_in(DOCTOR, PIN)
     trail = [(it.account, it.action) for it in records.audit.entries(done.patient.identity.record_number)]
     assert trail[:3] == [(NURSE, "printed"), (NURSE, "saw_report"), (DOCTOR, "signed")]
 
 
 def test_a_physician_signs_by_pin_and_the_nurse_keeps_the_seat(records):
     visit = photographed(records)
-    records.session.log_in(NURSE, NURSE_PASSWORD)
+    records = records.log_in(NURSE, NURSE_PASSWORD)
     with pytest.raises(UserError, match="PIN is wrong"):
         records.reports.sign(visit, render, (DOCTOR, "0000"))
     assert records.reports.sign(visit, render, (DOCTOR, PIN)).signed.signed_by == DOCTOR
@@ -71,18 +72,18 @@ def test_a_physician_signs_by_pin_and_the_nurse_keeps_the_seat(records):
 def test_a_pin_needs_the_password_each_day_and_after_wrong_guesses(records, clock):
     clock.ahead = timedelta(days=1)
     with pytest.raises(UserError, match="must give the password"):
-        records.session.log_in(DOCTOR, PIN)
-    records.session.log_in(DOCTOR, PASSWORD)
+        records.log_in(DOCTOR, PIN)
+    records = records.log_in(DOCTOR, PASSWORD)
     for _ in range(PIN_TRIES):
         with pytest.raises(UserError, match="PIN is wrong"):
-            records.session.log_in(DOCTOR, "1111")
+            records.log_in(DOCTOR, "1111")
     with pytest.raises(UserError, match="must give the password"):
-        records.session.log_in(DOCTOR, PIN)
+        records.log_in(DOCTOR, PIN)
 
 
 def test_locked_nothing_is_read_but_a_photo_on_its_way_is_kept(records):
     visit = records.visits.open(register(records).id)
-    records.session.lock()
+    under_way, records = records, records.locked()
     for act in (
         records.visits.today,
         lambda: records.patients.search("o"),
@@ -90,9 +91,31 @@ def test_locked_nothing_is_read_but_a_photo_on_its_way_is_kept(records):
     ):
         with pytest.raises(UserError, match="Log in"):
             act()
-    records.visits.add_photo(visit.id, "tongue", noise_photo())
-    records.session.log_in(NURSE, NURSE_PASSWORD)
+    with pytest.raises(UserError, match="Log in"):
+        records.visits.add_photo(visit, "face", noise_photo())
+    under_way.visits.add_photo(visit, "tongue", noise_photo())
+    records = records.log_in(NURSE, NURSE_PASSWORD)
     assert "tongue" in records.visits.get(visit.id).photos
+
+
+def test_work_is_done_in_the_name_of_whoever_asked_for_it(records):
+    visit, nurse = photographed(records), records.log_in(NURSE, NURSE_PASSWORD)
+    records.visits.save_review(visit, Review(note="asked for before the nurse logged in"))
+    nurse.visits.save_intake(visit, Intake(weight_kg=70))
+    trail = [(it.account, it.action) for it in records.audit.entries(visit.patient.identity.record_number)]
+    assert trail[:2] == [(NURSE, "inputs"), (DOCTOR, "review")]
+
+
+def test_a_login_loses_its_rights_when_its_account_does(records):
+    records.accounts.set_roles(NURSE, [Role.PHYSICIAN])
+    visit, colleague = photographed(records), records.log_in(NURSE, NURSE_PASSWORD)
+    visit = colleague.visits.save_review(visit, Review(note="as a physician"))
+    records.accounts.set_roles(NURSE, [Role.NURSE])
+    with pytest.raises(UserError, match="Only a physician"):
+        colleague.visits.save_review(visit, Review(note="as a nurse"))
+    records.accounts.disable(NURSE)
+    with pytest.raises(UserError, match="Log in"):
+        colleague.visits.today()
 
 
 def test_a_forgotten_password_loses_nothing(records, code):

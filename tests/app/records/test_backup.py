@@ -21,6 +21,7 @@ from tests.app.records.clinic import (
     NURSE_PASSWORD,
     PASSWORD,
     flip,
+    path_of,
     readable,
     register,
     signed,
@@ -34,7 +35,7 @@ def content(records):
     return {
         visit.id: (
             replace(visit, photos={}),
-            {view: photo.file.read() for view, photo in visit.photos.items()},
+            {view: records.visits.original(photo) for view, photo in visit.photos.items()},
             visit.signed and records.reports.pdf(visit.id),
         )
         for visit in visits
@@ -133,7 +134,7 @@ def test_any_damage_to_a_backup_file_is_refused_or_harmless(records, code, tmp_p
 
 def test_one_damaged_photo_need_not_cost_the_rest(records, code, tmp_path):
     visit = signed(records)
-    flip(Path(visit.photos["face"].file.path))
+    flip(path_of(records, visit.photos["face"]))
     with pytest.raises(UserError, match="lacks 1"):
         back_up(records.session, tmp_path / "usb")
     assert len(restore(tmp_path / "usb", tmp_path / "new", "", code, despite_damage=True).lost) == 1
@@ -178,8 +179,8 @@ def test_automatic_backups_are_hourly_pruned_and_tell_of_an_unplugged_disk(recor
 
     monkeypatch.setattr(rereading, "KEPT_DAYS", 4)
     folder = records.settings().backup_folder
-    records.session.log_in(NURSE, NURSE_PASSWORD)
-    records.session.lock()
+    records = records.log_in(NURSE, NURSE_PASSWORD)
+    records = records.locked()
     assert look() and not look()
     for day in range(1, 7):
         clock.ahead = timedelta(days=day)

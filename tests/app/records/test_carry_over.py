@@ -9,8 +9,8 @@ def visit_after(records, clock, patient, days, **answers):
     """What the visit started with."""
     clock.ahead = timedelta(days=days)
     visit = records.visits.open(patient.id)
-    records.visits.save_intake(visit.id, replace(visit.intake, **answers))
-    records.visits.set_state(visit.id, VisitState.CLOSED)
+    records.visits.save_intake(visit, replace(visit.intake, **answers))
+    records.visits.set_state(visit, VisitState.CLOSED)
     return visit.intake
 
 

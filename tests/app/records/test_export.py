@@ -1,26 +1,28 @@
-from pathlib import Path
-
 import pytest
 
 from app.records.maintenance.verify import verify
+from app.station.tray import Tray
 from app.tables import read_table
 from app.transfer.export import export
 from resources.language import Language, UserError
 from tests.app.records.archive import take
-from tests.app.records.clinic import NAME, noise_photo, signed
+from tests.app.records.clinic import NAME, noise_photo, path_of, signed
 
 
 def test_the_same_photo_added_again_mends_it_and_the_signature_stands(records):
     visit = signed(records)
-    Path(visit.photos["tongue"].file.path).unlink()
-    after = records.visits.add_photo(visit.id, "tongue", noise_photo())
-    assert after.signed == visit.signed and after.photos["tongue"].file.read() == noise_photo().original
+    path_of(records, visit.photos["tongue"]).unlink()
+    after = records.visits.add_photo(visit, "tongue", noise_photo())
+    assert (
+        after.signed == visit.signed
+        and records.visits.original(after.photos["tongue"]) == noise_photo().original
+    )
     assert verify(records.session).ok
 
 
 def test_a_lost_report_is_named_and_the_rest_is_exported(records, tmp_path):
     visit = signed(records)
-    (report,) = set(records.folder.glob("files/*/*")) - {Path(it.file.path) for it in visit.photos.values()}
+    (report,) = set(records.folder.glob("files/*/*")) - {path_of(records, it) for it in visit.photos.values()}
     report.unlink()
     (line,) = export(records.session, tmp_path / "own.csv", patient_id=visit.patient.id).missing
     assert NAME in str(line) and "signed report" in str(line)
@@ -43,6 +45,6 @@ def test_the_audit_export_replaces_no_other_file(records, tmp_path):
 
 def test_discarding_a_tray_photo_leaves_the_training_cache(records):
     records.cohort.cache().put("embedding", b"derived")
-    records.tray.discard(records.tray.add("stray.jpg", noise_photo().original))
+    Tray(records.session).discard(Tray(records.session).add("stray.jpg", noise_photo().original))
     assert records.cohort.cache().get("embedding") == b"derived"
     assert not list(records.folder.glob("files/*/*"))

@@ -136,7 +136,7 @@ def test_two_rows_of_one_visit_cannot_give_opposite_diagnoses(records):
 def test_the_stations_word_stands_and_a_row_that_changes_against_it_is_named(records):
     take(records, HEAD, ZHANG)
     (visit,) = all_visits(records)
-    records.visits.save_intake(visit.id, replace(visit.intake, weight_kg=75))
+    records.visits.save_intake(visit, replace(visit.intake, weight_kg=75))
     records.cohort.set_diagnoses(visit.id, {"fatty_liver": Diagnosis("no", "CT", date(2026, 3, 6))})
     records.refiling.correct(
         visit.patient.id, replace(visit.patient.identity, name="张玮", record_number="9")

@@ -70,22 +70,22 @@ def test_no_photo_without_consent_and_a_guardian_for_a_child(records):
     child = records.patients.register(Identity("小童").aged(13, date.today()))
     visit = records.visits.open(child.id)
     with pytest.raises(UserError, match="consent"):
-        records.visits.add_photo(visit.id, "tongue", noise_photo())
+        records.visits.add_photo(visit, "tongue", noise_photo())
     with pytest.raises(UserError, match="guardian"):
         records.patients.record_consent(child.id, Consent(photos=True))
     records.patients.record_consent(child.id, Consent(photos=True, guardian="童母"))
-    assert records.visits.add_photo(visit.id, "tongue", noise_photo()).photos
+    assert records.visits.add_photo(visit, "tongue", noise_photo()).photos
     withdrawn = records.patients.record_consent(child.id, Consent(photos=False, training=True))
     assert not withdrawn.consent.training
     with pytest.raises(UserError, match="consent"):
-        records.visits.add_photo(visit.id, "face", noise_photo())
+        records.visits.add_photo(visit, "face", noise_photo())
 
 
 def test_a_child_whose_age_is_first_given_at_the_visit_needs_a_guardian_too(records):
     visit = records.visits.open(records.patients.register(Identity("小童"), Consent(True)).id)
-    records.visits.save_intake(visit.id, Intake(age_years=9))
+    records.visits.save_intake(visit, Intake(age_years=9))
     with pytest.raises(UserError, match="guardian"):
-        records.visits.add_photo(visit.id, "tongue", noise_photo())
+        records.visits.add_photo(visit, "tongue", noise_photo())
 
 
 def test_a_merge_keeps_both_numbers_and_a_refusal_and_supersedes(records, clock):
@@ -108,10 +108,10 @@ def test_a_merge_keeps_both_numbers_and_a_refusal_and_supersedes(records, clock)
 def test_a_moved_visit_leaves_the_wrong_patients_facts_behind(records, clock):
     wrong, right = register(records, "错", years=60), register(records, "对", sex="male", years=30)
     first = records.visits.open(wrong.id)
-    records.visits.save_intake(first.id, replace(first.intake, height_cm=155, diabetes=True))
+    records.visits.save_intake(first, replace(first.intake, height_cm=155, diabetes=True))
     clock.ahead = timedelta(days=1)
     visit = records.visits.open(wrong.id)
-    records.visits.save_intake(visit.id, replace(visit.intake, weight_kg=80, pregnant=False))
+    records.visits.save_intake(visit, replace(visit.intake, weight_kg=80, pregnant=False))
     signed(records, wrong)
     moved = records.refiling.move_visit(visit.id, right.id)
     assert moved.intake == Intake(age_years=30, sex="male", weight_kg=80)

@@ -94,7 +94,7 @@ def test_accounts_passwords_and_the_recovery_code_stay_as_they_are_now(records, 
     records.close()
     restore(old, records.folder, DOCTOR, NEW_PASSWORD)  # which the backup itself has never known
     with open_records(records.folder, DOCTOR, NEW_PASSWORD) as restored:
-        assert restored.accounts.all() == accounts and restored.session.log_in("新人", NEW_PASSWORD)
+        assert restored.accounts.all() == accounts and restored.log_in("新人", NEW_PASSWORD)
     assert is_refused(records.folder, NURSE, NURSE_PASSWORD) and is_refused(records.folder, DOCTOR, PASSWORD)
     with pytest.raises(UserError, match="not the recovery code"):
         recover_records(records.folder, code, DOCTOR, PASSWORD)
@@ -119,7 +119,7 @@ def test_a_newer_backup_over_older_records_keeps_its_own_later_changes(
     assert is_refused(stale, NURSE, NURSE_PASSWORD) and is_refused(stale, FORMER, FORMER_PASSWORD)
     with recover_records(stale, new_code, DOCTOR, PASSWORD) as restored:
         assert standing(restored) == expected
-        assert (Role.ADMINISTRATOR in restored.session.log_in(FORMER, NEW_PASSWORD).roles) != both
+        assert (Role.ADMINISTRATOR in restored.log_in(FORMER, NEW_PASSWORD).session.account.roles) != both
 
 
 @pytest.mark.parametrize("keys", ["whole", "deleted", "rotten"])

@@ -19,6 +19,7 @@ from app.records.maintenance.verify import verify
 from app.records.records import open_records, recover_records
 from app.records.storage.pages import PAGE_BYTES, damaged_pages
 from app.records.storage.store import put_setting
+from app.station.tray import Tray
 from resources import FOLDER
 from resources.language import UserError, text
 from tests.app.records.clinic import (
@@ -28,6 +29,7 @@ from tests.app.records.clinic import (
     NURSE_PASSWORD,
     PASSWORD,
     noise_photo,
+    path_of,
     register,
     signed,
 )
@@ -155,11 +157,11 @@ def test_a_check_finds_rot_in_any_snapshot_and_the_next_backup_clears_it(records
 
 def test_a_check_passes_again_once_a_lost_photo_has_been_added_again(records, usb):
     visit = signed(records)
-    Path(visit.photos["tongue"].file.path).unlink()
+    path_of(records, visit.photos["tongue"]).unlink()
     with pytest.raises(FilesLost):
         back_up(records.session, usb)
     assert NAME in str(check_backup(usb, DOCTOR, PASSWORD).summary)
-    records.visits.add_photo(visit.id, "tongue", noise_photo())
+    records.visits.add_photo(visit, "tongue", noise_photo())
     assert back_up(records.session, usb).verified and not check_backup(usb, DOCTOR, PASSWORD).problems
 
 
@@ -193,7 +195,7 @@ def test_a_check_of_many_hours_keeps_backing_up_and_may_be_stopped(records, usb,
         return real(copier, row)
 
     while len(list(records.folder.glob("files/*"))) < 2:
-        records.tray.add("a.jpg", b"photo")
+        Tray(records.session).add("a.jpg", b"photo")
     old = [
         min(shelf.iterdir()).relative_to(records.folder).as_posix()
         for shelf in records.folder.glob("files/*")
@@ -212,7 +214,7 @@ def test_a_lost_photo_is_mended_from_whichever_backup_has_it(records, tmp_path, 
     visit = signed(records)
     back_up(records.session, tmp_path / ("backups/all.wzb" if "all" in out else "backups"))
     stored = everything(records)
-    harm(Path(visit.photos["face"].file.path))
+    harm(path_of(records, visit.photos["face"]))
     assert back_up(records.session, tmp_path / out).mended == 1
     assert everything_in(tmp_path / out) == everything(records) == stored
 
@@ -220,7 +222,7 @@ def test_a_lost_photo_is_mended_from_whichever_backup_has_it(records, tmp_path, 
 @pytest.mark.parametrize("out", ["backups", "all.wzb"])
 def test_a_photo_lost_for_good_names_its_patient_and_blocks_nothing_else(records, tmp_path, out):
     visit, out = signed(records), tmp_path / out
-    Path(visit.photos["face"].file.path).unlink()
+    path_of(records, visit.photos["face"]).unlink()
     for seed in (4, 8):
         later = signed(records, register(records, "后来"), seed)
         with pytest.raises(FilesLost, match=f"{NAME}.*face photo"):
@@ -244,7 +246,7 @@ def test_a_photo_lost_for_good_names_its_patient_and_blocks_nothing_else(records
 def test_a_photo_rotten_on_both_sides_is_not_forgotten_by_the_next_quick_backup(records, usb, large):
     visit = signed(records)
     back_up(records.session, usb)
-    own = Path(visit.photos["face"].file.path)
+    own = path_of(records, visit.photos["face"])
     rot(own), rot(next(usb.rglob(own.name)))
     for depth in (RereadDepth.WHOLE, RereadDepth.CLOSING, RereadDepth.DAILY):
         with pytest.raises(FilesLost):
@@ -292,12 +294,14 @@ def test_a_keyring_that_rots_while_open_reaches_no_backup_and_no_new_password(re
 def test_a_photo_is_assigned_during_a_backup_without_waiting_for_it(records, usb):
     def step():
         if not assigned and list(usb.glob("*/files/*/*")):
-            assigned.append(threading.Thread(target=records.tray.assign, args=(photo, visit.id, "veins")))
+            assigned.append(
+                threading.Thread(target=Tray(records.session).assign, args=(photo, visit, "veins"))
+            )
             assigned[0].start(), assigned[0].join(10)
             assert not assigned[0].is_alive()
 
     visit, assigned = signed(records), []
-    photo = records.tray.add("late.jpg", noise_photo(9).original)
+    photo = Tray(records.session).add("late.jpg", noise_photo(9).original)
     back_up(records.session, usb, step)
     assert assigned and everything_in(usb) == everything(records)
 

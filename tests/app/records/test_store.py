@@ -21,6 +21,7 @@ from tests.app.records.clinic import (
     flip,
     found,
     noise_photo,
+    path_of,
     photographed,
     register,
     render,
@@ -57,7 +58,7 @@ def test_a_file_that_cannot_be_written_leaves_the_visit_as_it_was(records, monke
     with monkeypatch.context() as patch:
         patch.setattr(Path, "write_bytes", write_half)
         for act in (
-            lambda: records.visits.add_photo(visit.id, "face", noise_photo(7)),
+            lambda: records.visits.add_photo(visit, "face", noise_photo(7)),
             lambda: records.reports.sign(visit, render),
         ):
             with pytest.raises(UserError, match=words):
@@ -90,7 +91,7 @@ def test_a_clock_set_back_stops_new_visits_and_signatures_but_not_photos(records
     for act in (lambda: records.visits.open(patient.id), lambda: records.reports.sign(visit, render)):
         with pytest.raises(UserError, match="clock says"):
             act()
-    assert records.visits.add_photo(visit.id, "veins", noise_photo()).photos["veins"]
+    assert records.visits.add_photo(visit, "veins", noise_photo()).photos["veins"]
     records.session.confirm_clock()
     assert records.session.clock_problem() is None and records.visits.open(patient.id)
 
@@ -98,12 +99,12 @@ def test_a_clock_set_back_stops_new_visits_and_signatures_but_not_photos(records
 def test_verify_names_a_damaged_or_missing_file(records):
     visit = signed(records)
     assert (verify(records.session).ok, verify(records.session).files) == (True, 3)
-    tongue, face = (Path(visit.photos[view].file.path) for view in ("tongue", "face"))
+    tongue, face = (path_of(records, visit.photos[view]) for view in ("tongue", "face"))
     flip(tongue), face.unlink()
     problems = " ".join(map(str, verify(records.session).problems))
     assert tongue.name in problems and face.name in problems
     with pytest.raises(UserError, match="missing or damaged"):
-        visit.photos["tongue"].read()
+        records.visits.photo(visit.photos["tongue"])
 
 
 @pytest.mark.parametrize("page", [0, 1, 9, 20, -1])

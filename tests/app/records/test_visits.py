@@ -7,11 +7,14 @@ import pytest
 
 from app.records.entities import Consent, Diagnosis, PreShotAnswers, VisitState
 from app.records.visits.cohort import LabelledVisit
+from app.records.visits.visits import StaleVisit
 from app.screening.result import Screening
 from app.screening.screener import Screener
+from app.station.tray import Tray
 from app.tables import read_table
 from app.transfer.export import export
 from app.transfer.importing.archive import ArchiveImport, read_archive
+from app.visit.analysis import VisitAnalysis
 from devices.photo import read_photo
 from models.findings.review import Review
 from models.intake import Intake
@@ -22,12 +25,12 @@ from tests.app.records.clinic import noise_photo, photographed, register, render
 
 MASK = (Square(0.1, 0.1, 0.5, 0.5), np.tri(SIDE, dtype=np.uint8))
 CHANGES = {
-    "input": lambda visits, v: visits.save_intake(v.id, replace(v.intake, weight_kg=60)),
-    "reshoot": lambda visits, v: visits.add_photo(v.id, "tongue", noise_photo(9)),
-    "mask": lambda visits, v: visits.save_mask(v.id, "tongue", MASK),
-    "stain": lambda visits, v: visits.save_answers(v.id, PreShotAnswers(stained=True)),
-    "override": lambda visits, v: visits.accept_photo(v.id, "face"),
-    "review": lambda visits, v: visits.save_review(v.id, Review(note="复诊")),
+    "input": lambda visits, v: visits.save_intake(v, replace(v.intake, weight_kg=60)),
+    "reshoot": lambda visits, v: visits.add_photo(v, "tongue", noise_photo(9)),
+    "mask": lambda visits, v: visits.save_mask(v, "tongue", MASK),
+    "stain": lambda visits, v: visits.save_pre_shot(v, PreShotAnswers(stained=True)),
+    "override": lambda visits, v: visits.accept_photo(v, "face"),
+    "review": lambda visits, v: visits.save_review(v, Review(note="复诊")),
 }
 
 
@@ -47,11 +50,11 @@ def test_any_change_supersedes_the_report_and_the_old_pdf_stays(records, kind):
 
 def test_saving_what_is_already_there_leaves_the_signature(records):
     visit = signed(records)
-    records.visits.save_intake(visit.id, visit.intake)
-    records.visits.save_review(visit.id, visit.review)
-    records.visits.save_answers(visit.id, visit.pre_shot)
-    records.visits.save_mask(visit.id, "tongue", None)
-    records.visits.set_state(visit.id, VisitState.CLOSED)
+    records.visits.save_intake(visit, visit.intake)
+    records.visits.save_review(visit, visit.review)
+    records.visits.save_pre_shot(visit, visit.pre_shot)
+    records.visits.save_mask(visit, "tongue", None)
+    records.visits.set_state(visit, VisitState.CLOSED)
     records.visits.save_results(visit, Screening(Intake(age_years=1), {}, {}), {})
     assert records.visits.get(visit.id) == visit
 
@@ -65,6 +68,66 @@ def test_what_changed_since_the_physician_looked_is_not_signed(records, kind):
     assert not records.visits.get(seen.id).reports
 
 
+RIVALS = {
+    "input": lambda visits, v: visits.save_intake(v, replace(v.intake, systolic_mmhg=190)),
+    "reshoot": lambda visits, v: visits.add_photo(v, "tongue", noise_photo(8)),
+    "mask": lambda visits, v: visits.add_photo(v, "tongue", noise_photo(8)),
+    "stain": lambda visits, v: visits.save_pre_shot(v, PreShotAnswers(make_up=True)),
+    "override": lambda visits, v: visits.add_photo(v, "face", noise_photo(8)),
+    "review": lambda visits, v: visits.save_review(v, Review(note="first")),
+}
+
+
+@pytest.mark.parametrize("kind", CHANGES)
+@pytest.mark.parametrize("since", ["changed", "signed", "moved"])
+def test_a_stale_write_is_refused_and_changes_nothing(records, kind, since):
+    base = photographed(records)
+    if since == "changed":
+        stored = RIVALS[kind](records.visits, base)
+    elif since == "signed":
+        stored = records.reports.sign(base, render)
+    else:
+        stored = records.refiling.move_visit(base.id, register(records, "别人").id)
+    with pytest.raises(StaleVisit):
+        CHANGES[kind](records.visits, base)
+    assert records.visits.get(base.id) == stored
+
+
+def test_writes_to_different_parts_do_not_get_in_each_others_way(records):
+    base = photographed(records)
+    for kind in ("input", "stain", "override", "reshoot", "review"):
+        visit = CHANGES[kind](records.visits, base)
+    assert (visit.intake.weight_kg, visit.pre_shot.stained, visit.review.note) == (60, True, "复诊")
+    assert visit.photos["face"].accepted_by and visit.photos["tongue"] != base.photos["tongue"]
+
+
+def test_a_visit_handed_on_meanwhile_is_not_closed_from_an_old_list(records):
+    visit = records.visits.open(register(records).id)
+    (line,) = records.visits.today()
+    records.visits.set_state(visit, VisitState.REVIEW)
+    with pytest.raises(StaleVisit):
+        records.visits.set_state(line, VisitState.CLOSED)
+
+
+def test_only_the_report_in_force_is_printed(records):
+    visit = signed(records)
+    records.reports.note_printed(visit.id, 1)
+    with pytest.raises(UserError, match="changed meanwhile"):
+        records.reports.note_printed(visit.id, None)
+    CHANGES["review"](records.visits, visit)
+    records.reports.note_printed(visit.id, None)
+    with pytest.raises(UserError, match="changed meanwhile"):
+        records.reports.note_printed(visit.id, 1)
+
+
+def test_an_erased_photos_id_never_fetches_the_next_patients(records):
+    gone = photographed(records)
+    records.refiling.erase(gone.patient.id)
+    assert photographed(records, seed=5).photos["tongue"].id == gone.photos["tongue"].id
+    with pytest.raises(UserError, match="erased"):
+        records.visits.photo(gone.photos["tongue"])
+
+
 def test_results_of_an_older_state_are_dropped(records):
     seen = photographed(records)
     CHANGES["reshoot"](records.visits, seen)
@@ -73,19 +136,20 @@ def test_results_of_an_older_state_are_dropped(records):
 
 def test_a_reshoot_keeps_the_old_photo_and_ends_its_mask_and_override(records):
     visit = photographed(records)
-    records.visits.accept_photo(visit.id, "tongue")
-    stored = records.visits.save_mask(visit.id, "tongue", MASK).photos["tongue"]
+    records.visits.accept_photo(visit, "tongue")
+    stored = records.visits.save_mask(visit, "tongue", MASK).photos["tongue"]
     assert np.array_equal(stored.mask.labels, MASK[1]) and stored.accepted_by
     new = CHANGES["reshoot"](records.visits, visit).photos["tongue"]
-    assert (new.mask, new.accepted_by, new.file.read()) == (None, None, noise_photo(9).original)
-    assert stored.file.read() == noise_photo(0).original
+    assert (new.mask, new.accepted_by, records.visits.original(new)) == (None, None, noise_photo(9).original)
+    assert records.visits.original(stored) == noise_photo(0).original
 
 
 def test_real_results_and_masks_come_back_as_they_were_computed(records):
     visit = records.visits.open(register(records).id)
-    records.visits.add_photo(visit.id, "face", read_photo(FOLDER / "practice" / "face.jpg"))
-    records.visits.accept_photo(visit.id, "face")
-    stored, examinations = records.visits.recompute(visit.id, Screener())
+    visit = records.visits.add_photo(visit, "face", read_photo(FOLDER / "practice" / "face.jpg"))
+    visit = records.visits.accept_photo(visit, "face")
+    examinations = VisitAnalysis(records.visits, Screener()).examine(visit).examinations
+    stored = records.visits.get(visit.id)
     assert stored.screening.views["face"] == examinations["face"].result
     assert stored.screening.views["face"].analysed
     assert np.array_equal(stored.photos["face"].used_mask.labels, examinations["face"].subject.labels)
@@ -103,7 +167,7 @@ def test_a_return_visit_asks_again_for_weight_pressure_and_symptoms(records, clo
         "pregnant": False,
     }
     lasting = {"height_cm": 160, "diabetes": True}
-    records.visits.save_intake(first.id, replace(first.intake, hypertension=False, **asked, **lasting))
+    records.visits.save_intake(first, replace(first.intake, hypertension=False, **asked, **lasting))
     clock.ahead = timedelta(days=366)
     assert records.visits.open(patient.id).intake == Intake(age_years=51, sex="female", **lasting)
 
@@ -111,9 +175,9 @@ def test_a_return_visit_asks_again_for_weight_pressure_and_symptoms(records, clo
 def test_todays_list_follows_the_visit_and_puts_emergencies_first(records, clock):
     done = signed(records)
     waiting, urgent = (records.visits.open(register(records, name).id) for name in "甲乙")
-    records.visits.save_intake(urgent.id, Intake(chest_pain="unstable"))
-    assert records.visits.add_photo(waiting.id, "tongue", noise_photo()).state == VisitState.PHOTOS
-    records.visits.skip(waiting.id, "face", text("{words}", words="拒绝"))
+    records.visits.save_intake(urgent, Intake(chest_pain="unstable"))
+    assert records.visits.add_photo(waiting, "tongue", noise_photo()).state == VisitState.PHOTOS
+    records.visits.skip(waiting, "face", text("{words}", words="拒绝"))
     lines = records.visits.today()
     assert lines[0].id == urgent.id and lines[0].triage.emergency
     states = {urgent.id: VisitState.PHOTOS, waiting.id: VisitState.REVIEW}
@@ -124,14 +188,17 @@ def test_todays_list_follows_the_visit_and_puts_emergencies_first(records, clock
 
 def test_the_tray_takes_photos_while_locked_and_gives_each_to_one_visit(records):
     visit = records.visits.open(register(records).id)
-    records.session.lock()
-    late, stray = (records.tray.add("late.jpg", noise_photo(seed).original) for seed in (3, 4))
-    records.session.admit(records.session.account.name)
-    assert records.tray.assign(late, visit.id, "face").photos["face"].file.read() == noise_photo(3).original
+    late, stray = (
+        Tray(records.locked().session).add("late.jpg", noise_photo(seed).original) for seed in (3, 4)
+    )
+    assert (
+        records.visits.original(Tray(records.session).assign(late, visit, "face").photos["face"])
+        == noise_photo(3).original
+    )
     with pytest.raises(UserError, match="no longer"):
-        records.tray.assign(late, visit.id, "tongue")
-    records.tray.discard(stray)
-    assert records.tray.all() == [] and len(list(records.folder.glob("files/*/*"))) == 1
+        Tray(records.session).assign(late, visit, "tongue")
+    Tray(records.session).discard(stray)
+    assert Tray(records.session).all() == [] and len(list(records.folder.glob("files/*/*"))) == 1
 
 
 def test_the_stations_own_export_imports_as_already_known(records, tmp_path):
@@ -155,7 +222,7 @@ def test_the_cohort_has_only_consent_and_a_diagnosis_near_the_photo(records):
     records.patients.record_consent(case("撤回").patient.id, Consent(True, False))
     piped = msgspec.json.encode(records.cohort.labelled("fatty_liver"))
     (only,) = msgspec.json.decode(piped, type=list[LabelledVisit])
-    assert (only.visit_id, only.photos["tongue"].file.read()) == (good.id, noise_photo().original)
+    assert (only.visit_id, only.files[only.photos["tongue"].id].read()) == (good.id, noise_photo().original)
     assert good.signed and "好" not in piped.decode()
     counts = records.cohort.counts("fatty_liver")
     assert (counts.by_outcome, counts.unlabelled, counts.without_consent) == ({"yes": 1}, 2, 3)
@@ -172,6 +239,6 @@ def test_a_patient_who_knew_the_diagnosis_before_the_visit_is_counted_apart(reco
 
 def test_a_visit_cannot_be_read_again_while_the_station_is_locked(records):
     visit = signed(records)
-    records.session.lock()
+    records = records.locked()
     with pytest.raises(UserError, match="Log in first"):
         records.visits.get(visit.id, audited=False)

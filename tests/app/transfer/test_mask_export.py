@@ -25,8 +25,8 @@ def records():
             visit = records.visits.open(patient.id)
             for view in ("tongue", "face"):
                 subject = Subject.from_labels(view, photo.rgb, labels)
-                records.visits.add_photo(visit.id, view, photo, None, False)
-                records.visits.save_mask(visit.id, view, (subject.square, subject.labels))
+                visit = records.visits.add_photo(visit, view, photo, None, False)
+                records.visits.save_mask(visit, view, (subject.square, subject.labels))
         yield records
 
 

@@ -118,7 +118,8 @@ class Driver:
     def settle(self):
         """Until what was typed is stored and its results are in."""
         self.current.save()
-        until(lambda: not self.current.background.busy)
+        pause(1)  # for what the records have announced
+        until(lambda: not (self.current.background.busy or self.current.reader.busy))
 
     def press(self, keys):
         """To whatever has the focus."""

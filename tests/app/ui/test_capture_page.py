@@ -1,15 +1,21 @@
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt
 
 from app.capture.flow import Stage
 from app.records.entities import PreShotAnswers
+from app.screening.screener import Screener
+from app.station.login import CurrentLogin
+from app.station.tray import Tray
+from app.ui.background import Background
 from app.ui.capture.camera_dialog import CameraDialog
 from app.ui.capture.page import CapturePage
 from app.ui.capture.skip_dialog import SkipDialog
 from app.ui.capture.tray_dialog import TrayDialog
 from app.ui.dialogs import Dialog
+from app.ui.visit.current import CurrentVisit
 from devices.cameras.camera import Capture
 from resources.language import Language
 from tests.app.capture.booth import inspector, open_booth, picture
@@ -21,21 +27,32 @@ LONG_MS = 60_000
 class Nurse:
     def __init__(self, qtbot, booth):
         self.qtbot, self.booth = qtbot, booth
-        self.page = page = CapturePage(
-            booth.instrument, booth.records, inspector(), lambda: None, Language("en")
+        station = SimpleNamespace(
+            instrument=booth.instrument,
+            tray=Tray(booth.records.session),
+            calibrations=SimpleNamespace(in_force=lambda: None),
         )
+        self.holder, say = QObject(), Language("en")
+        self.current = CurrentVisit(self.holder, CurrentLogin(booth.records), Screener(), say)
+        self.page = page = CapturePage(station, self.current, inspector(), say)
         qtbot.addWidget(page)
         with qtbot.waitActive(page):
             page.show()
             page.activateWindow()
+
+    def leave(self):
+        self.current.close()
+        self.page.shut_down()
+        for background in (*self.page.findChildren(Background), *self.holder.findChildren(Background)):
+            background.finish()
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=LONG_MS)
 
     def open(self, name="Li"):
         visit = self.booth.register(name)
-        self.page.begin(visit)
-        self.wait(lambda: self.page.state.visit and self.page.state.visit.id == visit.id)
+        self.current.open(visit.id)
+        self.wait(lambda: self.page.state.visit_id == visit.id)
         return visit
 
     def press(self, *keys):
@@ -54,7 +71,7 @@ def nurse(qtbot):
     with open_booth(auto_shutter=False) as booth:
         nurse = Nurse(qtbot, booth)
         yield nurse
-        nurse.page.shut_down()
+        nurse.leave()
 
 
 def test_two_keys_take_both_photos(nurse):
@@ -71,7 +88,7 @@ def test_the_pedal_shoots_but_never_confirms(nurse):
     nurse.press(Qt.Key.Key_Space)
     assert not page.questions.complete and not page.controls.confirm.isEnabled()
     nurse.press(Qt.Key.Key_Return, Qt.Key.Key_Space)
-    nurse.wait(lambda: page.state.visit.pre_shot.stained is False)
+    nurse.wait(lambda: nurse.current.visit.pre_shot.stained is False)
     nurse.qtbot.wait(100)
     assert page.controls.confirm.hasFocus() and page.state.stage is Stage.CONFIRM
     nurse.press(Qt.Key.Key_Return)
@@ -120,8 +137,8 @@ def test_a_namesake_adds_a_question_and_no_click(nurse):
 
 def test_a_stain_is_stored_and_explained(nurse):
     visit = nurse.open()
-    with nurse.qtbot.waitSignal(nurse.page.changed, timeout=LONG_MS):
-        nurse.page.questions.choices["stained"].buttons[True].click()
+    nurse.page.questions.choices["stained"].buttons[True].click()
+    nurse.wait(lambda: not nurse.current.unsaved)
     assert nurse.booth.stored(visit).pre_shot == PreShotAnswers(stained=True)
     assert "not graded" in nurse.page.questions.note.text()
 
@@ -151,7 +168,7 @@ def test_a_stray_is_looked_at_and_filed_and_another_discarded(nurse):
     dialog.view.buttons["face"].click()
     dialog.action.click()
     nurse.wait(lambda: not page.bar.tray.isVisible())
-    assert nurse.booth.stored(visit).photos["face"].file.read() == picture("face")
+    assert nurse.booth.records.visits.original(nurse.booth.stored(visit).photos["face"]) == picture("face")
 
 
 def test_a_folder_is_chosen_and_an_old_photo_in_it_is_explained(qtbot, tmp_path):
@@ -172,4 +189,4 @@ def test_a_folder_is_chosen_and_an_old_photo_in_it_is_explained(qtbot, tmp_path)
         (tmp_path / "old.jpg").write_bytes(with_exif(picture("tongue"), taken=datetime(2020, 1, 1)))
         nurse.wait(lambda: "earlier patient" in nurse.page.error.text())
         assert len(booth.tray()) == 1 and not booth.stored(visit).photos
-        nurse.page.shut_down()
+        nurse.leave()

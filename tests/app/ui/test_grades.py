@@ -5,6 +5,7 @@ from app.clinic.grades import load_grades
 from app.records.entities import Consent, Identity
 from app.records.records import practice_records
 from app.screening.result import Screening, ViewResult
+from app.station.login import CurrentLogin
 from app.ui.grades import GradesPanel
 from models.findings.assessor import Assessor
 from models.findings.review import Review
@@ -30,7 +31,7 @@ def sign_visits(records, assessor, confirm=True):
         result = examined(assessor, 112 + number % 2 * 8)
         records.visits.save_results(visit, Screening(visit.intake, {"tongue": result}, {}), {})
         visit = records.visits.save_review(
-            visit.id, Review({"body_colour": "pale" if number % 2 else "red"} if confirm else {})
+            visit, Review({"body_colour": "pale" if number % 2 else "red"} if confirm else {})
         )
         records.reports.sign(visit, lambda _: b"%PDF")
 
@@ -38,7 +39,7 @@ def sign_visits(records, assessor, confirm=True):
 def test_a_clinic_compares_adopts_and_goes_back(qtbot):
     with practice_records(SAY) as records:
         assessor = Assessor()
-        panel = GradesPanel(records, assessor, SAY)
+        panel = GradesPanel(CurrentLogin(records), assessor, SAY)
         qtbot.addWidget(panel)
         panel.show()
 

@@ -7,7 +7,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from app.practice import practice_station
+from app.practice import practice_clinic
+from app.screening.screener import Screener
+from app.station.login import CurrentLogin
 from app.ui.mask_editor import MaskEditor
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.review import ReviewStep
@@ -68,9 +70,8 @@ def test_strokes_add_and_erase_and_one_is_undone(qtbot, open_editor):
 def test_a_correction_in_review_is_measured_and_can_be_taken_back(qtbot):
     say, holder = Language("en"), QWidget()
     qtbot.addWidget(holder)
-    station, visit_id = practice_station(say)
-    station.instrument.link.close()
-    current = CurrentVisit(holder, station.analysis, say)
+    records, visit_id = practice_clinic(say)
+    current = CurrentVisit(holder, CurrentLogin(records), Screener(), say)
     review = ReviewStep(current, say)
     qtbot.addWidget(review)
     review.show()
@@ -87,7 +88,7 @@ def test_a_correction_in_review_is_measured_and_can_be_taken_back(qtbot):
         review.photo.edit_mask.click()
         return next(editor for editor in review.findChildren(MaskEditor) if editor.isVisible())
 
-    with station.records:
+    with records:
         current.open(visit_id)
         first = tongue(corrected=False)
         editor, square = edit(), current.pictures["tongue"].frame

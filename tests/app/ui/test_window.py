@@ -190,7 +190,7 @@ def test_every_page_opens_and_fits_a_small_screen(qapp, code):
             0,
             0,
         )
-        assert seat.visit.who.isVisible() or seat.intake.isVisible()
+        assert seat.visit.who.isVisible() or seat.patient.isVisible()
     assert not seat.today.uncalibrated.text()
     assert not seat.trouble.text()
     seat.close()

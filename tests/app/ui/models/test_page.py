@@ -8,6 +8,7 @@ from app.packs.protocol import TrainingPlan
 from app.records.access.rights import Role
 from app.records.entities import Consent, Diagnosis, Identity, Settings
 from app.records.records import create_records
+from app.station.login import CurrentLogin
 from app.ui.models.page import ModelsPage
 from devices.photo import read_photo
 from models.risk.assessor import RiskAssessor
@@ -30,8 +31,8 @@ def records(tmp_path):
 def open_page(qtbot, records):
     pages = []
 
-    def opened():
-        pages.append(page := ModelsPage(records, RiskAssessor(), SAY))
+    def opened(records=records):
+        pages.append(page := ModelsPage(CurrentLogin(records), RiskAssessor(), SAY))
         qtbot.addWidget(page)
         page.show()
         qtbot.waitUntil(lambda: page.conditions.count() > 0, timeout=20_000)
@@ -47,7 +48,7 @@ def add_visits(records, outcomes, training=True, days_ago=0):
     for outcome in outcomes:
         patient = records.patients.register(Identity("王芳"), Consent(photos=True, training=training))
         visit = records.visits.open(patient.id)
-        records.visits.add_photo(visit.id, "tongue", photo)
+        records.visits.add_photo(visit, "tongue", photo)
         if outcome:
             diagnosis = Diagnosis(outcome, "ultrasound", date.today() - timedelta(days_ago))
             records.cohort.set_diagnoses(visit.id, {"fatty_liver": diagnosis})
@@ -87,8 +88,8 @@ def test_only_an_administrator_changes_a_model(qtbot, records, open_page, tmp_pa
     administration = PackAdministration(records, RiskAssessor())
     pack = administration.add(clinic_pack(tmp_path / "one"))
     records.accounts.add("Nurse Wu", "a long password", [Role.NURSE])
-    records.session.admit("Nurse Wu")
-    page = open_page()
+    nurse = records.log_in("Nurse Wu", "a long password")
+    administration, page = PackAdministration(nurse, RiskAssessor()), open_page(nurse)
     assert "Only an administrator" in words(qtbot, page)
     assert [name for name, each in shown(page, QPushButton).items() if each.isEnabled()] == [
         "Validation report"
@@ -126,7 +127,7 @@ def test_the_process_gets_the_records_and_its_refusal_is_shown(qtbot, records, o
 def test_a_pack_whose_inputs_changed_says_which_and_cannot_be_activated(qtbot, tmp_path, monkeypatch):
     later_version.record(monkeypatch, "tongue.cracks")
     with Clinic.open(unpack(tmp_path) / "data") as clinic:
-        page = ModelsPage(clinic.records, RiskAssessor(), SAY)
+        page = ModelsPage(CurrentLogin(clinic.records), RiskAssessor(), SAY)
         qtbot.addWidget(page)
         page.show()
         qtbot.waitUntil(lambda: page.conditions.count() > 0, timeout=20_000)

@@ -1,14 +1,23 @@
 """Backups and restores, driven in the real window."""
 
 import threading
-from pathlib import Path
 
 from app.records.backup.make import back_up
 from app.records.entities import Consent
 from app.records.records import open_records
 from app.ui.login.cards import Login
 from app.ui.login.page import LoginPage
-from tests.app.records.clinic import DOCTOR, NAME, NURSE, NURSE_PASSWORD, PASSWORD, found, register, signed
+from tests.app.records.clinic import (
+    DOCTOR,
+    NAME,
+    NURSE,
+    NURSE_PASSWORD,
+    PASSWORD,
+    found,
+    path_of,
+    register,
+    signed,
+)
 from tests.app.records.mishaps import Disk, everything, everything_in, restored, rot, tamper
 from tests.app.ui.records.test_pages import Desk, desk, link, quick_passwords, say  # noqa: F401
 
@@ -32,7 +41,7 @@ def test_a_check_mends_and_a_new_disk_and_a_loss_are_each_confirmed(desk, tmp_pa
     today.backups.look()
     desk.settle()
     assert "plugged in" in today.backups.banner.text() and not list((tmp_path / "usb").iterdir())
-    Path(visit.photos["face"].file.path).unlink()
+    path_of(records, visit.photos["face"]).unlink()
     desk.click(page.new_disk)
     desk.click(desk.dialog.action)
     assert NAME in page.job.banner.text() and not page.new_disk.isVisible()

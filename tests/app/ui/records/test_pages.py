@@ -18,6 +18,7 @@ from app.ui.login.cards import KeepCode, Login
 from app.ui.login.page import LoginPage
 from app.ui.records.signer import ask_signer
 from app.ui.window import Window
+from app.visit import signing
 from models.intake import Intake
 from resources import FOLDER
 from resources.language import Language, UserError
@@ -97,7 +98,7 @@ def desk(qtbot, tmp_path, monkeypatch, quick_passwords):
     """The whole window, with the physician, who is also the administrator, logged in."""
     (tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
-    monkeypatch.setattr("app.station.station.Station.warm", lambda self: None)
+    monkeypatch.setattr("app.clinic.clinic.Clinic.warm", lambda self, say: None)
     found(tmp_path / "data", backups=tmp_path / "usb")[0].close()
     made = Desk(qtbot, Window(tmp_path / "data", say))
     made.log_in(made.top.login_page, DOCTOR, PASSWORD)
@@ -175,9 +176,8 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
         date(1970, 3, 5),
     )
 
-    station = window.workspace.station
-    station.desk.import_photos(current.visit.id, [FOLDER / "practice" / "face.jpg"], "face")
-    examined = station.desk.examine(current.visit.id)
+    visit = current.analysis.import_photos(current.visit, [FOLDER / "practice" / "face.jpg"], "face")
+    examined = current.analysis.examine(visit)
     window.lock()
     desk.log_in(window.login_page, NURSE, "a wrong password")
     assert window.currentWidget() is window.login_page and "wrong" in window.login_page.sheet.banner.text()
@@ -186,7 +186,7 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
 
     def sign(signer, done, failed):
         try:
-            station.desk.sign(examined, examined.visit.review, signer)
+            signing.sign(current.records, say, examined, examined.visit.review, signer)
         except UserError as error:
             failed(error.message)
         else:
@@ -211,7 +211,7 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
 def test_an_emergency_says_which_of_two_namesakes_it_is(desk):
     records, today = desk.top.records, desk.top.workspace.today
     _, urgent = (records.visits.open(register(records, "刘洋", number).id) for number in ("A1", "B2"))
-    records.visits.save_intake(urgent.id, Intake(chest_pain="unstable"))
+    records.visits.save_intake(urgent, Intake(chest_pain="unstable"))
     today.refresh()
     desk.qtbot.waitUntil(lambda: "刘洋" in today.emergency.text())
     assert "B2" in today.emergency.text()
@@ -221,7 +221,7 @@ def test_today_warns_of_a_duplicate_and_an_emergency_and_closes_a_visit(desk):
     records, today = desk.top.records, desk.top.workspace.today
     known = register(records, "张伟", years=40)
     urgent = records.visits.open(register(records, "<b>急</b>").id)
-    records.visits.save_intake(urgent.id, Intake(chest_pain="unstable"))
+    records.visits.save_intake(urgent, Intake(chest_pain="unstable"))
     today.refresh()
     today.finder.line.setText("章伟")
     desk.enter(today.finder.line)

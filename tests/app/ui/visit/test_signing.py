@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from app.ui.dialogs import Dialog
+from app.visit import signing
 from models.findings.review import Review
-from resources.language import UserError
+from resources.language import Language, UserError
 from tests.app.ui.driver import FACE, TONGUE, click, drop, pdf_text, until
 
 
@@ -35,16 +36,17 @@ def dismiss(dialog):
 
 
 def test_a_confirmation_goes_with_its_photo(seat, another_tongue):
-    visit_id = seat.open_new("Reshot", TONGUE, FACE)
+    seat.open_new("Reshot", TONGUE, FACE)
     rows = seat.review.findings.rows
     click(rows["body_colour"].choice.buttons["purple"])
     rows["complexion"].choice.buttons["yellow"].click()
     rows["pulse"].buttons["wiry"].click()
     click(seat.review.confirm_rest)
-    before = seat.current.review
+    seat.settle()
+    base, before = seat.current.visit, seat.current.review
     drop(seat.visit, another_tongue)
     seat.settle()
-    late = seat.window.records.visits.save_review(visit_id, before)  # a click that crossed the new photo
+    late = seat.window.records.visits.save_review(base, before)  # a click that crossed the new photo
     for review in (seat.current.review, late.review):
         findings = seat.current.screening.findings(review)
         assert not [f.name for f in findings.values() if f.item.source == "tongue" and f.basis == "physician"]
@@ -72,7 +74,7 @@ def test_a_description_that_contradicts_the_table_is_shown_before_signing(seat):
     click(buttons["purple"])
     seat.settle()
     with pytest.raises(UserError, match="disagrees"):
-        seat.station.analysis.sign(seat.current.examined, seat.current.review)
+        signing.sign(seat.current.records, Language("en"), seat.current.examined, seat.current.review)
     dialog = try_to_sign(seat)
     assert "disagrees with the finding “Tongue body colour: purple”" in told(dialog)
     QTest.keyClick(dialog, Qt.Key.Key_Return)
@@ -94,7 +96,9 @@ def test_a_pulse_takes_the_place_of_its_opposite(seat):
 
 def test_opposite_pulses_stored_earlier_cannot_be_signed(seat):
     visit_id = seat.open_new("Stored")
-    seat.window.records.visits.save_review(visit_id, Review({"pulse": "slow+rapid+floating+deep+even"}))
+    seat.window.records.visits.save_review(
+        seat.stored(visit_id), Review({"pulse": "slow+rapid+floating+deep+even"})
+    )
     seat.open(visit_id)
     dialog = try_to_sign(seat)
     assert "cannot be both “slow” and “rapid”" in told(dialog)

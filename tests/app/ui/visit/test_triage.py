@@ -59,7 +59,7 @@ def test_no_to_the_rest_denies_nothing_that_a_returning_patient_has_said(seat):
     type_in(seat.details.form, smoking="yes", bp_medicine="yes", known_fatty_liver="yes")
     seat.settle()
     visits = seat.window.records.visits
-    visits.set_state(first.id, VisitState.CLOSED)
+    visits.set_state(first, VisitState.CLOSED)
     seat.open(visits.open(first.patient.id).id)
     click(seat.details.form.rest_no)
     answers = seat.current.intake

@@ -2,6 +2,7 @@ import threading
 from dataclasses import replace
 
 import cv2
+import msgspec
 import numpy as np
 import pypdfium2
 import pytest
@@ -10,13 +11,15 @@ from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
 
 from app.records.entities import VisitState
+from app.records.visits import visits as stored_visits
 from app.screening.screener import Screener
 from app.ui.paper import a4_printer
+from app.visit import signing
 from app.visit.analysis import ExaminedVisit
 from models.findings.review import Review
 from models.findings.vocabulary import ITEMS
 from models.intake import Intake
-from resources.language import UserError, text
+from resources.language import Language, UserError, text
 from tests.app.ui.driver import FACE, TONGUE, click, drop, fill, pdf_text, until
 
 
@@ -54,7 +57,7 @@ def test_an_edited_input_moves_the_risk_and_its_plot(seat):
 
 def test_a_slow_answer_never_reaches_the_next_patient(seat, monkeypatch):
     second, first = seat.open_new("Second"), seat.open_new("First")
-    screener, started, go_on = seat.station.screener, threading.Event(), threading.Event()
+    screener, started, go_on = seat.clinic.screener, threading.Event(), threading.Event()
     screen = screener.screen
     monkeypatch.setattr(screener, "screen", lambda *given: (started.set(), go_on.wait(), screen(*given))[2])
     seen = []
@@ -70,19 +73,19 @@ def test_a_slow_answer_never_reaches_the_next_patient(seat, monkeypatch):
     seat.today.visit_opened.emit(second)
     go_on.set()
     seat.settle()
-    seat.current.changed.disconnect(look)
+    seat.current.changed.remove(look)
     assert set(seen) == {(False, "")}
     assert not seat.stored(second).photos and not seat.stored(second).screening.views
     assert (len(seat.stored(first).photos), seat.stored(first).review.note) == (2, "about the first")
 
 
 def test_what_could_not_be_saved_is_kept_for_its_own_patient(seat, monkeypatch):
-    def full(*_):
+    def full(*_, **__):
         raise UserError(text("The disk is full."))
 
     visit_id = seat.open_new("Unlucky")
     with monkeypatch.context() as patch:
-        patch.setattr(seat.window.records.visits, "save_review", full)
+        patch.setattr(stored_visits, "revise", full)
         seat.go_to("review")
         seat.review.note.setPlainText("keep me")
         click(seat.review.sign)
@@ -202,11 +205,13 @@ def test_a_signed_visit_is_frozen_and_an_amendment_makes_a_new_version(seat):
 def test_an_amendment_is_not_signed_with_the_results_of_an_earlier_station(seat, at_once):
     visits = seat.window.records.visits
     visit_id = seat.open_new("Upgraded")
-    low = visits.save_intake(visit_id, Intake(age_years=50, systolic_mmhg=86, diastolic_mmhg=50))
+    seat.current.close()
+    low = visits.save_intake(seat.stored(visit_id), Intake(age_years=50, systolic_mmhg=86, diastolic_mmhg=50))
     screener = Screener()
     reassuring = screener.conclude(Intake(age_years=50, systolic_mmhg=120, diastolic_mmhg=80), {})
-    earlier = visits.save_results(low, replace(reassuring, intake=low.intake), {})
-    seat.current.analysis.sign(ExaminedVisit(earlier), earlier.review)
+    earlier = visits.save_results(low, msgspec.structs.replace(reassuring, intake=low.intake), {})
+    seen = ExaminedVisit(earlier, earlier.screening, {}, {})
+    signing.sign(seat.current.records, Language("en"), seen, earlier.review)
     seat.open(visit_id)
     seat.go_to("review")
     assert seat.current.screening == earlier.screening
@@ -225,11 +230,33 @@ def test_an_amendment_is_not_signed_with_the_results_of_an_earlier_station(seat,
 def test_a_visit_changed_elsewhere_is_not_signed_unseen(seat):
     visit_id = seat.open_new("Changed")
     seat.go_to("review")
-    seat.window.records.visits.save_intake(visit_id, Intake(age_years=70))
+    seat.window.records.visits.save_intake(seat.stored(visit_id), Intake(age_years=70))
     click(seat.review.sign)
     seat.settle()
     assert "changed meanwhile" in seat.trouble.text() and not seat.stored(visit_id).signed
     assert seat.current.intake.age_years == 70
+
+
+def test_a_stale_form_never_erases_a_pressure_and_the_nurse_decides_a_clash(seat):
+    visit_id = seat.open_new("Two rooms")
+    visits, lines = seat.window.records.visits, seat.details.form.lines
+    fill(lines["weight"], "70")
+    visits.save_intake(seat.stored(visit_id), Intake(systolic_mmhg=190, diastolic_mmhg=125))
+    seat.settle()
+    assert seat.stored(visit_id).intake == Intake(weight_kg=70, systolic_mmhg=190, diastolic_mmhg=125)
+    assert (lines["systolic"].text(), lines["weight"].text()) == ("190", "70")
+    assert not seat.visit.conflict.isVisible()
+
+    fill(lines["diastolic"], "80"), fill(lines["systolic"], "120")
+    stored = seat.stored(visit_id)
+    visits.save_intake(stored, replace(stored.intake, systolic_mmhg=200))
+    seat.settle()
+    assert "200" in seat.visit.conflict.text() and seat.visit.emergency.isVisible()
+    assert (lines["systolic"].text(), seat.stored(visit_id).intake.systolic_mmhg) == ("120", 200)
+    click(seat.visit.keep_typed)
+    seat.settle()
+    assert seat.stored(visit_id).intake == Intake(weight_kg=70, systolic_mmhg=120, diastolic_mmhg=80)
+    assert not seat.visit.conflict.isVisible() and not seat.visit.emergency.isVisible()
 
 
 def test_qt_prints_the_signed_pages(seat, tmp_path, monkeypatch):

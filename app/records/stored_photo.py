@@ -6,11 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from app.records.entities import PhotoKind, PreShotAnswers
-from app.records.storage.sealed import SealedFile
 from app.screening.result import Shot
 from devices.calibration import Calibration
 from devices.photo import Photo, decode_photo
@@ -34,9 +33,12 @@ class StoredMask:
 
 @dataclass(frozen=True)
 class StoredPhoto:
+    """What is known of a photo. Its pixels are fetched with `Visits.photo`."""
+
+    id: int
     name: str
     stored_at: datetime
-    file: SealedFile  # the original bytes
+    sha256: str  # of the original bytes
     calibration: Calibration | None
     passed_on: bool  # the best of the failed shots, left to the physician
     accepted_by: str | None  # who had it analysed despite its quality
@@ -44,17 +46,19 @@ class StoredPhoto:
     used_mask: StoredMask | None  # the one behind the latest results, corrected or not
     brought: bool = False  # a file from elsewhere, not shot at the station
 
-    def read(self) -> Photo:
-        return decode_photo(self.file.read(), self.name, stored=True)
-
-    def shot(self, discoloured: bool, decoded: Photo | None = None) -> Shot:
-        """`decoded` spares reading the photo again."""
-        mask = (self.mask.square, self.mask.labels) if self.mask else None
-        return Shot(decoded or self.read(), self.calibration, discoloured, self.accepted_by is not None, mask)
+    def decode(self, original: bytes) -> Photo:
+        return decode_photo(original, self.name, stored=True)
 
 
 def shots(
-    photos: Mapping[PhotoKind, StoredPhoto], shooting: PreShotAnswers
+    photos: Mapping[Any, StoredPhoto],
+    discoloured: Callable[[View], bool],
+    read: Callable[[StoredPhoto], Photo],
 ) -> dict[View, Callable[[], Shot]]:
-    """For `Screener.screen`. Nothing is decrypted until a shot is called for."""
-    return {view: partial(photos[view].shot, shooting.discoloured(view)) for view in VIEWS if view in photos}
+    """For `Screener.screen`. Nothing is read until a shot is called for."""
+
+    def shot(view: View, photo: StoredPhoto) -> Shot:
+        mask = (photo.mask.square, photo.mask.labels) if photo.mask else None
+        return Shot(read(photo), photo.calibration, discoloured(view), photo.accepted_by is not None, mask)
+
+    return {view: partial(shot, view, photos[view]) for view in VIEWS if view in photos}

@@ -4,12 +4,11 @@ from datetime import datetime
 
 import sqlalchemy as sql
 
-from app.records.access.session import Session, Transaction
+from app.records.access.session import Session, Transaction, transaction_as
 from app.records.entities import PhotoKind, TrayPhoto, Visit
 from app.records.storage.erasure import erase, remove_files
 from app.records.storage.schema import AnyRow, files, former_ids, tray
 from app.records.storage.store import new_id
-from app.records.visits.rows import load_visit
 from app.records.visits.visits import file_photo
 from devices.photo import decode_photo
 from resources.language import UserError, text
@@ -21,7 +20,7 @@ class Tray:
 
     def add(self, name: str, original: bytes) -> str:
         """Works while the station is locked. On the disk when it returns."""
-        with self._session.transaction(finishing=True) as tx:
+        with transaction_as(self._store, self._session.account) as tx:
             photo_id = new_id()
             row = {"id": photo_id, "name": name.encode(errors="replace").decode()}
             file = self._store.keep_file(tx.sql, photo_id, original)
@@ -40,15 +39,13 @@ class Tray:
             tx.log("saw_tray", detail=photo_id)
             return self._store.file(_row(tx, photo_id)).read()
 
-    def assign(self, photo_id: str, visit_id: str, view: PhotoKind) -> Visit:
+    def assign(self, photo_id: str, base: Visit, view: PhotoKind) -> Visit:
         """It gets no calibration: nobody knows under which it was taken."""
         with self._session.transaction() as tx:
             row = _row(tx, photo_id)
-            photo = decode_photo(self._store.file(row).read(), row.name)
-            file_photo(tx, load_visit(self._store, tx.sql, visit_id), view, photo)
+            visit = file_photo(tx, base, view, decode_photo(self._store.file(row).read(), row.name))
             tx.sql.execute(tray.delete().filter_by(id=photo_id))
             tx.sql.execute(files.delete().filter_by(owner_id=photo_id))
-            visit = load_visit(self._store, tx.sql, visit_id)
             tx.sql.execute(former_ids.insert(), {"id": photo_id, "patient_id": visit.patient.id})
         remove_files(self._store.folder, {photo_id})
         return visit

@@ -1,0 +1,144 @@
+"""What has been typed into a visit and is not yet stored. No refusal loses it."""
+
+from collections.abc import Callable
+from dataclasses import fields, replace
+from functools import partial
+from typing import Any, Literal, TypeAlias
+
+from app.records.entities import PreShotAnswers, Visit
+from app.records.records import Records
+from app.records.visits.visits import StaleVisit, Visits
+from app.visit.jobs import Worker
+from models.findings.review import Review
+from models.intake import FIELDS
+from resources.language import Text, text
+
+Part: TypeAlias = Literal["intake", "pre_shot", "review"]
+_SAVE: dict[Part, Callable[..., Visit]] = {
+    "intake": Visits.save_intake,
+    "pre_shot": Visits.save_pre_shot,
+    "review": Visits.save_review,
+}
+_PRESSURE = {"systolic_mmhg", "diastolic_mmhg"}  # halves of two readings must never be joined
+
+
+class Drafts:
+    """They outlast a visit's closing, until they are stored."""
+
+    def __init__(
+        self, worker: Worker, written: Callable[[Visit], object], failed: Callable[[Visit, Text], object]
+    ) -> None:
+        self._worker, self._written, self._failed = worker, written, failed
+        self.unsaved: dict[tuple[str, Part], _Draft] = {}
+
+    def shown(self, visit: Visit, part: Part) -> Any:
+        draft = self.unsaved.get((visit.id, part))
+        return _fitted(draft.value if draft else getattr(visit, part), visit)
+
+    def conflict(self, visit: Visit | None) -> Text | None:
+        return next((draft.conflict for draft in self._of(visit) if draft.conflict), None)
+
+    def edit(self, visit: Visit, part: Part, value: object, typist: Records) -> None:
+        draft = self.unsaved.setdefault((visit.id, part), _Draft(part, visit, typist))
+        draft.value, draft.typist = _fitted(value, visit), typist
+
+    def save(self, visit: Visit | None) -> None:
+        for draft in self._of(visit):
+            self._write(draft)
+
+    def follow(self, stored: Visit) -> None:
+        for draft in self._of(stored):
+            draft.rebase(stored)
+
+    def resolve(self, visit: Visit | None, keep_typed: bool) -> None:
+        for draft in self._of(visit):
+            draft.resolve(keep_typed)
+            self._write(draft)
+
+    def _of(self, visit: Visit | None) -> list["_Draft"]:
+        return [draft for draft in self.unsaved.values() if visit and draft.base.id == visit.id]
+
+    def _write(self, draft: "_Draft") -> None:
+        def written(stored: Visit) -> None:
+            draft.writes -= 1
+            refused = stored is not draft.base
+            draft.rebase(stored)
+            if refused or draft.is_stored:
+                self._write(draft)
+            self._written(stored)
+
+        def failed(message: Text) -> None:  # a full disk, say. The next `save` tries again
+            draft.writes, draft.sent = draft.writes - 1, None
+            self._failed(draft.base, message)
+
+        if draft.is_stored:
+            del self.unsaved[draft.base.id, draft.part]
+        elif not draft.conflict and draft.value != draft.sent:
+            draft.writes, draft.sent = draft.writes + 1, draft.value
+            self._worker.run(partial(draft.write, draft.typist, draft.value), written, failed)
+
+
+class _Draft:
+    def __init__(self, part: Part, base: Visit, typist: Records) -> None:
+        self.part, self.base, self.typist = part, base, typist
+        self.value = self.sent = getattr(base, part)
+        self.writes = 0  # under way. While there is one, only the worker touches `base`
+        self.conflict: Text | None = None  # why a person must decide before it is saved
+        self._clashes: set[str] = set()
+
+    @property
+    def is_stored(self) -> bool:
+        return not self.writes and self.value == getattr(self.base, self.part)
+
+    def write(self, typist: Records, value: Any) -> Visit:
+        """On the worker's thread. It returns the stored visit, whether or not the write was refused."""
+        try:
+            self.base = _SAVE[self.part](typist.visits, self.base, value)
+        except StaleVisit as stale:
+            return stale.stored
+        return self.base
+
+    def rebase(self, stored: Visit) -> None:
+        """Take over what others have changed. A field that both changed is a conflict."""
+        if self.writes or stored.revision < self.base.revision:
+            return
+        before = _fitted(_fitted(getattr(self.base, self.part), self.base), stored)
+        mine, theirs = _fitted(self.value, stored), _fitted(getattr(stored, self.part), stored)
+        typed, changed = _differences(before, mine), _differences(before, theirs)
+        self._clashes = (self._clashes | (typed & changed)) & _differences(mine, theirs)
+        self.value = replace(mine, **{name: getattr(theirs, name) for name in changed - typed})
+        signed = stored.signed and stored.signed != self.base.signed
+        if signed or stored.patient.id != self.base.patient.id:
+            self._clashes = _differences(self.value, theirs)
+        self.base, self.sent = stored, theirs
+        self.conflict = self._describe(theirs) if self._clashes else None
+
+    def resolve(self, keep_typed: bool) -> None:
+        stored = getattr(self.base, self.part)
+        if not keep_typed:
+            self.value = replace(self.value, **{name: getattr(stored, name) for name in self._clashes})
+        self._clashes, self.conflict = set(), None
+
+    def _describe(self, theirs: Any) -> Text:
+        if self.base.signed:
+            return text("This visit was signed while you typed. Saving your changes supersedes its report.")
+        values = [
+            text("{name}: {value}", name=field.label, value=field.show(theirs[name]))
+            for name, field in FIELDS.items()
+            if self.part == "intake" and field.attribute in self._clashes and theirs[name] is not None
+        ]
+        if values:
+            return text("This visit was changed while you typed. It now has: {values}", values=values)
+        return text("This visit was changed while you typed. Your changes are not saved yet.")
+
+
+def _fitted(value: Any, visit: Visit) -> Any:
+    """With the fields that nobody types as the visit has them."""
+    if isinstance(value, Review):
+        return value.on(visit.photo_sums)
+    return replace(value, skipped=visit.pre_shot.skipped) if isinstance(value, PreShotAnswers) else value
+
+
+def _differences(one: Any, other: Any) -> set[str]:
+    names = {it.name for it in fields(one) if getattr(one, it.name) != getattr(other, it.name)}
+    return names | _PRESSURE if names & _PRESSURE else names

@@ -1,0 +1,372 @@
+"""The open visit and its rules: what is frozen, what is confirmed, which step is next, and what may print.
+
+Widgets observe it and keep no copy. The records announce every change, whoever made it, and it follows them.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
+from typing import Generic, TypeVar
+
+from app.records.access.rights import Right
+from app.records.entities import PhotoKind, PreShotAnswers, Visit, VisitState
+from app.records.records import Records
+from app.screening.result import Screening
+from app.screening.screener import Screener
+from app.station.login import CurrentLogin
+from app.visit import signing
+from app.visit.analysis import ExaminedVisit, VisitAnalysis
+from app.visit.drafts import Drafts, Part
+from app.visit.jobs import Event, Failed, Worker
+from models.findings.contradictions import Contradiction, contradictions
+from models.findings.finding import Findings, reviewed
+from models.findings.review import Review
+from models.intake import Intake
+from models.triage import Alert, triage
+from resources.language import Language, Text, text
+
+Answer = TypeVar("Answer")
+Picture = TypeVar("Picture")
+
+
+class OpenVisit(Generic[Picture]):
+    def __init__(
+        self,
+        login: CurrentLogin,
+        screener: Screener,
+        say: Language,
+        worker: Worker,
+        reader: Worker,
+        draw: Callable[[ExaminedVisit, PhotoKind], Picture],
+    ) -> None:
+        """`reader` fetches changes without waiting for an analysis. `draw` makes a photo ready to paint."""
+        self.login, self._screener, self._say, self._draw = login, screener, say, draw
+        self._worker, self._reader = worker, reader
+        self.opened = Event()  # another visit, or none
+        self.changed = Event()
+        self.typed = Event()  # something waits for `save`
+        self.stored = Event()  # something was written, perhaps to a visit since closed
+        self.lost = Event()  # the visit could not be read, or is no longer this patient's
+        self.failed = Event()  # with a Text
+        self._opening = 0  # counts them
+        self._drafts = Drafts(worker, self._written, self._tell)
+        self._examined: ExaminedVisit | None
+        self._show(None)
+        login.records.store.observers.append(self._announced)
+
+    # What it holds.
+
+    @property
+    def records(self) -> Records:
+        return self.login.records
+
+    @property
+    def analysis(self) -> VisitAnalysis:
+        return VisitAnalysis(self.records.visits, self._screener)
+
+    @property
+    def intake(self) -> Intake:
+        return self._drafts.shown(self.visit, "intake") if self.visit else Intake()
+
+    @property
+    def pre_shot(self) -> PreShotAnswers:
+        return self._drafts.shown(self.visit, "pre_shot") if self.visit else PreShotAnswers()
+
+    @property
+    def review(self) -> Review:
+        return self._drafts.shown(self.visit, "review") if self.visit else Review()
+
+    @property
+    def examined(self) -> ExaminedVisit | None:
+        """None while the results do not match the intake and photos on the screen."""
+        visit, examined = self.visit, self._examined
+        if visit and examined and self._is_examined() and self.intake == visit.intake:
+            return examined.at(visit)
+        return None
+
+    @property
+    def screening(self) -> Screening | None:
+        return examined.visit.screening if (examined := self.examined) else None
+
+    @property
+    def analysing(self) -> bool:
+        return self._examining and not self.examined
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self._drafts.unsaved)
+
+    @property
+    def conflict(self) -> Text | None:
+        """Why what was typed waits for `resolve`."""
+        return self._drafts.conflict(self.visit)
+
+    @property
+    def alerts(self) -> list[Alert]:
+        """Until a conflict is resolved, either side's pressure may be the true one."""
+        stored = triage(self.visit.intake).alerts if self.visit and self.conflict else ()
+        return list({alert.line: alert for alert in (*triage(self.intake).alerts, *stored)}.values())
+
+    # Its rules.
+
+    def may_edit(self, right: Right = Right.CARE) -> bool:
+        """A signed visit is frozen until someone chooses to amend it."""
+        thawed = self.visit and (self.amending or not self.visit.signed)
+        return bool(thawed) and self.records.session.may(right)
+
+    @property
+    def needs_consent(self) -> bool:
+        return bool(self.visit and not self.visit.patient.consent.photos) and self.may_edit()
+
+    @property
+    def next_step(self) -> str:
+        """Where the work goes on after the details, or after a photo."""
+        return "photos" if self.visit and self.visit.state == VisitState.PHOTOS else "review"
+
+    @property
+    def first_step(self) -> str:
+        if self.visit is None or self.visit.signed:
+            return "report"
+        begun = self.visit.photos or self.intake.weight_kg or self.intake.systolic_mmhg
+        return (
+            self.next_step if self.next_step == "review" or (begun and not self.needs_consent) else "details"
+        )
+
+    @property
+    def drafted(self) -> Findings:
+        """The station's findings."""
+        return screening.findings() if (screening := self.screening) else {}
+
+    @property
+    def findings(self) -> Findings:
+        """With the physician's values outranking the station's."""
+        return reviewed(self.drafted, self.review.findings)
+
+    @property
+    def unconfirmed(self) -> dict[str, str | None]:
+        confirmed = self.review.findings
+        return {name: it.value for name, it in self.drafted.items() if it.value and name not in confirmed}
+
+    @property
+    def contradictions(self) -> list[Contradiction]:
+        return contradictions(self.findings, self.review) if self.screening else []
+
+    @property
+    def report_versions(self) -> list[int | None]:
+        """Those that this login may look at, the one that prints first. None is the draft."""
+        if self.visit is None:
+            return []
+        older = self.records.session.may(Right.REFILE)
+        every = [None, *(report.version for report in reversed(self.visit.reports))]
+        return [version for version in every if self.visit.may_print(version) or (version and older)]
+
+    # What is done to it.
+
+    def open(self, visit_id: str) -> None:
+        def failed(message: Text) -> None:
+            self.failed.emit(message)
+            self._lose()
+
+        self.close()
+        self.ask(partial(self.records.visits.get, visit_id), self._show, failed)
+
+    def close(self) -> None:
+        self.save()
+        self._opening += 1
+        self._worker.drop("examine")
+        self._reader.drop("fetch")
+        self._show(None)
+
+    def resume(self) -> None:
+        """After a login: the rights are another's, and nothing was fetched while the station was locked."""
+        self.changed.emit()
+        self._fetch()
+
+    def reassess(self) -> None:
+        """After a change of models or grades."""
+        self._examined, self._examining = None, False
+        if self.visit:
+            self._take(self.visit)
+
+    def amend(self) -> None:
+        self.amending = True
+        self.changed.emit()
+
+    def edit_intake(self, intake: Intake) -> None:
+        self._edit("intake", intake)
+
+    def edit_pre_shot(self, answers: PreShotAnswers) -> None:
+        self._edit("pre_shot", answers)
+        self.save()  # the photo that follows is judged by them
+
+    def edit_review(self, review: Review) -> None:
+        self._edit("review", review, Right.REVIEW)
+
+    def choose(self, name: str, value: str | None) -> None:
+        findings, drafted = {**self.review.findings, name: value}, self.drafted.get(name)
+        if value is None and not (drafted and drafted.value):  # nothing to overrule, now or after a re-shoot
+            del findings[name]
+        self.edit_review(replace(self.review, findings=findings))
+
+    def confirm_rest(self) -> None:
+        self.edit_review(replace(self.review, findings={**self.review.findings, **self.unconfirmed}))
+
+    def resolve(self, keep_typed: bool) -> None:
+        self._drafts.resolve(self.visit, keep_typed)
+        self.changed.emit()
+
+    def save(self) -> None:
+        self._drafts.save(self.visit)
+
+    def change(self, operation: Callable[[Visit], Visit], done: Callable[[], object] = lambda: None) -> None:
+        """`operation` is given the visit as it is shown now, and returns it as it is stored afterwards."""
+
+        def stored(visit: Visit) -> None:
+            self._take(visit)
+            self.stored.emit()
+            done()
+
+        if self.visit and self._permits(Right.CARE):
+            self.save()
+            self.ask(partial(operation, self.visit), stored)
+
+    def sign(
+        self,
+        judged: Collection[Contradiction],
+        signer: tuple[str, str] | None,
+        done: Callable[[], object],
+        failed: Failed,
+    ) -> None:
+        def signed(visit: Visit) -> None:
+            self._take(visit)
+            done()
+
+        if self.conflict or (seen := self.examined) is None:
+            failed(self.conflict or text("The results are not ready. Wait for them, then sign."))
+            return
+        self.save()
+        work = partial(signing.sign, self.records, self._say, seen, self.review, signer, judged)
+        self.ask(work, signed, failed)
+
+    def ask(
+        self,
+        work: Callable[[], Answer],
+        done: Callable[[Answer], object],
+        failed: Failed | None = None,
+        key: str | None = None,
+        worker: Worker | None = None,
+    ) -> None:
+        """The answer is dropped once another visit is opened, or it would reach the wrong patient."""
+        opening, visit = self._opening, self.visit
+
+        def answer(value: Answer) -> None:
+            if opening == self._opening:
+                done(value)
+
+        def fail(message: Text) -> None:
+            if opening == self._opening:
+                (failed or self.failed.emit)(message)
+            elif visit:
+                self._tell(visit, message)
+
+        (worker or self._worker).run(work, answer, fail, key=key)
+
+    def _permits(self, right: Right) -> bool:
+        if not self.may_edit(right):
+            frozen = self.records.session.may(right)
+            self.failed.emit(text("This report is already signed.") if frozen else right.value)
+        return self.may_edit(right)
+
+    def _edit(self, part: Part, value: object, right: Right = Right.CARE) -> None:
+        if self.visit and self._permits(right):
+            self._drafts.edit(self.visit, part, value, self.records)
+            self.typed.emit()
+            self.changed.emit()
+
+    def _written(self, visit: Visit) -> None:
+        if self._is_open(visit):
+            self._take(visit)
+        elif conflict := self._drafts.conflict(visit):
+            self._tell(visit, conflict)
+        self.stored.emit()
+
+    def _tell(self, visit: Visit, message: Text) -> None:
+        named = text("The visit of {name}: {cause}", name=visit.patient.identity.name, cause=message)
+        self.failed.emit(message if self._is_open(visit) else named)
+
+    # Following the records.
+
+    def _is_open(self, visit: Visit) -> bool:
+        return self.visit is not None and self.visit.id == visit.id
+
+    def _show(self, visit: Visit | None) -> None:
+        self.visit, self.amending = visit, False
+        self.pictures: dict[PhotoKind, Picture] = {}
+        self._examined, self._examining = None, False
+        if visit:
+            self._take(visit, first=True)
+            self.save()
+        else:
+            self.opened.emit()
+            self.changed.emit()
+
+    def _announced(self, ids: set[str]) -> None:
+        """On the thread of whoever wrote."""
+        if (visit := self.visit) and not ids.isdisjoint((visit.id, visit.patient.id)):
+            self._reader.post(self._fetch)
+
+    def _fetch(self) -> None:
+        """A visit that was erased or frozen is closed."""
+        if self.visit and not self.records.session.locked:
+            work = partial(self.records.visits.get, self.visit.id, audited=False)
+            self.ask(work, self._take, lambda _: self._lose(), "fetch", self._reader)
+
+    def _lose(self) -> None:
+        self.close()
+        self.lost.emit()
+
+    def _take(self, visit: Visit, first: bool = False) -> None:
+        old = self.visit
+        if old is None or visit.revision < old.revision:  # overtaken by a later answer
+            return
+        if visit.patient.id != old.patient.id:
+            self._lose()
+            return
+        self.visit = visit
+        self.amending &= not visit.signed or visit.signed == old.signed
+        self.pictures = {v: it for v, it in self.pictures.items() if visit.photo_sums[v] == old.photo_sums[v]}
+        self._drafts.follow(visit)
+        under_way = self._examining and visit.inputs_revision == old.inputs_revision
+        if not (self._is_examined() or under_way):
+            self._examine(visit)
+        if first:
+            self.opened.emit()
+        self.changed.emit()
+
+    def _is_examined(self) -> bool:
+        visit, examined = self.visit, self._examined
+        return bool(visit and examined and examined.visit.inputs_revision == visit.inputs_revision)
+
+    def _examine(self, visit: Visit) -> None:
+        analysis, before, kept = self.analysis, self._examined, self.pictures
+
+        def work() -> tuple[ExaminedVisit, dict[PhotoKind, Picture]]:
+            examined = analysis.examine(visit, before)
+            same = before and (examined.examinations, examined.photos) == (before.examinations, before.photos)
+            if same and kept.keys() == examined.photos.keys():
+                return examined, kept
+            return examined, {view: self._draw(examined, view) for view in examined.photos}
+
+        def done(answer: tuple[ExaminedVisit, dict[PhotoKind, Picture]]) -> None:
+            (self._examined, self.pictures), self._examining = answer, False
+            self.changed.emit()
+
+        def failed(message: Text) -> None:
+            self._examining = False
+            self.changed.emit()
+            self.failed.emit(message)
+
+        self._worker.drop("examine")
+        self._examining = not self.records.session.locked  # `resume` takes it up again
+        if self._examining:
+            self.ask(work, done, failed, "examine")

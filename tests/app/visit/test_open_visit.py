@@ -1,0 +1,270 @@
+"""The open visit's rules, without Qt: the test decides when each job runs and when its answer arrives."""
+
+import random
+import threading
+from dataclasses import replace
+
+import pytest
+
+from app.records.entities import Consent, Identity, VisitState
+from app.records.records import practice_records
+from app.records.storage.schema import results
+from app.screening.screener import Screener
+from app.station.login import CurrentLogin
+from app.visit.open_visit import OpenVisit
+from models.findings.review import Review
+from models.intake import Intake
+from resources.language import Language, UserError
+from tests.app.records.clinic import register, render, with_results
+
+SAY = Language("en")
+
+
+class Queue:
+    def __init__(self):
+        self.jobs, self.answers = [], []
+
+    def run(self, work, done, failed, *, key=None):
+        if key:
+            self.drop(key)
+        self.jobs.append((key, work, done, failed))
+
+    def drop(self, key):
+        self.jobs = [job for job in self.jobs if job[0] != key]
+        self.answers = [answer for answer in self.answers if answer[0] != key]
+
+    def post(self, call):
+        self.answers.append((None, call))
+
+    def work(self):
+        if self.jobs:
+            key, work, done, failed = self.jobs.pop(0)
+            try:
+                value = work()
+            except UserError as error:
+                value, done = error.message, failed
+            self.answers.append((key, lambda: done(value)))
+
+    def answer(self):
+        if self.answers:
+            self.answers.pop(0)[1]()
+
+
+class Room:
+    def __init__(self, records, screener):
+        self.queues, self.told = (Queue(), Queue()), []
+        self.visit = OpenVisit(CurrentLogin(records), screener, SAY, *self.queues, lambda *_: None)
+        self.visit.failed.connect(lambda message: self.told.append(str(message)))
+
+    def settle(self):
+        while any(queue.jobs or queue.answers for queue in self.queues):
+            for queue in self.queues:
+                queue.work(), queue.answer()
+
+    def open(self, visit):
+        self.visit.open(visit.id)
+        self.settle()
+        return self.visit
+
+    def type(self, **answers):
+        self.visit.edit_intake(replace(self.visit.intake, **answers))
+
+    def save(self):
+        self.visit.save()
+        self.settle()
+
+
+@pytest.fixture(scope="module")
+def screener():
+    return Screener()
+
+
+@pytest.fixture
+def records():
+    with practice_records(SAY) as records:
+        yield records
+
+
+@pytest.fixture
+def room(records, screener):
+    return Room(records, screener)
+
+
+@pytest.fixture
+def new(records):
+    return lambda name="Li": records.visits.open(register(records, name).id)
+
+
+def test_no_answer_about_one_patient_arrives_once_another_is_opened(room, new):
+    first, second, seen, answers = new("First"), new("Second"), [], []
+    current = room.open(first)
+    current.ask(lambda: "about the first", answers.append)
+    current.open(first.id)
+    current.open(second.id)
+    current.changed.connect(lambda: seen.append(current.visit.id))
+    room.settle()
+    assert set(seen) == {second.id} and not answers
+
+
+def test_a_visit_that_is_moved_frozen_or_erased_elsewhere_closes(room, records, new):
+    for act in (
+        lambda visit: records.refiling.move_visit(visit.id, register(records, "Other").id),
+        lambda visit: records.refiling.merge(register(records, "Kept").id, visit.patient.id),
+        lambda visit: records.refiling.freeze(visit.patient.id),
+        lambda visit: records.refiling.erase(visit.patient.id),
+    ):
+        current = room.open(visit := new())
+        act(visit)
+        room.settle()
+        assert current.visit is None
+
+
+def test_a_correction_or_a_consent_shows_without_being_asked_for(room, records):
+    patient = records.patients.register(Identity("Li"))
+    current = room.open(records.visits.open(patient.id))
+    assert current.needs_consent
+    records.patients.record_consent(patient.id, Consent(photos=True))
+    records.refiling.correct(patient.id, Identity("Lee", sex="male"))
+    room.settle()
+    assert not current.needs_consent and current.visit.patient.identity.name == "Lee"
+    assert current.screening.intake.sex == "male"
+
+
+def test_a_signed_visit_is_frozen_until_it_is_amended_and_again_once_signed(room, records, new):
+    visit = records.reports.sign(with_results(records, new()), render)
+    current = room.open(visit)
+    room.type(weight_kg=70)
+    current.edit_review(Review(note="late"))
+    current.change(lambda base: records.visits.save_intake(base, Intake()))
+    room.save()
+    assert records.visits.get(visit.id) == visit and room.told == ["This report is already signed."] * 3
+    assert (current.first_step, current.report_versions) == ("report", [1])
+
+    current.amend()
+    room.type(weight_kg=70)
+    room.save()
+    assert (current.visit.signed, current.report_versions) == (None, [None, 1])
+    current.sign([], None, lambda: None, pytest.fail)
+    room.settle()
+    assert current.report_versions == [2, 1] and not current.may_edit()
+
+
+def test_the_first_step_follows_the_work(room, records, new):
+    visit = new()
+    assert room.open(visit).first_step == "details"
+    records.visits.save_intake(visit, replace(visit.intake, weight_kg=70))
+    assert room.open(visit).first_step == "photos"
+    records.patients.record_consent(visit.patient.id, Consent())
+    assert room.open(visit).first_step == "details"
+    records.visits.set_state(visit, VisitState.REVIEW)
+    assert room.open(visit).first_step == "review"
+
+
+@pytest.mark.parametrize("state", ["review", "closed", "signed"])
+def test_looking_at_a_visit_changes_no_result(room, records, new, state):
+    def stored():
+        with records.store.read() as connection:
+            return connection.execute(results.select()).all(), records.visits.get(visit.id)
+
+    visit = with_results(records, new())  # with no risks, as an earlier model might have given
+    if state == "signed":
+        records.reports.sign(visit, render)
+    else:
+        records.visits.set_state(visit, VisitState(state))
+    before = stored()
+    current = room.open(visit)
+    current.reassess()
+    room.settle()
+    current.analysis.history(visit.patient.id)
+    assert stored() == before
+    assert bool(current.screening.risks) == (state != "signed")
+
+
+def test_the_results_that_were_seen_are_the_ones_that_are_signed(room, records, new):
+    current = room.open(visit := with_results(records, new()))
+    seen = current.screening
+    current.sign([], None, lambda: None, pytest.fail)
+    room.settle()
+    assert records.visits.get(visit.id).screening == seen != visit.screening
+
+
+@pytest.mark.parametrize("keep_typed", [False, True])
+def test_a_clash_waits_for_a_person_even_after_the_visit_is_closed(room, records, new, keep_typed):
+    current = room.open(visit := new("Wang"))
+    room.type(systolic_mmhg=120, weight_kg=70)
+    current.close()
+    records.visits.save_intake(visit, replace(visit.intake, systolic_mmhg=190, diastolic_mmhg=125))
+    room.settle()
+    assert "Wang" in room.told[0] and "190" in room.told[0] and current.unsaved
+    assert records.visits.get(visit.id).intake.systolic_mmhg == 190
+
+    room.open(visit)
+    refusals = []
+    current.sign([], None, pytest.fail, refusals.append)
+    assert refusals == [current.conflict] and current.intake.systolic_mmhg == 120 and current.alerts
+    current.resolve(keep_typed)
+    room.settle()
+    stored = records.visits.get(visit.id).intake
+    assert (stored.systolic_mmhg, stored.diastolic_mmhg) == ((120, None) if keep_typed else (190, 125))
+    assert stored.weight_kg == 70 and not current.unsaved
+
+
+@pytest.mark.parametrize("keep_typed", [False, True])
+def test_typing_never_supersedes_a_signature_given_meanwhile(room, records, new, keep_typed):
+    current = room.open(visit := new())
+    current.edit_review(Review(note="mine"))
+    records.reports.sign(records.visits.get(visit.id), render)
+    room.save()
+    assert "signed while you typed" in str(current.conflict) and records.visits.get(visit.id).signed
+    current.resolve(keep_typed)
+    room.settle()
+    stored = records.visits.get(visit.id)
+    assert (stored.review.note, bool(stored.signed)) == (("mine", False) if keep_typed else ("", True))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_two_rooms_that_type_different_fields_lose_nothing_in_any_order(records, screener, new, seed):
+    chance, visit = random.Random(seed), new()
+    rooms = {"weight_kg": Room(records, screener), "height_cm": Room(records, screener)}
+    typed = {}
+    for room in rooms.values():
+        room.open(visit)
+    for _ in range(150):
+        field, room = chance.choice(list(rooms.items()))
+        queue, luck = chance.choice(room.queues), chance.random()
+        if luck < 0.15:
+            typed[field] = chance.choice([None, 150, 151, 152])
+            room.type(**{field: typed[field]})
+        elif luck < 0.3:
+            room.visit.save()
+        else:
+            chance.choice([queue.work, queue.answer])()
+        assert getattr(room.visit.intake, field) == typed.get(field)
+    for room in [*rooms.values()] * 2:
+        room.save()
+    wanted = replace(visit.intake, **typed)
+    assert records.visits.get(visit.id).intake == wanted
+    for room in rooms.values():
+        assert (room.visit.intake, room.visit.unsaved, room.told) == (wanted, False, [])
+        assert room.visit.screening.intake == wanted
+
+
+def test_what_was_typed_before_a_lock_is_saved_in_the_typists_name(room, records, new):
+    current = room.open(visit := new())
+    current.edit_review(Review(note="before the lock"))
+    current.login.switch(records.locked())
+    room.save()
+    assert records.visits.get(visit.id).review.note == "before the lock" and not current.may_edit()
+
+
+def test_a_background_job_cannot_look_up_who_is_logged_in(records):
+    login, errors = CurrentLogin(records), []
+
+    def look():
+        with pytest.raises(RuntimeError) as error:
+            login.records  # noqa: B018
+        errors.append(error)
+
+    (thread := threading.Thread(target=look)).start()
+    thread.join()
+    assert errors and login.records is records
