@@ -8,6 +8,7 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
 from app.clinic.clinic import Clinic
+from app.records.entities import VisitState
 from app.station.station import Station
 from app.ui.background import Background
 from app.ui.calibration.page import CalibrationPage
@@ -18,6 +19,7 @@ from app.ui.rail import Rail
 from app.ui.records.admin import AdminPage
 from app.ui.records.patients import PatientsPage
 from app.ui.records.today import TodayPage
+from app.ui.remeasuring import Remeasuring
 from app.ui.self_check import SelfCheckPage
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.page import VisitPage
@@ -47,12 +49,13 @@ class Workspace(QWidget):
         self.current = CurrentVisit(self, self.login, clinic.screener, say)
         self.today = TodayPage(self.login, station.calibrations.in_force, say)
         self.visit = VisitPage(self.current, say)
+        self.remeasuring = Remeasuring(self, self.login.records.store, clinic.screener, self.visit.isVisible)
         self.pages: dict[str, QWidget] = {"today": self.today, "visit": self.visit}
         self.shown = "today"
         self._lay_out()
         self._connect()
         self._unbuilt: Iterator[None] = self.visit.build(
-            partial(CapturePage, station, self.current, clinic.screener.inspector, say)
+            partial(CapturePage, station, self.current, clinic.screener.inspector, say), self.remeasuring
         )
         self._builder = QTimer(self, interval=5)
         self._builder.timeout.connect(self._build_a_piece)
@@ -102,6 +105,7 @@ class Workspace(QWidget):
 
     def shut_down(self) -> None:
         self._builder.stop()
+        self.remeasuring.shut_down()
         self.current.close()
         self.current.background.finish()
         for page in self.findChildren(QWidget):
@@ -130,6 +134,8 @@ class Workspace(QWidget):
     def _connect(self) -> None:
         self.current.failed.connect(self._complain)
         self.current.changed.connect(self._name_patient)
+        self.current.changed.connect(self._prepare_follow_up)
+        self.remeasuring.failed.connect(self._complain)
         self.current.stored.connect(self._refresh_today)
         self.current.lost.connect(lambda: self.show_page("today") if self.shown == "visit" else None)
         self.today.visit_opened.connect(self.open_visit)
@@ -174,6 +180,11 @@ class Workspace(QWidget):
     def _refresh_today(self) -> None:
         if self.today.isVisible():
             self.today.refresh()
+
+    def _prepare_follow_up(self) -> None:
+        """Not before the photos are taken and analysed, which it would slow."""
+        if (examined := self.current.examined) and examined.visit.state != VisitState.PHOTOS:
+            self.remeasuring.put_patient_first(examined.visit.patient.id)
 
     def _name_patient(self) -> None:
         visit = self.current.visit

@@ -17,12 +17,12 @@ from models.subject import View
 _NOT_FROZEN = sql.select(visits.c.id).join(patients).where(~patients.c.frozen)
 
 
-def outdated_visit_ids(store: Store) -> list[str]:
-    """The latest last. With none, this reads only the ends of one index."""
+def outdated_visit_ids(store: Store, patient_id: str | None = None) -> list[str]:
+    """Those stored on the latest day come last. With none, this reads only the ends of one index."""
     version, current = results.c.measurements_version, current_version()
     query = _NOT_FROZEN.join(results).where((version < current) | (version > current))
     with store.read() as connection:
-        return sorted(connection.scalars(query))
+        return sorted(connection.scalars(query.where(patients.c.id == patient_id) if patient_id else query))
 
 
 def load_unless_frozen(store: Store, visit_id: str) -> Visit | None:

@@ -1,5 +1,6 @@
 """This visit beside another of the same patient, and each measurement over time."""
 
+from dataclasses import replace
 from functools import partial
 
 import pyqtgraph as pg
@@ -12,10 +13,23 @@ from app.screening.presentation import VIEW_NAMES, finding_words, photo_status
 from app.ui import theme
 from app.ui.decision_plot import accent_pen, still_plot
 from app.ui.photo_viewer import WHOLE, PhotoViewer
+from app.ui.remeasuring import Remeasuring
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.pictures import DisplayPhoto, picture_of
 from app.ui.visit.step import Step
-from app.ui.widgets import ChoiceButtons, badge, card, column, label, named, panel, row, scrolled, tooltip
+from app.ui.widgets import (
+    Banner,
+    ChoiceButtons,
+    badge,
+    card,
+    column,
+    label,
+    named,
+    panel,
+    row,
+    scrolled,
+    tooltip,
+)
 from app.visit.analysis import VisitAnalysis
 from app.visit.follow_up import Trend, changed_findings, trends
 from models.measurements import describe
@@ -27,8 +41,10 @@ _MOST_DATES = 5  # along the plot's axis
 
 
 class FollowUpStep(Step):
-    def __init__(self, current: CurrentVisit, say: Language) -> None:
+    def __init__(self, current: CurrentVisit, remeasuring: Remeasuring, say: Language) -> None:
         super().__init__(current, say)
+        self._remeasuring, self.incomplete = remeasuring, Banner()
+        remeasuring.measured.connect(self._take_remeasured)
         self._history: list[Visit] = []
         self._trends: list[Trend] = []
         self._other_pictures: dict[PhotoKind, DisplayPhoto] = {}
@@ -53,7 +69,7 @@ class FollowUpStep(Step):
         self.none = label(role="muted", wrap=True)
         self.none.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._body = panel(row((self._photos(), 1), (self._measurements(), 1), gap=theme.GAP))
-        self.setLayout(column((self._body, 1), (self.none, 1)))
+        self.setLayout(column(self.incomplete, (self._body, 1), (self.none, 1)))
 
     def _photos(self) -> QLayout:
         choosing = row(self.views, None, label(self.say("Compare with"), "muted"), self.others)
@@ -91,6 +107,7 @@ class FollowUpStep(Step):
         this = self._this() or self.current.visit
         assert this
         self._history = [this if visit.id == this.id else visit for visit in history]
+        self._remeasuring.put_first([visit.id for visit in self._history if visit.views_to_remeasure])
         others = [visit for visit in reversed(history) if visit.id != this.id and visit.photos]
         self.others.clear()
         for visit in others:
@@ -99,6 +116,14 @@ class FollowUpStep(Step):
             next((i for i, v in enumerate(others) if v.opened_at < this.opened_at), 0)
         )
         self._load_other()
+
+    def _take_remeasured(self, measured: Visit | None) -> None:
+        self._history = [
+            replace(visit, remeasured=measured.remeasured) if measured and visit.id == measured.id else visit
+            for visit in self._history
+        ]
+        if self.isVisible():
+            self._show()
 
     def _this(self) -> Visit | None:
         return examined.visit if (examined := self.current.examined) else None
@@ -128,8 +153,22 @@ class FollowUpStep(Step):
         self.none.setText(self.waiting() if not this else alone if self._history else "")
         self._sides[0].show_visit(other, view, self._other_pictures.get(view), say)
         self._sides[1].show_visit(this, view, self.current.pictures.get(view), say)
+        self.incomplete.clear()
         if this and other:
-            self._compare(this, other)
+            self._say_what_is_missing()
+            self._compare(next((visit for visit in self._history if visit.id == this.id), this), other)
+
+    def _say_what_is_missing(self) -> None:
+        outdated = {visit.id for visit in self._history if visit.views_to_remeasure}
+        if outdated.intersection(self._remeasuring.urgent):
+            self.incomplete.tell(
+                self.say("Earlier photos are still being measured for this version."), "info"
+            )
+        elif outdated:
+            words = self.say(
+                "An earlier photo could not be measured again, so some of its values are missing."
+            )
+            self.incomplete.tell(words, "warning")
 
     def _compare(self, this: Visit, other: Visit) -> None:
         say = self.say

@@ -14,6 +14,7 @@ from app.ui.capture.page import CapturePage
 from app.ui.dialogs import confirm
 from app.ui.records.consent import ask_consent
 from app.ui.records.signer import ask_signer
+from app.ui.remeasuring import Remeasuring
 from app.ui.visit.contradictions import show_contradictions
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.details import DetailsStep
@@ -69,7 +70,7 @@ class VisitPage(QWidget):
         self.setLayout(column(top, (body, 1), gap=0))
         current.changed.connect(self._refresh)
 
-    def build(self, capture: Callable[[], CapturePage]) -> Iterator[None]:
+    def build(self, capture: Callable[[], CapturePage], remeasuring: Remeasuring) -> Iterator[None]:
         """A piece at a time, so that the window stays alive."""
         current, say = self.current, self._say
         self.details = DetailsStep(current, say)
@@ -81,7 +82,7 @@ class VisitPage(QWidget):
         yield from self.review.findings.build()
         self.risks = RisksStep(current, say)
         yield from self._add("risks", self.risks)
-        self.follow_up = FollowUpStep(current, say)
+        self.follow_up = FollowUpStep(current, remeasuring, say)
         yield from self._add("follow_up", self.follow_up)
         self.report = ReportStep(current, say)
         yield from self._add("report", self.report)
