@@ -62,12 +62,12 @@ def _results(
         result: dict[str, Any] = {"id": row["id"] or None, "name": row["name"] or None, "error": None}
         result |= triage_json(found, say)
         if found.emergency:
-            print(say(row.problem(UserError(found.emergency))), file=sys.stderr)
+            print(say(row.numbered(found.emergency)), file=sys.stderr)
         try:
             result |= screening_json(_screen(row, screener, options), say)
         except UserError as error:
             failed += 1
-            result["error"] = say(row.problem(error))
+            result["error"] = say(row.numbered(error.message))
             print(result["error"], file=sys.stderr)
         if done % _PROGRESS_ROWS == 0 or done == len(rows):
             counts = {"done": done, "total": len(rows), "failed": failed}

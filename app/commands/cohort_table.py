@@ -49,7 +49,7 @@ class CohortTable:
             else:
                 self.unlabelled += 1
         for row, objection in refused:
-            self._skip(row, UserError(objection))
+            self._skip(row, objection)
 
     def print_columns(self) -> None:
         """Once, as the work begins, so that a mistake in the command prints one line only."""
@@ -66,24 +66,24 @@ class CohortTable:
             try:
                 cases.append(self._case(row, label, ignored))
             except UserError as error:
-                self._skip(row, error)
+                self._skip(row, error.message)
         return cases
 
     def leave_out(self, case: Case, reason: Text) -> None:
-        self._skip(self._rows[case.observe], UserError(reason))
+        self._skip(self._rows[case.observe], reason)
 
-    def _skip(self, row: Row, error: UserError) -> None:
+    def _skip(self, row: Row, reason: Text) -> None:
         self.print_columns()
-        self.left_out[error.message] += 1
+        self.left_out[reason] += 1
         if self.left_out.total() <= _MAX_LISTED:
-            print(self._say("Left out. {reason}", reason=row.problem(error)), file=sys.stderr)
+            print(self._say("Left out. {reason}", reason=row.numbered(reason)), file=sys.stderr)
 
     def _label(self, row: Row) -> str:
         """Empty where the row has no diagnosis, which is never taken for a "no"."""
         try:
             typed = row.checked(self.outcome)
         except UserError as error:
-            raise UserError(row.problem(error)) from None
+            raise UserError(row.numbered(error.message)) from None
         answer = answer_in(self.outcome, typed)
         label = organ_in(typed) if answer is None else answer
         allowed = tuple(ORGANS) if self.outcome == "organ" else ("yes", "no")
@@ -94,7 +94,7 @@ class CohortTable:
                 choices=" / ".join(allowed),
                 typed=typed[:30],
             )
-            raise UserError(row.problem(UserError(wrong)))
+            raise UserError(row.numbered(wrong))
         return label
 
     def _case(self, row: Row, label: str, ignored: Sequence[str]) -> Case:

@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
         each.add_argument("--password-stdin", action="store_true", help=say("read the password from a pipe"))
     actions = parser.add_subparsers(required=True, dest="action", metavar="ACTION")
 
-    def action(name: str, act: Callable[..., int], words: str) -> argparse.ArgumentParser:
-        made = actions.add_parser(name, parents=[shared], help=words, description=words)
+    def action(name: str, act: Callable[..., int], purpose: str) -> argparse.ArgumentParser:
+        made = actions.add_parser(name, parents=[shared], help=purpose, description=purpose)
         made.set_defaults(act=act)
         return made
 
@@ -41,22 +41,18 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     add_transfer_actions(action, say)
     check = action("verify", _verify, say("check every record, photo and report"))
     check.add_argument("--json", action="store_true")
-    copy = action("backup", _backup, say("make an encrypted backup"))
-    copy.add_argument("out", type=Path, metavar="OUT", help=say("a folder to add to, or one .wzb file"))
-    copy.add_argument(
-        "--quick", action="store_true", help=say("read only the day's share of old photos again")
-    )
-    copy.add_argument("--new-disk", action="store_true", help=say("start afresh where another disk has been"))
-    copy.add_argument("--accept-losses", action="store_true", help=say("give up files that no backup holds"))
-    whole = action(
+    add = action("backup", _backup, say("make an encrypted backup")).add_argument
+    add("out", type=Path, metavar="OUT", help=say("a folder to add to, or one .wzb file"))
+    add("--quick", action="store_true", help=say("read only the day's share of old photos again"))
+    add("--new-disk", action="store_true", help=say("start afresh where another disk has been"))
+    add("--accept-losses", action="store_true", help=say("give up files that no backup holds"))
+    check = action(
         "check-backup", _check_backup, say("check that every snapshot of a backup can be restored")
     )
-    whole.add_argument("--json", action="store_true")
+    check.add_argument("--json", action="store_true")
     back = action("restore", _restore, say("restore a backup, with a password or the recovery code"))
-    for each in (whole, back):
-        each.add_argument(
-            "backup", type=Path, metavar="FILE", help=say("a backup's file, folder or snapshot")
-        )
+    for add in (check.add_argument, back.add_argument):
+        add("backup", type=Path, metavar="FILE", help=say("a backup's file, folder or snapshot"))
     back.add_argument("--despite-damage", action="store_true", help=say("go on past damaged photos"))
     action("recover", _recover, say("set a forgotten password: give the recovery code, then the new one"))
 
@@ -92,16 +88,18 @@ def _verify(arguments: argparse.Namespace, say: Language) -> int:
             found = verify(records.session)
     except DamagedStore as error:
         found = Verification(0, 0, 0, [error.message])
-    return _tell(arguments, say, found, patients=found.patients, visits=found.visits, files=found.files)
+    return _print_check(
+        arguments, say, found, patients=found.patients, visits=found.visits, files=found.files
+    )
 
 
 def _check_backup(arguments: argparse.Namespace, say: Language) -> int:
     secret = read_secret(arguments, say("Password or recovery code"))
     found = check_backup(arguments.backup, arguments.user, secret)
-    return _tell(arguments, say, found, snapshots=found.snapshots, files=found.files)
+    return _print_check(arguments, say, found, snapshots=found.snapshots, files=found.files)
 
 
-def _tell(
+def _print_check(
     arguments: argparse.Namespace, say: Language, found: Verification | BackupCheck, **counts: int
 ) -> int:
     problems = [say(problem) for problem in found.problems]

@@ -25,11 +25,9 @@ _PROGRESS_ROWS = 25
 
 
 def add_transfer_actions(action: Callable[..., argparse.ArgumentParser], say: Language) -> None:
-    archive = action("import", _import, say("import a table with photos; it can be run again"))
-    archive.add_argument("table", type=Path, metavar="TABLE")
-    archive.add_argument(
-        "--despite-quality", action="store_true", help=say("keep photos that fail the check")
-    )
+    table = action("import", _import, say("import a table with photos; it can be run again"))
+    table.add_argument("table", type=Path, metavar="TABLE")
+    table.add_argument("--despite-quality", action="store_true", help=say("keep photos that fail the check"))
     out = action("export", _export, say("export consenting patients' visits, without identities"))
     out.add_argument("out", type=Path, metavar="OUT", help=say("a .csv or .xlsx file, or a folder"))
     out.add_argument("--identified", action="store_true", help=say("everyone, with names, faces and dates"))
@@ -45,8 +43,7 @@ def _import(arguments: argparse.Namespace, say: Language) -> int:
     with log_in(arguments, say) as records:
         records.session.require(Right.ADMINISTER)
         archive = read_archive(arguments.table)
-        for line in archive.table.lines():
-            print(say(line), file=sys.stderr)
+        print("\n".join(map(say, archive.lines())), file=sys.stderr)
         rows = ArchiveImport(records.session, Screener(), archive, arguments.despite_quality).rows()
         for done, row in enumerate(rows, 1):
             outcomes[row.outcome] += 1
@@ -54,7 +51,7 @@ def _import(arguments: argparse.Namespace, say: Language) -> int:
             for line in filter(None, (row.emergency, row.problem, *row.notes)):
                 print(say(line), file=sys.stderr)
             if done % _PROGRESS_ROWS == 0:
-                print(f"{done}/{len(archive.table.rows)}", file=sys.stderr)
+                print(f"{done}/{len(archive.rows)}", file=sys.stderr)
     if emergencies:
         print(say(emergency_summary(emergencies)), file=sys.stderr)
     print(say(import_summary(outcomes)))
@@ -67,15 +64,16 @@ def _export(arguments: argparse.Namespace, say: Language) -> int:
         if arguments.patient is not None and patient is None:
             raise UserError(text("No patient has the record number {number}.", number=arguments.patient))
         done = export(records.session, arguments.out, arguments.identified, patient.id if patient else None)
-    return _tell(done, say)
+    return _print_summary(done, say)
 
 
 def _masks(arguments: argparse.Namespace, say: Language) -> int:
     with log_in(arguments, say) as records:
-        return _tell(export_masks(records.session, arguments.out, faces=arguments.identified), say)
+        done = export_masks(records.session, arguments.out, faces=arguments.identified)
+    return _print_summary(done, say)
 
 
-def _tell(exported: Exported, say: Language) -> int:
+def _print_summary(exported: Exported, say: Language) -> int:
     for line in exported.missing:
         print(say(line), file=sys.stderr)
     print(say(exported.summary))

@@ -1,4 +1,4 @@
-"""What every PDF shares: A4 pages, type, rules and tables. Nothing is told by colour alone."""
+"""What every PDF shares: A4 pages, type, rules and tables. Nothing depends on colour alone."""
 
 import io
 import threading

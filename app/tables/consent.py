@@ -69,7 +69,7 @@ def stated(row: Row) -> TableConsent:
         try:
             answers[column] = row.yes_no(column)
         except UserError as error:
-            unclear = row.problem(error)
+            unclear = row.numbered(error.message)
     for heading, cell in row.cells.items():
         if heading not in row.headings and _REFUSAL.search(cell.lower()):
             remark = text(
@@ -78,11 +78,11 @@ def stated(row: Row) -> TableConsent:
                 heading=heading[:60],
                 typed=cell[:60],
             )
-            unclear = unclear or row.problem(UserError(remark))
+            unclear = unclear or row.numbered(remark)
     photos = False if answers.get("withdrawn") else answers.get("consent")
     training = False if photos is False else answers.get("training_consent")
     if row.flaw and (photos is not None or training is not None):
-        unclear = unclear or row.problem(UserError(row.flaw))
+        unclear = unclear or row.numbered(row.flaw)
 
     def statement(given: bool | None) -> Statement | None:
         return None if given is None or (given and unclear) else Statement(given, _day(row), row.number)

@@ -30,6 +30,7 @@ _LONGEST_NOTE = 20_000  # characters
 
 @dataclass(frozen=True)
 class Table:
+    name: str  # of its file
     readings: tuple[ColumnReading, ...]
     rows: tuple[Row, ...]
     passed_over: tuple[int, ...] = ()  # the numbers of the totals, notes and further headings
@@ -112,7 +113,7 @@ def _read(path: Path, parser: HeadingParser) -> Table:
     refuse_unread(((it, _cells(body, col)) for col, it in columns.items() if not it.name), rows)
     below = range(heading_rows.start + 1, len(sheet.grid))
     passed_over = tuple(index + 1 for index in below if index not in body and any(sheet.grid[index]))
-    return Table(tuple(columns.values()), rows, passed_over)
+    return Table(path.name, tuple(columns.values()), rows, passed_over)
 
 
 def _only_sheet(sheets: list[Sheet], parser: HeadingParser) -> Sheet:

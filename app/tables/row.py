@@ -134,8 +134,8 @@ class Row:
     def day(self, column: str) -> date | None:
         return parse_day(self[column]) if self.filled(column) else None
 
-    def problem(self, error: UserError) -> Text:
-        return text("Row {number}: {problem}", number=self.number, problem=error.message)
+    def numbered(self, message: Text) -> Text:
+        return text("Row {number}: {problem}", number=self.number, problem=message)
 
     def _fields(self) -> dict[str, str]:
         answers = {}

@@ -10,7 +10,6 @@ from pathlib import Path
 from resources.language import UserError, text
 from resources.outputs import Recogniser, nothing, writing
 
-WRITABLE = (".csv", ".xlsx")
 _FORMULA = re.compile(r"'*[-=+@\t\r]|'+[0-9]")  # with those that reading would take for an escape
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML cannot hold these
 
@@ -30,7 +29,7 @@ def table_bytes(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, o
 
 
 def require_table_name(name: str) -> None:
-    if Path(name).suffix.lower() not in WRITABLE:
+    if Path(name).suffix.lower() not in (".csv", ".xlsx"):
         raise UserError(text("The name of the table {name} must end in .csv or .xlsx.", name=name))
 
 

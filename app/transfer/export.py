@@ -24,22 +24,22 @@ from app.records.visits.lost_files import PHOTO_NAMES, unless_lost
 from app.records.visits.reports import report_files
 from app.records.visits.rows import load_visit, visit_ids
 from app.records.visits.visits import Visits
-from app.tables.writer import WRITABLE, table_bytes
+from app.tables.writer import require_table_name, table_bytes
 from devices.photo import SUFFIXES
 from models.findings.vocabulary import ITEMS
 from models.intake import FIELDS
 from models.risk.result import CONDITIONS
 from models.subject import VIEWS, Subject
 from resources.files import names_a_file
-from resources.language import Text, UserError, text
+from resources.language import Text, text
 from resources.outputs import writing_many
 
-OLDEST_TOLD_YEARS = 90  # an older age is rare enough to name its owner (HIPAA's rule)
+MAX_EXPORTED_AGE = 90  # an older age is rare enough to name its owner (HIPAA's rule)
 _CUT_FROM_PX = 2560  # a tongue then has about 800 px across, twice what it is measured on
 
 _RESULTS = (
     *(name for name, item in ITEMS.items() if not item.free),
-    "confirmed",  # the findings that are the physician's word; the others are the station's drafts
+    "confirmed",  # the findings that the physician confirmed; the others are the station's drafts
     *(f"{view}_{part}" for view in VIEWS for part in ("lab_l", "lab_a", "lab_b", "calibrated")),
     *(f"{condition}_risk" for condition in CONDITIONS),
 )
@@ -88,8 +88,7 @@ def export(
     refuse_inside(out, store.folder)
     with disk_faults(out.parent):
         table = out if names_a_file(out) else out / "visits.csv"
-    if table.suffix.lower() not in WRITABLE:
-        raise UserError(text("The name of the table {name} must end in .csv or .xlsx.", name=table.name))
+    require_table_name(table.name)
     photos, columns = f"{table.stem}_photos", IDENTIFIED_COLUMNS if identified else ANONYMOUS_COLUMNS
     # Never into an older export, which could hold someone who has since withdrawn.
     with store.copying, writing_many(table.parent, photos, table.name) as write:
@@ -108,9 +107,7 @@ def _audited_ids(session: Session, identified: bool, patient_id: str | None) -> 
     with session.transaction(Right.ADMINISTER) as tx:
         ids = list(tx.sql.scalars(sql.select(patients.c.id).where(which)))
         tx.log_each("exported_identified" if identified else "exported", ids)
-    return sorted(
-        ids, key=lambda each: _pseudonym(session.store, each)
-    )  # the order of arrival tells of dates
+    return sorted(ids, key=partial(_pseudonym, session.store))  # the order of arrival would reveal dates
 
 
 def _pseudonym(store: Store, patient_id: str) -> str:
@@ -143,7 +140,7 @@ class _Rows:
                     self._step()
                     self.count += 1
                     stem = f"{_pseudonym(self._store, patient_id)}-{number}"
-                    own = self._named(visit, stem) if self._identified else self._anonymous(visit, stem)
+                    own = (self._identifying if self._identified else self._anonymous)(visit, stem)
                     yield {**_common(visit), "visit": number, **own}
 
     def _anonymous(self, visit: Visit, stem: str) -> dict[str, Any]:
@@ -151,11 +148,11 @@ class _Rows:
         return {
             "id": _pseudonym(self._store, visit.patient.id),
             "year": visit.opened_at.year,
-            "age": age and min(int(age), OLDEST_TOLD_YEARS),
+            "age": age and min(int(age), MAX_EXPORTED_AGE),
             "tongue": self._save(f"{stem}-tongue.png", cut, visit, PHOTO_NAMES["tongue"]),
         }
 
-    def _named(self, visit: Visit, stem: str) -> dict[str, Any]:
+    def _identifying(self, visit: Visit, stem: str) -> dict[str, Any]:
         row = self._identity(visit.patient) | {"date": visit.opened_at.date(), "note": visit.review.note}
         row["inspection"] = visit.review.description
         for view, photo in visit.photos.items():

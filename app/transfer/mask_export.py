@@ -41,9 +41,8 @@ def export_masks(
             for view in views:
                 if not ((stored := visit.photos.get(view)) and stored.mask):
                     continue
-                if photo := unless_lost(
-                    partial(Visits(session).photo, stored), visit, PHOTO_NAMES[view], missing
-                ):
+                read = partial(Visits(session).photo, stored)
+                if photo := unless_lost(read, visit, PHOTO_NAMES[view], missing):
                     for name, data in _labelme_files(view, photo, stored.mask).items():
                         write(f"{folder.name}/{view}/{name}", data)
                     patients.add(visit.patient.id)

@@ -35,48 +35,48 @@ def marks_of(store: Store, connection: sql.Connection, patient: Patient) -> set[
     """Of the patient as the station knows them, and as the imported tables did."""
     who, born = patient.identity, patient.identity.born if patient.identity.born_exact else None
     numbers = connection.scalars(sql.select(record_numbers.c.folded_number).filter_by(patient_id=patient.id))
-    entries = [RowFacts(number, known_name(who), date.min, born=born, phone=who.phone) for number in numbers]
-    entries += [RowFacts.of_visit(load_visit(connection, it)) for it in visit_ids(connection, patient.id)]
+    known = [RowFacts(number, known_name(who), date.min, born=born, phone=who.phone) for number in numbers]
+    known += [RowFacts.of_visit(load_visit(connection, it)) for it in visit_ids(connection, patient.id)]
     rows = sql.select(imported_rows.c.json).join(visits).where(visits.c.patient_id == patient.id)
-    entries += [msgspec.json.decode(json, type=RowFacts) for json in connection.scalars(rows)]
+    known += [msgspec.json.decode(json, type=RowFacts) for json in connection.scalars(rows)]
     keys = connection.scalars(sql.select(visits.c.import_key).filter_by(patient_id=patient.id))
-    return {*filter(None, keys), *(each for entry in entries for each in _marks(store, entry, _EVERY))}
+    return {*filter(None, keys), *(each for facts in known for each in _marks(store, facts, _EVERY))}
 
 
 class ErasedPatients:
     def __init__(self, store: Store) -> None:
-        self._store, self._size, self._has_first_keys = store, 0, False
+        self._store, self._size, self._has_legacy_keys = store, 0, False
         self._ledger: set[str] = set()
 
-    def had_row(self, entry: RowFacts) -> bool:
+    def had_row(self, facts: RowFacts) -> bool:
         """This very row was erased, perhaps while the import was running."""
         path = self._store.folder / LEDGER
         if path.exists() and (size := path.stat().st_size) != self._size:
             self._size, self._ledger = size, erased_ids(self._store.folder)
-            self._has_first_keys = any(len(each) > MARK_LENGTH for each in self._ledger)
-        return entry.key(self._store.key) in self._ledger
+            self._has_legacy_keys = any(len(each) > MARK_LENGTH for each in self._ledger)
+        return facts.key(self._store.key) in self._ledger
 
-    def includes(self, entry: RowFacts, registered: bool, places: int) -> bool:
+    def includes(self, facts: RowFacts, registered: bool, positions: int) -> bool:
         """Raises where the row may be someone else's.
 
-        `registered` says that a patient holds its record number; `places` is as in `RowFacts.first_key`.
+        `registered` says that a patient holds its record number; `positions` is as in `RowFacts.legacy_key`.
         """
-        if self.had_row(entry):
+        if self.had_row(facts):
             return True
         if not self._ledger:
             return False
-        if self._fits(entry, _OLD_VISIT if registered else _CERTAIN):
+        if self._matches(facts, _OLD_VISIT if registered else _CERTAIN):
             return True
-        likely = [*_LIKELY, *(() if entry.number else _UNNUMBERED)]
-        likely += () if entry.number and entry.name else _HALF_KNOWN
-        likely += () if entry.number or entry.name else _UNKNOWN
-        if self._has_first_key(entry, [entry.written_day], places):
+        likely = [*_LIKELY, *(() if facts.number else _UNNUMBERED)]
+        likely += () if facts.number and facts.name else _HALF_KNOWN
+        likely += () if facts.number or facts.name else _UNKNOWN
+        if self._has_legacy_key(facts, [facts.written_day], positions):
             if not registered:  # so that the patient's other rows are known too
                 with self._store.writing:
-                    add_to_ledger(self._store.folder, _marks(self._store, entry, ["number"]))
+                    add_to_ledger(self._store.folder, _marks(self._store, facts, ["number"]))
             return True
         if not registered and (
-            self._fits(entry, likely) or self._has_first_key(entry, _mistaken_for(entry.day), 1)
+            self._matches(facts, likely) or self._has_legacy_key(facts, _mistaken_for(facts.day), 1)
         ):
             raise UserError(
                 text(
@@ -86,26 +86,26 @@ class ErasedPatients:
             )
         return False
 
-    def _fits(self, entry: RowFacts, kinds: Iterable[str]) -> bool:
-        return not self._ledger.isdisjoint(_marks(self._store, entry, kinds))
+    def _matches(self, facts: RowFacts, kinds: Iterable[str]) -> bool:
+        return not self._ledger.isdisjoint(_marks(self._store, facts, kinds))
 
-    def _has_first_key(self, entry: RowFacts, days: Iterable[date | None], places: int) -> bool:
-        return self._has_first_keys and any(
-            entry.first_key(self._store.key, day, place) in self._ledger
+    def _has_legacy_key(self, facts: RowFacts, days: Iterable[date | None], positions: int) -> bool:
+        return self._has_legacy_keys and any(
+            facts.legacy_key(self._store.key, day, position) in self._ledger
             for day in days
-            for place in range(places)
+            for position in range(positions)
         )
 
 
-def _marks(store: Store, entry: RowFacts, kinds: Iterable[str]) -> set[str]:
+def _marks(store: Store, facts: RowFacts, kinds: Iterable[str]) -> set[str]:
     traits: dict[str, Iterable[object]] = {
-        "number": [folded(entry.number)],
-        "name": [folded(entry.name)],
-        "born": [entry.born],
-        "phone": [folded(entry.phone)],
-        "day": [entry.written_day],
-        "answers": [entry.measured and entry.answers],
-        "photo": entry.photos.values(),
+        "number": [folded(facts.number)],
+        "name": [folded(facts.name)],
+        "born": [facts.born],
+        "phone": [folded(facts.phone)],
+        "day": [facts.written_day],
+        "answers": [facts.measured and facts.answers],
+        "photo": facts.photos.values(),
     }
     return {
         mark(store.key, kind, *values)

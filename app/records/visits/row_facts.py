@@ -119,16 +119,16 @@ class RowFacts:
     def changes(self, before: "RowFacts", columns: Collection[str]) -> dict[str, Answer]:
         """The answers that differ. An empty cell takes one away, but a missing column does not."""
         old, new = before.answers, self.answers
-        told = new.keys() | (old.keys() & columns)
-        return {name: new.get(name) for name in told if new.get(name) != old.get(name)}
+        given = new.keys() | (old.keys() & columns)
+        return {name: new.get(name) for name in given if new.get(name) != old.get(name)}
 
     def key(self, store_key: bytes) -> str:
         return mark(store_key, "row", *self.content)
 
-    def first_key(self, store_key: bytes, day: date | None, place: int) -> str:
-        """The key under schema 0001. `place` counted the table's rows that only their answers told apart."""
+    def legacy_key(self, store_key: bytes, day: date | None, position: int) -> str:
+        """The key under schema 0001. `position` counted the table's rows differing only in answers."""
         same = f"{folded(self.number or self.name)} {day} {list(self.photos.values())}"
-        return subkey(store_key, f"import {same} {place}").hex()
+        return subkey(store_key, f"import {same} {position}").hex()
 
 
 def mark(store_key: bytes, *facts: object) -> str:
@@ -145,7 +145,7 @@ def known_name(identity: Identity) -> str:
     return "" if identity.name == identity.record_number else identity.name
 
 
-def read_entry(row: Row, table: str, today: date) -> tuple[RowFacts, dict[PhotoKind, Photo]]:
+def read_facts(row: Row, table: str, today: date) -> tuple[RowFacts, dict[PhotoKind, Photo]]:
     inputs, written = row.intake(), row.day("date")
     photos = {view: read_photo(path) for view in _VIEWS if (path := row.photo(view))}
     if not (photos or row["id"] or row["name"]):
@@ -157,7 +157,7 @@ def read_entry(row: Row, table: str, today: date) -> tuple[RowFacts, dict[PhotoK
     taken = [taken for photo in photos.values() if (taken := _day_taken(photo)) and taken <= today]
     taken = [each for each in taken if each.year >= _EARLIEST_YEAR]
     day = written or min(taken, default=today)
-    entry = RowFacts(
+    facts = RowFacts(
         row["id"],
         "" if row["name"] == row["id"] else row["name"],
         day,
@@ -172,19 +172,19 @@ def read_entry(row: Row, table: str, today: date) -> tuple[RowFacts, dict[PhotoK
             for name, column in DIAGNOSIS_COLUMNS.items()
             if row.filled(column)
         },
-        {purpose: said.given for purpose, said in own_statements(row).items()},
+        {purpose: it.given for purpose, it in own_statements(row).items()},
         table,
         row.number,
     )
-    return entry, photos
+    return facts, photos
 
 
 def own_statements(row: Row) -> dict[Purpose, Statement]:
     own = stated(row)
-    return {purpose: said for purpose in PURPOSES if (said := getattr(own, purpose))}
+    return {purpose: it for purpose in PURPOSES if (it := getattr(own, purpose))}
 
 
-def sketch(row: Row, today: date) -> RowFacts:
+def partial_facts(row: Row, today: date) -> RowFacts:
     """Who a row is about, from whatever can be read in it."""
     answers, days = row.readable_intake(), {}
     for column in ("date", "born"):

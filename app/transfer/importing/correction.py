@@ -1,4 +1,4 @@
-"""What a row changes in the visit that it was matched to. The station's own word is never overwritten."""
+"""What a row changes in the visit that it was matched to. Edits made at the station are never overwritten."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -24,7 +24,7 @@ _ENOUGH_MEASURES = 3
 
 @dataclass(frozen=True)
 class VisitCorrection:
-    said: RowFacts  # the row, completed from the earlier one
+    facts: RowFacts  # the row, completed from the earlier one
     answers: dict[str, Answer] = field(default_factory=dict)
     photos: tuple[PhotoKind, ...] = ()
     diagnoses: dict[str, Diagnosis] = field(default_factory=dict)
@@ -37,42 +37,36 @@ class VisitCorrection:
 
 
 def correction(
-    entry: RowFacts, stored: StoredVisit, visit: Visit, columns: Collection[str], twin: bool
+    facts: RowFacts, stored: StoredVisit, visit: Visit, columns: Collection[str], duplicate: bool
 ) -> VisitCorrection:
-    """`twin` says that an earlier row of this table is the same visit."""
-    before, now = stored.said, RowFacts.of_visit(visit)
-    entry = entry if entry.dated else entry.on(now.day)
-    if differences(before.identity, entry.on(before.day).identity) and differences(
-        visit.patient.identity, entry.identity
-    ):
-        raise someone_else(entry, visit.patient.identity)
-    told = entry.changes(before, columns if stored.imported else ())
-    inputs, shooting = answered(before.inputs, before.shooting, told)
-    said = replace(entry, inputs=inputs, shooting=shooting, photos=before.photos | entry.photos)
-    said = replace(said, number=entry.number or before.number, name=entry.name or before.name)
-    blank = [
-        it for it in visit.diagnoses.keys() - entry.diagnoses.keys() if DIAGNOSIS_COLUMNS.get(it) in columns
-    ]
+    """`duplicate` says that an earlier row of this table is the same visit."""
+    before, now = stored.facts, RowFacts.of_visit(visit)
+    facts = facts if facts.dated else facts.on(now.day)
+    unlike_before = differences(before.identity, facts.on(before.day).identity)
+    if unlike_before and differences(visit.patient.identity, facts.identity):
+        raise someone_else(facts, visit.patient.identity)
+    in_row = facts.changes(before, columns if stored.imported else ())
+    intake, pre_shot = answered(before.inputs, before.shooting, in_row)
+    merged = replace(facts, inputs=intake, shooting=pre_shot, photos=before.photos | facts.photos)
+    merged = replace(merged, number=facts.number or before.number, name=facts.name or before.name)
     notes = [
         text("Its empty cell does not remove the stored diagnosis: {condition}.", condition=CONDITIONS[it])
-        for it in blank
-        if it in before.diagnoses and not twin
+        for it in visit.diagnoses.keys() - facts.diagnoses.keys()
+        if DIAGNOSIS_COLUMNS.get(it) in columns and it in before.diagnoses and not duplicate
     ]
-    if redated := entry.day != now.day:
-        notes.append(text("The date is corrected from {old} to {new}.", old=str(now.day), new=str(entry.day)))
+    if redated := facts.day != now.day:
+        notes.append(text("The date is corrected from {old} to {new}.", old=str(now.day), new=str(facts.day)))
+    known_photos = {*before.photos.items(), *now.photos.items()}
     found = VisitCorrection(
-        replace(before if twin else said, diagnoses=before.diagnoses | entry.diagnoses),
-        {name: answer for name, answer in told.items() if now.answers.get(name) != answer},
-        tuple(
-            it for it, sha in entry.photos.items() if sha not in (before.photos.get(it), now.photos.get(it))
-        ),
-        _diagnoses(entry, before, visit, twin),
+        replace(before if duplicate else merged, diagnoses=before.diagnoses | facts.diagnoses),
+        {name: answer for name, answer in in_row.items() if now.answers.get(name) != answer},
+        tuple(view for view, sha in facts.photos.items() if (view, sha) not in known_photos),
+        _diagnoses(facts, before, visit, duplicate),
         redated,
         tuple(notes),
     )
-    if (visit.revision or visit.reports or not stored.imported) and (
-        found.answers or found.photos or redated
-    ):
+    edited_here = visit.revision or visit.reports or not stored.imported
+    if edited_here and (found.answers or found.photos or redated):
         raise UserError(
             text(
                 "It differs from the visit of {day}, which was made or edited at the station. "
@@ -80,38 +74,38 @@ def correction(
                 day=str(now.day),
             )
         )
-    _require_same_patient(entry, before, visit, found)
+    _require_same_patient(facts, before, visit, found)
     return found
 
 
 def answered(
-    inputs: Intake, shooting: PreShotAnswers, answers: dict[str, Any]
+    intake: Intake, pre_shot: PreShotAnswers, answers: dict[str, Any]
 ) -> tuple[Intake, PreShotAnswers]:
     asked = {FIELDS[name].attribute: answer for name, answer in answers.items() if name in FIELDS}
     noted = {name: answer for name, answer in answers.items() if name not in FIELDS}
-    return replace(inputs, **asked), replace(shooting, **noted)
+    return replace(intake, **asked), replace(pre_shot, **noted)
 
 
-def someone_else(entry: RowFacts, holder: Identity) -> UserError:
+def someone_else(facts: RowFacts, holder: Identity) -> UserError:
     return UserError(
         text(
             "Record number {number} belongs to a patient of another name, sex or age: {patient}.",
             number=holder.record_number,
-            patient=holder.summary(entry.day),
+            patient=holder.summary(facts.day),
         )
     )
 
 
-def _diagnoses(entry: RowFacts, before: RowFacts, visit: Visit, twin: bool) -> dict[str, Diagnosis]:
+def _diagnoses(facts: RowFacts, before: RowFacts, visit: Visit, duplicate: bool) -> dict[str, Diagnosis]:
     """Those to write: new ones, and corrections of those that a table gave."""
     written = {}
-    for condition, told in entry.diagnoses.items():
+    for condition, in_row in facts.diagnoses.items():
         earlier, kept = before.diagnoses.get(condition), visit.diagnoses.get(condition)
-        if told in (earlier, kept):
+        if in_row in (earlier, kept):
             continue
-        if kept is None or (kept == earlier and not twin):
-            written[condition] = told
-        elif kept.value != told.value:
+        if kept is None or (kept == earlier and not duplicate):
+            written[condition] = in_row
+        elif kept.value != in_row.value:
             raise UserError(
                 text(
                     "It contradicts the diagnosis from another row or from the station: {condition}.",
@@ -121,30 +115,30 @@ def _diagnoses(entry: RowFacts, before: RowFacts, visit: Visit, twin: bool) -> d
     return written
 
 
-def _same_body(entry: RowFacts, before: RowFacts) -> bool:
-    agreeing = {name for name, answer in entry.answers.items() if before.answers.get(name) == answer}
+def _same_body(facts: RowFacts, before: RowFacts) -> bool:
+    agreeing = {name for name, answer in facts.answers.items() if before.answers.get(name) == answer}
     return sum(map(agreeing.issuperset, _MEASURES)) >= _ENOUGH_MEASURES
 
 
-def _require_same_patient(entry: RowFacts, before: RowFacts, visit: Visit, found: VisitCorrection) -> None:
+def _require_same_patient(facts: RowFacts, before: RowFacts, visit: Visit, found: VisitCorrection) -> None:
     """A record number alone proves little: every table has a number 1."""
-    if entry.shares_photo(before):
+    if facts.shares_photo(before):
         return
     replaced = found.answers.keys() & before.answers.keys()
-    named = bool(entry.name) and folded(entry.name) == folded(before.name)
-    both = bool(entry.number) and (named or _same_body(entry, before))
-    same_table = before.table in ("", entry.table)
+    named = bool(facts.name) and folded(facts.name) == folded(before.name)
+    both = bool(facts.number) and (named or _same_body(facts, before))
+    same_table = before.table in ("", facts.table)
     doubtful = len(replaced) > _MOST_CHANGES[both, same_table]
     if not both:
         diagnoses = [(it.value, visit.diagnoses.get(name, it).value) for name, it in found.diagnoses.items()]
         doubtful |= not replaced.isdisjoint(("age", "sex"))
-        doubtful |= any(new != old for new, old in diagnoses) and not (same_table or entry.measured)
+        doubtful |= any(new != old for new, old in diagnoses) and not (same_table or facts.measured)
     if doubtful:
         raise UserError(
             text(
                 "It would overwrite the visit of {day} of {patient}, and may be someone else's. Give it "
                 "another record number or date, or correct that visit at the station.",
                 day=str(visit.opened_at.date()),
-                patient=visit.patient.identity.summary(entry.day),
+                patient=visit.patient.identity.summary(facts.day),
             )
         )

@@ -14,35 +14,35 @@ from app.records.visits.row_facts import RowFacts, known_name, mark
 from app.transfer.importing.correction import someone_else
 
 
-def register(tx: Transaction, entry: RowFacts) -> Patient:
-    name = entry.name or entry.number or f"?{mark(tx.store.key, entry.label)[:6]}"
-    return insert_patient(tx, replace(entry.identity, name=name))
+def register(tx: Transaction, facts: RowFacts) -> Patient:
+    name = facts.name or facts.number or f"?{mark(tx.store.key, facts.label)[:6]}"
+    return insert_patient(tx, replace(facts.identity, name=name))
 
 
-def require_holder(connection: sql.Connection, holder: Patient, entry: RowFacts) -> None:
+def require_holder(connection: sql.Connection, holder: Patient, facts: RowFacts) -> None:
     """An age without a date must fit the patient today, or at one of their visits."""
-    days = [entry.day]
-    if not entry.dated:
+    days = [facts.day]
+    if not facts.dated:
         opened = connection.scalars(sql.select(visits.c.opened_at).filter_by(patient_id=holder.id))
         days += [datetime.fromisoformat(at).date() for at in opened]
-    if all(differences(holder.identity, entry.on(day).identity) for day in days):
-        raise someone_else(entry, holder.identity)
+    if all(differences(holder.identity, facts.on(day).identity) for day in days):
+        raise someone_else(facts, holder.identity)
 
 
-def complete(tx: Transaction, patient: Patient, entry: RowFacts, visit_id: str = "") -> Patient:
+def complete(tx: Transaction, patient: Patient, facts: RowFacts, visit_id: str = "") -> Patient:
     """Fill in what earlier rows left empty, so that someone else's row is noticed later.
 
     A year of birth that was reckoned from this visit alone follows its corrected date or age.
     """
-    old, told = patient.identity, entry.identity
-    new = replace(filled(old, told), name=known_name(old) or told.name or old.name)
-    if new == old and (old.born_exact or told.born in (None, old.born) or not visit_id):
+    old, given = patient.identity, facts.identity
+    new = replace(filled(old, given), name=known_name(old) or given.name or old.name)
+    if new == old and (old.born_exact or given.born in (None, old.born) or not visit_id):
         return patient
     own = tx.sql.execute(visits.select().filter_by(patient_id=patient.id)).all()
     if any(visit.revision or not visit.import_key for visit in own):  # the station's to correct
         return patient
-    if [visit.id for visit in own] == [visit_id] and told.born and not old.born_exact:
-        new = replace(new, born=told.born, born_exact=told.born_exact)
+    if [visit.id for visit in own] == [visit_id] and given.born and not old.born_exact:
+        new = replace(new, born=given.born, born_exact=given.born_exact)
     if (new := checked(new, tx.at.date())) == old:
         return patient
     tx.sql.execute(patients.update().filter_by(id=patient.id), asdict(new))

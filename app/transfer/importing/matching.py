@@ -1,4 +1,4 @@
-"""Which stored visit a row is, if any. Neither a row's place nor its record number alone decides that."""
+"""Which stored visit a row is, if any. Neither a row's position nor its record number alone decides that."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
@@ -21,7 +21,7 @@ from app.records.visits.rows import load_visit
 from app.tables import Row
 from resources.language import UserError, text
 
-_MOST_PLACES = 50  # rows of one patient and day that only their answers tell apart
+_MOST_POSITIONS = 50  # rows of one patient and day that differ only in their answers
 _VISITS = sql.select(*visits.c["id", "import_key", "revision"], imported_rows.c.json).outerjoin(imported_rows)
 _LABELLED = visits.c.id.in_(sql.select(imported_rows.c.visit_id).filter_by(label=sql.bindparam("label")))
 _OF_KEY = _VISITS.where(visits.c.import_key == sql.bindparam("key"))
@@ -30,7 +30,7 @@ _OF_NAME = _VISITS.where(_LABELLED | (visits.c.patient_id.in_(NAMED) & visits.c.
 
 
 class MatchQuality(IntEnum):
-    """How well a row fits a stored visit, the best first."""
+    """How well a row matches a stored visit, the best first."""
 
     IDENTICAL = auto()
     SAME_ANSWERS = auto()  # and day
@@ -45,7 +45,7 @@ class StoredVisit:
     """A stored visit, as the row that was last imported for it."""
 
     id: str
-    said: RowFacts
+    facts: RowFacts
     imported: bool  # not made at the station
 
 
@@ -54,7 +54,7 @@ class Redated(UserError):
 
 
 class Matcher:
-    """For one table. A visit goes to the row that fits it best, and to no other."""
+    """For one table. A visit goes to the row that matches it best, and to no other."""
 
     def __init__(
         self, store: Store, rows: Iterable[Row], columns: Collection[str], read: Callable[[Row], RowFacts]
@@ -64,54 +64,54 @@ class Matcher:
         for row in rows:
             self._rows[label_of(row["id"], row["name"])].append(row)
         self._taken: dict[str, object] = {}  # a visit's id, and the content of its row
-        self._placed: set[int] = set()
+        self._matched_rows: set[int] = set()
         self._namesakes: dict[str, list[StoredVisit]] = {}
         self._rival = cache(self._read_rival)
         with store.read() as connection:
             first = sql.exists().where(sql.func.length(visits.c.import_key) > MARK_LENGTH)
-            self._has_first_keys = connection.scalar(sql.select(first))
+            self._has_legacy_keys = connection.scalar(sql.select(first))
 
-    def places(self, entry: RowFacts) -> int:
+    def positions(self, facts: RowFacts) -> int:
         """How far a key of schema 0001 may have counted for this row."""
-        return min(len(self._rows.get(entry.label, ())), _MOST_PLACES) + 2
+        return min(len(self._rows.get(facts.label, ())), _MOST_POSITIONS) + 2
 
     def is_taken(self, visit_id: str) -> bool:
         return visit_id in self._taken
 
-    def take(self, visit_id: str, entry: RowFacts) -> None:
-        self._taken[visit_id] = entry.content
-        self._placed.add(entry.row)
+    def take(self, visit_id: str, facts: RowFacts) -> None:
+        self._taken[visit_id] = facts.content
+        self._matched_rows.add(facts.row)
 
     def match(
-        self, connection: sql.Connection, entry: RowFacts, holder: Patient | None
+        self, connection: sql.Connection, facts: RowFacts, holder: Patient | None
     ) -> StoredVisit | None:
-        """None for a new visit. Raises where it cannot be told."""
-        if row := connection.execute(_OF_KEY, {"key": entry.key(self._store.key)}).first():
+        """None for a new visit. Raises if the match is ambiguous."""
+        if row := connection.execute(_OF_KEY, {"key": facts.key(self._store.key)}).first():
             return self._stored(connection, row)
-        candidates = {stored.id: stored for stored in self._by_first_key(connection, entry)}
-        if same := [
-            stored for stored in candidates.values() if self._fit(entry, stored) == MatchQuality.IDENTICAL
-        ]:
-            return same[0]
-        candidates = {stored.id: stored for stored in self._others(connection, entry, holder)} | candidates
-        fits = self._fits(entry, candidates.values())
-        rivals = self._rivals(entry, candidates.values()) if fits else {}
-        fitting = [(fit, each) for each, fit in fits.items() if fit <= rivals.get(each, fit)]
-        if not fitting:
+        candidates = {stored.id: stored for stored in self._by_legacy_key(connection, facts)}
+        for stored in candidates.values():
+            if self._quality(facts, stored) == MatchQuality.IDENTICAL:
+                return stored
+        candidates = {stored.id: stored for stored in self._others(connection, facts, holder)} | candidates
+        qualities = self._qualities(facts, candidates.values())
+        rivals = self._rivals(facts, candidates.values()) if qualities else {}
+        eligible = {visit_id: it for visit_id, it in qualities.items() if it <= rivals.get(visit_id, it)}
+        if not eligible:
             return None
-        fit, best = min(fitting, key=lambda each: each[0])
-        stored, tied = candidates[best], rivals.get(best) == fit or sum(it == fit for it, _ in fitting) > 1
-        if fit == MatchQuality.REDATED_ANSWERS and entry.dated and stored.said.dated:
-            if tied or not _in_place(entry, stored.said):
+        best = min(eligible, key=eligible.__getitem__)
+        stored, quality = candidates[best], eligible[best]
+        tied = rivals.get(best) == quality or list(eligible.values()).count(quality) > 1
+        if quality == MatchQuality.REDATED_ANSWERS and facts.dated and stored.facts.dated:
+            if tied or not _same_position(facts, stored.facts):
                 raise Redated(
                     text(
                         "It is the same as the visit of {day} but for its date. If it is another visit, "
                         "import a table that holds both. If the date is corrected, keep the table's "
                         "name and the row's place.",
-                        day=stored.said.day.isoformat(),
+                        day=stored.facts.day.isoformat(),
                     )
                 )
-        elif tied and fit > MatchQuality.SAME_ANSWERS:
+        elif tied and quality > MatchQuality.SAME_ANSWERS:
             raise UserError(
                 text(
                     "Several rows or visits of this patient are alike, so it is not clear which is "
@@ -120,128 +120,110 @@ class Matcher:
             )
         return stored
 
-    def refuse_renumbered(self, connection: sql.Connection, entry: RowFacts) -> None:
+    def refuse_renumbered(self, connection: sql.Connection, facts: RowFacts) -> None:
         """A new record number on an old row would make a second patient, who has withdrawn nothing."""
-        for stored in self._namesakes_of(connection, entry):
-            fit = self._fit(entry, stored)
-            if entry.shares_photo(stored.said) or (fit == MatchQuality.SAME_ANSWERS and entry.measured):
+        for stored in self._namesakes_of(connection, facts):
+            quality = self._quality(facts, stored)
+            if facts.shares_photo(stored.facts) or (quality == MatchQuality.SAME_ANSWERS and facts.measured):
                 patient = load_visit(connection, stored.id, even_frozen=True).patient
                 raise UserError(
                     text(
                         "This visit is already stored for {patient}. Correct the record number at the "
                         "station.",
-                        patient=patient.identity.summary(entry.day),
+                        patient=patient.identity.summary(facts.day),
                     )
                 )
 
     def _others(
-        self, connection: sql.Connection, entry: RowFacts, holder: Patient | None
+        self, connection: sql.Connection, facts: RowFacts, holder: Patient | None
     ) -> list[StoredVisit]:
         """The free visits of the row's patient, and those once imported under its number or name."""
-        if entry.name and not entry.number:
-            return self._namesakes_of(connection, entry)
-        found = connection.execute(_OF_PATIENT, {"label": entry.label, "patient": holder and holder.id}).all()
-        free = [row for row in found if self._taken.get(row.id, entry.content) == entry.content]
+        if facts.name and not facts.number:
+            return self._namesakes_of(connection, facts)
+        found = connection.execute(_OF_PATIENT, {"label": facts.label, "patient": holder and holder.id}).all()
+        free = [row for row in found if self._taken.get(row.id, facts.content) == facts.content]
         return [self._stored(connection, row) for row in free]
 
-    def _namesakes_of(self, connection: sql.Connection, entry: RowFacts) -> list[StoredVisit]:
+    def _namesakes_of(self, connection: sql.Connection, facts: RowFacts) -> list[StoredVisit]:
         """Imported visits under this name, but for those of other patients in this table."""
-        if not entry.name:
+        if not facts.name:
             return []
-        label = label_of("", entry.name)
+        label = label_of("", facts.name)
         if label not in self._namesakes:
-            rows = connection.execute(_OF_NAME, {"label": label, "name": term(entry.name)}).all()
+            rows = connection.execute(_OF_NAME, {"label": label, "name": term(facts.name)}).all()
             found = (self._stored(connection, row) for row in rows)
             self._namesakes[label] = [
-                it for it in found if it.said.label == label or it.said.label not in self._rows
+                it for it in found if it.facts.label == label or it.facts.label not in self._rows
             ]
         return [stored for stored in self._namesakes[label] if stored.id not in self._taken]
 
-    def _by_first_key(self, connection: sql.Connection, entry: RowFacts) -> list[StoredVisit]:
+    def _by_legacy_key(self, connection: sql.Connection, facts: RowFacts) -> list[StoredVisit]:
         """Visits imported under schema 0001, whose keys vouch for the number and date that their rows had."""
-        if not self._has_first_keys:
+        if not self._has_legacy_keys:
             return []
         found = []
-        for day in {entry.written_day, None}:
-            for place in range(self.places(entry)):
-                key = entry.first_key(self._store.key, day, place)
+        for day in {facts.written_day, None}:
+            for position in range(self.positions(facts)):
+                key = facts.legacy_key(self._store.key, day, position)
                 row = connection.execute(_OF_KEY, {"key": key}).first()
                 if row is None or row.id in self._taken:
                     continue
-                said = self._as_entry(connection, row.id)
-                said = replace(said, number=entry.number, dated=day is not None, photos=entry.photos)
-                if not entry.number and not entry.name:
-                    said = replace(said, name="")
-                if row.revision and may_be_mistyped(said.identity, entry.on(said.day).identity):
+                earlier = _facts_of(connection, row.id)
+                earlier = replace(earlier, number=facts.number, dated=day is not None, photos=facts.photos)
+                if not facts.number and not facts.name:
+                    earlier = replace(earlier, name="")
+                if row.revision and may_be_mistyped(earlier.identity, facts.on(earlier.day).identity):
                     # Edited at the station since, so what the row said is lost. Take it as unchanged.
-                    said = replace(said, name=entry.name, inputs=entry.inputs, shooting=entry.shooting)
-                found.append(StoredVisit(row.id, said, imported=True))
+                    earlier = replace(earlier, name=facts.name, inputs=facts.inputs, shooting=facts.shooting)
+                found.append(StoredVisit(row.id, earlier, imported=True))
         return found
 
     def _stored(self, connection: sql.Connection, row: AnyRow) -> StoredVisit:
-        said = (
-            msgspec.json.decode(row.json, type=RowFacts) if row.json else self._as_entry(connection, row.id)
-        )
+        earlier = msgspec.json.decode(row.json, type=RowFacts) if row.json else _facts_of(connection, row.id)
         if row.import_key is None:  # no row has said anything of a visit made here
-            said = replace(said, diagnoses={})
-        return StoredVisit(row.id, said, row.import_key is not None)
+            earlier = replace(earlier, diagnoses={})
+        return StoredVisit(row.id, earlier, row.import_key is not None)
 
-    def _as_entry(self, connection: sql.Connection, visit_id: str) -> RowFacts:
-        """Without the diagnoses that were entered at the station, since no row said those."""
-        visit = load_visit(connection, visit_id, even_frozen=True)
-        if not visit.diagnoses:
-            return RowFacts.of_visit(visit)
-        merged = sql.select(former_ids.c.id).filter_by(patient_id=visit.patient.id)
-        entered = sql.select(audit.c.detail).filter_by(visit_id=visit_id, action="diagnosis")
-        entered = entered.where(audit.c.patient_id.in_([visit.patient.id, *connection.scalars(merged)]))
-        conditions = {detail.split()[0] for detail in connection.scalars(entered)}
-        told = {name: it for name, it in visit.diagnoses.items() if name not in conditions}
-        return replace(RowFacts.of_visit(visit), diagnoses=told)
-
-    def _fit(self, entry: RowFacts, stored: StoredVisit) -> MatchQuality | None:
-        said = stored.said
-        if entry.content == said.content:
+    def _quality(self, facts: RowFacts, stored: StoredVisit) -> MatchQuality | None:
+        earlier = stored.facts
+        if facts.content == earlier.content:
             return MatchQuality.IDENTICAL
-        same_day = entry.written_day in (said.written_day, said.day)
-        unchanged = not entry.changes(said, self._columns)
-        if entry.shares_photo(said):
-            return (
-                MatchQuality.REDATED_PHOTO
-                if not same_day
-                else MatchQuality.SAME_ANSWERS
-                if unchanged
-                else MatchQuality.SAME_PHOTO
-            )
-        if entry.photos.keys() & said.photos.keys() or (entry.photos and not stored.imported):
+        same_day = facts.written_day in (earlier.written_day, earlier.day)
+        unchanged = not facts.changes(earlier, self._columns)
+        if facts.shares_photo(earlier):
+            if not same_day:
+                return MatchQuality.REDATED_PHOTO
+            return MatchQuality.SAME_ANSWERS if unchanged else MatchQuality.SAME_PHOTO
+        if facts.photos.keys() & earlier.photos.keys() or (facts.photos and not stored.imported):
             return None
-        if not entry.number and differences(said.identity, entry.on(said.day).identity):
+        if not facts.number and differences(earlier.identity, facts.on(earlier.day).identity):
             return None  # a namesake
         if same_day:
             return MatchQuality.SAME_ANSWERS if unchanged else MatchQuality.SAME_DAY
-        same_word = all(said.consent.get(purpose, given) == given for purpose, given in entry.consent.items())
-        if entry.answers == said.answers and same_word and (stored.imported or not entry.dated):
+        same_consent = all(earlier.consent.get(it, given) == given for it, given in facts.consent.items())
+        if facts.answers == earlier.answers and same_consent and (stored.imported or not facts.dated):
             return MatchQuality.REDATED_ANSWERS
         return None
 
-    def _fits(self, entry: RowFacts, candidates: Iterable[StoredVisit]) -> dict[str, MatchQuality]:
-        return {stored.id: fit for stored in candidates if (fit := self._fit(entry, stored))}
+    def _qualities(self, facts: RowFacts, candidates: Iterable[StoredVisit]) -> dict[str, MatchQuality]:
+        return {stored.id: quality for stored in candidates if (quality := self._quality(facts, stored))}
 
-    def _rivals(self, entry: RowFacts, candidates: Collection[StoredVisit]) -> dict[str, MatchQuality]:
-        """For each visit, the best fit among the patient's other rows that have no better visit."""
+    def _rivals(self, facts: RowFacts, candidates: Collection[StoredVisit]) -> dict[str, MatchQuality]:
+        """For each visit, the best match among the patient's other rows that have no better visit."""
         best: dict[str, MatchQuality] = {}
-        for place, row in enumerate(self._rows.get(entry.label, ())):
-            if row.number == entry.row or row.number in self._placed:
+        for position, row in enumerate(self._rows.get(facts.label, ())):
+            if row.number == facts.row or row.number in self._matched_rows:
                 continue
-            rival = self._rival(entry.label, place)
-            if rival and rival.content != entry.content:
-                fits = self._fits(rival, candidates)
-                first = min(fits.values(), default=None)
-                best |= {each: min(fit, best.get(each, fit)) for each, fit in fits.items() if fit == first}
+            rival = self._rival(facts.label, position)
+            if rival and rival.content != facts.content:
+                qualities = self._qualities(rival, candidates)
+                first = min(qualities.values(), default=None)
+                best |= {each: min(it, best.get(each, it)) for each, it in qualities.items() if it == first}
         return best
 
-    def _read_rival(self, label: str, place: int) -> RowFacts | None:
+    def _read_rival(self, label: str, position: int) -> RowFacts | None:
         """A row with an error still holds on to the visit of its day."""
-        row = self._rows[label][place]
+        row = self._rows[label][position]
         with suppress(UserError):
             return self._read(row)
         with suppress(UserError):
@@ -250,6 +232,19 @@ class Matcher:
         return None
 
 
-def _in_place(entry: RowFacts, said: RowFacts) -> bool:
-    values = [{name: it.value for name, it in each.diagnoses.items()} for each in (entry, said)]
-    return (entry.table, entry.row, values[0]) == (said.table, said.row, values[1])
+def _same_position(facts: RowFacts, earlier: RowFacts) -> bool:
+    values = [{name: it.value for name, it in each.diagnoses.items()} for each in (facts, earlier)]
+    return (facts.table, facts.row, values[0]) == (earlier.table, earlier.row, values[1])
+
+
+def _facts_of(connection: sql.Connection, visit_id: str) -> RowFacts:
+    """Without the diagnoses that were entered at the station, since no row said those."""
+    visit = load_visit(connection, visit_id, even_frozen=True)
+    if not visit.diagnoses:
+        return RowFacts.of_visit(visit)
+    merged = sql.select(former_ids.c.id).filter_by(patient_id=visit.patient.id)
+    entered = sql.select(audit.c.detail).filter_by(visit_id=visit_id, action="diagnosis")
+    entered = entered.where(audit.c.patient_id.in_([visit.patient.id, *connection.scalars(merged)]))
+    conditions = {detail.split()[0] for detail in connection.scalars(entered)}
+    imported = {name: it for name, it in visit.diagnoses.items() if name not in conditions}
+    return replace(RowFacts.of_visit(visit), diagnoses=imported)

@@ -42,18 +42,18 @@ class VisitWriter:
 
     def screen(
         self,
-        inputs: Intake,
-        shooting: PreShotAnswers,
+        intake: Intake,
+        pre_shot: PreShotAnswers,
         photos: Photos,
         kept: Mapping[View, Callable[[], Shot]] | None = None,
     ) -> Results:
         """With no calibration: today's says nothing about an old photo. Those `kept` are not refused."""
         new = {
-            view: partial(Shot, photo, None, shooting.discoloured(view), self.despite_quality)
+            view: partial(Shot, photo, None, pre_shot.discoloured(view), self.despite_quality)
             for view in VIEWS
             if (photo := photos.get(view))
         }
-        screening, examinations = self.screener.screen(inputs, {**(kept or {}), **new})
+        screening, examinations = self.screener.screen(intake, {**(kept or {}), **new})
         for view, result in screening.views.items():
             if view in new and not result.analysed and not self.despite_quality:
                 name, advice = photos[view].name, result.problems[0].advice
@@ -64,46 +64,41 @@ class VisitWriter:
         """None if the results still stand."""
         if not (found.answers or found.photos):
             return None
-        inputs, shooting = answered(visit.intake, visit.pre_shot, found.answers)
+        intake, pre_shot = answered(visit.intake, visit.pre_shot, found.answers)
         at_hand = {stored.id: photos.get(view) for view, stored in visit.photos.items()}
-        kept = shots(visit.photos, shooting.discoloured, lambda it: at_hand[it.id] or self.read(it))
-        return self.screen(inputs, shooting, {view: photos[view] for view in found.photos}, kept)
+        kept = shots(visit.photos, pre_shot.discoloured, lambda it: at_hand[it.id] or self.read(it))
+        return self.screen(intake, pre_shot, {view: photos[view] for view in found.photos}, kept)
 
     def add(
-        self, tx: Transaction, patient: Patient, entry: RowFacts, photos: Photos, results: Results
+        self, tx: Transaction, patient: Patient, facts: RowFacts, photos: Photos, results: Results
     ) -> str:
-        columns = {"shooting": encode(entry.shooting), "import_key": entry.key(tx.store.key)}
-        opened_at = _start_of(entry.day, tx)
-        visit_id = insert_visit(tx, patient, entry.inputs, opened_at, state=VisitState.IMPORTED, **columns)
-        row = {"visit_id": visit_id, "label": entry.label, "json": encode(entry)}
+        columns = {"shooting": encode(facts.shooting), "import_key": facts.key(tx.store.key)}
+        opened_at = _start_of(facts.day, tx)
+        visit_id = insert_visit(tx, patient, facts.inputs, opened_at, state=VisitState.IMPORTED, **columns)
+        row = {"visit_id": visit_id, "label": facts.label, "json": encode(facts)}
         tx.sql.execute(imported_rows.insert(), row)
-        everything = VisitCorrection(entry, photos=tuple(photos), diagnoses=entry.diagnoses)
+        everything = VisitCorrection(facts, photos=tuple(photos), diagnoses=facts.diagnoses)
         self._write(tx, patient, visit_id, everything, photos, results)
         return visit_id
 
     def correct(
-        self,
-        tx: Transaction,
-        visit: Visit,
-        found: VisitCorrection,
-        photos: Photos,
-        results: Results | None,
+        self, tx: Transaction, visit: Visit, found: VisitCorrection, photos: Photos, results: Results | None
     ) -> None:
-        inputs, shooting = answered(visit.intake, visit.pre_shot, found.answers)
-        columns: dict[str, object] = {"inputs": encode(inputs), "shooting": encode(shooting)}
+        intake, pre_shot = answered(visit.intake, visit.pre_shot, found.answers)
+        columns: dict[str, object] = {"inputs": encode(intake), "shooting": encode(pre_shot)}
         if found.redated:
-            day = found.said.day
+            day = found.facts.day
             columns |= {"opened_at": _start_of(day, tx).isoformat(), "listed_day": day}
         tx.sql.execute(visits.update().filter_by(id=visit.id), columns)
         self._write(tx, visit.patient, visit.id, found, photos, results)
 
-    def remember(self, tx: Transaction, stored: StoredVisit, entry: RowFacts, said: RowFacts) -> None:
+    def remember(self, tx: Transaction, stored: StoredVisit, facts: RowFacts, merged: RowFacts) -> None:
         """The visit keeps its first label, so that its first table still finds it."""
         first = sql.select(imported_rows.c.label).filter_by(visit_id=stored.id)
-        if (label := tx.sql.scalar(first) or entry.label) == entry.label:
-            key = {"import_key": entry.key(tx.store.key)}
+        if (label := tx.sql.scalar(first) or facts.label) == facts.label:
+            key = {"import_key": facts.key(tx.store.key)}
             tx.sql.execute(visits.update().filter_by(id=stored.id), key)
-        upsert(tx.sql, imported_rows, visit_id=stored.id, label=label, json=encode(said))
+        upsert(tx.sql, imported_rows, visit_id=stored.id, label=label, json=encode(merged))
 
     def _write(
         self,
@@ -115,7 +110,7 @@ class VisitWriter:
         results: Results | None,
     ) -> None:
         if found.photos:
-            require_photo_consent(tx.sql, patient, found.said)
+            require_photo_consent(tx.sql, patient, found.facts)
         accepted_by = tx.account.name if self.despite_quality else None
         for view in found.photos:
             original, name = photos[view].original, photos[view].name

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
-from app.transfer.importing.archive import Archive
+from app.tables import Table
 from app.ui import theme
 from app.ui.dialogs import Dialog
 from app.ui.records.listing import Listing
@@ -14,8 +14,8 @@ from resources.language import Language
 
 
 class ImportPreview(Dialog):
-    def __init__(self, parent: QWidget, say: Language, archive: Archive, then: Callable[[], object]) -> None:
-        readings = sorted(archive.table.readings, key=lambda it: it.name is not None)
+    def __init__(self, parent: QWidget, say: Language, archive: Table, then: Callable[[], object]) -> None:
+        readings = sorted(archive.readings, key=lambda it: it.name is not None)
         self.columns = Listing(say("Columns"), {say("Heading in the table"): 260, say("Read as"): 300})
         self.columns.setMinimumSize(760, 450)
         self.columns.fill(readings, lambda it: (it.written, say(it.meaning)))
@@ -34,9 +34,9 @@ class ImportPreview(Dialog):
         about = say(
             "Rows in {name}: {rows}. Nothing is stored yet. Check that each column was understood.",
             name=archive.name,
-            rows=len(archive.table.rows),
+            rows=len(archive.rows),
         )
-        if passed_over := archive.table.passed_over_line():
+        if passed_over := archive.passed_over_line():
             about += f"\n{say(passed_over)}"
         parts = label(about, wrap=True), (self.columns, 1), self.ignored
         super().__init__(parent, say, say("Check the columns"), *parts, action=say("Import"), act=self.accept)

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 from app.records.access.rights import Right
 from app.screening.screener import Screener
 from app.station.login import CurrentLogin
+from app.tables import Table
 from app.transfer.export import Exported, export
 from app.transfer.importing.archive import (
-    Archive,
     ArchiveImport,
     Outcome,
     emergency_summary,
@@ -33,7 +33,7 @@ class Transfer(QWidget):
     def __init__(self, login: CurrentLogin, screener: Screener, say: Language) -> None:
         super().__init__()
         self._login, self._screener, self._say = login, screener, say
-        self._unchecked: Archive | None = None
+        self._unchecked: Table | None = None
         self._urgent: list[Text] = []
         self._remarks: list[Text] = []
         self.job, self.emergencies = LongJob(say), Banner()
@@ -79,12 +79,12 @@ class Transfer(QWidget):
 
         self.job.start(work)
 
-    def _import(self, archive: Archive) -> None:
+    def _import(self, archive: Table) -> None:
         session, despite_quality = self._login.records.session, self.despite_quality.isChecked()
 
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:
             outcomes: Counter[Outcome] = Counter()
-            cancellation.total = len(archive.table.rows)
+            cancellation.total = len(archive.rows)
             for done in ArchiveImport(session, self._screener, archive, despite_quality).rows():
                 outcomes[done.outcome] += 1
                 self._urgent += filter(None, [done.emergency])

@@ -66,15 +66,13 @@ def test_import_again_adds_nothing_and_takes_corrections(records, archive, tmp_p
     with open_records(tmp_path / "data", DOCTOR, PASSWORD) as opened:
         patient = opened.patients.by_number("00731")
         first, second = opened.visits.history(patient.id)
-        assert (first.opened_at.date(), first.state, first.inputs.weight_kg) == (
+        assert (first.opened_at.date(), first.state, first.intake.weight_kg) == (
             date(2025, 3, 5),
             VisitState.IMPORTED,
             55,
         )
-        assert second.inputs.weight_kg == second.screening.intake.weight_kg == 53
-        assert (
-            records.visits.original(first.photos["face"]) == (FOLDER / "practice" / "face.jpg").read_bytes()
-        )
+        assert second.intake.weight_kg == second.screening.intake.weight_kg == 53
+        assert opened.visits.original(first.photos["face"]) == (FOLDER / "practice" / "face.jpg").read_bytes()
         assert first.photos["face"].calibration is None and opened.visits.today() == []
         assert opened.cohort.counts("fatty_liver").by_outcome == {"yes": 1}
         opened.patients.record_consent(patient.id, Consent(True, False))

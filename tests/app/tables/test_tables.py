@@ -150,7 +150,7 @@ def test_a_bad_row_is_named_with_its_cause(read, table, words):
     (row,) = read(table).rows
     with pytest.raises(UserError) as refused:
         row.intake()
-    assert str(row.problem(refused.value)).startswith(words)
+    assert str(row.numbered(refused.value.message)).startswith(words)
 
 
 def with_second_sheet(sheet):
