@@ -91,7 +91,8 @@ def test_an_embedded_profile_is_applied():
 
 
 def test_adobe_rgb_named_only_in_exif_matches_its_profile(datasets):
-    profile = Image.open(datasets / "photo-files/eos-7d-adobe-rgb.jpg").info["icc_profile"]
+    with Image.open(datasets / "photo-files/eos-7d-adobe-rgb.jpg") as image:
+        profile = image.info["icc_profile"]
     exif = Image.Exif()
     exif[0x8769] = {0xA001: 0xFFFF, 0xA005: {1: "R03"}}
     by_exif = decode_photo(saved(UPRIGHT, "JPEG", exif=exif.tobytes()), "x").rgb

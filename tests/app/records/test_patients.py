@@ -161,7 +161,7 @@ def test_erasure_takes_rows_files_and_cache_and_leaves_a_nameless_trail(records)
     assert not records.patients.search(NAME) and records.cohort.cache().get("embedding") is None
     assert {path.name.split("-")[0] for path in records.folder.glob("files/*/*")} == {other.id}
     trail = records.audit.entries()
-    assert (trail[0].action, trail[0].intake) == ("erased", gone.patient.id) and NAME not in repr(trail)
+    assert (trail[0].action, trail[0].patient) == ("erased", gone.patient.id) and NAME not in repr(trail)
     assert records.visits.get(other.id) == other
 
 

@@ -204,7 +204,7 @@ def test_the_station_needs_no_torch(trained):
         "import sys, pathlib; from models.risk.pack import load_pack; "
         "from models.risk.assessor import RiskAssessor; from tests.models.training.made_up import case; "
         "risks = RiskAssessor([load_pack(pathlib.Path(sys.argv[1]))]); risks.warm(); "
-        "risk = risks.assess(case(1).patient, case(1).observe(['tongue']))['mark']; "
+        "risk = risks.assess(case(1).intake, case(1).observe(['tongue']))['mark']; "
         "print(risk.status, 'torch' in sys.modules)"
     )
     done = subprocess.run(
