@@ -11,6 +11,7 @@ from pathlib import Path
 from resources.language import Text, UserError, text
 
 PRIVATE, SHARED = 0o600, 0o666  # the user's alone; and as the user's other files are
+PRIVATE_FOLDER = 0o700
 
 
 def read_limited(path: Path, most_bytes: int, if_missing: Text) -> bytes:
@@ -72,7 +73,7 @@ def make_folder(path: Path) -> None:
     """Each folder that this makes is the user's alone. One that exists stays as it is."""
     try:
         for folder in reversed([*takewhile(lambda each: not each.is_dir(), (path, *path.parents))]):
-            folder.mkdir(mode=0o700, exist_ok=True)
+            folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
     except OSError as error:
         raise unwritable(path, error) from None
 

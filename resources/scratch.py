@@ -10,6 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from resources.files import PRIVATE_FOLDER
+
 UNFINISHED = "wangzhen-unfinished-"  # not hidden: whoever finds one after a power cut should see it
 _LOCK = "in-use.lock"
 # Its input ends when its parent does, however that dies.
@@ -32,7 +34,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
     root = Path(tempfile.mkdtemp(prefix=UNFINISHED, dir=parent)).absolute()
     try:
         with FileLock(root / _LOCK), _swept(root):
-            (root / "work").mkdir(mode=0o700)
+            (root / "work").mkdir(mode=PRIVATE_FOLDER)
             try:
                 yield root / "work"
             finally:

@@ -13,16 +13,16 @@ from app.records.access.login import admit, log_in
 from app.records.access.rights import Account, Right, Role
 from app.records.access.session import Session, Transaction, transaction_as
 from app.records.backup.disks import DiskAbsent, require_disk
-from app.records.backup.mending import despite_damage, key_despite_damage
+from app.records.backup.repair import open_with_repair, unlock_damaged_keyring
 from app.records.entities import Settings
 from app.records.maintenance.refiling import Refiling
 from app.records.patients.registry import Patients
 from app.records.storage.erasure import finish_erasure
 from app.records.storage.faults import DamagedStore, disk_faults
 from app.records.storage.keyring import Keyring, load_keyring, new_recovery_code, wrong_recovery_code
+from app.records.storage.keyring_copy import intact_keyring, sync_keyring
 from app.records.storage.location import refuse_inside
 from app.records.storage.sealed import make_durable_folder, new_key
-from app.records.storage.spare_keyring import current_keyring, sound_keyring
 from app.records.storage.store import (
     DATABASE,
     SETTINGS,
@@ -65,7 +65,7 @@ class Records:
     def save_settings(self, settings: Settings) -> None:
         self.session.require(Right.ADMINISTER)
         if not self.practice:
-            store_id, old_folder = sound_keyring(self.store).store_id, self.settings().backup_folder
+            store_id, old_folder = intact_keyring(self.store).store_id, self.settings().backup_folder
             settings = _with_backup_disk(self.store, store_id, settings, old_folder)
         with self.session.transaction(Right.ADMINISTER) as tx:
             _write_settings(tx, settings)
@@ -102,7 +102,7 @@ def create_records(
         settings = _with_backup_disk(store, keys.store_id, settings, "")
         session = _initialise(store, settings, Account(name, frozenset({Role.ADMINISTRATOR, *roles})), pin)
         keys.save(folder)  # last: until now there were no records, and a first start could begin again
-        current_keyring(store)
+        sync_keyring(store)
         undo.pop_all()
     return Records(session), code
 
@@ -140,21 +140,21 @@ def _opened(
     keyring = None
     with suppress(DamagedStore):
         keyring = load_keyring(folder)
-    sound = keyring if keyring and not keyring.damaged else None
-    key = unlock(sound) if sound else key_despite_damage(folder, unlock)
+    intact = keyring if keyring and not keyring.damaged else None
+    key = unlock(intact) if intact else unlock_damaged_keyring(folder, unlock)
 
     def attempt() -> Records:
         with ExitStack() as undo:
             store = undo.enter_context(closing(Store(folder, key, clock)))
-            current = current_keyring(store)
-            if not sound:
+            current = sync_keyring(store)
+            if not intact:
                 unlock(current)  # a backup's keyring may know a password that has been changed since
             finish_erasure(store)
             records = Records(enter(store))
             undo.pop_all()
         return records
 
-    return despite_damage(folder, key, attempt)
+    return open_with_repair(folder, key, attempt)
 
 
 def _initialise(store: Store, settings: Settings, founder: Account, pin: str = "") -> Session:
@@ -191,5 +191,5 @@ def _with_backup_disk(store: Store, store_id: str, settings: Settings, old_folde
     if str(folder) != old_folder:
         refuse_inside(folder, store.folder)
         with suppress(DiskAbsent):  # one that was used before; the backup's status will ask for its disk
-            require_disk(store, store_id, folder, marking=True)
+            require_disk(store, store_id, folder, write_marker=True)
     return replace(settings, backup_folder=str(folder))

@@ -156,4 +156,4 @@ def _backup(data: Path, practice: bool) -> Diagnostic:
     if not has_records(data):
         return "warning", [text("There are no records here yet. Open the station to create them.")]
     status = backup_status(data)
-    return "good" if status.sound(datetime.now().astimezone()) else "warning", status.lines()
+    return "good" if status.is_healthy(datetime.now().astimezone()) else "warning", status.lines()

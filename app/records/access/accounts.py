@@ -12,8 +12,8 @@ from app.records.access.login import admit, check_password, colleagues, pin_hash
 from app.records.access.rights import Account, Right, Role, check_pin_form
 from app.records.access.session import Session, Transaction, as_account, transaction_as
 from app.records.storage.keyring import Keyring, folded, new_recovery_code, wrong_recovery_code
+from app.records.storage.keyring_copy import intact_keyring, save_keyring
 from app.records.storage.schema import accounts
-from app.records.storage.spare_keyring import save_keyring, sound_keyring
 from models.intake import one_line
 from resources.language import UserError, text
 
@@ -51,7 +51,7 @@ class Accounts:
                     raise UserError(text("You cannot disable your own account."))
                 _update(tx, name, active=False, pin_hash=None)
                 tx.log("disabled", detail=name)
-            self._save(sound_keyring(self._store).without(name))
+            self._save(intact_keyring(self._store).without(name))
 
     def reset_password(self, name: str, password: str) -> None:
         with self._session.transaction(Right.ADMINISTER) as tx:
@@ -68,7 +68,7 @@ class Accounts:
 
     def recover(self, recovery_code: str, name: str, new_password: str) -> Session:
         """Set a forgotten password, and log in. A name that has no account becomes an administrator."""
-        if sound_keyring(self._store).recover(recovery_code) is None:
+        if intact_keyring(self._store).recover(recovery_code) is None:
             raise wrong_recovery_code()
         with transaction_as(self._store, Account(name, frozenset())) as tx:
             if _exists(tx, name):
@@ -85,12 +85,12 @@ class Accounts:
         with self._store.writing:
             with self._session.transaction(Right.ADMINISTER) as tx:
                 tx.log("recovery_code")
-            self._save(sound_keyring(self._store).with_recovery_code(self._store.key, code))
+            self._save(intact_keyring(self._store).with_recovery_code(self._store.key, code))
         return code
 
     def _write_password(self, tx: Transaction, name: str, password: str) -> None:
         tx.log("password", detail=name)
-        keyring = sound_keyring(self._store).with_password(self._store.key, name, password)
+        keyring = intact_keyring(self._store).with_password(self._store.key, name, password)
         save_keyring(self._store, tx.sql, keyring)
 
     def _save(self, keyring: Keyring) -> None:

@@ -5,9 +5,9 @@ import hmac
 from app.records.access.rights import Account, looks_like_pin
 from app.records.access.session import Session, Transaction, as_account, transaction_as
 from app.records.storage.keyring import folded, wrong_password
+from app.records.storage.keyring_copy import intact_keyring
 from app.records.storage.schema import AnyRow, accounts
 from app.records.storage.sealed import subkey
-from app.records.storage.spare_keyring import sound_keyring
 from app.records.storage.store import Store
 from resources.language import UserError, text
 
@@ -37,7 +37,7 @@ def check_secret(store: Store, name: str, secret: str) -> Account:
 def check_password(store: Store, name: str, password: str) -> Account:
     account = as_account(_row(store, name))
     try:
-        sound_keyring(store).unlock(name, password)
+        intact_keyring(store).unlock(name, password)
     except UserError:
         with transaction_as(store, account) as tx:
             tx.log("login_refused")

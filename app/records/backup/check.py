@@ -1,7 +1,6 @@
 """Checking a whole backup, by doing all that a restore of each snapshot would. It changes nothing."""
 
 import tempfile
-from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +14,7 @@ from app.records.maintenance.verify import audit_problems, problems_line
 from app.records.storage.erasure import erased_ids
 from app.records.storage.faults import disk_faults
 from app.records.storage.sealed import digest
+from app.records.storage.store import Step
 from resources.language import Text, text
 
 
@@ -32,15 +32,13 @@ class BackupCheck:
         return text("The backup is verified. Snapshots: {snapshots}. Photos and reports: {files}.", **counts)
 
 
-def check_backup(
-    source: Path, name: str, secret: str, step: Callable[[], object] = lambda: None
-) -> BackupCheck:
+def check_backup(source: Path, name: str, secret: str, step: Step = lambda: None) -> BackupCheck:
     """A backup file or folder, or one snapshot of a folder. It needs no records beside it."""
     with layout.opened(source) as (root, latest), disk_faults(source):
         names = [latest] if source.is_file() else layout.snapshots(root)[::-1]
         access = _access(root, names, Credentials(name, secret))
         erased, problems, admitted = erased_ids(root), [], False
-        settled: set[str] = set()  # lost files that have been told of, or given up
+        settled: set[str] = set()  # lost files that have been reported, or given up
 
         @cache
         def sum_of(file: str) -> str:
@@ -74,7 +72,7 @@ def check_backup(
 
 
 def _access(root: BackupPath, names: list[str], credentials: Credentials) -> Access:
-    """By the latest keyring that is whole."""
+    """By the latest keyring that is intact."""
     for name in names[:-1]:
         with suppress(DamagedBackup):
             if not (snapshot := Snapshot.read(root, name)).keyring.damaged:

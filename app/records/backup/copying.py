@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,34 +11,22 @@ from typing import BinaryIO
 import msgspec
 import sqlalchemy as sql
 
-from app.records.backup import layout, status
+from app.records.backup import layout
 from app.records.backup.destinations import Destination, Folder
 from app.records.backup.layout import CHUNK_BYTES, CHUNK_PAGES, Contents, Snapshot
-from app.records.backup.mending import ReachableBackups, mend_file, whole_copy
+from app.records.backup.repair import ReachableBackups, intact_copy, repair_file
 from app.records.maintenance.damage import is_stored
 from app.records.maintenance.verify import is_consistent
-from app.records.storage.erasure import LEDGER, erased_ids, ledger, remove_files
+from app.records.storage.erasure import erased_ids, ledger, remove_files
 from app.records.storage.faults import DamagedStore, DiskFault
-from app.records.storage.location import KEYS, REPLACED
+from app.records.storage.keyring_copy import sync_keyring
+from app.records.storage.location import LEDGER
 from app.records.storage.pages import PAGE_BYTES, SALT_BYTES, PageChecker
 from app.records.storage.schema import AnyRow, audit, files
 from app.records.storage.sealed import write_durably
-from app.records.storage.spare_keyring import current_keyring
-from app.records.storage.store import CACHE, DATABASE, FILES, LOCK, Store
+from app.records.storage.store import DATABASE, FILES, STORE_FILES, Step, Store
 from resources.sealing import seal
 
-_NOT_BACKED_UP = (
-    FILES,
-    CACHE,
-    LOCK,
-    KEYS,
-    LEDGER,
-    status.LOG,
-    f"{DATABASE}-*",
-    f"{REPLACED}*",
-    ".*",
-    "*.log",
-)
 _ENTRY = sql.func.printf("%s %s %s %s", *audit.c["at", "action", "patient_id", "visit_id"])
 # About a patient, because two copies can both log a login or a backup in one second.
 _LAST_ENTRY = sql.select(_ENTRY).where(audit.c.patient_id != "").order_by(audit.c.id.desc()).limit(1)
@@ -46,25 +34,23 @@ _SETTLED_NS = 3 * 10**9  # FAT keeps times to two seconds, so a younger file cou
 
 
 class Copier:
-    """One backup's work. Whichever side has a whole copy of something mends the other."""
+    """One backup's work. Whichever side has an intact copy of something repairs the other."""
 
-    def __init__(
-        self, store: Store, place: Destination, spares: ReachableBackups, step: Callable[[], object]
-    ) -> None:
-        self.store, self.place, self.step, self._spares = store, place, step, spares
-        self.earlier = dict(layout.history(place.root, store.key))  # newest first
-        self.last = next(filter(None, self.earlier.values()), None) or Contents(store.now(), {})
+    def __init__(self, store: Store, target: Destination, backups: ReachableBackups, step: Step) -> None:
+        self.store, self.target, self.step, self._backups = store, target, step, backups
+        self.snapshots = dict(layout.history(target.root, store.key))  # newest first
+        self.last = next(filter(None, self.snapshots.values()), None) or Contents(store.now(), {})
         self.rows: list[AnyRow] = []  # of the photos and reports
-        self.whole: set[str] = set()  # the chunks and files of the backup that were read this time
+        self.verified: set[str] = set()  # the chunks and files of the backup that were read this time
         self.lost: set[str] = set()  # damaged on both sides
-        self.new_files = self.new_bytes = self.mended = 0
+        self.new_files = self.new_bytes = self.repaired = 0
 
     def add_snapshot(self, test: bool, reread: bool) -> None:
         """The snapshot comes last, so one that exists is complete.
 
         `test` runs SQLite's checks on the database, and `reread` reads the old chunks that it shares.
         """
-        store, keyring = self.store, current_keyring(self.store)
+        store, keyring = self.store, sync_keyring(self.store)
         while True:
             with store.copying, store.snapshot() as connection:
                 made_at, chunks = store.now(), {DATABASE: self._copy_database(connection)}
@@ -80,29 +66,29 @@ class Copier:
                 break
         self._share_erasures()
         contents = Contents(made_at, chunks, True, test, frozenset(self.lost), stamps, last_entry)
-        name = layout.next_snapshot(self.place.root)
+        name = layout.next_snapshot(self.target.root)
         self._put(name, msgspec.json.encode(Snapshot.of(keyring, store.key, contents)))
-        self.earlier = {name: contents, **self.earlier}
+        self.snapshots = {name: contents, **self.snapshots}
         self.last = contents
 
     def compare(self, row: AnyRow) -> bool:
-        """Reads a photo or report on both sides. False if the records have let go of it meanwhile."""
+        """Reads a photo or report on both sides. False if it was erased from the records meanwhile."""
         self.step()
-        held = row.name in self.place.held
-        own = whole_copy([self.store.folder], row)
-        copy = whole_copy([self.place.root], row) if held else None
-        if own is None and not is_stored(self.store, row.name):
+        stored = row.name in self.target.stored
+        local = intact_copy([self.store.folder], row)
+        copy = intact_copy([self.target.root], row) if stored else None
+        if local is None and not is_stored(self.store, row.name):
             return False
-        if (data := own or copy or self._spares.file(row)) is None:
+        if (data := local or copy or self._backups.file(row)) is None:
             self.lost.add(row.name)
             return True
-        if own is None:
-            mend_file(self.store, row, data)
+        if local is None:
+            repair_file(self.store, row, data)
         if copy is None:
             self._put(row.name, data)
-        self.mended += own is None or (held and copy is None)
+        self.repaired += local is None or (stored and copy is None)
         self.lost.discard(row.name)
-        self.whole.add(row.name)
+        self.verified.add(row.name)
         return True
 
     def _copy_database(self, connection: sql.Connection) -> list[str]:
@@ -111,29 +97,31 @@ class Copier:
         passed = self.last.chunks[DATABASE] if self.last.signed else []
         pages = connection.exec_driver_sql("PRAGMA page_count").scalar_one()
         with (store.folder / DATABASE).open("rb") as file:
-            signatures = PageChecker(store.key, file.read(SALT_BYTES))
+            checker = PageChecker(store.key, file.read(SALT_BYTES))
             file.seek(0)
             for index, (chunk, data) in enumerate(self._chunks(file)):
-                if passed[index : index + 1] != [chunk] and signatures.damaged(data, index * CHUNK_PAGES):
+                if passed[index : index + 1] != [chunk] and checker.damaged(data, index * CHUNK_PAGES):
                     raise DamagedStore(store.folder)
-                chunks.append(self._keep(chunk, data))
+                chunks.append(self._store_chunk(chunk, data))
             if file.tell() < pages * PAGE_BYTES:
                 raise DamagedStore(store.folder)
         return chunks
 
     def _copy_other_files(self, chunks: dict[str, list[str]]) -> dict[str, tuple[int, int]]:
-        """Calibrations, packs and profiles. One that has changed, yet kept its size and time, has rotted."""
-        before = self.last if self.last.chunks else self._spares.latest(self.store.key) or self.last
+        """Calibrations, packs and profiles. One that changed but kept its size and time is corrupt."""
+        before = self.last if self.last.chunks else self._backups.latest(self.store.key) or self.last
         stamps = {}
         for path in _other_files(self.store.folder):
             name = path.relative_to(self.store.folder).as_posix()
             with suppress(FileNotFoundError):  # such as a pack that was removed just now
                 stamp, found = _stamp(path), self._copy_chunks(path)
                 if stamp == before.stamps.get(name) == _stamp(path):
-                    rotten = found != before.chunks[name]
-                    if name in before.lost or (rotten and not self._put_back(path, before.chunks[name])):
+                    corrupt = found != before.chunks[name]
+                    if name in before.lost or (
+                        corrupt and not self._repair_other_file(path, before.chunks[name])
+                    ):
                         self.lost.add(name)
-                    elif rotten:
+                    elif corrupt:
                         found = self._copy_chunks(path)
                 chunks[name] = found
                 if abs(time.time_ns() - stamp[1]) > _SETTLED_NS:
@@ -142,58 +130,58 @@ class Copier:
 
     def _copy_chunks(self, path: Path) -> list[str]:
         with path.open("rb") as file:
-            return [self._keep(chunk, data) for chunk, data in self._chunks(file)]
+            return [self._store_chunk(chunk, data) for chunk, data in self._chunks(file)]
 
-    def _put_back(self, path: Path, chunks: list[str]) -> bool:
+    def _repair_other_file(self, path: Path, chunks: list[str]) -> bool:
         key, written_ns = self.store.key, path.stat().st_mtime_ns
         with path.open("rb") as file:
-            own = dict(self._chunks(file))
+            local = dict(self._chunks(file))
         parts = [
-            own.get(it) or layout.read_chunk(self.place.root, key, it) or self._spares.chunk(key, it)
+            local.get(it) or layout.read_chunk(self.target.root, key, it) or self._backups.chunk(key, it)
             for it in chunks
         ]
         if None in parts:
             return False
         write_durably(path, b"".join(filter(None, parts)))
         os.utime(path, ns=(written_ns, written_ns))
-        self.mended += 1
+        self.repaired += 1
         return True
 
     def _copy_files(self) -> bool:
         """New ones, and any that is known to be missing from either side."""
         present, erased = _stored_files(self.store.folder), self._erased()
         self.rows = [row for row in self.rows if row.owner_id not in erased]
-        settled = ((self.place.held & present) - self.last.lost) | self.whole | self.lost
+        settled = ((self.target.stored & present) - self.last.lost) | self.verified | self.lost
         compared = [self.compare(row) for row in self.rows if row.name not in settled]
         return all(compared)
 
     def _drop_damaged(self, chunks: dict[str, list[str]]) -> int:
         damaged = 0
         for chunk in {chunk for each in chunks.values() for chunk in each}:
-            if (name := layout.chunk_path(chunk)) not in self.whole:
+            if (name := layout.chunk_path(chunk)) not in self.verified:
                 self.step()
-                if layout.read_chunk(self.place.root, self.store.key, chunk) is not None:
-                    self.whole.add(name)
+                if layout.read_chunk(self.target.root, self.store.key, chunk) is not None:
+                    self.verified.add(name)
                 else:
-                    self.place.held.discard(name)  # so that it is written again
+                    self.target.stored.discard(name)  # so that it is written again
                     damaged += 1
-        self.mended += damaged
+        self.repaired += damaged
         return damaged
 
     def _erased(self) -> set[str]:
-        return erased_ids(self.store.folder) | erased_ids(self.place.root)
+        return erased_ids(self.store.folder) | erased_ids(self.target.root)
 
     def _share_erasures(self) -> None:
-        """Both sides get the whole list, so a line that rots on one comes back from the other."""
+        """Both sides get the full list, so a line that is damaged on one comes back from the other."""
         with self.store.writing:
             erased = self._erased()
             if erased != erased_ids(self.store.folder):
                 with suppress(DiskFault):
                     write_durably(self.store.folder / LEDGER, ledger(erased))
         self._put(LEDGER, ledger(erased))
-        if isinstance(self.place, Folder) and erased:
+        if isinstance(self.target, Folder) and erased:
             remove_files(
-                self.place.root, erased & {it.rpartition("/")[2].split("-")[0] for it in self.place.held}
+                self.target.root, erased & {it.rpartition("/")[2].split("-")[0] for it in self.target.stored}
             )
 
     def _chunks(self, file: BinaryIO) -> Iterator[tuple[str, bytes]]:
@@ -201,14 +189,14 @@ class Copier:
             self.step()
             yield layout.chunk_id(self.store.key, data), data
 
-    def _keep(self, chunk: str, data: bytes) -> str:
-        if (name := layout.chunk_path(chunk)) not in self.place.held:
+    def _store_chunk(self, chunk: str, data: bytes) -> str:
+        if (name := layout.chunk_path(chunk)) not in self.target.stored:
             self._put(name, seal(layout.chunk_key(self.store.key), data))
-            self.whole.add(name)
+            self.verified.add(name)
         return chunk
 
     def _put(self, name: str, data: bytes) -> None:
-        self.place.put(name, data)
+        self.target.put(name, data)
         self.new_files += 1
         self.new_bytes += len(data)
 
@@ -227,11 +215,15 @@ def _stamp(path: Path) -> tuple[int, int]:
 
 
 def _stored_files(folder: Path) -> set[str]:
-    shelves = [shelf for shelf in folder.glob(f"{FILES}/*") if shelf.is_dir()]
-    return {f"{FILES}/{shelf.name}/{entry.name}" for shelf in shelves for entry in os.scandir(shelf)}
+    subfolders = [subfolder for subfolder in folder.glob(f"{FILES}/*") if subfolder.is_dir()]
+    return {
+        f"{FILES}/{subfolder.name}/{entry.name}"
+        for subfolder in subfolders
+        for entry in os.scandir(subfolder)
+    }
 
 
 def _other_files(folder: Path) -> Iterator[Path]:
     for entry in sorted(folder.iterdir()):
-        if not any(map(entry.match, (DATABASE, *_NOT_BACKED_UP))):
+        if not any(map(entry.match, (*STORE_FILES, ".*", "*.log"))):
             yield from (path for path in (entry, *sorted(entry.rglob("*"))) if path.is_file())

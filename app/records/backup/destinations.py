@@ -11,10 +11,10 @@ from typing import Protocol
 from app.records.backup import layout
 from app.records.backup.disks import MARKER, DiskAbsent
 from app.records.backup.layout import CHUNKS, SNAPSHOTS, BackupPath, Snapshot
-from app.records.storage.erasure import LEDGER
 from app.records.storage.faults import DiskFault, disk_faults
+from app.records.storage.location import LEDGER
 from app.records.storage.sealed import PARTIAL, forget_cached, sync_folder, write_durably
-from app.records.storage.store import FILES
+from app.records.storage.store import FILES, Step
 from resources.files import PRIVATE
 from resources.language import UserError, text
 from resources.outputs import require_replaceable
@@ -25,7 +25,7 @@ class Destination(Protocol):
     @property
     def root(self) -> BackupPath: ...
     @property
-    def held(self) -> set[str]: ...
+    def stored(self) -> set[str]: ...
     def put(self, name: str, data: bytes) -> None: ...
 
 
@@ -34,11 +34,11 @@ class Folder:
 
     def __init__(self, root: Path) -> None:
         self.root, self._marker = root, (root / MARKER).read_bytes()
-        self.held: set[str] = set()
+        self.stored: set[str] = set()
         for folder, _, names in os.walk(root):
             within = Path(folder).relative_to(root).as_posix()
             if within.split("/")[0] in (CHUNKS, FILES):
-                self.held.update(f"{within}/{name}" for name in names if not name.startswith("."))
+                self.stored.update(f"{within}/{name}" for name in names if not name.startswith("."))
             for name in names:
                 if name.startswith(".") and Path(name).match(PARTIAL):
                     Path(folder, name).unlink()
@@ -52,19 +52,19 @@ class Folder:
         write_durably(self.root / name, data, within=self.root)
         if layout.read(self.root, name) != data:
             self.remove(name)
-            raise _unfaithful()
-        self.held.add(name)
+            raise _read_back_error()
+        self.stored.add(name)
 
     def remove(self, name: str) -> None:
         self.require_present()
         (self.root / name).unlink(missing_ok=True)
-        self.held.discard(name)
+        self.stored.discard(name)
 
 
 class OneFile:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
-        self.held: set[str] = set()
+        self.stored: set[str] = set()
 
     @property
     def root(self) -> BackupPath:
@@ -72,7 +72,7 @@ class OneFile:
 
     def put(self, name: str, data: bytes) -> None:
         self._archive.writestr(name, data)
-        self.held.add(name)
+        self.stored.add(name)
 
 
 @contextmanager
@@ -86,10 +86,8 @@ def in_folder(root: Path) -> Iterator[Folder]:
 
 
 @contextmanager
-def in_one_file(
-    out: Path, replaceable: Callable[[Snapshot], bool], step: Callable[[], object]
-) -> Iterator[OneFile]:
-    """It takes the place of a `replaceable` backup only, and only once it has been read back."""
+def in_one_file(out: Path, replaceable: Callable[[Snapshot], bool], step: Step) -> Iterator[OneFile]:
+    """It replaces only a `replaceable` backup, and only once it has been read back."""
     ours, target = partial(_is_backup, replaceable), out.resolve()
     require_replaceable(out, ours)
     with disk_faults(out.parent), scratch_folder(target.parent) as scratch:
@@ -101,11 +99,11 @@ def in_one_file(
             forget_cached(file)
         try:
             with zipfile.ZipFile(new) as archive:
-                for name in sorted(made.held):
+                for name in sorted(made.stored):
                     step()
                     archive.read(name)  # which compares its checksum
         except (KeyError, *layout.ZIP_FAULTS):
-            raise _unfaithful() from None
+            raise _read_back_error() from None
         require_replaceable(out, ours)
         new.replace(target)
         sync_folder(target.parent)
@@ -123,5 +121,5 @@ def _is_backup(replaceable: Callable[[Snapshot], bool], path: Path) -> bool:
         return False
 
 
-def _unfaithful() -> UserError:
+def _read_back_error() -> UserError:
     return DiskFault(text("The backup disk gave back other data than was written. Replace it."))

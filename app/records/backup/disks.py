@@ -1,16 +1,16 @@
 """Knowing the backup disk. An unplugged disk can leave its folder behind, so a path proves nothing.
 
-Each backup folder holds a marker, and the records remember where they have left one. A place that has
-had a marker and shows none is a disk that is absent, and nothing is written there.
+Each backup folder holds a marker, and the records remember where they have left one. If a location has had
+a marker and now has none, its disk is absent, and nothing is written there.
 """
 
 import os
 import secrets
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import sqlalchemy as sql
+from msgspec import Struct, field
 
 from app.records.backup import layout
 from app.records.backup.status import read_log
@@ -27,40 +27,43 @@ KNOWN_DISKS = "backup disks"
 
 
 class DiskAbsent(DiskFault):
-    def __init__(self, place: Path) -> None:
-        super().__init__(text("The backup disk is not at {folder}. Is it plugged in?", folder=str(place)))
+    def __init__(self, location: Path) -> None:
+        super().__init__(text("The backup disk is not at {folder}. Is it plugged in?", folder=str(location)))
 
 
-@dataclass
-class KnownDisks:
-    # The places that hold a backup folder. False where that is from before there were markers.
-    places: dict[str, bool] = field(default_factory=dict)
+class KnownDisks(Struct):
+    # The locations that hold a backup folder. False where that is from before there were markers.
+    locations: dict[str, bool] = field(default_factory=dict, name="places")
     # Where other disks than the records' have been mounted. This covers new names on them, and single files.
     mounts: set[str] = field(default_factory=set)
 
 
-def require_disk(store: Store, store_id: str, place: Path, marking: bool, new_disk: bool = False) -> None:
-    """Refuses a place whose disk is absent, unless the user says that this is a `new_disk`.
+def require_disk(
+    store: Store, store_id: str, location: Path, write_marker: bool, new_disk: bool = False
+) -> None:
+    """Refuses a location whose disk is absent, unless the user says that this is a `new_disk`.
 
-    `marking` makes the station's folder and its marker there; a backup in one file needs neither.
+    `write_marker` makes the station's folder and its marker there; a backup in one file needs neither.
     """
-    root = layout.own_folder(place.absolute(), store_id)
-    with disk_faults(place):
+    root = layout.own_folder(location.absolute(), store_id)
+    with disk_faults(location):
         known = known_disks(store)
         if not (root / MARKER).exists():
-            places = [
-                it for it in known.places if _within(root, it) and not _is_there(store, store_id, known, it)
+            locations = [
+                it
+                for it in known.locations
+                if _within(root, it) and not _is_there(store, store_id, known, it)
             ]
             mounts = [it for it in known.mounts if _within(root, it) and not os.path.ismount(it)]
-            if (places or mounts) and not new_disk:
-                raise DiskAbsent(place)
-            known.places = {it: marked for it, marked in known.places.items() if it not in places}
+            if (locations or mounts) and not new_disk:
+                raise DiskAbsent(location)
+            known.locations = {it: marked for it, marked in known.locations.items() if it not in locations}
             known.mounts.difference_update(mounts)
-            if marking:
+            if write_marker:
                 write_durably(root / MARKER, f"Wangzhen backup disk {secrets.token_hex(8)}\n".encode())
-        if marking:
-            known.places[str(root.parent)] = True
-        if (mount := _mount_point(place)) != _mount_point(store.folder):
+        if write_marker:
+            known.locations[str(root.parent)] = True
+        if (mount := _mount_point(location)) != _mount_point(store.folder):
             known.mounts.add(str(mount))
     # The records' own disk may be full, and then a backup matters most.
     with suppress(DiskFault), store.write() as connection:
@@ -82,16 +85,18 @@ def _before_markers(store: Store, connection: sql.Connection) -> KnownDisks:
     chosen = (get_setting(connection, SETTINGS, Settings) or Settings("")).backup_folder
     latest = read_log(store.folder).folder
     paths = [Path(it) for it in (chosen, "" if names_a_file(Path(latest)) else latest) if it]
-    places = [it.parent if it.name.startswith(layout.FOLDER_PREFIX) else it for it in paths]
-    return KnownDisks(dict.fromkeys(map(str, places), False))
+    locations = [it.parent if it.name.startswith(layout.FOLDER_PREFIX) else it for it in paths]
+    return KnownDisks(dict.fromkeys(map(str, locations), False))
 
 
-def _is_there(store: Store, store_id: str, known: KnownDisks, place: str) -> bool:
-    root = layout.own_folder(Path(place), store_id)
+def _is_there(store: Store, store_id: str, known: KnownDisks, location: str) -> bool:
+    root = layout.own_folder(Path(location), store_id)
     if (root / MARKER).exists():
         return True
     # Snapshots without a marker are an older backup: a second disk's, or a stray one under the mount point.
-    return bool(layout.snapshots(root)) and not (known.places[place] and on_same_disk(root, store.folder))
+    return bool(layout.snapshots(root)) and not (
+        known.locations[location] and on_same_disk(root, store.folder)
+    )
 
 
 def _within(path: Path, folder: str) -> bool:

@@ -12,25 +12,25 @@ from app.records.access.audit_chain import AuditChain, AuditRow
 from app.records.access.rights import Account
 from app.records.access.session import Transaction, transaction_as
 from app.records.backup.disks import KNOWN_DISKS, known_disks
+from app.records.backup.existing import ExistingRecords
 from app.records.backup.later_moves import repeat_moves
-from app.records.backup.live import LiveRecords
 from app.records.entities import Consent
 from app.records.maintenance.restrictions import apply_restrictions, read_restrictions
 from app.records.patients.registry import last_number, load_patient, write_consent
 from app.records.storage.erasure import erase, erased_ids
 from app.records.storage.faults import Unreadable
 from app.records.storage.keyring import folded
+from app.records.storage.keyring_copy import intact_keyring, save_keyring
 from app.records.storage.schema import accounts, audit, patients
-from app.records.storage.spare_keyring import save_keyring, sound_keyring
 from app.records.storage.store import Store, put_setting, upsert
 
 _AUDIT_PAGE = 200  # entries read at a time; damage costs no more than these
 _LONGEST_TRAIL = 10**8  # a century of a busy station; paging up to a forged number must not take for ever
 
 
-def keep_later_changes(live: LiveRecords, staged: Store, account: Account) -> bool:
-    """From the records that give way to the restored ones. False if damage hid some of it."""
-    source, complete, chained = live.store, True, False
+def keep_later_changes(existing: ExistingRecords, staged: Store, account: Account) -> bool:
+    """Carries them from the existing records into the restored ones. False if damage hid some."""
+    source, complete, chained = existing.store, True, False
     with suppress(Unreadable):
         source.upgrade_schema()
         chained = True
@@ -45,7 +45,7 @@ def keep_later_changes(live: LiveRecords, staged: Store, account: Account) -> bo
             if breaks:
                 tx.log("replaced_broken", detail=f"#{min(first for _, first, _ in breaks)}")
                 complete = False
-            _carry_accounts(live, tx, newer, older)
+            _carry_accounts(existing, tx, newer, older)
             repeat_moves(tx, source, _last_moves(newer, older))
             with suppress(Unreadable):
                 put_setting(tx.sql, KNOWN_DISKS, known_disks(source))
@@ -63,16 +63,16 @@ def keep_later_changes(live: LiveRecords, staged: Store, account: Account) -> bo
     return complete
 
 
-def numbers_given(live: LiveRecords) -> int:
-    with suppress(Unreadable), live.store.read() as connection:
+def numbers_given(existing: ExistingRecords) -> int:
+    with suppress(Unreadable), existing.store.read() as connection:
         return last_number(connection)
     return 0
 
 
 def _audit_differences(
-    live: Store, staged: Store, chained: bool
+    existing: Store, staged: Store, chained: bool
 ) -> tuple[list[AuditRow], list[AuditRow], bool]:
-    """The entries that only the live records have, those that only the backup has, and if all was read.
+    """The entries that only the existing records have, those that only the backup has, and if all was read.
 
     A forged entry is left out: the restore would act on it, and give it a genuine link.
     """
@@ -91,10 +91,10 @@ def _audit_differences(
             return connection.scalar(query) or 0
         return 0
 
-    newer, older, complete = Counter[AuditRow](), Counter[AuditRow](), length(live) > 0
-    for start in range(0, max(length(live), length(staged)) + 1, _AUDIT_PAGE):
+    newer, older, complete = Counter[AuditRow](), Counter[AuditRow](), length(existing) > 0
+    for start in range(0, max(length(existing), length(staged)) + 1, _AUDIT_PAGE):
         try:
-            own, theirs = page(live, start), page(staged, start)
+            own, theirs = page(existing, start), page(staged, start)
         except Unreadable:
             complete = False
             continue
@@ -126,11 +126,13 @@ def _last_moves(newer: list[AuditRow], older: list[AuditRow]) -> dict[str, str]:
     }
 
 
-def _carry_accounts(live: LiveRecords, tx: Transaction, newer: list[AuditRow], older: list[AuditRow]) -> None:
-    """The live ones stand, unless the backup knows of a change that they have missed."""
-    with live.store.read() as connection:
+def _carry_accounts(
+    existing: ExistingRecords, tx: Transaction, newer: list[AuditRow], older: list[AuditRow]
+) -> None:
+    """The existing accounts are kept, unless the backup has a change that they lack."""
+    with existing.store.read() as connection:
         rows = {row.folded_name: row._asdict() for row in connection.execute(accounts.select())}
-    backed_up, keyring = sound_keyring(tx.store), live.keyring
+    backed_up, keyring = intact_keyring(tx.store), existing.keyring
     for row in tx.sql.execute(accounts.select()).all():
         own, theirs = (_last_change(entries, row.folded_name) for entries in (newer, older))
         if row.folded_name in rows and not theirs:
@@ -165,7 +167,7 @@ def _last_change(entries: list[AuditRow], folded_name: str | None) -> datetime |
 
 
 def _repeat_restrictions(tx: Transaction, newer: list[AuditRow]) -> None:
-    """Where the patients' own rows are damaged, the audit trail still tells who has said no."""
+    """Where the patients' own rows are damaged, the audit trail still tells who has refused."""
     merges = [entry for entry in newer if entry.action == "merged"]
     for entry in (it for it in newer if it.action in ("frozen", "consent", "no_consent")):
         ids = [entry.patient_id, *(it.detail for it in merges if it.patient_id == entry.patient_id)]

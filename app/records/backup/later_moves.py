@@ -17,14 +17,14 @@ from app.records.storage.store import Store
 from app.records.visits.rows import load_visit
 
 
-def repeat_moves(tx: Transaction, live: Store, moves: dict[str, str]) -> None:
+def repeat_moves(tx: Transaction, existing: Store, moves: dict[str, str]) -> None:
     """`moves` has the id of the patient to whom each visit last went."""
     erased = erased_ids(tx.store.folder)
     for visit_id, patient_id in moves.items():
         if visit_id in erased or not tx.sql.scalar(sql.select(visits.c.id).filter_by(id=visit_id)):
             continue
         visit = load_visit(tx.sql, visit_id, even_frozen=True)
-        patient = _find(tx, patient_id) or _new_patient(tx, live, visit_id, patient_id)
+        patient = _find(tx, patient_id) or _new_patient(tx, existing, visit_id, patient_id)
         if (age := patient.identity.age_on(visit.opened_at.date())) is not None and age < 0:
             patient = replace(patient, identity=replace(patient.identity, born=None))  # corrected since
         if patient.id != visit.patient.id:
@@ -37,9 +37,9 @@ def _find(tx: Transaction, patient_id: str) -> Patient | None:
     return load_patient(tx.sql, found, even_frozen=True) if found else None
 
 
-def _new_patient(tx: Transaction, live: Store, visit_id: str, patient_id: str) -> Patient:
+def _new_patient(tx: Transaction, existing: Store, visit_id: str, patient_id: str) -> Patient:
     """One whom the backup lacks comes without any consent, and without a name if that is damaged."""
-    with suppress(Unreadable), live.read() as connection:
+    with suppress(Unreadable), existing.read() as connection:
         row = connection.execute(patients.select().join(visits).where(visits.c.id == visit_id)).first()
         if row:
             return _find(tx, row.id) or register_again(tx, as_patient(row).identity, row.id)

@@ -5,7 +5,7 @@ chunks/ab/ab12...      encrypted pieces of the database, calibrations and packs,
 files/...              photos and reports, byte for byte as in the store
 erased.txt
 
-A folder also has the marker of `disks.py`, and the calendar of `rereading.py`.
+A folder also has the marker of `disks.py`, and the schedule of `rereading.py`.
 """
 
 import hmac
@@ -137,10 +137,10 @@ def opened(source: Path) -> Iterator[tuple[BackupPath, str]]:
         raise not_one
 
 
-def own_folder(place: Path, store_id: str) -> Path:
+def own_folder(location: Path, store_id: str) -> Path:
     """The station's folder in the one that the user named, who may also have named that very folder."""
     name = f"{FOLDER_PREFIX}{store_id}"
-    return place if place.name == name else place / name
+    return location if location.name == name else location / name
 
 
 def read(root: BackupPath, name: str) -> bytes:

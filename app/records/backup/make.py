@@ -1,6 +1,6 @@
-"""Making a backup, and saying no more of it than is known to be true."""
+"""Making a backup, and reporting exactly how much of it was verified."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -16,14 +16,14 @@ from app.records.backup.copying import Copier, supersedes
 from app.records.backup.destinations import Folder, in_folder, in_one_file
 from app.records.backup.disks import DiskAbsent, known_disks, require_disk
 from app.records.backup.layout import DamagedBackup, Snapshot
-from app.records.backup.mending import ReachableBackups, mend_pages
+from app.records.backup.repair import ReachableBackups, repair_pages
 from app.records.backup.rereading import HISTORY, PARTS, RereadSchedule
 from app.records.maintenance.damage import give_up, given_up, given_up_line, name_lost
 from app.records.storage.faults import DamagedStore, DiskFault, disk_faults
+from app.records.storage.keyring_copy import sync_keyring
 from app.records.storage.location import refuse_inside
 from app.records.storage.schema import files
-from app.records.storage.spare_keyring import current_keyring
-from app.records.storage.store import DATABASE, Store
+from app.records.storage.store import DATABASE, Step, Store
 from resources.files import names_a_file, on_same_disk
 from resources.language import Text, UserError, text
 
@@ -40,7 +40,7 @@ class RereadDepth(Enum):
     CLOSING = "none of it"
 
 
-# Records of up to this size are read whole anyway: from a USB disk in a minute, or in a few seconds.
+# Records of up to this size are read in full anyway: from a USB disk in a minute, or in a few seconds.
 SMALL_BYTES = {RereadDepth.DAILY: 2_000_000_000, RereadDepth.CLOSING: 100_000_000}
 
 
@@ -50,7 +50,7 @@ class BackupResult:
     size_bytes: int
     verified: bool  # every byte that a restore needs has just been read, and is right
     read_since: date | None  # every older photo has been read on this day or later
-    mended: int
+    repaired: int
     dropped: int  # older snapshots that were damaged
     given_up: int
     same_disk: bool
@@ -61,8 +61,8 @@ class BackupResult:
         if not self.verified:
             copied = text("Backed up: {files} new files, {size:.1f} MB.", **counts)
             lines = [copied, status.reading_line(self.read_since)]
-        if self.mended:
-            lines.append(text("Damaged parts mended from the other copy: {count}.", count=self.mended))
+        if self.repaired:
+            lines.append(text("Damaged parts mended from the other copy: {count}.", count=self.repaired))
         if self.dropped:
             lines.append(text("Older snapshots removed as damaged: {count}.", count=self.dropped))
         if self.given_up:
@@ -71,7 +71,7 @@ class BackupResult:
 
 
 class FilesLost(UserError):
-    """The backup was made and can be restored, but the records are not whole, and so neither is it."""
+    """The backup was made and can be restored, but it lacks files that the records have lost."""
 
     def __init__(self, lost: list[Text]) -> None:
         super().__init__(
@@ -88,7 +88,7 @@ class FilesLost(UserError):
 def back_up(
     session: Session,
     out: Path,
-    step: Callable[[], object] = lambda: None,
+    step: Step = lambda: None,
     depth: RereadDepth = RereadDepth.WHOLE,
     *,
     new_disk: bool = False,
@@ -99,18 +99,16 @@ def back_up(
     `new_disk` starts afresh where another disk has been. `accept_losses` gives up what no backup holds.
     """
     session.require(Right.ADMINISTER)
-    return _Backup(session, out, step, depth, new_disk, accept_losses).run()
+    return _Backup(session, out, step, depth).run(new_disk, accept_losses)
 
 
-def back_up_if_due(
-    session: Session, folder: str, closing: bool, step: Callable[[], object]
-) -> BackupResult | None:
+def back_up_if_due(session: Session, folder: str, closing: bool, step: Step) -> BackupResult | None:
     """To the folder of the settings, whoever is logged in: hourly, on closing, and at once if it is new."""
     log = status.read_log(session.store.folder)
     since, wait = (log.failed_at, AFTER_FAILURE) if log.problem else (log.succeeded_at, EVERY)
-    resting = since and timedelta() <= session.store.now() - since < wait
+    too_soon = since and timedelta() <= session.store.now() - since < wait
     if not closing and (
-        session.store.backing_up.locked() or (resting and (log.problem or log.folder == folder))
+        session.store.backing_up.locked() or (too_soon and (log.problem or log.folder == folder))
     ):
         return None
     out = chosen_folder(session.store, folder)
@@ -127,31 +125,22 @@ def chosen_folder(store: Store, folder: str, new_disk: bool = False) -> Path:
 
 
 class _Backup:
-    def __init__(
-        self,
-        session: Session,
-        out: Path,
-        step: Callable[[], object],
-        depth: RereadDepth,
-        new_disk: bool = False,
-        accept_losses: bool = False,
-    ) -> None:
-        self._session, self._store, self._out, self._step = session, session.store, out.absolute(), step
-        self._depth, self._new_disk, self._accept_losses = depth, new_disk, accept_losses
-        self._verified, self._mended, self._dropped = True, 0, 0
+    def __init__(self, session: Session, out: Path, step: Step, depth: RereadDepth) -> None:
+        self._session, self._store, self._out = session, session.store, out.absolute()
+        self._step, self._depth = step, depth
+        self._verified, self._repaired, self._dropped, self._logged = True, 0, 0, False
         self._read_since: date | None = self._store.now().date()
-        self._logged = False
 
-    def run(self) -> BackupResult:
+    def run(self, new_disk: bool = False, accept_losses: bool = False) -> BackupResult:
         refuse_inside(self._out, self._store.folder)
-        with self._turn(), self._logging_failure():
+        with self._one_at_a_time(), self._logging_failure():
             try:
-                copier = self._copy()
+                copier = self._copy(new_disk)
             except DamagedStore:
-                if not self._mend_database():
+                if not self._repair_database():
                     raise
-                copier = self._copy()
-            if self._accept_losses:
+                copier = self._copy(new_disk)
+            if accept_losses:
                 give_up(self._session, copier.lost)
             lost = self._log(copier)
         with suppress(UserError), transaction_as(self._store, self._session.account) as tx:  # a full disk
@@ -165,47 +154,47 @@ class _Backup:
             size_bytes=copier.new_bytes,
             verified=self._verified,
             read_since=self._read_since,
-            mended=self._mended + copier.mended,
+            repaired=self._repaired + copier.repaired,
             dropped=self._dropped,
             given_up=len(copier.lost),
             same_disk=same_disk,
         )
 
-    def _copy(self) -> Copier:
+    def _copy(self, new_disk: bool) -> Copier:
         store, out = self._store, self._out
-        store_id = current_keyring(store).store_id
-        if names_a_file(out) and str(out) not in known_disks(store).places:
-            require_disk(store, store_id, out.parent, marking=False, new_disk=self._new_disk)
+        store_id = sync_keyring(store).store_id
+        if names_a_file(out) and str(out) not in known_disks(store).locations:
+            require_disk(store, store_id, out.parent, write_marker=False, new_disk=new_disk)
             try:
                 with (
                     in_one_file(out, self._replaces, self._step) as archive,
-                    ReachableBackups(store.folder, out) as spares,
+                    ReachableBackups(store.folder, out) as backups,
                 ):
-                    (copier := Copier(store, archive, spares, self._step)).add_snapshot(True, reread=False)
+                    (copier := Copier(store, archive, backups, self._step)).add_snapshot(True, reread=False)
             finally:  # a disk that has gone is the cause of any other error
-                require_disk(store, store_id, out.parent, marking=False)
+                require_disk(store, store_id, out.parent, write_marker=False)
             return copier
-        require_disk(store, store_id, out, marking=True, new_disk=self._new_disk)
-        with in_folder(layout.own_folder(out, store_id)) as folder, ReachableBackups(store.folder) as spares:
-            self._add_to(folder, copier := Copier(store, folder, spares, self._step))
+        require_disk(store, store_id, out, write_marker=True, new_disk=new_disk)
+        with in_folder(layout.own_folder(out, store_id)) as folder, ReachableBackups(store.folder) as backups:
+            self._add_to(folder, copier := Copier(store, folder, backups, self._step))
         return copier
 
     def _replaces(self, snapshot: Snapshot) -> bool:
-        """An earlier backup of these very records, whole or not."""
+        """An earlier backup of these same records, damaged or not."""
         store = self._store
-        ours = snapshot.keyring.store_id == current_keyring(store).store_id
+        ours = snapshot.keyring.store_id == sync_keyring(store).store_id
         with suppress(DamagedBackup):
             return ours and supersedes(store, snapshot.contents(store.key))
         return ours
 
     def _add_to(self, folder: Folder, copier: Copier) -> None:
-        store, weight = self._store, _weight(self._store)
-        calendar = RereadSchedule(folder, store.key, store.now().date())
+        store, cost = self._store, _reading_cost(self._store)
+        schedule = RereadSchedule(folder, store.key, store.now().date())
         self._verified = (
-            self._depth is RereadDepth.WHOLE or not folder.held or weight <= SMALL_BYTES[self._depth]
+            self._depth is RereadDepth.WHOLE or not folder.stored or cost <= SMALL_BYTES[self._depth]
         )
         reread = self._verified or self._depth is RereadDepth.DAILY
-        parts = list(PARTS) if self._verified else calendar.due() if reread else []
+        parts = list(PARTS) if self._verified else schedule.due() if reread else []
         # Once it has failed them, the database gets no snapshot until it passes its checks again.
         test = HISTORY in parts or status.read_log(store.folder).problem == DamagedStore(store.folder).message
         copier.add_snapshot(test, reread)
@@ -213,26 +202,26 @@ class _Backup:
             self._dropped = rereading.drop_damaged_snapshots(copier, folder)
         if reread:
             rereading.prune(copier, folder)
-        self._read_since = calendar.since
-        if weight > SMALL_BYTES[RereadDepth.DAILY]:  # the rest is long, and may be stopped
+        self._read_since = schedule.since
+        if cost > SMALL_BYTES[RereadDepth.DAILY]:  # the rest is long, and may be stopped
             self._log(copier)
-        for _ in rereading.reread_files(copier, parts, calendar):
+        for _ in rereading.reread_files(copier, parts, schedule):
             if store.now() - copier.last.made_at > EVERY:  # the hourly backups cannot run meanwhile
                 copier.add_snapshot(False, reread)
         if copier.lost != copier.last.lost:  # a snapshot that knows of a loss restores without complaint
             copier.add_snapshot(test, reread)
-        self._read_since = calendar.since
+        self._read_since = schedule.since
 
-    def _mend_database(self) -> int:
+    def _repair_database(self) -> int:
         store = self._store
-        with store.copying, ReachableBackups(store.folder, self._out) as spares:
+        with store.copying, ReachableBackups(store.folder, self._out) as backups:
             try:
                 with store.snapshot():
-                    self._mended = mend_pages(store.folder, store.key, spares, self._step)
+                    self._repaired = repair_pages(store.folder, store.key, backups, self._step)
             except DamagedStore:  # too damaged to begin a read, so no visit can go on either
                 with store.writing:
-                    self._mended = mend_pages(store.folder, store.key, spares, self._step)
-        return self._mended
+                    self._repaired = repair_pages(store.folder, store.key, backups, self._step)
+        return self._repaired
 
     def _log(self, copier: Copier) -> list[str]:
         """Returns the lost files that nobody has given up yet."""
@@ -245,7 +234,7 @@ class _Backup:
         return lost
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _one_at_a_time(self) -> Iterator[None]:
         while not self._store.backing_up.acquire(timeout=0.2):
             self._step()
         try:
@@ -266,7 +255,7 @@ class _Backup:
             raise
 
 
-def _weight(store: Store) -> int:
+def _reading_cost(store: Store) -> int:
     """How long the records take to read, in bytes."""
     with store.read() as connection, disk_faults(store.folder):
         photos = connection.scalar(sql.select(sql.func.total(files.c.sealed_bytes + _SEEK_BYTES)))

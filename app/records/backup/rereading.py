@@ -1,4 +1,4 @@
-"""Reading a backup folder again, a part at a time, so that rot is found while the other side is whole."""
+"""Reading a backup folder again, a part at a time, to find damage while the other copy is intact."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,21 +17,21 @@ from resources.sealing import seal, unseal
 
 # The parts: the snapshots, and each folder of `files/`, over which the photos are spread at random.
 HISTORY = "history"
-PARTS = (HISTORY, *(f"{shelf:02x}" for shelf in range(256)))
+PARTS = (HISTORY, *(f"{prefix:02x}" for prefix in range(256)))
 PARTS_A_DAY = 9  # so all are read in 29 working days
 KEPT_DAYS = 30  # the last snapshot of each; a mistake that old has been noticed
 KEPT_LATEST = 3
-_CALENDAR = "last-read"
+_SCHEDULE = "last-read"
 
 
 class RereadSchedule:
-    """The day on which each part was last read. It lies on the disk that it tells of."""
+    """The day on which each part was last read. It is kept in the backup folder itself."""
 
     def __init__(self, folder: Folder, key: bytes, today: date) -> None:
         self._folder, self._key, self._today = folder, layout.chunk_key(key), today
         self._days: dict[str, date] = {}
         with suppress(msgspec.DecodeError):
-            json = unseal(self._key, layout.read(folder.root, _CALENDAR)) or b""
+            json = unseal(self._key, layout.read(folder.root, _SCHEDULE)) or b""
             days = msgspec.json.decode(json, type=dict[str, date])
             self._days = {part: day for part, day in days.items() if day <= today}
 
@@ -45,53 +45,53 @@ class RereadSchedule:
         done = sum(day == self._today for day in self._days.values())
         return sorted(PARTS, key=lambda part: self._days.get(part, date.min))[: max(PARTS_A_DAY - done, 0)]
 
-    def note(self, *parts: str) -> None:
+    def mark_read(self, *parts: str) -> None:
         self._days |= dict.fromkeys(parts, self._today)
-        self._folder.put(_CALENDAR, seal(self._key, msgspec.json.encode(self._days)))
+        self._folder.put(_SCHEDULE, seal(self._key, msgspec.json.encode(self._days)))
 
 
-def reread_files(copier: Copier, parts: list[str], calendar: RereadSchedule) -> Iterator[str]:
+def reread_files(copier: Copier, parts: list[str], schedule: RereadSchedule) -> Iterator[str]:
     """Yields each part when it has been read."""
-    shelves = defaultdict(list)
+    by_subfolder = defaultdict(list)
     for row in copier.rows:
-        if row.name not in copier.whole:
-            shelves[row.name.split("/")[1]].append(row)
+        if row.name not in copier.verified:
+            by_subfolder[row.name.split("/")[1]].append(row)
     read = []
     try:
         for part in parts:
-            for row in shelves[part]:
+            for row in by_subfolder[part]:
                 copier.compare(row)
             read.append(part)
             yield part
     finally:  # a round that was stopped goes on from there
         if read:
-            calendar.note(*read)
+            schedule.mark_read(*read)
 
 
 def drop_damaged_snapshots(copier: Copier, folder: Folder) -> int:
-    """Those that could not be restored. Call it only after a whole one has been added."""
-    key, sound = copier.store.key, set(copier.whole)
+    """Those that could not be restored. Call it only after an intact one has been added."""
+    key, intact = copier.store.key, set(copier.verified)
 
-    def is_whole(contents: Contents) -> bool:
-        signatures = None
+    def is_intact(contents: Contents) -> bool:
+        checker = None
         for name, chunks in contents.chunks.items():
             unsigned = name == DATABASE and not contents.signed
             for index, chunk in enumerate(chunks):
-                if unsigned or layout.chunk_path(chunk) not in sound:
+                if unsigned or layout.chunk_path(chunk) not in intact:
                     copier.step()
                     if (data := layout.read_chunk(folder.root, key, chunk)) is None:
                         return False
-                    sound.add(layout.chunk_path(chunk))
-                    if unsigned and (signatures := signatures or PageChecker(key, data)).damaged(
+                    intact.add(layout.chunk_path(chunk))
+                    if unsigned and (checker := checker or PageChecker(key, data)).damaged(
                         data, index * CHUNK_PAGES
                     ):
                         return False
         return True
 
-    damaged = [name for name, contents in copier.earlier.items() if not (contents and is_whole(contents))]
+    damaged = [name for name, contents in copier.snapshots.items() if not (contents and is_intact(contents))]
     for name in damaged:
         folder.remove(name)
-        del copier.earlier[name]
+        del copier.snapshots[name]
     return len(damaged)
 
 
@@ -100,8 +100,7 @@ def prune(copier: Copier, folder: Folder) -> None:
 
     Call it only when all the chunks of the newest have just been read.
     """
-    snapshots = copier.earlier
-    readable = {name: contents for name, contents in reversed(snapshots.items()) if contents}
+    readable = {name: contents for name, contents in reversed(copier.snapshots.items()) if contents}
     last_of_day = {contents.made_at.date(): name for name, contents in readable.items()}
     tested = [name for name, contents in readable.items() if contents.tested]
     kept = {*list(last_of_day.values())[-KEPT_DAYS:], *list(readable)[-KEPT_LATEST:], *tested[-1:]}
@@ -111,8 +110,8 @@ def prune(copier: Copier, folder: Folder) -> None:
     kept.update([name for name in recent if not supersedes(copier.store, readable[name])][-1:])
     for name in readable.keys() - kept:
         folder.remove(name)
-        del snapshots[name]
+        del copier.snapshots[name]
     needed = {chunk for name in kept for chunks in readable[name].chunks.values() for chunk in chunks}
-    for name in [name for name in folder.held if name.startswith(layout.CHUNKS)]:
+    for name in [name for name in folder.stored if name.startswith(layout.CHUNKS)]:
         if name.rpartition("/")[2] not in needed:
             folder.remove(name)

@@ -1,4 +1,4 @@
-"""Restoring. All is put together and checked to one side; only then does it take the records' place."""
+"""Restoring. The backup is assembled and checked in a staging folder, which then replaces the records."""
 
 import shutil
 import tempfile
@@ -10,26 +10,26 @@ from pathlib import Path
 
 from app.records.access.session import transaction_as
 from app.records.backup import layout
+from app.records.backup.existing import open_existing, open_replaced
 from app.records.backup.later_changes import keep_later_changes, numbers_given
 from app.records.backup.layout import BackupPath, Contents, Snapshot
-from app.records.backup.live import open_live, open_replaced
-from app.records.backup.mending import whole_copy
+from app.records.backup.repair import intact_copy
 from app.records.backup.staging import Credentials, assemble, file_rows
-from app.records.backup.status import LOG
 from app.records.maintenance.damage import name_lost
 from app.records.maintenance.verify import audit_problems
 from app.records.patients.registry import skip_numbers
 from app.records.storage.erasure import add_to_ledger, erase, erased_ids
 from app.records.storage.faults import disk_faults
 from app.records.storage.keyring import Keyring
-from app.records.storage.location import KEYS, REPLACED, has_records, refuse_inside
+from app.records.storage.keyring_copy import readable_keyring, sync_keyring
+from app.records.storage.location import BACKUP_LOG, KEYS, REPLACED, has_records, refuse_inside
 from app.records.storage.sealed import make_durable_folder, sync_folder, write_durably
-from app.records.storage.spare_keyring import current_keyring, readable_keyring
 from app.records.storage.store import (
     CACHE,
     DATABASE,
     FILES,
     LOCK,
+    Step,
     Store,
     keep_private,
     local_time,
@@ -43,9 +43,9 @@ _STAGE = ".restoring"
 @dataclass(frozen=True)
 class Restored:
     made_at: datetime
-    replaced: Path | None  # where the records that were there now lie
+    replaced: Path | None  # where the replaced records are now
     lost: list[Text]  # photos and reports that were damaged in the backup
-    carried: bool  # all that had been refused, frozen or disabled in the replaced records still is
+    carried: bool  # every refusal, freeze and disabled account of the replaced records was carried over
     trail_broken: bool
 
     def lines(self) -> list[Text]:
@@ -73,7 +73,7 @@ def restore(
     name: str,
     secret: str,
     despite_damage: bool = False,
-    step: Callable[[], object] = lambda: None,
+    step: Step = lambda: None,
     other_secret: Callable[[], str] = str,
 ) -> Restored:
     """`secret` is an administrator's password, or the recovery code.
@@ -83,36 +83,38 @@ def restore(
     """
     refuse_inside(source, folder)
     credentials = Credentials(name, secret, other_secret)
-    with layout.opened(source) as (root, place), disk_faults(folder), ExitStack() as ending:
-        snapshot = Snapshot.read(root, place)
+    with layout.opened(source) as (root, snapshot_name), disk_faults(folder), ExitStack() as cleanup:
+        snapshot = Snapshot.read(root, snapshot_name)
         if not has_records(folder):  # so that a wrong secret leaves nothing behind
-            credentials.require(snapshot, place)
+            credentials.require(snapshot, snapshot_name)
         make_durable_folder(folder)
         lock, stage = lock_folder(folder), folder / _STAGE
-        ending.callback(lock.release)
-        ending.callback(shutil.rmtree, stage, ignore_errors=True)
+        cleanup.callback(lock.release)
+        cleanup.callback(shutil.rmtree, stage, ignore_errors=True)
         shutil.rmtree(stage, ignore_errors=True)
-        live = open_live(folder, lock, credentials, snapshot.keyring)
+        existing = open_existing(folder, lock, credentials, snapshot.keyring)
         with ExitStack() as stores:
-            earlier = [stores.enter_context(closing(live))] if live else []
-            keyring = live.keyring if live else readable_keyring(folder)
+            replaced_records = [stores.enter_context(closing(existing))] if existing else []
+            keyring = existing.keyring if existing else readable_keyring(folder)
             own = keyring if keyring and keyring.same_store(snapshot.keyring) else None
             current = own and credentials.open(own)
-            access, vouched = current or credentials.require(snapshot, place), bool(live and own)
+            access = current or credentials.require(snapshot, snapshot_name)
+            authorised = bool(existing and own)
             contents = snapshot.contents(access.key)
-            store = stores.enter_context(closing(assemble(root, place, contents, access.key, stage, step)))
+            store = assemble(root, snapshot_name, contents, access.key, stage, step)
+            stores.callback(store.close)
             # Of records that do not open, the keyring still knows who was disabled, and the latest passwords.
-            outlives = own and current and not live and _is_newer(folder / KEYS, contents)
-            _install(own if own and outlives else snapshot.keyring, store)
+            own_is_newer = own and current and not existing and _is_newer(folder / KEYS, contents)
+            _install(own if own and own_is_newer else snapshot.keyring, store)
             add_to_ledger(stage, set().union(*map(erased_ids, [root, folder, *folder.glob(f"{REPLACED}*")])))
-            if not vouched and (replaced := open_replaced(folder, access.key)):
-                earlier.append(stores.enter_context(closing(replaced)))
+            if not authorised and (replaced := open_replaced(folder, access.key)):
+                replaced_records.append(stores.enter_context(closing(replaced)))
             with transaction_as(store, access.account) as tx:
-                skip_numbers(tx, max(map(numbers_given, earlier), default=0))
-            complete = [keep_later_changes(each, store, access.account) for each in earlier]
-            if not earlier:
+                skip_numbers(tx, max(map(numbers_given, replaced_records), default=0))
+            complete = [keep_later_changes(each, store, access.account) for each in replaced_records]
+            if not replaced_records:
                 erase(store, erased_ids(stage))
-            if not vouched:
+            if not authorised:
                 access.require_administrator(store)
             lost = _copy_files([root, folder] if despite_damage else [root], store, step)
             if not despite_damage and (unexpected := set(lost) - contents.lost):
@@ -120,9 +122,9 @@ def restore(
             with transaction_as(store, access.account) as tx:
                 tx.log("restored", detail=contents.made_at.isoformat())
             missing, trail_broken = name_lost(store, lost), bool(audit_problems(store, step))
-        kept = _take_place(stage, folder)
+        kept = _swap_in(stage, folder)
         keep_private(folder)
-    return Restored(contents.made_at, kept, missing, live is not None and all(complete), trail_broken)
+    return Restored(contents.made_at, kept, missing, existing is not None and all(complete), trail_broken)
 
 
 def _is_newer(path: Path, contents: Contents) -> bool:
@@ -132,7 +134,7 @@ def _is_newer(path: Path, contents: Contents) -> bool:
 def _install(keyring: Keyring, store: Store) -> None:
     if not keyring.damaged:
         keyring.save(store.folder)
-    current_keyring(store)  # which takes the database's copy in place of a damaged one
+    sync_keyring(store)  # which takes the database's copy in snapshot_name of a damaged one
 
 
 def _damaged_copy(name: str) -> UserError:
@@ -145,29 +147,35 @@ def _damaged_copy(name: str) -> UserError:
     )
 
 
-def _copy_files(sources: list[BackupPath], store: Store, step: Callable[[], object]) -> list[str]:
-    """Returns those that no source has whole."""
+def _copy_files(sources: list[BackupPath], store: Store, step: Step) -> list[str]:
+    """Returns those that no source has intact."""
     lost = []
     for row in file_rows(store):
         step()
-        if (data := whole_copy(sources, row)) is None:
+        if (data := intact_copy(sources, row)) is None:
             lost.append(row.name)
         else:
             write_durably(store.folder / row.name, data)
     return lost
 
 
-def _take_place(stage: Path, folder: Path) -> Path | None:
+def _swap_in(stage: Path, folder: Path) -> Path | None:
     """The keyring leaves first and arrives last, so that a mixture of the two is never opened."""
 
-    def movable(place: Path) -> list[Path]:
+    def movable(parent: Path) -> list[Path]:
         entries = [
-            it for it in place.iterdir() if it.name not in (LOCK, _STAGE) and not it.match(f"{REPLACED}*")
+            it for it in parent.iterdir() if it.name not in (LOCK, _STAGE) and not it.match(f"{REPLACED}*")
         ]
         return sorted(entries, key=lambda entry: entry.name != KEYS)
 
     arriving = movable(stage)
-    ours = {entry.name for entry in arriving} | {FILES, CACHE, LOG, f"{DATABASE}-wal", f"{DATABASE}-shm"}
+    ours = {entry.name for entry in arriving} | {
+        FILES,
+        CACHE,
+        BACKUP_LOG,
+        f"{DATABASE}-wal",
+        f"{DATABASE}-shm",
+    }
     leaving = [entry for entry in movable(folder) if entry.name in ours]
     kept = None
     if leaving:

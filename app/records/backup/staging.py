@@ -1,4 +1,4 @@
-"""Putting a snapshot together to one side, for a restore or for a check."""
+"""Assembling a snapshot in a staging folder, for a restore or for a check."""
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
@@ -18,7 +18,7 @@ from app.records.storage.keyring import Keyring, folded
 from app.records.storage.pages import damaged_pages
 from app.records.storage.schema import AnyRow, files
 from app.records.storage.sealed import make_durable_folder
-from app.records.storage.store import DATABASE, Store
+from app.records.storage.store import DATABASE, Step, Store
 from resources.files import replacing
 from resources.language import UserError, text
 
@@ -50,10 +50,10 @@ class Credentials:
         self._other_secret, self._worked = cache(other_secret), False
 
     def open(self, keyring: Keyring) -> Access | None:
-        access = self.first(keyring)
+        access = self.try_first(keyring)
         return access or (self._try(keyring, self._other_secret()) if self._worked else None)
 
-    def first(self, keyring: Keyring) -> Access | None:
+    def try_first(self, keyring: Keyring) -> Access | None:
         access = self._try(keyring, self._secret)
         self._worked |= access is not None
         return access
@@ -75,9 +75,7 @@ class Credentials:
         return None
 
 
-def assemble(
-    root: BackupPath, name: str, contents: Contents, key: bytes, stage: Path, step: Callable[[], object]
-) -> Store:
+def assemble(root: BackupPath, name: str, contents: Contents, key: bytes, stage: Path, step: Step) -> Store:
     """All but the photos and reports, checked and open. `name` is the snapshot's."""
     for file_name, chunks in contents.chunks.items():
         make_durable_folder((stage / file_name).parent)

@@ -1,4 +1,4 @@
-"""How the backups stand. It needs no password and holds no patient's data, so a self-check can read it."""
+"""The backups' status. It needs no password and holds no patient's data, so a self-check can read it."""
 
 import shutil
 from contextlib import suppress
@@ -8,15 +8,15 @@ from pathlib import Path
 
 import msgspec
 
+from app.records.storage.location import BACKUP_LOG
 from resources.files import on_same_disk, write_whole
 from resources.language import Text, UserError, text
 
-LOG = "backup.json"
 PLANNED_BYTES_A_DAY = 200 * 2 * 6_000_000  # 200 patients with two 18 MP photos, until growth is measured
 FEW_DAYS = 14  # time enough to buy a disk
 STALE = timedelta(days=3)  # longer than a weekend
 _GROWTH_DAYS = 30
-_EARLIER_PLACES = 8
+_EARLIER_LOCATIONS = 8
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class BackupLog:
     failed_at: datetime | None = None  # None where only the disk was missing
     sizes: dict[date, int] = field(default_factory=dict)  # bytes of photos and reports, by working day
     absent: bool = False  # the problem is that the disk was not there
-    lost: int = 0  # files that neither the records nor the backup have whole
+    lost: int = 0  # files that neither the records nor the backup have intact
     read_since: date | None = None  # every photo of both has been read on this day or later
-    earlier: list[str] = field(default_factory=list)  # other places of backups, latest first, for mending
+    earlier: list[str] = field(default_factory=list)  # other backups' locations, latest first, for repairs
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class BackupStatus:
             return [*lines, text("There is space for over 999 days.")]
         return [*lines, text("There is space for about {days} days.", days=self.days_left)]
 
-    def sound(self, now: datetime) -> bool:
+    def is_healthy(self, now: datetime) -> bool:
         recent = self.succeeded_at is not None and abs(now - self.succeeded_at) < STALE
         return recent and not (self.problem or self.lost or self.same_disk) and self.days_left >= FEW_DAYS
 
@@ -91,7 +91,7 @@ def reading_line(since: date | None) -> Text:
 
 def read_log(data: Path) -> BackupLog:
     try:
-        return msgspec.json.decode((data / LOG).read_bytes(), type=BackupLog)
+        return msgspec.json.decode((data / BACKUP_LOG).read_bytes(), type=BackupLog)
     except (OSError, ValueError, msgspec.DecodeError):
         return BackupLog()
 
@@ -101,8 +101,10 @@ def log_success(
 ) -> None:
     log = read_log(data)
     sizes = dict(sorted({**log.sizes, at.date(): stored_bytes}.items())[-_GROWTH_DAYS:])
-    places = [it for it in dict.fromkeys([log.folder, *log.earlier]) if it not in ("", str(folder))]
-    earlier = sorted(places, key=lambda it: it.endswith(".wzb"))[:_EARLIER_PLACES]  # folders are kept first
+    locations = [it for it in dict.fromkeys([log.folder, *log.earlier]) if it not in ("", str(folder))]
+    earlier = sorted(locations, key=lambda it: it.endswith(".wzb"))[
+        :_EARLIER_LOCATIONS
+    ]  # folders are kept first
     _write(data, BackupLog(str(folder), at, sizes=sizes, lost=lost, read_since=read_since, earlier=earlier))
 
 
@@ -112,4 +114,4 @@ def log_failure(data: Path, problem: Text, at: datetime | None = None, absent: b
 
 def _write(data: Path, log: BackupLog) -> None:
     with suppress(UserError):  # a full disk is when a backup matters most, so it must not need this
-        write_whole(data / LOG, msgspec.json.encode(log))
+        write_whole(data / BACKUP_LOG, msgspec.json.encode(log))

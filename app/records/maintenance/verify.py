@@ -1,6 +1,5 @@
 """Checking that every page, photo and report is whole, that they agree, and the audit trail's chain."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +15,7 @@ from app.records.storage.faults import DamagedStore, disk_faults
 from app.records.storage.pages import damaged_pages
 from app.records.storage.schema import files, patients, reports, search_terms, visits
 from app.records.storage.sealed import SealedFile, digest
-from app.records.storage.store import DATABASE, Store
+from app.records.storage.store import DATABASE, Step, Store
 from resources.language import Text, UserError, joined, text
 
 _STEPS_BETWEEN_LOOKS = 1_000_000  # of SQLite's machine: some hundredths of a second
@@ -49,8 +48,8 @@ def problems_line(problems: list[Text]) -> Text:
     return text("Problems found: {count}. The first: {problem}", count=len(problems), problem=problems[0])
 
 
-def verify(session: Session, step: Callable[[], object] = lambda: None) -> Verification:
-    """It changes nothing. Mending is a backup's work, which has both copies at hand."""
+def verify(session: Session, step: Step = lambda: None) -> Verification:
+    """It changes nothing. Repairing is a backup's work, which has both copies at hand."""
     session.require(Right.ADMINISTER)
     store = session.store
     with store.copying:
@@ -74,12 +73,12 @@ def verify(session: Session, step: Callable[[], object] = lambda: None) -> Verif
     return Verification(counts[0], counts[1], len(rows) - len(accepted), problems, len(accepted))
 
 
-def audit_problems(store: Store, step: Callable[[], object]) -> list[Text]:
+def audit_problems(store: Store, step: Step) -> list[Text]:
     with store.copying, store.read() as connection:  # a long read would hold up a backup's checkpoint
         return AuditChain(connection, store.key).problems(step)
 
 
-def is_consistent(connection: sql.Connection, step: Callable[[], object]) -> bool:
+def is_consistent(connection: sql.Connection, step: Step) -> bool:
     """SQLite's own checks. They take a minute on large records, so `step` can stop them."""
     stops: list[UserError] = []
 
@@ -107,7 +106,7 @@ def _is_whole(file: SealedFile) -> bool:
     return False
 
 
-def _database_problems(store: Store, step: Callable[[], object]) -> list[Text]:
+def _database_problems(store: Store, step: Step) -> list[Text]:
     in_force = sql.exists().where(reports.c.visit_id == visits.c.id, reports.c.superseded_at.is_(None))
     unsigned = sql.select(visits.c.id).where((visits.c.state == VisitState.SIGNED) != in_force)
     unlisted = sql.select(patients.c.id).where(

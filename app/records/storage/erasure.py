@@ -9,12 +9,11 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from app.records.storage.faults import disk_faults
-from app.records.storage.location import REPLACED
+from app.records.storage.location import LEDGER, REPLACED
 from app.records.storage.schema import files, patients, tray, visits
 from app.records.storage.sealed import write_durably
 from app.records.storage.store import CACHE, Store, file_prefix
 
-LEDGER = "erased.txt"
 MARK_LENGTH = 32  # hexadecimal digits; an id has fewer, and an import key of schema 0001 has more
 _UNFINISHED = "erasing"
 

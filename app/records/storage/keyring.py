@@ -47,14 +47,14 @@ class Keyring:
 
     @property
     def damaged(self) -> bool:
-        return bool(self.checksum) and self != self.summed()
+        return bool(self.checksum) and self != self.with_checksum()
 
     @property
     def newer(self) -> bool:
-        """Than this program. The checksum tells a later version from a rotten digit."""
-        return self.version > VERSION and self.checksum != self.summed().checksum
+        """Whether a later version wrote it. The checksum tells that from a damaged digit."""
+        return self.version > VERSION and self.checksum != self.with_checksum().checksum
 
-    def summed(self) -> "Keyring":
+    def with_checksum(self) -> "Keyring":
         bare = replace(self, version=VERSION, checksum="", slots=dict(sorted(self.slots.items())))
         return replace(bare, checksum=digest(msgspec.json.encode(bare)))
 
@@ -83,7 +83,7 @@ class Keyring:
         slot = self.slots.get(self._tag(name))
         try:
             key = slot and unseal(_stretch(password, slot.salt, slot.cost), slot.wrapped)
-        except (ValueError, TypeError):  # a cost that has rotted
+        except (ValueError, TypeError):  # a damaged cost
             key = None
         if not key:
             raise wrong_password()
@@ -93,7 +93,7 @@ class Keyring:
         return unseal(self._code_key(code), self.recovery)
 
     def save(self, folder: Path) -> None:
-        write_durably(folder / KEYS, msgspec.json.encode(self.summed()))
+        write_durably(folder / KEYS, msgspec.json.encode(self.with_checksum()))
 
     def _tag(self, name: str) -> str:
         return subkey(self.store_id.encode(), folded(name)).hex()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from resources.language import UserError, text
 
-KEYS = "keys.json"
+KEYS, LEDGER, BACKUP_LOG = "keys.json", "erased.txt", "backup.json"
 REPLACED = "replaced-"  # how the names begin of what a restore has set aside
 
 

@@ -6,11 +6,11 @@ HMAC is stretched from the database's key and the salt with which the file begin
 
 import hashlib
 import hmac
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from app.records.storage.store import database_key
+from app.records.storage.store import Step, database_key
 
 PAGE_BYTES, SALT_BYTES = 4096, 16
 _SIGNATURE_BYTES = 64
@@ -26,24 +26,24 @@ class PageChecker:
     def damaged(self, pages: bytes, first: int) -> list[int]:
         """The numbers of the damaged ones among consecutive pages. The file's first page is 0."""
         starts = enumerate(range(0, len(pages), PAGE_BYTES), first)
-        return [number for number, at in starts if not self._is_whole(pages[at : at + PAGE_BYTES], number)]
+        return [number for number, at in starts if not self._is_intact(pages[at : at + PAGE_BYTES], number)]
 
-    def _is_whole(self, page: bytes, number: int) -> bool:
+    def _is_intact(self, page: bytes, number: int) -> bool:
         signed = page[0 if number else SALT_BYTES : -_SIGNATURE_BYTES] + (number + 1).to_bytes(4, "little")
         return number == _LOCK_PAGE or hmac.digest(self._key, signed, "sha512") == page[-_SIGNATURE_BYTES:]
 
 
-def begins_whole(path: Path, key: bytes) -> bool:
+def first_page_is_intact(path: Path, key: bytes) -> bool:
     """Which also shows that the key is this database's."""
     with path.open("rb") as file:
         page = file.read(PAGE_BYTES)
     return bool(page) and not PageChecker(key, page).damaged(page, 0)
 
 
-def damaged_pages(path: Path, key: bytes, step: Callable[[], object] = lambda: None) -> Iterator[int]:
+def damaged_pages(path: Path, key: bytes, step: Step = lambda: None) -> Iterator[int]:
     with path.open("rb") as file:
-        signatures = PageChecker(key, file.read(SALT_BYTES))
+        checker = PageChecker(key, file.read(SALT_BYTES))
         file.seek(0)
         for count, pages in enumerate(iter(partial(file.read, _READ_PAGES * PAGE_BYTES), b"")):
             step()
-            yield from signatures.damaged(pages, count * _READ_PAGES)
+            yield from checker.damaged(pages, count * _READ_PAGES)

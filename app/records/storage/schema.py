@@ -64,7 +64,7 @@ patients = Table(
     Column("consent_at", Text),
     _required("consent_by", Text),
 )
-# The word behind each of those two consents, against which a table's word is weighed.
+# Where and when each of those two consents was stated, so that an import can tell which statement wins.
 consents = Table(
     "consents",
     metadata,

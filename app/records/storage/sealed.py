@@ -10,12 +10,11 @@ from typing import BinaryIO
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from app.records.storage.faults import DiskFault, disk_faults
-from resources.files import replacing
+from resources.files import PRIVATE_FOLDER, replacing
 from resources.language import UserError, text
 from resources.sealing import seal, unseal
 
 PARTIAL = ".*.partial*"  # what a crash in the middle of a write leaves
-PRIVATE_FOLDER = 0o700
 
 
 def new_key() -> bytes:

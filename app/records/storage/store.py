@@ -18,18 +18,10 @@ from sqlalchemy.dialects.sqlite import insert
 
 from app.records.storage import faults, schema
 from app.records.storage.keyring import NewerStore
-from app.records.storage.location import KEYS, REPLACED, has_records
+from app.records.storage.location import BACKUP_LOG, KEYS, LEDGER, REPLACED, has_records
 from app.records.storage.schema import AnyRow
-from app.records.storage.sealed import (
-    PARTIAL,
-    PRIVATE_FOLDER,
-    SealedFile,
-    digest,
-    new_key,
-    subkey,
-    write_durably,
-)
-from resources.files import PRIVATE
+from app.records.storage.sealed import PARTIAL, SealedFile, digest, new_key, subkey, write_durably
+from resources.files import PRIVATE, PRIVATE_FOLDER
 from resources.language import UserError, text
 from resources.sealing import seal
 
@@ -37,9 +29,11 @@ DATABASE = "records.db"
 FILES = "files"
 CACHE = "cache"
 LOCK = "lock"
+STORE_FILES = (KEYS, f"{DATABASE}*", FILES, CACHE, f"{REPLACED}*", LEDGER, BACKUP_LOG, LOCK)  # as patterns
 SETTINGS = "settings"  # the clinic's own, among the rows of that table
 
 Clock: TypeAlias = Callable[[], datetime]
+Step: TypeAlias = Callable[[], object]  # called often during long work, which it stops by raising
 Value = TypeVar("Value")
 
 
@@ -59,12 +53,11 @@ def file_prefix(owner_id: str) -> str:
 
 def keep_private(folder: Path) -> None:
     """Close the records to the computer's other users. The keyring is worth guessing passwords against."""
-    ours = (KEYS, f"{DATABASE}*", FILES, CACHE, f"{REPLACED}*", "erased.txt", "backup.json", LOCK)
     # Windows and memory sticks have no such modes, and another's folder keeps its own.
     with suppress(OSError):
         folder.chmod(folder.stat().st_mode & PRIVATE_FOLDER)
         for path in folder.iterdir() if os.name == "posix" else ():
-            if any(map(path.match, ours)):
+            if any(map(path.match, STORE_FILES)):
                 _tighten(path)
 
 
@@ -107,7 +100,7 @@ class Store:
         self.writing = threading.RLock()
         self.copying = threading.RLock()  # held by a backup or an export, so that no erasure comes between
         self.backing_up = threading.Lock()
-        self._unconfirmed: list[Path] = []
+        self._uncommitted: list[Path] = []
         self._closed = False
         self.observers: list[Callable[[set[str]], object]] = []
         self.on_close = ExitStack()
@@ -135,11 +128,11 @@ class Store:
         """All or nothing, files included, and on the disk when it ends."""
         with self.writing, self._faults(), self._engine.connect() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
-            self._unconfirmed = []
+            self._uncommitted = []
             try:
                 yield connection
             except BaseException:
-                for path in self._unconfirmed:
+                for path in self._uncommitted:
                     path.unlink(missing_ok=True)
                 raise
             connection.commit()  # if this fails it may still have reached the disk, so the files stay
@@ -153,7 +146,7 @@ class Store:
         """Encrypt with a key of its own, held only by its row: without the row, the file is noise."""
         name, key = f"{file_prefix(owner_id)}-{secrets.token_hex(4)}", new_key()
         sealed = seal(key, data)
-        self._unconfirmed.append(self.folder / name)
+        self._uncommitted.append(self.folder / name)
         write_durably(self.folder / name, sealed)
         sums = {"sha256": digest(data), "sealed_sha256": digest(sealed), "sealed_bytes": len(sealed)}
         connection.execute(schema.files.insert(), {"name": name, "owner_id": owner_id, "key": key, **sums})

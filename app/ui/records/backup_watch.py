@@ -70,5 +70,5 @@ class BackupWatch(QWidget):
     def _show(self, status: BackupStatus) -> None:
         if self.background.busy and not (status.succeeded_at or status.problem):
             return  # the first backup is under way
-        sound = status.sound(self._login.records.store.now())
+        sound = status.is_healthy(self._login.records.store.now())
         self.banner.tell(" ".join(map(self._say, status.lines())), "neutral" if sound else "warning")

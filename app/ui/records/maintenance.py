@@ -124,7 +124,7 @@ class ClinicSettings(QWidget):
             except FilesLost as error:
                 self._found = error.lost
                 raise
-            return joined(copied.lines()), "warning" if copied.mended or copied.dropped else "good"
+            return joined(copied.lines()), "warning" if copied.repaired or copied.dropped else "good"
 
         self.job.start(work)
 

@@ -189,7 +189,7 @@ def test_automatic_backups_are_hourly_pruned_and_tell_of_an_unplugged_disk(recor
     assert [path.stem[-1] for path in kept] == list("4567")
     assert restore(kept[0], records.folder.parent / "new", "", code)
     status = backup_status(records.folder)
-    assert status.same_disk and status.days_left > 0 and not status.sound(clock())
+    assert status.same_disk and status.days_left > 0 and not status.is_healthy(clock())
 
     shutil.rmtree(folder)
     clock.ahead += timedelta(hours=2)

@@ -7,7 +7,7 @@ import pytest
 
 from app.records.entities import Diagnosis
 from app.records.maintenance.verify import verify
-from app.records.storage.erasure import LEDGER
+from app.records.storage.location import LEDGER
 from app.transfer.export import export
 from app.transfer.importing.archive import ArchiveImport, read_archive
 from tests.app.records.archive import NoNetworks, all_visits, everyone, outcomes, table, take

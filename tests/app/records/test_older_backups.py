@@ -35,7 +35,7 @@ def test_they_restore_whole_and_are_added_to(older, name):
         photos = {path: path.stat().st_ino for path in out.glob("*/files/*/*")}
         signed(records, seed=8)
         copied = back_up(records.session, out)
-        assert (copied.verified, copied.mended, copied.dropped) == (True, 0, 0)
+        assert (copied.verified, copied.repaired, copied.dropped) == (True, 0, 0)
         assert everything_in(out, code) == everything(records)
     assert all(path.stat().st_ino == inode for path, inode in photos.items())
     assert check_backup(out, DOCTOR, PASSWORD).snapshots == (2 if name == "usb" else 1)

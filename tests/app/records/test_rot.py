@@ -73,7 +73,7 @@ def test_a_page_that_rots_after_the_days_first_backup_is_mended(records, usb, de
     back_up(records.session, usb)
     stored = everything(records)
     rot(records.folder / "records.db", page_of(records, "reports"))
-    assert back_up(records.session, usb, depth=depth).mended == 1
+    assert back_up(records.session, usb, depth=depth).repaired == 1
     assert everything_in(usb) == everything(records) == stored and verify(records.session).ok
 
 
@@ -133,7 +133,7 @@ def test_every_shared_chunk_is_read_again_and_mended(records, usb, depth, large)
     chunks = sorted(usb.glob("*/chunks/*/*"))
     for path in chunks[::2]:
         rot(path)
-    assert back_up(records.session, usb, depth=depth).mended > 50
+    assert back_up(records.session, usb, depth=depth).repaired > 50
     assert everything_in(usb) == everything(records)
 
 
@@ -149,7 +149,7 @@ def test_a_check_finds_rot_in_any_snapshot_and_the_next_backup_clears_it(records
     assert len(found.problems) == 2 and NAME in str(found.summary) and "verified" not in str(found.summary)
     assert "000001.wzb is damaged at chunks/" in str(found.problems[1])
     copied = back_up(records.session, usb)
-    assert (copied.verified, copied.mended, copied.dropped) == (True, 1, 1)
+    assert (copied.verified, copied.repaired, copied.dropped) == (True, 1, 1)
     assert not check_backup(usb, DOCTOR, PASSWORD).problems
     with pytest.raises(UserError, match="Only an administrator"):
         check_backup(usb, NURSE, NURSE_PASSWORD)
@@ -177,12 +177,14 @@ def test_a_little_each_day_covers_every_photo_in_29_days_and_claims_no_more(reco
         clock.ahead = timedelta(days=day)
         copied = back_up_if_due(records.session, str(usb), False, lambda: None)
         assert "verified" not in " ".join(map(str, copied.lines()))
-        mended.append(copied.mended)
+        mended.append(copied.repaired)
     assert sum(mended) == len(copies) == 60 and max(mended) < 30
     assert copied.read_since == (clock() - timedelta(days=28)).date()
     assert everything_in(usb) == everything(records) == stored
     rot(copies[0])
-    assert back_up(records.session, usb, depth=RereadDepth.DAILY).mended == 0  # the day's share has been read
+    assert (
+        back_up(records.session, usb, depth=RereadDepth.DAILY).repaired == 0
+    )  # the day's share has been read
 
 
 def test_a_check_of_many_hours_keeps_backing_up_and_may_be_stopped(records, usb, clock, large, monkeypatch):
@@ -215,7 +217,7 @@ def test_a_lost_photo_is_mended_from_whichever_backup_has_it(records, tmp_path, 
     back_up(records.session, tmp_path / ("backups/all.wzb" if "all" in out else "backups"))
     stored = everything(records)
     harm(path_of(records, visit.photos["face"]))
-    assert back_up(records.session, tmp_path / out).mended == 1
+    assert back_up(records.session, tmp_path / out).repaired == 1
     assert everything_in(tmp_path / out) == everything(records) == stored
 
 
@@ -260,10 +262,10 @@ def test_a_rotten_pack_is_mended_and_a_changed_one_is_backed_up(records, usb, tm
     back_up(records.session, usb)
     stored = everything(records)
     rot(pack)
-    assert back_up(records.session, tmp_path / out).mended == 1
+    assert back_up(records.session, tmp_path / out).repaired == 1
     assert everything_in(tmp_path / out) == everything(records) == stored
     pack.write_bytes(changed := pack.read_bytes()[::-1])
-    assert back_up(records.session, tmp_path / out).mended == 0 and pack.read_bytes() == changed
+    assert back_up(records.session, tmp_path / out).repaired == 0 and pack.read_bytes() == changed
 
 
 def test_any_rotten_byte_of_the_keyring_is_mended(records, usb, code):

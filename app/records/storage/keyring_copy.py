@@ -10,23 +10,23 @@ from app.records.storage.keyring import Keyring, load_keyring
 from app.records.storage.location import has_records
 from app.records.storage.store import Store, get_setting, put_setting
 
-_SPARE = "keyring"
+_SETTING = "keyring"
 
 
-def sound_keyring(store: Store) -> Keyring:
+def intact_keyring(store: Store) -> Keyring:
     keyring = readable_keyring(store.folder)
     if keyring is None or keyring.damaged:
-        keyring = spare_keyring(store)
+        keyring = database_keyring(store)
     if keyring is None:
         raise DamagedStore(store.folder)
-    return keyring.summed()
+    return keyring.with_checksum()
 
 
-def current_keyring(store: Store) -> Keyring:
-    """The sound one, which is in both places afterwards. Not to be called within a change."""
+def sync_keyring(store: Store) -> Keyring:
+    """Writes the intact keyring to whichever of its two copies differs. Do not call it in a transaction."""
     with store.writing:
-        keyring = sound_keyring(store)
-        if not keyring == readable_keyring(store.folder) == spare_keyring(store):
+        keyring = intact_keyring(store)
+        if not keyring == readable_keyring(store.folder) == database_keyring(store):
             with suppress(DiskFault), store.write() as connection:  # a full disk must not stop a backup
                 save_keyring(store, connection, keyring)
         return keyring
@@ -34,12 +34,12 @@ def current_keyring(store: Store) -> Keyring:
 
 def save_keyring(store: Store, connection: sql.Connection, keyring: Keyring) -> None:
     keyring.save(store.folder)
-    put_setting(connection, _SPARE, keyring.summed())
+    put_setting(connection, _SETTING, keyring.with_checksum())
 
 
-def spare_keyring(store: Store) -> Keyring | None:
+def database_keyring(store: Store) -> Keyring | None:
     with suppress(Unreadable), store.read() as connection:
-        return get_setting(connection, _SPARE, Keyring)
+        return get_setting(connection, _SETTING, Keyring)
     return None
 
 

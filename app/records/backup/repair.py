@@ -1,4 +1,4 @@
-"""Mending the records from their backups. Nothing is put back unless it is provably what was there."""
+"""Repairing the records from their backups. Nothing is put back unless it is provably what was there."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -15,11 +15,11 @@ from app.records.backup.status import read_log
 from app.records.maintenance.damage import is_stored
 from app.records.storage.faults import DamagedStore, disk_faults
 from app.records.storage.keyring import Keyring
-from app.records.storage.pages import PAGE_BYTES, SALT_BYTES, PageChecker, begins_whole, damaged_pages
+from app.records.storage.keyring_copy import readable_keyring
+from app.records.storage.pages import PAGE_BYTES, SALT_BYTES, PageChecker, damaged_pages, first_page_is_intact
 from app.records.storage.schema import AnyRow
 from app.records.storage.sealed import digest, write_durably
-from app.records.storage.spare_keyring import readable_keyring
-from app.records.storage.store import DATABASE, Store, lock_folder
+from app.records.storage.store import DATABASE, Step, Store, lock_folder
 from resources.language import UserError
 
 Opened = TypeVar("Opened")
@@ -28,20 +28,20 @@ _BLOCK_BYTES = 16  # of AES
 
 
 class ReachableBackups(ExitStack):
-    """The backups within reach: those named, and the latest that the records have made."""
+    """The backups that can be reached: those named, and the latest that the records have made."""
 
     def __init__(self, data: Path, *named: Path) -> None:
         super().__init__()
         log = read_log(data)
-        self._places = dict.fromkeys([*named, *(Path(it) for it in (log.folder, *log.earlier) if it)])
+        self._locations = dict.fromkeys([*named, *(Path(it) for it in (log.folder, *log.earlier) if it)])
 
     @cached_property
     def roots(self) -> list[BackupPath]:
         """Another station's may be among them. Nothing of theirs passes a check under our key."""
         roots: list[BackupPath] = []
-        for place in self._places:
+        for location in self._locations:
             with suppress(UserError, OSError):
-                for source in [*place.glob(f"{layout.FOLDER_PREFIX}*")] or [place]:
+                for source in [*location.glob(f"{layout.FOLDER_PREFIX}*")] or [location]:
                     with suppress(UserError):
                         roots.append(self.enter_context(layout.opened(source))[0])
         return roots
@@ -53,7 +53,7 @@ class ReachableBackups(ExitStack):
                 yield Snapshot.read(root, layout.snapshots(root)[-1]).keyring
 
     def file(self, row: AnyRow) -> bytes | None:
-        return whole_copy(self.roots, row)
+        return intact_copy(self.roots, row)
 
     def latest(self, key: bytes) -> Contents | None:
         found = (next((it for _, it in layout.history(root, key) if it), None) for root in self.roots)
@@ -72,62 +72,60 @@ class ReachableBackups(ExitStack):
                         yield page
 
 
-def key_despite_damage(data: Path, unlock: Callable[[Keyring], bytes]) -> bytes:
+def unlock_damaged_keyring(data: Path, unlock: Callable[[Keyring], bytes]) -> bytes:
     """Where `keys.json` is damaged: by what is left of it, or by a backup's keyring."""
     refusal: UserError = DamagedStore(data)
-    with ReachableBackups(data) as spares, disk_faults(data):
-        for keyring in filter(None, [readable_keyring(data), *spares.keyrings()]):
+    with ReachableBackups(data) as backups, disk_faults(data):
+        for keyring in filter(None, [readable_keyring(data), *backups.keyrings()]):
             try:
-                if begins_whole(data / DATABASE, key := unlock(keyring)):
+                if first_page_is_intact(data / DATABASE, key := unlock(keyring)):
                     return key
             except UserError as error:
                 refusal = refusal if keyring.damaged else error
     raise refusal
 
 
-def despite_damage(
+def open_with_repair(
     data: Path, key: bytes, attempt: Callable[[], Opened], lock: BaseFileLock | None = None
 ) -> Opened:
-    """Opens records, mending their database first if need be. `lock` is theirs, if the caller holds it."""
+    """Opens records, repairing their database first if need be. `lock` is theirs, if the caller holds it."""
     try:
         return attempt()
     except DamagedStore:
-        with ExitStack() as mending:
+        with ExitStack() as stack:
             if lock is None:
-                mending.callback(lock_folder(data).release)
+                stack.callback(lock_folder(data).release)
             if not (
                 (data / DATABASE).exists()
-                and mend_pages(data, key, mending.enter_context(ReachableBackups(data)))
+                and repair_pages(data, key, stack.enter_context(ReachableBackups(data)))
             ):
                 raise
         return attempt()
 
 
-def whole_copy(roots: list[BackupPath], row: AnyRow) -> bytes | None:
+def intact_copy(roots: list[BackupPath], row: AnyRow) -> bytes | None:
     """Of a photo or a report, from the first of these stores and backups that has it undamaged."""
     copies = (layout.read(root, row.name) for root in roots)
     return next((data for data in copies if digest(data) == row.sealed_sha256), None)
 
 
-def mend_file(store: Store, row: AnyRow, data: bytes) -> None:
+def repair_file(store: Store, row: AnyRow, data: bytes) -> None:
     with store.writing:
         if is_stored(store, row.name):  # it may have been erased just now
             write_durably(store.folder / row.name, data)
 
 
-def mend_pages(
-    data: Path, key: bytes, spares: ReachableBackups, step: Callable[[], object] = lambda: None
-) -> int:
-    """Returns how many were mended. Nothing may write to the database meanwhile."""
+def repair_pages(data: Path, key: bytes, backups: ReachableBackups, step: Step = lambda: None) -> int:
+    """Returns how many were repaired. Nothing may write to the database meanwhile."""
     path = data / DATABASE
     with disk_faults(data), path.open("r+b", buffering=0) as file:
 
-        def mend(number: int) -> bool:
+        def repair(number: int) -> bool:
             file.seek(0)
             start = file.read(SALT_BYTES)
             file.seek(number * PAGE_BYTES)
             page = file.read(PAGE_BYTES)
-            for candidate in _candidates(page, number, spares.pages(key, number)):
+            for candidate in _candidates(page, number, backups.pages(key, number)):
                 if not PageChecker(key, start if number else candidate).damaged(candidate, number):
                     file.seek(number * PAGE_BYTES)
                     file.write(candidate)
@@ -136,10 +134,10 @@ def mend_pages(
             return False
 
         # The first page comes alone, since its salt signs all the others.
-        first = not begins_whole(path, key)
-        if first and not mend(0):
+        first = not first_page_is_intact(path, key)
+        if first and not repair(0):
             return 0
-        return first + sum(map(mend, damaged_pages(path, key, step)))
+        return first + sum(map(repair, damaged_pages(path, key, step)))
 
 
 def _candidates(page: bytes, number: int, copies: Iterator[bytes]) -> Iterator[bytes]:

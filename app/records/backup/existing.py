@@ -8,19 +8,19 @@ from pathlib import Path
 from filelock import BaseFileLock
 
 from app.records.access.login import colleagues
-from app.records.backup.mending import despite_damage
+from app.records.backup.repair import open_with_repair
 from app.records.backup.staging import Credentials
 from app.records.storage.faults import Unreadable
 from app.records.storage.keyring import Keyring, NewerStore
+from app.records.storage.keyring_copy import database_keyring, readable_keyring
 from app.records.storage.location import REPLACED
 from app.records.storage.pages import PAGE_BYTES
-from app.records.storage.spare_keyring import readable_keyring, spare_keyring
 from app.records.storage.store import DATABASE, Store
 from resources.language import UserError, text
 
 
 @dataclass(frozen=True)
-class LiveRecords:
+class ExistingRecords:
     store: Store
     keyring: Keyring
 
@@ -28,9 +28,9 @@ class LiveRecords:
         self.store.close()
 
 
-def open_live(
+def open_existing(
     folder: Path, lock: BaseFileLock, credentials: Credentials, backup: Keyring
-) -> LiveRecords | None:
+) -> ExistingRecords | None:
     """Refuses anyone but their administrator. None only where there are no records that can be opened.
 
     A wrong password shows nothing about the records. An old backup of theirs holds their key, which shows
@@ -39,26 +39,26 @@ def open_live(
     if not (folder / DATABASE).is_file() or (folder / DATABASE).stat().st_size < PAGE_BYTES:
         return None
     keyring = readable_keyring(folder)
-    access = keyring and credentials.first(keyring)
-    of_backup = None if access else credentials.first(backup)
+    access = keyring and credentials.try_first(keyring)
+    of_backup = None if access else credentials.try_first(backup)
     access = access or (keyring and credentials.open(keyring))
     if keyring and not access and not (of_backup and keyring.same_store(backup)):
         raise _not_an_administrator(folder)
     if not (opener := access or of_backup):
         return None
     try:
-        store = despite_damage(folder, opener.key, partial(_with_accounts, folder, opener.key, lock), lock)
+        store = open_with_repair(folder, opener.key, partial(_with_accounts, folder, opener.key, lock), lock)
     except Unreadable:
         return None
     with ExitStack() as undo:
         undo.callback(store.close)
         if keyring is None or keyring.damaged or (not access and keyring.store_id != backup.store_id):
-            keyring = spare_keyring(store) or backup
+            keyring = database_keyring(store) or backup
             access = credentials.open(keyring)
         if not (access and access.is_administrator(store)):
             raise _not_an_administrator(folder)
         undo.pop_all()
-    return LiveRecords(store, keyring)
+    return ExistingRecords(store, keyring)
 
 
 def _with_accounts(folder: Path, key: bytes, lock: BaseFileLock) -> Store:
@@ -69,13 +69,13 @@ def _with_accounts(folder: Path, key: bytes, lock: BaseFileLock) -> Store:
     return store
 
 
-def open_replaced(folder: Path, key: bytes) -> LiveRecords | None:
+def open_replaced(folder: Path, key: bytes) -> ExistingRecords | None:
     """The latest records under this key that an earlier restore has set aside."""
     kept = [path for path in folder.glob(f"{REPLACED}*/{DATABASE}") if path.is_file()]
     for path in sorted(kept, key=lambda path: path.stat().st_mtime_ns, reverse=True):
         with suppress(Unreadable, NewerStore):
             if keyring := readable_keyring(path.parent):
-                return LiveRecords(Store(path.parent, key, upgrade=False), keyring)
+                return ExistingRecords(Store(path.parent, key, upgrade=False), keyring)
     return None
 
 
