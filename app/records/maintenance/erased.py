@@ -12,8 +12,8 @@ import sqlalchemy as sql
 
 from app.records.entities import Patient
 from app.records.storage.erasure import MARK_LENGTH, add_to_ledger, erased_ids
-from app.records.storage.location import LEDGER
 from app.records.storage.keyring import folded
+from app.records.storage.location import LEDGER
 from app.records.storage.schema import imported_rows, record_numbers, visits
 from app.records.storage.store import Store
 from app.records.visits.row_facts import RowFacts, known_name, mark
