@@ -73,25 +73,21 @@ class Square:
             part = cv2.resize(part, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         else:
             scale = 1.0
-        step_x, step_y = width * scale / side, height * scale / side
-        to_part = np.array(
-            [
-                [step_x, 0, (left - x0) * scale + (step_x - 1) / 2],
-                [0, step_y, (top - y0) * scale + (step_y - 1) / 2],
-            ]
+        to_part = _placed(
+            (left - x0) * scale, (top - y0) * scale, width * scale / side, height * scale / side
         )
         return cv2.warpAffine(part, to_part, (side, side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
     def paste(self, layer: NDArray[np.uint8], size: tuple[int, int], smooth: bool) -> NDArray[np.uint8]:
         """The inverse of `cut`: lay a square layer on a blank photo of this (width, height)."""
         step_x, step_y = self.width * size[0] / len(layer), self.height * size[1] / len(layer)
-        to_photo = np.array(
-            [
-                [step_x, 0, self.left * size[0] + (step_x - 1) / 2],
-                [0, step_y, self.top * size[1] + (step_y - 1) / 2],
-            ]
-        )
+        to_photo = _placed(self.left * size[0], self.top * size[1], step_x, step_y)
         return cv2.warpAffine(layer, to_photo, size, flags=cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST)
+
+
+def _placed(left: float, top: float, step_x: float, step_y: float) -> NDArray[np.float64]:
+    """The affine map from a square's pixel centres to those of the picture in which it has this corner."""
+    return np.array([[step_x, 0, left + (step_x - 1) / 2], [0, step_y, top + (step_y - 1) / 2]])
 
 
 @dataclass(frozen=True, eq=False)

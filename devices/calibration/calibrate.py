@@ -88,18 +88,8 @@ def _fit_edition(patches: Floats, edition: Edition | None) -> tuple[Edition, Fit
 
 def _patches(encoded: Floats, chosen: FittedCorrection, edition: Edition) -> tuple[Patch, ...]:
     reference = reference_lab(edition)
-    errors = np.column_stack(
-        [
-            delta_e00(to_lab(decode(encoded), D50), reference),
-            delta_e00(chosen.after, reference),
-            chosen.left_out_00,
-            chosen.after_ab,
-        ]
-    )
+    before_00, after_00 = (delta_e00(lab, reference) for lab in (to_lab(decode(encoded), D50), chosen.after))
+    errors = np.column_stack([before_00, after_00, chosen.left_out_00, chosen.after_ab]).round(3)
     photographed, corrected = np.round(encoded * 255, 2), to_bytes(from_lab(chosen.after, D50)).astype(float)
-    return tuple(
-        Patch(tuple(before), tuple(after), *figures)
-        for before, after, figures in zip(
-            photographed.tolist(), corrected.tolist(), errors.round(3).tolist(), strict=True
-        )
-    )
+    rows = zip(photographed.tolist(), corrected.tolist(), errors.tolist(), strict=True)
+    return tuple(Patch(tuple(before), tuple(after), *figures) for before, after, figures in rows)

@@ -100,7 +100,7 @@ class _Scorer:
         try:
             model_input = self._model.prepare(intake, photos)
         except Abstention as abstention:
-            return self._abstain(risk, abstention.reason, intake)
+            return self._abstain(risk, abstention.message, intake)
         answer = self._answer(risk, model_input, eligibility.unasked(manifest, intake))
         return replace(answer, notes=(*eligibility.cautions(manifest, intake), *answer.notes))
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from models.intake import Intake
 from models.risk import inputs
-from models.risk.model_input import Feature, ModelInput, Photos, Rows
+from models.risk.model_input import ModelInput, Photos, Rows
 from models.risk.pack import Pack
 from resources.language import Text, text
 
@@ -66,24 +66,12 @@ class EquationModel:
             return [name for name in equation.inputs if inputs.value(intake, name) is None]
 
         equation = next(equation for equation in self._equations if not unanswered(equation))
-        features = tuple(
-            Feature(
-                name,
-                inputs.label(name),
-                inputs.show(name, inputs.value(intake, name)),
-                tuple(n for n, column in enumerate(equation.columns) if column.partition("=")[0] == name),
-            )
-            for name in equation.inputs
-        )
+        features = tuple(inputs.features([column.partition("=")[0] for column in equation.columns], intake))
         notes: tuple[Text, ...] = ()
         if lacking := [inputs.label(name) for name in unanswered(self._equations[0])]:
-            used = [feature.name for feature in features]
+            values = {"used": [feature.name for feature in features], "lacking": lacking}
             notes = (
-                text(
-                    "The basic equation ({used}) was used; the full one also needs: {lacking}.",
-                    used=used,
-                    lacking=lacking,
-                ),
+                text("The basic equation ({used}) was used; the full one also needs: {lacking}.", **values),
             )
         row, background = equation.rows([intake])[0], np.array(equation.background)
         return ModelInput(row, background, features, equation.predict, notes=notes)

@@ -1,11 +1,12 @@
 """A model's inputs: the patient's fields, and the ratios worked out from them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from models.intake import FIELDS, Answer, Intake
+from models.risk.model_input import Feature
 from models.risk.pack import Input
 from resources.language import Text, text
 
@@ -61,6 +62,12 @@ def show(name: str, answer: Answer) -> Text:
     if name in RATIOS and answer is not None:
         return text("{words}", words=f"{answer:.{RATIOS[name].decimals}f}{RATIOS[name].unit}")
     return FIELDS[name].show(answer)
+
+
+def features(owners: Sequence[str], intake: Intake) -> list[Feature]:
+    """One for each input, given whose each column of a row is."""
+    columns = {name: tuple(n for n, owner in enumerate(owners) if owner == name) for name in owners}
+    return [Feature(name, label(name), show(name, value(intake, name)), own) for name, own in columns.items()]
 
 
 def show_range(wanted: Input) -> Text:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from models.intake import Intake
 from models.risk.result import HeatMap, WeightBars
 from models.subject import Subject, View
-from resources.language import Text
+from resources.language import Text, UserError
 
 Rows: TypeAlias = NDArray[np.floating]
 
@@ -63,9 +63,5 @@ class Model(Protocol):
         """Called only with the inputs and views that the pack lists. May raise `Abstention`."""
 
 
-class Abstention(Exception):
+class Abstention(UserError):
     """The model has nothing sound to say about this patient."""
-
-    def __init__(self, reason: Text) -> None:
-        super().__init__(reason)
-        self.reason = reason

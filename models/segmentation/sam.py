@@ -21,6 +21,7 @@ from resources.language import UserError, text
 FULL_SIDE = 1024
 CLOSE_SIDE = 448  # enough for a cut that the subject fills, and five times quicker
 _PATCH = 16
+_UNREADABLE = (OSError, RuntimeError, EOFError, AttributeError, KeyError, pickle.PickleError, SafetensorError)
 _HUB_FILES = {
     "sam": ("facebook/sam-vit-base", "model.safetensors"),
     "medsam": ("wanglab/medsam-vit-base", "pytorch_model.bin"),
@@ -69,15 +70,7 @@ class Sam:
         self._model = sam_model_registry["vit_b"]().eval()
         try:
             self._model.load_state_dict(_read_weights(path))
-        except (
-            OSError,
-            RuntimeError,
-            EOFError,
-            AttributeError,
-            KeyError,
-            pickle.PickleError,
-            SafetensorError,
-        ):
+        except _UNREADABLE:
             raise UserError(
                 text("{path} is missing, or is not the ViT-B weights of SAM or MedSAM.", path=str(path))
             ) from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from resources.language import Text, text
+from resources.language import Text, Value, text
 
 Budget: TypeAlias = Literal["quick", "full"]
 Stage: TypeAlias = Literal["read", "encode", "fit", "pack"]
@@ -57,15 +57,11 @@ class Progress:
 
     @property
     def line(self) -> Text:
+        done: dict[str, Value] = {"share": self.share, "stage": self.stage}
         if self.seconds_left is None:
-            return text("{share:.0%} {stage}", share=self.share, stage=self.stage)
+            return text("{share:.0%} {stage}", **done)
         minutes = math.ceil(self.seconds_left / 60)
-        return text(
-            "{share:.0%} {stage}; about {minutes} min left",
-            share=self.share,
-            stage=self.stage,
-            minutes=minutes,
-        )
+        return text("{share:.0%} {stage}; about {minutes} min left", minutes=minutes, **done)
 
 
 class ProgressTracker:

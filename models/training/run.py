@@ -49,13 +49,11 @@ def train(
     learned = _learn(examples, job, cache, tracker, folder)
     tracker.advance()
     study, views = examples.study, study.input_spec.layout.views
-    colours = examples.appearances(views[0])[:, :3] if views else None
+    colours = examples.appearances(views[0])[:, :3].tolist() if views else []
     # The report's explanations come from the exported files, by the station's own code.
     model = PhotoModel(folder, study.factors)
     evaluation = evaluate(
-        held_out(
-            study.cases, study.classes, study.input_spec, learned.unseen, colours, learned.embedding, model
-        )
+        held_out(study.cases, study.classes, learned.unseen, colours, learned.embedding, model)
     )
     tracker.advance()
     return _manifest(examples, job, evaluation, learned), evaluation
@@ -111,9 +109,10 @@ def _embedding(fit: Fit, examples: Examples) -> NDArray[np.float64] | None:
 
 
 def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Learned) -> Manifest:
-    study, name = examples.study, condition_name(job.outcome)
+    study, name, method = examples.study, condition_name(job.outcome), examples.study.input_spec.method
     views, counts = study.input_spec.layout.views, evaluation.counts
     usable, reason = cross_validation.gate(evaluation, learned.fitted_auc)
+    auc, baseline_auc, gain = evaluation.auc, evaluation.baseline_auc, evaluation.gain
     card = trained_card(
         evaluation,
         outcome=name,
@@ -126,17 +125,10 @@ def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Le
         practice=job.practice,
     )
     return Manifest(
-        id="-".join(
-            [
-                *re.findall(r"\w+", job.outcome[:40]),
-                study.input_spec.method,
-                str(job.attempt),
-                learned.key[:8],
-            ]
-        ),
+        id="-".join([*re.findall(r"\w+", job.outcome[:40]), method, str(job.attempt), learned.key[:8]]),
         condition=job.outcome,
-        title=text("{condition}, by {method}", condition=name, method=study.input_spec.method),
-        method=study.input_spec.method,
+        title=text("{condition}, by {method}", condition=name, method=method),
+        method=method,
         practice=job.practice,
         attempt=job.attempt,
         classes=study.classes,
@@ -147,15 +139,7 @@ def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Le
         calibrated=all(row.calibrated for row in examples.rows),
         measurements_version=current_version() if views else None,
         thresholds=evaluation.thresholds,
-        validation=Validation(
-            evaluation.patients,
-            counts[-1],
-            evaluation.auc,
-            usable,
-            reason,
-            evaluation.baseline_auc,
-            evaluation.gain,
-        ),
+        validation=Validation(evaluation.patients, counts[-1], auc, usable, reason, baseline_auc, gain),
         card=card,
     )
 

@@ -16,7 +16,6 @@ from models.validation.figures import (
     Evaluation,
     OperatingPoint,
     Perturbation,
-    PredictiveValues,
     Scores,
     Subgroup,
     Variant,
@@ -104,12 +103,7 @@ def _scores(held: HeldOut, cases: Array, scores: Array, earlier: Scores | None) 
     points = {}
     for number, (name, level) in enumerate(levels.items()):
         sensitivity, specificity, f1 = at_points[3 * number : 3 * number + 3]
-        values = [
-            PredictiveValues(
-                share, *statistics.predictive_values(sensitivity.value, specificity.value, share)
-            )
-            for share in PREVALENCES
-        ]
+        values = [statistics.predictive_values(sensitivity.value, specificity.value, p) for p in PREVALENCES]
         points[name] = OperatingPoint(level, sensitivity, specificity, f1, values)
     _, sensitivities, specificities = statistics.roc(cases, scores)
     return Scores(

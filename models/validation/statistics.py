@@ -13,6 +13,7 @@ from scipy.special import expit, logit
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 from models.risk.pack import Estimate
+from models.validation.figures import PredictiveValues
 
 Array: TypeAlias = NDArray[Any]
 
@@ -136,11 +137,12 @@ def thresholds(cases: Array, probabilities: Array) -> dict[str, float]:
     }
 
 
-def predictive_values(sensitivity: float, specificity: float, prevalence: float) -> tuple[float | None, ...]:
+def predictive_values(sensitivity: float, specificity: float, prevalence: float) -> PredictiveValues:
     """PPV and NPV; None where nobody would be called positive, or negative."""
     true_yes, true_no = sensitivity * prevalence, specificity * (1 - prevalence)
     called = true_yes + (1 - specificity) * (1 - prevalence)
-    return (true_yes / called if called > 0 else None, true_no / (1 - called) if called < 1 else None)
+    ppv, npv = true_yes / called if called > 0 else None, true_no / (1 - called) if called < 1 else None
+    return PredictiveValues(prevalence, ppv, npv)
 
 
 def net_benefit(cases: Array, probabilities: Array, cut_offs: Array) -> Array:

@@ -4,6 +4,7 @@ import timm
 import torch
 from torch import nn
 from torch.nn import functional
+from torchvision.ops import Conv2dNormActivation
 
 from models.findings.signs import SIGNS
 from models.recipes.tongue.network import ENCODER
@@ -28,13 +29,8 @@ class SignNetwork(nn.Module):
         self.fine = nn.Sequential(encoder.conv_stem, encoder.bn1, *encoder.blocks[:3])  # stride 8
         self.coarse = encoder.blocks[3:5]  # stride 16
         self.from_fine, self.from_coarse = nn.Conv2d(40, _WIDTH, 1), nn.Conv2d(112, _WIDTH, 1)
-        self.head = nn.Sequential(
-            nn.Conv2d(_WIDTH, _WIDTH, 3, padding=1, groups=_WIDTH, bias=False),
-            nn.BatchNorm2d(_WIDTH),
-            nn.ReLU(),
-            nn.Dropout2d(0.1),
-            nn.Conv2d(_WIDTH, len(SIGNS), 1),
-        )
+        depthwise = Conv2dNormActivation(_WIDTH, _WIDTH, groups=_WIDTH)
+        self.head = nn.Sequential(depthwise, nn.Dropout2d(0.1), nn.Conv2d(_WIDTH, len(SIGNS), 1))
         # Each sign's scale, which is set after training.
         self.register_buffer("zero", torch.zeros(len(SIGNS), 1, 1), persistent=False)
         self.register_buffer("gain", torch.ones(len(SIGNS), 1, 1), persistent=False)

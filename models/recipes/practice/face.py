@@ -87,18 +87,10 @@ def in_chamber(picture: Layer, points: NDArray[np.float64]) -> Layer:
     ground = np.multiply.outer(1.1 - 0.35 * ramp(0, HEIGHT), _CHAMBER).astype(np.float32)
     ground = over(ground, picture, lit)
     cup = [[-0.36, -0.07], [0, -0.1], [0.36, -0.07], [0.3, 0.07], [0, 0.13], [-0.3, 0.07]]
-    post = cv2.rectangle(
-        np.zeros_like(face),
-        (chin - (0.06 * width, 0)).astype(int),
-        (int(chin[0] + 0.06 * width), HEIGHT),
-        1,
-        -1,
-    )
-    ground = over(
-        ground,
-        (150, 150, 150),
-        soften(post, 1.5) * (0.4 + 0.6 * ramp(chin[1] + 0.1 * width, chin[1] + 0.3 * width)),
-    )
+    corners = (chin - (0.06 * width, 0)).astype(int), (int(chin[0] + 0.06 * width), HEIGHT)
+    post = soften(cv2.rectangle(np.zeros_like(face), *corners, 1, -1), 1.5)
+    post *= 0.4 + 0.6 * ramp(chin[1] + 0.1 * width, chin[1] + 0.3 * width)
+    ground = over(ground, (150, 150, 150), post)
     shade = (1 - 0.55 * soften(face, width / 35)) * (
         1 - 0.25 * ramp(chin[1] + 0.04 * width, chin[1] + 0.14 * width)
     )

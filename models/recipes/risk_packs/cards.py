@@ -67,9 +67,8 @@ _CAD = replace(
     data=(
         text(
             "The CAD Consortium's published equations (Genders et al., BMJ 2012;344:e3485), from 18 "
-            "hospitals "
-            "in Europe and the United States. They were not refitted, and not tested here in Chinese "
-            "patients."
+            "hospitals in Europe and the United States. They were not refitted, and not tested here in "
+            "Chinese patients."
         ),
         text(
             "Tested on the Z-Alizadeh Sani set (UCI Machine Learning Repository): 303 patients referred for "
@@ -80,8 +79,7 @@ _CAD = replace(
     inputs=(
         text(
             "With diabetes, hypertension, dyslipidaemia and smoking all answered, the full (clinical) "
-            "equation "
-            "is used; otherwise the basic one. No photo is used."
+            "equation is used; otherwise the basic one. No photo is used."
         ),
     ),
     split=(text("External validation, on the patients of that set who had chest pain. Intervals are 95%."),),

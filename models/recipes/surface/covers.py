@@ -97,11 +97,8 @@ def teeth(rng: Generator, side: int, tongue_box: tuple[int, ...]) -> Cover:
     edge, tooth = top + height * rng.uniform(0.2, 0.45), width * rng.uniform(0.13, 0.2)
     enamel = np.array([230, 215, 185]) * rng.uniform(0.7, 1.1)
     for place in sorted(np.arange(-3.5, 4), key=abs, reverse=True):
-        box = (
-            (left + width / 2 + place * tooth * 0.9, edge - tooth * (0.8 + place**2 / 30)),
-            (tooth, tooth * 1.6),
-            0,
-        )
+        centre = (left + width / 2 + place * tooth * 0.9, edge - tooth * (0.8 + place**2 / 30))
+        box = (centre, (tooth, tooth * 1.6), 0)
         cv2.ellipse(rgb, box, enamel * (1 - abs(place) * 0.08), -1, cv2.LINE_AA)
         cv2.ellipse(rgb, box, enamel * 0.55, 1, cv2.LINE_AA)
         cv2.ellipse(alpha, box, 255, -1, cv2.LINE_AA)
@@ -150,35 +147,21 @@ def glasses(rng: Generator, scene: Pixels, pupils: NDArray[np.float64]) -> Cover
     ring = np.sign(ring) * np.abs(ring) ** roundness * (rng.uniform(0.38, 0.46), rng.uniform(0.22, 0.4))
     ring[:, 1] += rng.uniform(0, 0.14) - ring[:, 0] * (ring[:, 1] > 0) * rng.uniform(0, 0.15)
     lenses, frame = np.zeros((side, side), np.uint8), np.zeros((side, side), np.uint8)
-    thickness, rim = (
-        rng.choice([1, 1, 1, 2, 2, 3, 4]),
-        ring if rng.random() < 0.25 else np.vstack([ring[16:], ring[:17]]),
-    )
+    thickness = rng.choice([1, 1, 1, 2, 2, 3, 4])
+    rim = ring if rng.random() < 0.25 else np.vstack([ring[16:], ring[:17]])
     for pupil, outwards in zip(pupils, ((-1, 1), (1, 1)), strict=True):
         centre = pupil + apart * outwards[0] * 0.03
         fill(lenses, centre + ring * outwards @ to_scene, 255)
-        wires = (
-            rim[16:] if rim is ring else rim,
-            np.array([ring[30], (0.65, -0.08)]),
-            np.array([ring[18], (-0.53, -0.1)]),
-        )
+        temple, bridge = np.array([ring[30], (0.65, -0.08)]), np.array([ring[18], (-0.53, -0.1)])
+        wires = (rim[16:] if rim is ring else rim, temple, bridge)
         paths = [np.rint((centre + wire * outwards @ to_scene) * 8).astype(np.int32) for wire in wires]
         cv2.polylines(frame, paths, False, 255, int(thickness), cv2.LINE_AA, 3)
     tint = rng.uniform(0.1, 0.7) if rng.random() < 0.2 else rng.uniform(0.88, 1)
-    gleam = (
-        (effects.noise_map(rng, side, 20) - 0.75).clip(0)[..., None]
-        * rng.uniform(100, 500, 3)
-        * (rng.random() < 0.5)
-    )
+    spots = (effects.noise_map(rng, side, 20) - 0.75).clip(0)[..., None]
+    gleam = spots * rng.uniform(100, 500, 3) * (rng.random() < 0.5)
     rgb = effects.blended(np.clip(scene * tint + gleam, 0, 255).astype(np.uint8), scene, lenses)
-    colour = rng.choice(
-        [
-            rng.uniform(0, 50, 3),
-            rng.uniform(0, 50, 3),
-            rng.uniform(20, 140, 3),
-            np.array([200, 180, 140]) * rng.uniform(0.5, 1.2),
-        ]
-    )
+    plastics = [rng.uniform(low, high, 3) for low, high in ((0, 50), (0, 50), (20, 140))]
+    colour = rng.choice([*plastics, np.array([200, 180, 140]) * rng.uniform(0.5, 1.2)])
     metal = np.clip((0.7 + 0.6 * effects.noise_map(rng, side, 30))[..., None] * colour, 0, 255).astype(
         np.uint8
     )

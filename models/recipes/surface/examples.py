@@ -1,6 +1,7 @@
 """The real photos that the surface reader learns from, cut to size and labelled by `Part`."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -44,14 +45,9 @@ def _tongue(source: Source) -> tuple[Pixels, Labels]:
     rgb, mask = cv2.imread(str(source.photo), cv2.IMREAD_COLOR_RGB), cv2.imread(str(source.mask), 0)
     left, top, width, height = cv2.boundingRect(mask)
     x, y, size = left + width // 2, top + height // 2, max(width, height)
-    near = np.s_[max(y - size, 0) : y + size, max(x - size, 0) : x + size]
-    rgb, mask = (
-        cv2.resize(
-            layer[near], None, fx=_TONGUE_PX / size, fy=_TONGUE_PX / size, interpolation=cv2.INTER_AREA
-        )
-        for layer in (rgb, mask)
-    )
-    return rgb, (mask > 127).astype(np.uint8)
+    near, scale = np.s_[max(y - size, 0) : y + size, max(x - size, 0) : x + size], _TONGUE_PX / size
+    resized = partial(cv2.resize, dsize=None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return resized(rgb[near]), (resized(mask[near]) > 127).astype(np.uint8)
 
 
 def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:

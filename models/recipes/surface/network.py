@@ -4,6 +4,7 @@ import timm
 import torch
 from torch import nn
 from torch.nn import functional
+from torchvision.ops import Conv2dNormActivation
 
 from models.recipes.surface.examples import UNKNOWN
 from models.recipes.tongue.network import ENCODER
@@ -11,12 +12,6 @@ from models.segmentation.surface import BLUR_UNITS, Part
 
 _CHANNELS = (24, 40, 112, 160)  # of the encoder, at strides 4 to 32
 _WIDTH = 32
-
-
-def _mix(inputs: int, kernel: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, _WIDTH, kernel, padding=kernel // 2, bias=False), nn.BatchNorm2d(_WIDTH), nn.ReLU()
-    )
 
 
 class SurfaceNetwork(nn.Module):
@@ -33,8 +28,8 @@ class SurfaceNetwork(nn.Module):
         first = nn.Sequential(encoder.conv_stem, encoder.bn1, blocks[0], blocks[1])
         self.fixed = nn.ModuleList([first, blocks[2]]).requires_grad_(False).eval()
         self.stages = nn.ModuleList([blocks[3:5], blocks[5][:1]])  # the rest would double the file
-        self.sideways = nn.ModuleList(_mix(channels, 1) for channels in _CHANNELS)
-        self.merges = nn.ModuleList(_mix(_WIDTH, 3) for _ in _CHANNELS)
+        self.sideways = nn.ModuleList(Conv2dNormActivation(channels, _WIDTH, 1) for channels in _CHANNELS)
+        self.merges = nn.ModuleList(Conv2dNormActivation(_WIDTH, _WIDTH) for _ in _CHANNELS)
         self.head = nn.Conv2d(_WIDTH, len(Part) + len(BLUR_UNITS), 1)
 
     def forward(self, rgb: torch.Tensor) -> torch.Tensor:
@@ -43,9 +38,8 @@ class SurfaceNetwork(nn.Module):
             maps.append(stage(maps[-1]))
         level = self.merges[-1](self.sideways[-1](maps.pop()))
         for sideways, merge in zip(self.sideways[-2::-1], self.merges[-2::-1], strict=True):
-            level = merge(
-                sideways(maps.pop()) + functional.interpolate(level, scale_factor=2, mode="bilinear")
-            )
+            enlarged = functional.interpolate(level, scale_factor=2, mode="bilinear")
+            level = merge(sideways(maps.pop()) + enlarged)
         return self.head(level)
 
 

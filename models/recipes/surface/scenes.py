@@ -26,15 +26,8 @@ class SurfaceScene:
 class SurfaceScenes:
     def __init__(self, view: View, examples: Path, things: list[NDArray[np.uint8]]) -> None:
         self._view, self._side, self._things = view, INPUT_SIDE[view], things
-        self._examples = {
-            folder.name: [
-                SurfaceScene(
-                    cv2.imread(str(p), cv2.IMREAD_COLOR_RGB), cv2.imread(str(p.with_suffix(".png")), 0)
-                )
-                for p in sorted(folder.glob("*.jpg"))
-            ]
-            for folder in sorted(examples.glob("*/*"))
-        }
+        folders = sorted(examples.glob("*/*"))
+        self._examples = {each.name: list(map(_load, sorted(each.glob("*.jpg")))) for each in folders}
         self._size = self._side / (1 + 2 * MARGIN) / (TONGUE_ROOM if view == "tongue" else 1)
 
     def draw(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.float32]]:
@@ -59,9 +52,8 @@ class SurfaceScenes:
     def _tongue(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
         example = self._pick(rng, "chinrest", "lower-face", "tonguexpert")
         left, top, width, height = cv2.boundingRect(example.labels)
-        centre = (
-            np.array([left + width / 2, top + height / 2]) + rng.standard_t(4, 2).clip(-5, 5) * 0.045 * width
-        )
+        shift = rng.standard_t(4, 2).clip(-5, 5) * 0.045 * width
+        centre = np.array([left + width / 2, top + height / 2]) + shift
         rgb, labels, inside = self._placed(rng, example, centre, self._size / max(width, height), 0.1)
         if rng.random() < 0.3:  # the tight crops must not be the only ones without surroundings
             inside[:] = 1
@@ -136,18 +128,19 @@ class SurfaceScenes:
         return covers.Cover(*(cv2.warpAffine(layer, matrix, labels.shape) for layer in layers))
 
 
+def _load(photo: Path) -> SurfaceScene:
+    labels = cv2.imread(str(photo.with_suffix(".png")), cv2.IMREAD_GRAYSCALE)
+    return SurfaceScene(cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB), labels)
+
+
 def _pupils(labels: Labels) -> NDArray[np.float64] | None:
     """The lower of the two features on each side of the upper face, if they can be told apart."""
     upper = (labels[: int(len(labels) * 0.6)] == Part.FEATURE).view(np.uint8)
     centres = cv2.connectedComponentsWithStats(upper)[3][1:]
     if len(centres) != 4:
         return None
-    return np.array(
-        [
-            max(pair, key=lambda centre: centre[1])
-            for pair in centres[centres[:, 0].argsort()].reshape(2, 2, 2)
-        ]
-    )
+    sides = centres[centres[:, 0].argsort()].reshape(2, 2, 2)
+    return sides[[0, 1], sides[..., 1].argmax(1)]
 
 
 def _hair_let_down(rng: Generator, rgb: Pixels, labels: Labels) -> Pixels:

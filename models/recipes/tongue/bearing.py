@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import torch
 from torch import nn
+from torchvision.ops import Conv2dNormActivation
 
 from models.quality.bearing import INPUT_SIDE, WEIGHTS, levelled
 from models.recipes.options import recipe_parser
@@ -67,9 +68,8 @@ def varied(rgb: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def network() -> nn.Module:
-    layers: list[nn.Module] = []
-    for before, after, stride in ((3, 16, 2), (16, 32, 2), (32, 32, 1), (32, 48, 2), (48, 64, 2)):
-        layers += [nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU()]
+    sizes = ((3, 16, 2), (16, 32, 2), (32, 32, 1), (32, 48, 2), (48, 64, 2))
+    layers = [Conv2dNormActivation(before, after, stride=stride) for before, after, stride in sizes]
     return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.2), nn.Linear(64 * (INPUT_SIDE // 16) ** 2, 4))
 
 

@@ -4,6 +4,7 @@ import timm
 import torch
 from torch import nn
 from torch.nn import functional
+from torchvision.ops import Conv2dNormActivation
 
 ENCODER = "mobilenetv3_large_100.ra_in1k"
 _SKIPS = {0: 16, 1: 24, 2: 40, 4: 112, 5: 160}  # encoder stage: channels, at strides 2 to 32
@@ -11,14 +12,8 @@ _WIDTHS = (16, 24, 32, 48, 48)  # thin where the maps are large
 
 
 def _separable(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, inputs, 3, padding=1, groups=inputs, bias=False),
-        nn.BatchNorm2d(inputs),
-        nn.ReLU(),
-        nn.Conv2d(inputs, outputs, 1, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(),
-    )
+    depthwise = Conv2dNormActivation(inputs, inputs, groups=inputs)
+    return nn.Sequential(depthwise, Conv2dNormActivation(inputs, outputs, 1))
 
 
 class TongueNetwork(nn.Module):

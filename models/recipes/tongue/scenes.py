@@ -60,9 +60,8 @@ class TongueScenes:
         """A picture and its soft mask. `close` is the outliner's framing; otherwise it is the finder's."""
         kind = rng.random()
         if kind > 0.9:
-            return effects.photographed(rng, self._no_mouth(rng, side), side / 2), np.zeros(
-                (side, side), np.uint8
-            )
+            rgb = effects.photographed(rng, self._no_mouth(rng, side), side / 2)
+            return rgb, np.zeros((side, side), np.uint8)
         example = _pick(rng, self._tongues if kind < _TONGUE_SHARE else self._mouths)
         if close:
             size = side / (1 + 2 * MARGIN) * np.exp(rng.normal(-0.03, 0.11))
@@ -146,9 +145,8 @@ def _pick(rng: Generator, collections: dict[str, list[TongueScene]]) -> TongueSc
 def _pose(rng: Generator) -> NDArray[np.float64]:
     degrees = rng.uniform(-180, 180) if rng.random() < 0.03 else rng.normal(0, 8)
     stretch = np.exp(rng.normal(0, 0.07))
-    return cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2] @ np.diag(
-        [rng.choice([-1, 1]) * stretch, 1 / stretch]
-    )
+    turn = cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2]
+    return turn @ np.diag([rng.choice([-1, 1]) * stretch, 1 / stretch])
 
 
 def _warp(

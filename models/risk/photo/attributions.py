@@ -49,15 +49,10 @@ def _zones_and_phrases(tongue: Subject, phrases: Sequence[str]) -> list[Feature]
     """`cmpod`'s features begin with the patches, then say which words are present."""
     zone_of_patch = _patch_zones(tongue)
     patch_columns = np.arange(_PATCHES * FUSION_WIDTH).reshape(_PATCHES, -1)
-    groups = [
-        Feature(
-            f"tongue.{key}",
-            _zone_name(key),
-            None,
-            tuple(patch_columns[zone_of_patch == number].ravel().tolist()),
-        )
-        for number, key in enumerate(ZONES)
-    ]
+    groups = []
+    for number, key in enumerate(ZONES):
+        columns = tuple(patch_columns[zone_of_patch == number].ravel().tolist())
+        groups.append(Feature(f"tongue.{key}", _zone_name(key), None, columns))
     for number, (phrase, span) in enumerate(zip(phrases, wording.spans(phrases), strict=True), 1):
         columns = tuple(patch_columns.size + token for token in span)
         groups.append(Feature(f"phrase.{number}", _quoted(phrase), None, columns))
@@ -155,10 +150,6 @@ def _over_square(subject: Subject, part: str, by_token: Rows) -> Rows:
 
 
 def _heat_map(title: Text, subject: Subject, heat: Rows) -> HeatMap:
-    grid = (
-        cv2.resize(heat, (HEAT_GRID, HEAT_GRID), interpolation=cv2.INTER_AREA)
-        .astype(float)
-        .clip(0, 1)
-        .round(3)
-    )
+    small = cv2.resize(heat, (HEAT_GRID, HEAT_GRID), interpolation=cv2.INTER_AREA)
+    grid = small.astype(float).clip(0, 1).round(3)
     return HeatMap(title, subject.view, tuple(map(tuple, grid.tolist())))

@@ -106,13 +106,11 @@ class PhotoModel:
         shown = {part: cv2.dnn.blobFromImage(rgb, 1 / 255) for part, rgb in pictures.items()}
         if self._layout.reads_words:
             shown[WORDS] = wording.tokenise(phrases, self.spec.vocabulary)[None]
-        return {
-            stream.name: self._networks[self.spec.encoders[stream.name]].run(
-                ("tokens",), shown=shown[stream.part]
-            )[0]
-            for stream in self._layout.streams
-            if stream.at_station
-        }
+        tokens = {}
+        for stream in (each for each in self._layout.streams if each.at_station):
+            encoder = self._networks[self.spec.encoders[stream.name]]
+            (tokens[stream.name],) = encoder.run(("tokens",), shown=shown[stream.part])
+        return tokens
 
     def scores(self, extracted: DeepFeatures, variant: str | None = None) -> Rows:
         """The method's own output, before the risk factors join it."""
@@ -163,13 +161,7 @@ class PhotoModel:
         return attributions.grad_cam(photos["face"].subject, extracted.by_token, gradient, row[0] - usual)
 
     def _named_features(self, intake: Intake, photos: Photos) -> list[Feature]:
-        features = []
-        for name in dict.fromkeys(self._columns):
-            columns = tuple(i for i, owner in enumerate(self._columns) if owner == name)
-            features.append(
-                Feature(name, inputs.label(name), inputs.show(name, inputs.value(intake, name)), columns)
-            )
-        start = len(self._columns)
+        features, start = inputs.features(self._columns, intake), len(self._columns)
         for group in self._layout.measured:
             columns = tuple(range(start, start := start + len(group.members)))
             features.append(Feature(group.key, group.name, _shown(group, photos), columns))

@@ -35,8 +35,6 @@ def evaluate_pack(
             extracted.append(model.extract(case.intake, photos).familiar())
             colours += [appearance(photos[view])[:3] for view in manifest.views[:1]]
             kept.append(case)
-        except Abstention as abstention:
-            leave_out(case, abstention.reason)
         except UserError as error:
             leave_out(case, error.message)
         done(number)
@@ -44,17 +42,8 @@ def evaluate_pack(
     embedding = np.array([each.mean_tokens for each in extracted]) if manifest.views else None
     for copy in perturbation.perturbed([kept[row] for row in perturbation.sample(kept) if manifest.views]):
         extracted.append(model.extract(copy.intake, copy.observe(manifest.views)))
-    predictions, input_spec = _predict(model, pack, extracted), model.spec.input_spec
-    held = held_out(
-        kept,
-        manifest.classes,
-        input_spec,
-        predictions,
-        np.array(colours) if colours else None,
-        embedding,
-        model,
-    )
-    return evaluate(held, trained)
+    predictions = _predict(model, pack, extracted)
+    return evaluate(held_out(kept, manifest.classes, predictions, colours, embedding, model), trained)
 
 
 def _require_each_class(cases: Sequence[Case], classes: Sequence[str]) -> None:

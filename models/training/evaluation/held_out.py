@@ -1,6 +1,6 @@
 """Predictions for patients that a model never saw, laid out for the evaluation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
-from models.risk.model_input import Abstention, ModelInput
+from models.risk.model_input import ModelInput
 from models.risk.photo.model import PhotoModel
-from models.risk.photo.spec import InputSpec
 from models.training.data import perturbation
 from models.training.data.cohort import Case, fold_of, patient_ids
 from models.validation.evaluation import HeldOut
@@ -33,14 +32,13 @@ class Predictions:
 def held_out(
     cases: Sequence[Case],
     classes: tuple[str, ...],
-    input_spec: InputSpec,
     predictions: Predictions,
-    colours: NDArray[np.floating] | None,
+    colours: Sequence[Sequence[float]],
     embedding: NDArray[np.floating] | None,
-    model: PhotoModel | None,
+    model: PhotoModel,
 ) -> HeldOut:
     """`model` is the one whose SHAP values and partial dependence are shown."""
-    count, patients, names = len(cases), patient_ids(cases), input_spec.layout.variants
+    count, patients, names = len(cases), patient_ids(cases), model.spec.input_spec.layout.variants
     changed = predictions.model[count:].reshape(-1, len(perturbation.CHANGES), len(classes))
     return HeldOut(
         outcomes=np.array([classes.index(case.outcome) for case in cases]),
@@ -58,9 +56,9 @@ def held_out(
         ages=[case.intake.age_years for case in cases],
         sexes=[case.intake.sex for case in cases],
         sites=[case.site for case in cases],
-        colours=colours,
+        colours=np.array(colours) if colours else None,
         embedding=None if embedding is None else _narrowed(embedding),
-        model_inputs=_model_inputs(cases, input_spec, model) if model else (),
+        model_inputs=list(_model_inputs(cases, model)),
     )
 
 
@@ -69,9 +67,7 @@ def _narrowed(embedding: NDArray[np.floating]) -> NDArray[np.floating]:
     return PCA(width, svd_solver="randomized", random_state=0).fit_transform(embedding)
 
 
-def _model_inputs(cases: Sequence[Case], input_spec: InputSpec, model: PhotoModel) -> list[ModelInput]:
-    model_inputs = []
+def _model_inputs(cases: Sequence[Case], model: PhotoModel) -> Iterator[ModelInput]:
     for row in perturbation.sample(cases, MAX_EXPLAINED):
-        with suppress(Abstention, UserError):
-            model_inputs.append(model.prepare(cases[row].intake, cases[row].observe(input_spec.layout.views)))
-    return model_inputs
+        with suppress(UserError):
+            yield model.prepare(cases[row].intake, cases[row].observe(model.spec.input_spec.layout.views))

@@ -69,12 +69,8 @@ class Fusion(Branch):
         self.attention = CrossAttention(classes)
 
     def forward(self, patches: Tensor, words: Tensor) -> Tensor:
-        parts = [
-            self.patches(patches),
-            presence(words),
-            self.words(words),
-            *map(mean_token, (patches, words)),
-        ]
+        means = mean_token(patches), mean_token(words)
+        parts = (self.patches(patches), presence(words), self.words(words), *means)
         return torch.cat([part.flatten(1) for part in parts], 1)
 
     def loss(self, criterion: Criterion, outcomes: Tensor, *tokens: Tensor) -> Tensor:

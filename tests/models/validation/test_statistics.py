@@ -44,7 +44,8 @@ def test_four_classes_give_the_mean_of_each_against_the_rest():
     ("share", "ppv", "npv"), [(0.05, 0.201, 0.991), (0.10, 0.347, 0.981), (0.15, 0.457, 0.971)]
 )
 def test_predictive_values_give_the_cad_paper_s_table_6(share, ppv, npv):
-    assert statistics.predictive_values(0.86, 0.82, share) == pytest.approx((ppv, npv), abs=5e-4)
+    values = statistics.predictive_values(0.86, 0.82, share)
+    assert (values.ppv, values.npv) == pytest.approx((ppv, npv), abs=5e-4)
 
 
 def test_delong_s_paired_interval_follows_its_definition():
