@@ -10,6 +10,8 @@ from app.clinic.clinic import Clinic as ScreeningClinic
 from app.records.backup.restore import restore
 from app.records.maintenance.verify import verify
 from app.records.records import open_records
+from app.records.stored_photo import shots
+from app.station.station import Station
 from app.station.tray import Tray
 from app.transfer.export import export
 from app.visit.analysis import VisitAnalysis
@@ -54,6 +56,14 @@ class Clinic:
     def equipped(self):
         """The screener with the clinic's pack and grades."""
         return ScreeningClinic(self.records.folder, practice=False)
+
+    def station(self):
+        station = Station(self.records)
+        self.records.store.on_close.callback(station.instrument.link.close)
+        return station
+
+    def shot(self, visit, view):
+        return shots(visit.photos, visit.pre_shot.discoloured, self.records.visits.photo)[view]()
 
     def examine(self, name):
         visit = self.visit(name)

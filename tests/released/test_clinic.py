@@ -56,8 +56,8 @@ def assert_is_whole(clinic):
         assert_visit_is_whole(clinic, name)
     assert clinic.trends() == FACTS["trends"]
     assert (clinic.accounts(), clinic.tray()) == (FACTS["accounts"], FACTS["tray"])
-    station = clinic.equipped()
-    assert [own.name for own in station.screener.assessor.grades.grades] == FACTS["grades"]
+    station = clinic.station()
+    assert [own.name for own in clinic.equipped().screener.assessor.grades.grades] == FACTS["grades"]
     assert [[it.made_at, it.leave_one_out_00] for it in station.calibrations.all()] == [
         [datetime.fromisoformat(made_at), pytest.approx(error)] for made_at, error in FACTS["calibrations"]
     ]

@@ -56,7 +56,7 @@ def test_every_change_since_the_release_is_recorded(clinic, screener):
     for visit in map(clinic.visit, SCREENED):
         for view, old in visit.screening.views.items():
             photo = visit.photos[view]
-            examined = screener.examine(view, photo.shot(visit.pre_shot.discoloured(view)))
+            examined = screener.examine(view, clinic.shot(visit, view))
             new = examined.result
             known |= {*old.measurements, *new.measurements}
             for key in {*old.measurements, *new.measurements}:
@@ -247,7 +247,7 @@ def test_adopted_grades_are_set_aside_only_if_their_finding_changed(clinic, monk
 
 
 def test_a_pack_is_shown_the_bundled_grades_that_it_was_trained_on(clinic, screener):
-    shot = clinic.visit("amended").photos["tongue"].shot(False)
+    shot = clinic.shot(clinic.visit("amended"), "tongue")
     own, bundled = (each.examine("tongue", shot) for each in (clinic.equipped().screener, screener))
     assert own.result.findings["body_colour"].value != bundled.result.findings["body_colour"].value
     assert own.observation().findings == bundled.observation().findings

@@ -135,7 +135,7 @@ def test_a_renewed_code_replaces_the_old(records, code):
     new = records.accounts.renew_recovery_code()
     with pytest.raises(UserError, match="not the recovery code"):
         records.accounts.recover(code, "新人", PASSWORD)
-    assert records.accounts.recover(new, "新人", PASSWORD).roles == {Role.ADMINISTRATOR}
+    assert records.accounts.recover(new, "新人", PASSWORD).account.roles == {Role.ADMINISTRATOR}
 
 
 def test_a_disabled_account_has_no_key_and_the_last_administrator_stays(records):

@@ -231,7 +231,7 @@ def test_the_cohort_has_only_consent_and_a_diagnosis_near_the_photo(records):
 def test_a_patient_who_knew_the_diagnosis_before_the_visit_is_counted_apart(records):
     for name, known in (("早知", True), ("新查", False), ("未问", None)):
         visit = records.visits.open(register(records, name, training=True).id)
-        records.visits.save_intake(visit.id, Intake(known_fatty_liver=known))
+        records.visits.save_intake(visit, Intake(known_fatty_liver=known))
         records.cohort.set_diagnoses(visit.id, {"fatty_liver": Diagnosis("yes", "超声", date.today())})
     counts = records.cohort.counts("fatty_liver", views=())
     assert (counts.by_outcome, counts.ineligible, counts.unlabelled) == ({"yes": 2}, 1, 0)
