@@ -75,7 +75,8 @@ class Background(QObject):
 
     def finish(self) -> None:
         """Block until what was asked for so far has run. For closing down."""
-        self._thread.submit(lambda: None).result()
+        if self._jobs:
+            self._thread.submit(lambda: None).result()
 
     def post(self, call: Callable[[], object]) -> None:
         """From any thread, have `call` made on the window's."""
@@ -92,10 +93,6 @@ class Background(QObject):
         if not self._jobs:
             self.busy_changed.emit(False)
         if job.wanted and (error := future.exception()):
-            job.failed(explain(error))
+            job.failed(report_error(error))
         elif job.wanted and job.done:
             job.done(future.result())
-
-
-def explain(error: BaseException) -> Text:
-    return report_error(error)

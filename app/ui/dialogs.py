@@ -2,16 +2,22 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
+from app.ui.background import Background
 from app.ui.widgets import Banner, ButtonRole, Part, button, column, label, row
-from resources.language import Language
+from resources.language import Language, Text, UserError
 
 
 class Dialog(QDialog):
-    """A title, some parts, a place for an error, Cancel and one action. `act` closes it with `accept()`."""
+    """A title, some parts, a place for an error, Cancel and one action.
+
+    The action calls `gather`, which reads the fields and returns work for the background. The dialog stays
+    open until that has succeeded, and `then` is given its answer. With no `gather`, it closes at once.
+    """
 
     def __init__(
         self,
@@ -20,20 +26,40 @@ class Dialog(QDialog):
         title: str,
         *parts: Part,
         action: str,
-        act: Callable[[], object],
+        gather: Callable[[], Callable[[], Any]] | None = None,
+        then: Callable[[Any], object] = lambda _: None,
         role: ButtonRole = "primary",
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self.banner = Banner()
-        self.action = button(action, act, role)
+        self._say, self._gather, self._then = say, gather, then
+        self.banner, self.background = Banner(), Background(self, self.complain)
+        self.action = button(action, self.act, role)
         self.action.setDefault(role == "primary")
         self.cancel = button(say("Cancel"), self.reject)
         buttons = row(None, self.cancel, self.action)
         heading = label(title, "heading", wrap=True)
         heading.setMinimumWidth(480)  # on the dialog itself, it would let wider parts be squeezed
         self.setLayout(column(heading, *parts, self.banner, buttons, gap=12, margin=20))
+
+    def act(self) -> None:
+        try:
+            if self._gather:
+                self.background.run(self._gather(), self.succeed)
+                self.action.setEnabled(False)
+            else:
+                self.succeed(None)
+        except UserError as error:
+            self.complain(error.message)
+
+    def succeed(self, answer: object) -> None:
+        self.accept()
+        self._then(answer)
+
+    def complain(self, message: Text) -> None:
+        self.action.setEnabled(True)
+        self.banner.tell(self._say(message))
 
 
 def confirm(
@@ -44,13 +70,10 @@ def confirm(
     action: str,
     then: Callable[[], object],
     role: ButtonRole = "primary",
-) -> Dialog:
-    dialog: Dialog = Dialog(
-        parent, say, title, label(words, wrap=True), action=action, act=lambda: dialog.accept(), role=role
-    )
-    dialog.accepted.connect(lambda: then())
-    dialog.open()
-    return dialog
+) -> None:
+    Dialog(
+        parent, say, title, label(words, wrap=True), action=action, then=lambda _: then(), role=role
+    ).open()
 
 
 def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> QFileDialog:

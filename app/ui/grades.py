@@ -5,15 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from app.clinic.grades import adopt_grades, propose_grades
 from app.station.login import CurrentLogin
 from app.ui import theme
-from app.ui.background import Background
 from app.ui.dialogs import confirm
+from app.ui.page import RecordsPage
 from app.ui.records.listing import Listing
-from app.ui.widgets import Banner, button, column, label, row
+from app.ui.widgets import button, column, label, row
 from models.findings.assessor import Assessor
 from models.findings.clinic_grades import ClinicGrades
 from models.findings.refit import MIN_PATIENTS, PhysicianAgreement, Refit, grades_of
@@ -21,15 +20,13 @@ from models.findings.vocabulary import ITEMS
 from resources.language import Language, text
 
 
-class GradesPanel(QWidget):
+class GradesPanel(RecordsPage):
     changed = Signal()  # the assessor has other grades now
 
     def __init__(self, login: CurrentLogin, assessor: Assessor, say: Language) -> None:
-        super().__init__()
-        self._login, self._assessor, self._say = login, assessor, say
+        super().__init__(login, say)
+        self._assessor = assessor
         self._proposed = ClinicGrades()
-        self.banner = Banner()
-        self.background = Background.with_banner(self, self.banner, say)
         self.in_use = label(role="strong", wrap=True)
         self.compare = button(say("Compare with signed visits"), self._compare)
         self.adopt = button(say("Use the better grades"), lambda: self._adopt(self._proposed), "primary")
@@ -74,7 +71,7 @@ class GradesPanel(QWidget):
 
     def _compare(self) -> None:
         self.banner.clear()
-        self.background.run(partial(propose_grades, self._login.records), self._list, key="compare")
+        self.background.run(partial(propose_grades, self.records), self._list, key="compare")
 
     def _list(self, refits: list[Refit]) -> None:
         self._proposed = grades_of(refits)
@@ -90,7 +87,7 @@ class GradesPanel(QWidget):
             self.banner.tell(self._say("Done. Reports that are already signed stay as they are."), "good")
             self.changed.emit()
 
-        self.background.run(partial(adopt_grades, self._login.records, self._assessor, grades), done)
+        self.background.run(partial(adopt_grades, self.records, self._assessor, grades), done)
 
     def _ask_restore(self) -> None:
         title = self._say("Go back to the bundled grades")

@@ -13,7 +13,20 @@ from app.ui.dialogs import choose_file
 from app.ui.mask_canvas import COLOURS, MaskCanvas, Tool
 from app.ui.photo_viewer import WHOLE
 from app.ui.visit.pictures import REGIONS
-from app.ui.widgets import Banner, ChoiceButtons, Tone, button, column, label, named, panel, row, to_image
+from app.ui.widgets import (
+    Banner,
+    ChoiceButtons,
+    Tone,
+    button,
+    column,
+    combo,
+    fixed_width,
+    label,
+    named,
+    panel,
+    row,
+    to_image,
+)
 from models.segmentation.draft import MaskDraft
 from models.segmentation.sam_prompt import KINDS, Prompt, SamWeights, with_context
 from models.segmentation.sam_session import SamSession
@@ -54,8 +67,9 @@ class MaskEditor(QDialog):
         self.canvas.painted.connect(self._painted)
         self.canvas.prompted.connect(self._ask_sam)
         self.banner = Banner()
-        side = panel(column(*self._tools(), *self._sam_choice(), self.banner, None, *self._endings()))
-        side.setFixedWidth(340)
+        side = fixed_width(
+            panel(column(*self._tools(), *self._sam_choice(), self.banner, None, *self._endings())), 340
+        )
         self.setLayout(row((self.canvas, 1), side, gap=theme.GAP, margin=theme.GAP))
         self.resize(parent.window().size() * 0.9)
         self.finished.connect(self._stop_sam)
@@ -94,9 +108,7 @@ class MaskEditor(QDialog):
         ]
 
     def _sam_choice(self) -> list[QWidget]:
-        self.kind = named(QComboBox(), "SAM")
-        for kind, name in KINDS.items():
-            self.kind.addItem(name, kind)
+        self.kind = named(combo(KINDS), "SAM")
         self.kind.currentIndexChanged.connect(lambda: self.use_weights(None))
         title = self._say("Weights file…")
         choose = button(

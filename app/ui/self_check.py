@@ -12,7 +12,7 @@ from app.station.self_check import PARTS, STATES, Check, as_words, check, instal
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import choose_destination
-from app.ui.widgets import Banner, badge, button, card, cells, column, label, restyle, row, rule
+from app.ui.widgets import Banner, badge, button, card, cells, column, label, row, rule, set_status
 from resources.files import SHARED
 from resources.language import Language
 from resources.outputs import agreed, write_output
@@ -52,14 +52,16 @@ class SelfCheckPage(QWidget):
         self._checks = {}
         self._background.run(installation, self._about.setText)
         for part in PARTS:
-            self.states[part].setText(self._say("Checking…"))
-            restyle(self.states[part], tone="neutral")
+            set_status(self.states[part], self._say("Checking…"), "neutral")
             self._background.run(partial(check, part, self._data, self._instrument), self._show, key=part)
 
     def _show(self, done: Check) -> None:
         self._checks[done.part] = done
-        self.states[done.part].setText(self._say(STATES[done.state]))
-        restyle(self.states[done.part], tone="danger" if done.state == "fault" else done.state)
+        set_status(
+            self.states[done.part],
+            self._say(STATES[done.state]),
+            "danger" if done.state == "fault" else done.state,
+        )
         self.details[done.part].setText("\n".join(map(self._say, done.lines)))
         self.save.setEnabled(len(self._checks) == len(PARTS))
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QGridLayout,
     QHBoxLayout,
@@ -36,10 +37,12 @@ Widget = TypeVar("Widget", bound=QWidget)
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
-def label(words: str = "", role: LabelRole = "body", wrap: bool = False) -> QLabel:
+def label(words: str = "", role: LabelRole = "body", wrap: bool = False, centred: bool = False) -> QLabel:
     """Always plain text, so that nothing a user typed is read as markup."""
     made = QLabel(words, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
+    if centred:
+        made.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return made
 
 
@@ -66,6 +69,18 @@ def badge(words: str, tone: Tone = "neutral") -> QLabel:
 def named(widget: Widget, words: str) -> Widget:
     """For a screen reader, where no label stands beside it."""
     widget.setAccessibleName(words)
+    return widget
+
+
+def combo(options: Mapping[Any, str]) -> QComboBox:
+    made = QComboBox()
+    for value, words in options.items():
+        made.addItem(words, value)
+    return made
+
+
+def fixed_width(widget: Widget, px: int) -> Widget:
+    widget.setFixedWidth(px)
     return widget
 
 
@@ -163,6 +178,11 @@ def restyle(widget: QWidget, **properties: object) -> None:
             widget.setProperty(name, value)
         widget.style().unpolish(widget)
         widget.style().polish(widget)
+
+
+def set_status(status: QLabel, words: str, tone: str) -> None:
+    status.setText(words)
+    restyle(status, tone=tone)
 
 
 def tooltip(words: str) -> str:

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QDialog, QStackedWidget
 
@@ -40,8 +40,7 @@ class Window(QStackedWidget):
         self.background = Background(self, self._fail)
         self.idle = IdleWatch(self)
         self.idle.idle.connect(self.lock)
-        self.waiting = label(say("Opening…"), "muted", wrap=True)
-        self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.waiting = label(say("Opening…"), "muted", wrap=True, centred=True)
         self.addWidget(self.waiting)
         self._may_close = False
         self._station: Station | None = None

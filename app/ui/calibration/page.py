@@ -7,17 +7,17 @@ import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QImage, QPainterPath, QPolygonF, QShowEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.capture.chart import calibrate_station
 from app.station.instrument import Instrument
 from app.ui import theme
-from app.ui.background import Background, explain
+from app.ui.background import Background
 from app.ui.calibration.status import CalibrationStatus
 from app.ui.capture.camera_bar import camera_label, camera_name
 from app.ui.capture.camera_dialog import CameraDialog
 from app.ui.photo_viewer import Outline, PhotoViewer
-from app.ui.widgets import Banner, Tone, button, card, label, row, to_image
+from app.ui.widgets import Banner, Tone, button, card, combo, label, row, to_image
 from devices.calibration import Calibration
 from devices.calibration.calibrate import CalibrationResult
 from devices.calibration.calibration import VALID_HOURS
@@ -26,6 +26,7 @@ from devices.calibration.checks import ChartInspection, inspect_chart
 from devices.calibration.finder import find_chart
 from devices.calibration.history import CalibrationHistory
 from devices.cameras.camera import Capture
+from resources.error_log import report_error
 from resources.language import Language, Text, text
 
 _POLL_MS = 66
@@ -56,14 +57,11 @@ class CalibrationPage(QWidget):
         self._codes: list[str | None] = []
         self._held = False  # the shot and its verdict stay on the screen, instead of the live view
 
-        self.view, self.advice, self.standing = PhotoViewer(), Banner(), CalibrationStatus(say)
+        self.view, self.advice, self.status = PhotoViewer(), Banner(), CalibrationStatus(say)
         self.view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.advice.setMinimumHeight(58)  # two lines, so that the picture does not jump
-        self.edition, self.period = QComboBox(), QComboBox()
-        for edition, words in reversed(EDITIONS.items()):
-            self.edition.addItem(say(words), edition)
-        for hours, words in _PERIODS.items():
-            self.period.addItem(say(words), hours)
+        self.edition = combo({edition: say(words) for edition, words in reversed(EDITIONS.items())})
+        self.period = combo({hours: say(words) for hours, words in _PERIODS.items()})
         self.action = button("", self._act, "primary")
         self.camera = camera_label()
         self.settings = button(say("Camera…"), lambda: CameraDialog(self, instrument, say).open())
@@ -79,7 +77,7 @@ class CalibrationPage(QWidget):
         shooting = card(
             camera, label(guide, "muted", wrap=True), (self.view, 1), self.advice, choices, self.action
         )
-        self.setLayout(row((shooting, 1), (self.standing, 1), gap=theme.GAP, margin=theme.GAP))
+        self.setLayout(row((shooting, 1), (self.status, 1), gap=theme.GAP, margin=theme.GAP))
 
     def showEvent(self, event: QShowEvent) -> None:
         if event.spontaneous():
@@ -100,7 +98,7 @@ class CalibrationPage(QWidget):
         self.hide()
 
     def _show_history(self, calibrations: list[Calibration]) -> None:
-        self.standing.show_history(calibrations)
+        self.status.show_history(calibrations)
         if calibrations:
             self.edition.setCurrentIndex(self.edition.findData(calibrations[-1].edition))
             self.period.setCurrentIndex(max(self.period.findData(calibrations[-1].valid_hours), 0))
@@ -170,7 +168,7 @@ class CalibrationPage(QWidget):
         self._link.watch(self, False)
         self.action.setText(self._say("Calibrate again"))
         if error:
-            self._fail(explain(error))
+            self._fail(report_error(error))
             return
         edition, hours = self.edition.currentData(), self.period.currentData()
 
@@ -182,9 +180,9 @@ class CalibrationPage(QWidget):
 
     def _conclude(self, image: QImage, attempt: CalibrationResult, calibrations: list[Calibration]) -> None:
         self._show(_Seen(image, attempt.inspection))
-        self.standing.show_history(calibrations)
+        self.status.show_history(calibrations)
         if refusal := attempt.inspection.refusal:
-            self.standing.show_refused(attempt.fitted)
+            self.status.show_refused(attempt.fitted)
             self._fail(text("Not calibrated. {reason}", reason=refusal.reason))
         elif calibration := attempt.calibration:
             self._tell(calibration.fitness, "good" if calibration.grades_colour else "warning")

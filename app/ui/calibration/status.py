@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from app.ui import theme
 from app.ui.calibration.lamp_plot import LampPlot
 from app.ui.calibration.patches import PatchGrid
-from app.ui.widgets import Banner, badge, card, column, label, restyle, row
+from app.ui.widgets import Banner, badge, card, column, label, row, set_status
 from devices.calibration import Calibration
 from devices.calibration.history import lamp_levels, lamp_warning
 from resources.language import Language
@@ -33,8 +33,7 @@ class CalibrationStatus(QWidget):
             words, tone = say("Calibrated"), "good"
         else:
             words, tone = say("Too loose to use"), "warning"
-        self.state.setText(words)
-        restyle(self.state, tone=tone)
+        set_status(self.state, words, tone)
         self.until.setText(say(latest.period) if latest else "")
         self.summary.setText(say(latest.summary) if latest else "")
         self._show_patches(latest)

@@ -1,11 +1,12 @@
 """Choosing the camera and the instrument's profile."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from app.station.instrument import CAN_TETHER, Instrument
-from app.ui.background import Background
 from app.ui.dialogs import Dialog, choose_folder
 from app.ui.widgets import ChoiceButtons, button, column, label, named, panel, row
 from devices.profile import Setting, shown
@@ -32,21 +33,14 @@ class CameraDialog(Dialog):
         about, settings = label(role="muted", wrap=True), label(wrap=True)
         relearn = button(say("Take the settings anew from the next good photo"), self._forget)
         own = say("A clinic's own profiles go in {path}.", path=str(instrument.profile_folder))
-        parts = (
-            label(say("Instrument"), "strong"),
-            profile,
-            about,
-            settings,
-            relearn,
-            label(own, "small", wrap=True),
-        )
+        heading, footnote = label(say("Instrument"), "strong"), label(own, "small", wrap=True)
+        parts = source_part, heading, profile, about, settings, relearn, footnote
         super().__init__(
-            parent, say, say("Camera and instrument"), source_part, *parts, action=say("Save"), act=self._save
+            parent, say, say("Camera and instrument"), *parts, action=say("Save"), gather=self._saving
         )
         self.source, self.folder, self.profile, self.relearn = source, folder, profile, relearn
         self._about, self._settings, self._folder_part = about, settings, folder_part
-        self._instrument, self._say = instrument, say
-        self._background = Background.with_banner(self, self.banner, say)
+        self._instrument = instrument
         self._relearning = False
         source_part.setVisible(not instrument.practice)
         source.chosen.connect(self._refresh)
@@ -80,7 +74,7 @@ class CameraDialog(Dialog):
         self._relearning = True
         self._refresh()
 
-    def _save(self) -> None:
+    def _saving(self) -> Callable[[], None]:
         choices = replace(
             self._instrument.choices,
             source=self.source.value(),
@@ -88,7 +82,4 @@ class CameraDialog(Dialog):
             profile=self.profile.currentText(),
             site_values=self._site_values(),
         )
-        self._background.run(
-            lambda: self._instrument.choose(choices),
-            lambda _: self.accept(),
-        )
+        return partial(self._instrument.choose, choices)

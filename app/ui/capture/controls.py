@@ -7,7 +7,7 @@ from app.capture.namesakes import SecondIdentifier
 from app.records.entities import Visit
 from app.screening.presentation import VIEW_NAMES
 from app.ui import theme
-from app.ui.widgets import Banner, Tone, badge, button, card, cells, column, label, restyle, row
+from app.ui.widgets import Banner, Tone, badge, button, card, cells, column, label, row, set_status
 from models.subject import VIEWS, View
 from resources.language import Language
 
@@ -49,8 +49,7 @@ class Controls(QWidget):
         stage = state.stage
         for view in VIEWS:
             words, tone = self._progress(view, state, visit)
-            self.states[view].setText(words)
-            restyle(self.states[view], tone=tone)
+            set_status(self.states[view], words, tone)
             settled = visit is not None and view in {*visit.photos, *visit.pre_shot.skipped}
             self.again[view].setVisible(settled and view != state.view)
         self.failure.setText(self._say(state.failure) if state.failure else "")

@@ -27,7 +27,7 @@ from app.ui.capture.scanner_guard import ScannerGuard
 from app.ui.capture.skip_dialog import SkipDialog
 from app.ui.capture.tray_dialog import TrayDialog
 from app.ui.visit.current import CurrentVisit
-from app.ui.widgets import Banner, column, label, panel, restyle, row
+from app.ui.widgets import Banner, column, fixed_width, label, panel, row, set_status
 from devices.calibration import Calibration
 from models.quality import Inspector
 from models.subject import View
@@ -94,15 +94,13 @@ class CapturePage(QWidget):
 
     def _build(self) -> None:
         say = self._say
-        self.instruction = label(role="title", wrap=True)
-        self.instruction.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.instruction = label(role="title", wrap=True, centred=True)
         self.instruction.setFixedHeight(76)  # two lines, so that the picture never jumps
         self.instruction.setMargin(4)
         self.live_view = LiveView()
         self.bar = CameraBar(self._instrument, say)
         self.questions, self.controls = Questions(say), Controls(say)
-        side = panel(column(self.questions, (self.controls, 1)))
-        side.setFixedWidth(340)
+        side = fixed_width(panel(column(self.questions, (self.controls, 1))), 340)
         picture = column(self.instruction, self.error, (self.live_view, 1), self.bar, gap=6)
         self.setLayout(row((picture, 1), side, gap=theme.GAP, margin=theme.GAP))
         self.setTabOrder(self.questions.all_no, self.controls.confirm)
@@ -220,8 +218,7 @@ class CapturePage(QWidget):
     def _draw(self, state: CaptureState) -> None:
         say, cue = self._say, state.cue or self._resting_cue(state)
         visit = self._current.visit if state.visit_id else None
-        self.instruction.setText(say(cue.instruction))
-        restyle(self.instruction, tone=cue.mood)
+        set_status(self.instruction, say(cue.instruction), cue.mood)
         whose = say(visit.patient.identity.summary(date.today())) if visit else ""
         self.live_view.show_picture(state.picture, whose)
         self.live_view.show_guide(

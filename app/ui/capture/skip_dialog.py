@@ -21,7 +21,7 @@ class SkipDialog(Dialog):
         reasons = ChoiceButtons({reason: say(reason) for reason in usual}, upright=True)
         own = named(QLineEdit(maxLength=100, placeholderText=say("Another reason")), say("Another reason"))
         title = say("Why is the tongue skipped?") if view == "tongue" else say("Why is the face skipped?")
-        super().__init__(parent, say, title, reasons, own, action=say("Skip"), act=lambda: self.accept())
+        super().__init__(parent, say, title, reasons, own, action=say("Skip"))
         self.reasons, self.own = reasons, own
         reasons.chosen.connect(own.clear)
         reasons.chosen.connect(self._enable)

@@ -1,6 +1,7 @@
 """The unassigned tray: look at each photo, then file it under the open visit or discard it."""
 
 from datetime import date
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QListWidget, QWidget
@@ -8,22 +9,20 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from app.records.entities import TrayPhoto, Visit
 from app.screening.presentation import VIEW_NAMES
 from app.station.tray import Tray
-from app.ui.background import Background
 from app.ui.capture.live_view import LiveView
 from app.ui.dialogs import Dialog, confirm
-from app.ui.widgets import ChoiceButtons, button, column, label, row
+from app.ui.widgets import ChoiceButtons, button, column, fixed_width, label, named, row
 from devices.photo import decode_photo
 from models.subject import Pixels
-from resources.language import Language
+from resources.language import Language, Text
 
 
 class TrayDialog(Dialog):
     chosen = Signal(str, str)  # the photo's id, and its view
 
     def __init__(self, parent: QWidget, tray: Tray, visit: Visit, say: Language) -> None:
-        photos, picture = QListWidget(), LiveView()
-        photos.setAccessibleName(say("Unassigned photos"))
-        photos.setFixedWidth(280)
+        title, picture = say("Unassigned photos"), LiveView()
+        photos = fixed_width(named(QListWidget(), title), 280)
         picture.setMinimumSize(480, 320)
         view = ChoiceButtons({view: say(name) for view, name in VIEW_NAMES.items()})
         discard = button(say("Discard"), self._ask_to_discard, "danger")
@@ -31,23 +30,17 @@ class TrayDialog(Dialog):
             "These came late or unasked. File one only if you know whose it is. It will be uncalibrated."
         )
         whose = label(say(visit.patient.identity.summary(date.today())), "strong", wrap=True)
+        body = row(column(photos, discard), (column(picture, row((whose, 1), view)), 1), gap=12)
         super().__init__(
-            parent,
-            say,
-            say("Unassigned photos"),
-            label(about, "muted", wrap=True),
-            row(column(photos, discard), (column(picture, row((whose, 1), view)), 1), gap=12),
-            action=say("File under this patient"),
-            act=self._file,
+            parent, say, title, label(about, "muted", True), body, action=say("File under this patient")
         )
         self.photos, self.picture, self.view, self.discard = photos, picture, view, discard
-        self._tray, self._visit, self._say = tray, visit, say
+        self._tray, self._visit = tray, visit
         self._listed: list[TrayPhoto] = []
-        self._background = Background.with_banner(self, self.banner, say)
-        self._background.busy_changed.connect(self._enable)
+        self.background.busy_changed.connect(self._enable)
         photos.currentRowChanged.connect(self._choose)
         view.chosen.connect(self._enable)
-        self._background.run(tray.all, self._list)
+        self.background.run(tray.all, self._list)
 
     def _list(self, listed: list[TrayPhoto]) -> None:
         self.photos.clear()
@@ -63,7 +56,7 @@ class TrayDialog(Dialog):
         self.banner.clear()
         if place >= 0:
             photo = self._listed[place]
-            self._background.run(
+            self.background.run(
                 lambda: decode_photo(self._tray.read(photo.id), photo.name).rgb, self._show, key="look"
             )
 
@@ -72,13 +65,13 @@ class TrayDialog(Dialog):
         self._enable()
 
     def _enable(self) -> None:
-        idle, view = not self._background.busy, self.view.value()
+        idle, view = not self.background.busy, self.view.value()
         self.discard.setEnabled(idle and self.photos.currentRow() >= 0)
         self.action.setEnabled(idle and self.picture.picture is not None and view is not None)
         if view in self._visit.photos:
             self.banner.tell(self._say("This replaces the photo that the visit has."), "warning")
 
-    def _file(self) -> None:
+    def act(self) -> None:
         self.chosen.emit(self._listed[self.photos.currentRow()].id, self.view.value())
         self.accept()
 
@@ -89,15 +82,9 @@ class TrayDialog(Dialog):
             self._tray.discard(photo.id)
             return self._tray.all()
 
-        def go() -> None:
-            self._background.run(discard, self._list)
+        title, go = say("Discard this photo?"), partial(self.background.run, discard, self._list)
+        confirm(self, say, title, say("It cannot be brought back."), say("Discard"), go, "danger")
 
-        confirm(
-            self,
-            say,
-            say("Discard this photo?"),
-            say("It cannot be brought back."),
-            say("Discard"),
-            go,
-            "danger",
-        )
+    def complain(self, message: Text) -> None:
+        super().complain(message)
+        self._enable()

@@ -18,7 +18,7 @@ from app.records.storage.location import has_records
 from app.ui.dialogs import choose_file
 from app.ui.records.forms import FolderLine, NewPassword, form, line, secret_line, tick_box
 from app.ui.records.recovery_code import RecoveryCode
-from app.ui.widgets import ENTER, Banner, Part, button, card, column, label, row
+from app.ui.widgets import ENTER, Banner, Part, button, card, column, fixed_width, label, row
 from models.intake import one_line
 from resources.language import Language, UserError, text
 
@@ -35,8 +35,7 @@ class LoginCard(QWidget):
         self.banner, self.action = Banner(), button(action, role="primary")
         self._links = row()
         buttons = row(self._links, None, self.action)
-        sheet = card(label(title, "title", wrap=True), *parts, self.banner, buttons, gap=12)
-        sheet.setFixedWidth(620)
+        sheet = fixed_width(card(label(title, "title", wrap=True), *parts, self.banner, buttons, gap=12), 620)
         sheet.layout().setContentsMargins(28, 24, 28, 24)  # type: ignore[union-attr]
         self.setLayout(column(None, row(None, sheet, None), None))
         self.setFocusProxy(first)

@@ -1,21 +1,25 @@
 """The Models page's questions: how to train, how to activate, and the validation report."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from app.packs.administration import usual_method
+from app.packs.library import site_fault
 from app.packs.protocol import TrainingPlan
-from app.ui.dialogs import Dialog, choose_folder
+from app.ui.dialogs import Dialog, choose_destination, choose_folder
 from app.ui.paper import sheet
 from app.ui.records.forms import form
-from app.ui.widgets import ChoiceButtons, button, column, label, row, scrolled
+from app.ui.widgets import ChoiceButtons, button, column, combo, label, row, scrolled
 from models.risk.pack import Pack
 from models.risk.result import PRACTICE, THRESHOLD_NAMES, class_name, condition_name
 from models.validation.figures import Evaluation, OperatingPoint
+from resources.files import SHARED
 from resources.language import Language, text
+from resources.outputs import agreed, write_output
 
 _METHODS = {
     "gated-fusion": text("gated-fusion: tongue and face"),
@@ -36,9 +40,7 @@ class TrainDialog(Dialog):
         then: Callable[[TrainingPlan], object],
     ) -> None:
         self._folder: str | None = None
-        self.method = QComboBox()
-        for method, name in _METHODS.items():
-            self.method.addItem(say(name), method)
+        self.method = combo({method: say(name) for method, name in _METHODS.items()})
         self.method.setCurrentIndex(self.method.findData(usual_method(condition)))
         self.method.setEnabled(condition != PRACTICE)
         budgets = {"quick": say("Quick (minutes)"), "full": say("Full (needs a GPU, or days)")}
@@ -59,13 +61,7 @@ class TrainDialog(Dialog):
         )
         title = say("Train a model: {name}", name=condition_name(condition))
         super().__init__(
-            parent,
-            say,
-            title,
-            fields,
-            label(words, "muted", wrap=True),
-            action=say("Start training"),
-            act=self.accept,
+            parent, say, title, fields, label(words, "muted", True), action=say("Start training")
         )
         self.setMinimumWidth(620)
         self.accepted.connect(
@@ -88,9 +84,9 @@ class ActivateDialog(Dialog):
         say: Language,
         pack: Pack,
         evaluation: Evaluation,
-        act: Callable[["ActivateDialog"], object],
+        then: Callable[[list[float], str | None], object],
     ) -> None:
-        manifest, self._say = pack.manifest, say
+        self._manifest = manifest = pack.manifest
         self._points = {name: evaluation.by_class[0].model.points[name] for name in manifest.thresholds}
         asked = manifest.classes[1:] if len(manifest.classes) == 2 else manifest.classes
         self.shares = [QDoubleSpinBox(decimals=1, maximum=99.9, suffix=" %") for _ in asked]
@@ -115,15 +111,15 @@ class ActivateDialog(Dialog):
         )
         title = say("Activate {name}", name=manifest.title)
         super().__init__(
-            parent,
-            say,
-            title,
-            label(words, wrap=True),
-            form(*lines),
-            self._effect,
-            action=say("Activate"),
-            act=lambda: act(self),
+            parent, say, title, label(words, wrap=True), form(*lines), self._effect, action=say("Activate")
         )
+        self.accepted.connect(lambda: then(self.prevalence, self.chosen_threshold))
+
+    def act(self) -> None:
+        if fault := site_fault(self._manifest, self.prevalence, self.chosen_threshold):
+            self.complain(fault)
+        else:
+            self.accept()
 
     @property
     def prevalence(self) -> list[float]:
@@ -150,13 +146,19 @@ class ActivateDialog(Dialog):
         )
 
 
-def report_dialog(
-    parent: QWidget, say: Language, pages: Sequence[QImage], save: Callable[[], object]
-) -> Dialog:
-    sheets = [sheet(page, parent.devicePixelRatioF()) for page in pages]
-    paper = scrolled(column(*sheets))
-    paper.setMinimumWidth(sheets[0].sizeHint().width() + 20)
-    dialog = Dialog(parent, say, say("Validation report"), (paper, 1), action=say("Save PDF…"), act=save)
-    dialog.resize(dialog.sizeHint().width(), parent.window().height() - 40)
-    dialog.open()
-    return dialog
+class ReportDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, say: Language, name: str, pdf: bytes, pages: Sequence[QImage]
+    ) -> None:
+        self._name, self._pdf = name, pdf
+        sheets = [sheet(page, parent.devicePixelRatioF()) for page in pages]
+        paper = scrolled(column(*sheets))
+        paper.setMinimumWidth(sheets[0].sizeHint().width() + 20)
+        super().__init__(parent, say, say("Validation report"), (paper, 1), action=say("Save PDF…"))
+        self.resize(self.sizeHint().width(), parent.window().height() - 40)
+
+    def act(self) -> None:
+        choose_destination(self, self.windowTitle(), self._name, "PDF (*.pdf)", self._save)
+
+    def _save(self, path: Path) -> None:
+        self.background.run(partial(write_output, path, self._pdf, agreed, SHARED), self.succeed)

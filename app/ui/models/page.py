@@ -7,39 +7,34 @@ from pathlib import Path
 import msgspec
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QShowEvent
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget
 
 from app.packs.administration import ConditionStatus, PackAdministration, evaluation_of, report_of
-from app.packs.library import site_fault
 from app.packs.protocol import TrainingPlan, TrainingRequest
 from app.station.login import CurrentLogin
 from app.ui import paper, theme
-from app.ui.background import Background
-from app.ui.dialogs import choose_destination, choose_folder, confirm
-from app.ui.models.dialogs import ActivateDialog, TrainDialog, report_dialog
+from app.ui.dialogs import choose_folder, confirm
+from app.ui.models.dialogs import ActivateDialog, ReportDialog, TrainDialog
 from app.ui.models.panels import PackCard, RunCard, cohort_card, in_use_card, state_of
 from app.ui.models.run import TrainingRun
-from app.ui.widgets import Banner, button, column, empty, label, named, panel, row, scrolled
+from app.ui.page import RecordsPage
+from app.ui.widgets import button, column, empty, fixed_width, label, named, panel, row, scrolled
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import Pack
 from models.risk.result import condition_name
 from models.validation.figures import Evaluation
-from resources.files import SHARED
 from resources.language import Language, Text
-from resources.outputs import agreed, write_output
 
 
-class ModelsPage(QWidget):
+class ModelsPage(RecordsPage):
     changed = Signal()  # the assessor has other packs now
 
     def __init__(self, login: CurrentLogin, risks: RiskAssessor, say: Language) -> None:
-        super().__init__()
-        self._login, self._risks, self._say = login, risks, say
+        super().__init__(login, say)
+        self._risks = risks
         self._standings: list[ConditionStatus] = []
         self._run: TrainingRun | None = None
         self.training = False
-        self.banner = Banner()
-        self.background = Background.with_banner(self, self.banner, say)
 
         self.conditions = named(QListWidget(), say("Conditions"))
         self.conditions.setProperty("role", "roomy")
@@ -47,12 +42,10 @@ class ModelsPage(QWidget):
         self.conditions.currentRowChanged.connect(lambda: self._show())
         self._add = button(say("Add a pack…"), lambda: choose_folder(self, say("Add a pack…"), self.add))
         self._rights = label(say("Only an administrator may train or activate a model."), "small", wrap=True)
-        left = panel(column((self.conditions, 1), self._add, self._rights))
-        left.setFixedWidth(240)
+        left = fixed_width(panel(column((self.conditions, 1), self._add, self._rights)), 240)
 
         self.progress, self._cards = RunCard(say, self._stop), column(gap=theme.GAP)
-        middle = panel(column(self.progress, (scrolled(self._cards), 1), gap=theme.GAP))
-        middle.setFixedWidth(420)
+        middle = fixed_width(panel(column(self.progress, (scrolled(self._cards), 1), gap=theme.GAP)), 420)
 
         self.packs = PackCard(say)
         self.packs.activate_asked.connect(self._ask_activate)
@@ -63,7 +56,7 @@ class ModelsPage(QWidget):
 
     @property
     def _administration(self) -> PackAdministration:
-        return PackAdministration(self._login.records, self._risks)
+        return PackAdministration(self.records, self._risks)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()  # at once, since another person may be logged in now
@@ -179,13 +172,8 @@ class ModelsPage(QWidget):
         self.background.run(work, done)
 
     def _ask_activate(self, pack: Pack) -> None:
-        def activate(dialog: ActivateDialog) -> None:
-            prevalence, threshold = dialog.prevalence, dialog.chosen_threshold
-            if fault := site_fault(pack.manifest, prevalence, threshold):
-                dialog.banner.tell(self._say(fault))
-            else:
-                dialog.accept()
-                self._change(partial(self._administration.activate, pack, prevalence, threshold))
+        def activate(prevalence: list[float], threshold: str | None) -> None:
+            self._change(partial(self._administration.activate, pack, prevalence, threshold))
 
         def ask(evaluation: Evaluation) -> None:
             if self.isVisible():
@@ -203,27 +191,14 @@ class ModelsPage(QWidget):
             )
         else:
             words = say("The station goes back to having no model of the clinic's for this condition.")
-        confirm(
-            self,
-            say,
-            say("Roll back"),
-            words,
-            say("Roll back"),
-            lambda: self._change(partial(self._administration.roll_back, standing.condition)),
-        )
+        roll_back = partial(self._change, partial(self._administration.roll_back, standing.condition))
+        confirm(self, say, say("Roll back"), words, say("Roll back"), roll_back)
 
     def _ask_remove(self, pack: Pack) -> None:
         say = self._say
         words = say("{pack} is deleted for good. It still counts as an attempt.", pack=pack.manifest.id)
-        confirm(
-            self,
-            say,
-            say("Remove this pack"),
-            words,
-            say("Remove"),
-            lambda: self._change(partial(self._administration.remove, pack)),
-            "danger",
-        )
+        remove = partial(self._change, partial(self._administration.remove, pack))
+        confirm(self, say, say("Remove this pack"), words, say("Remove"), remove, "danger")
 
     def _open_report(self, pack: Pack) -> None:
         say, manifest, dpi = self._say, pack.manifest, paper.PREVIEW_DPI * self.devicePixelRatioF()
@@ -233,17 +208,7 @@ class ModelsPage(QWidget):
             return pdf, list(paper.pages(pdf, dpi))
 
         def show(pdf: bytes, pages: list[QImage]) -> None:
-            def save(path: Path) -> None:
-                dialog.accept()
-                self.background.run(lambda: write_output(path, pdf, agreed, SHARED))
-
             if self.isVisible():
-                name = f"{manifest.id}.pdf"
-                dialog = report_dialog(
-                    self,
-                    say,
-                    pages,
-                    lambda: choose_destination(dialog, say("Validation report"), name, "PDF (*.pdf)", save),
-                )
+                ReportDialog(self, say, f"{manifest.id}.pdf", pdf, pages).open()
 
         self.background.run(render, lambda made: show(*made), key="dialog")

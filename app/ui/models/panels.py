@@ -18,10 +18,10 @@ from app.ui.widgets import (
     empty,
     label,
     named,
-    restyle,
     row,
     scrolled,
     selectable,
+    set_status,
 )
 from models.risk.assessor import basis
 from models.risk.pack import Pack
@@ -197,8 +197,11 @@ class PackCard(QWidget):
         usable = bool(manifest and manifest.validation.usable)
         outdated = self._outdated.get(manifest.id) if manifest else None
         self.verdict.setVisible(own and not outdated)
-        self.verdict.setText(say("Passed the gate" if usable else "Refused by the gate"))
-        restyle(self.verdict, tone="good" if usable else "danger")
+        set_status(
+            self.verdict,
+            say("Passed the gate" if usable else "Refused by the gate"),
+            "good" if usable else "danger",
+        )
         self.activate.setVisible(own and usable and not outdated and self._may_change)
         self.report.setVisible(own)
         self.remove.setVisible(own and self._may_change)

@@ -9,20 +9,19 @@ from PySide6.QtWidgets import QWidget
 from app.records.access.rights import ROLE_NAMES, Account, Role
 from app.records.entities import Settings
 from app.station.login import CurrentLogin
-from app.ui.background import Background
 from app.ui.dialogs import Dialog, confirm
-from app.ui.records.forms import NewPassword, SavingDialog, form, line, secret_line, tick_box
+from app.ui.page import RecordsPage
+from app.ui.records.forms import NewPassword, form, line, secret_line, tick_box
 from app.ui.records.listing import Listing
 from app.ui.records.recovery_code import RecoveryCode
-from app.ui.widgets import Banner, button, card, column, label, panel, row
+from app.ui.widgets import button, card, column, label, panel, row
 from resources.language import Language
 
 
-class OwnAccount(QWidget):
+class OwnAccount(RecordsPage):
     def __init__(self, login: CurrentLogin, say: Language) -> None:
-        super().__init__()
-        self._login, self._say = login, say
-        self._who, self.banner = label(role="heading"), Banner()
+        super().__init__(login, say)
+        self._who = label(role="heading")
         about = say("Once you have given your password on a day, a PIN is enough to unlock and to sign.")
         self.password = button(say("Change the password…"), self._change_password)
         self.pin = button(say("Set the PIN…"), self._set_pin)
@@ -34,7 +33,7 @@ class OwnAccount(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.banner.clear()
-        account = self._login.records.session.account
+        account = self.records.session.account
         self._who.setText(f"{account.name} · {_roles(self._say, account)}")
 
     def _change_password(self) -> None:
@@ -49,13 +48,13 @@ class OwnAccount(QWidget):
         self, title: str, fields: tuple[tuple[str, QWidget], ...], new: Callable[[], dict[str, str]]
     ) -> None:
         say, current = self._say, secret_line()
-        SavingDialog(
+        Dialog(
             self,
             say,
             title.rstrip("…"),
             form((say("Current password"), current), *fields),
             action=say("Save"),
-            gather=lambda: partial(self._login.records.accounts.change_own, current.text(), **new()),
+            gather=lambda: partial(self.records.accounts.change_own, current.text(), **new()),
             then=lambda _: self.banner.tell(say("Saved."), "good"),
         ).open()
 
@@ -70,12 +69,9 @@ class RoleBoxes(QWidget):
         return [role for role, box in self.boxes.items() if box.isChecked()]
 
 
-class AllAccounts(QWidget):
+class AllAccounts(RecordsPage):
     def __init__(self, login: CurrentLogin, say: Language) -> None:
-        super().__init__()
-        self._login, self._say = login, say
-        self.banner = Banner()
-        self.background = Background.with_banner(self, self.banner, say)
+        super().__init__(login, say)
         self.listing = Listing(say("Accounts"), {say("Name"): 280, say("Roles"): 360, say("State"): 100})
         self.add = button(say("New account…"), self._add, "primary")
         self._chosen = panel(
@@ -100,32 +96,23 @@ class AllAccounts(QWidget):
             return [account.name, _roles(say, account), say("Enabled" if account.active else "Disabled")]
 
         self.banner.clear()
-        self.background.run(
-            self._login.records.accounts.all, lambda accounts: self.listing.fill(accounts, cells)
-        )
+        self.background.run(self.records.accounts.all, lambda accounts: self.listing.fill(accounts, cells))
 
     def _ask(
         self, title: str, gather: Callable[[], Callable[[], object]], *fields: tuple[str, QWidget]
     ) -> None:
         say = self._say
-        SavingDialog(
-            self, say, title, form(*fields), action=say("Save"), gather=gather, then=self._refresh
-        ).open()
+        Dialog(self, say, title, form(*fields), action=say("Save"), gather=gather, then=self._refresh).open()
 
     def _add(self) -> None:
         say = self._say
-        name, roles = (
-            line(hint=say("As it should stand under a report")),
-            RoleBoxes(say, frozenset({Role.NURSE})),
-        )
-        password, pin = (
-            NewPassword(say),
-            secret_line(say("Optional: 4 to 7 digits, to unlock and sign quickly")),
-        )
+        name, password = line(hint=say("As it should stand under a report")), NewPassword(say)
+        roles = RoleBoxes(say, frozenset({Role.NURSE}))
+        pin = secret_line(say("Optional: 4 to 7 digits, to unlock and sign quickly"))
         self._ask(
             say("New account…").rstrip("…"),
             lambda: partial(
-                self._login.records.accounts.add, name.text(), password.value(), roles.value(), pin.text()
+                self.records.accounts.add, name.text(), password.value(), roles.value(), pin.text()
             ),
             (say("Name"), name),
             (say("Roles"), roles),
@@ -136,24 +123,22 @@ class AllAccounts(QWidget):
     def _set_roles(self) -> None:
         account = self.listing.current()
         roles = RoleBoxes(self._say, account.roles)
-        set_roles = partial(self._login.records.accounts.set_roles, account.name)
+        set_roles = partial(self.records.accounts.set_roles, account.name)
         self._ask(account.name, lambda: partial(set_roles, roles.value()), (self._say("Roles"), roles))
 
     def _reset(self) -> None:
         name, password = self.listing.current().name, NewPassword(self._say)
-        reset = partial(self._login.records.accounts.reset_password, name)
+        reset = partial(self.records.accounts.reset_password, name)
         self._ask(name, lambda: partial(reset, password.value()), *password.fields)
 
     def _disable(self) -> None:
         say, name = self._say, self.listing.current().name
         words = say("They can no longer log in. Setting a new password enables the account again.")
-        disable = partial(
-            self.background.run, partial(self._login.records.accounts.disable, name), self._refresh
-        )
+        disable = partial(self.background.run, partial(self.records.accounts.disable, name), self._refresh)
         confirm(self, say, name, words, say("Disable"), disable, "danger")
 
     def _ask_to_renew(self) -> None:
-        say, records = self._say, self._login.records
+        say, records = self._say, self.records
         words = say("The old code will open only the backups made before now.")
         renew = partial(
             self.background.run,
@@ -164,12 +149,9 @@ class AllAccounts(QWidget):
 
     def _show_code(self, made: tuple[str, Settings]) -> None:
         say = self._say
-        code, kept = (
-            RecoveryCode(made[0], made[1].clinic_name, say),
-            say("I have printed it or written it down"),
-        )
-        dialog: Dialog = Dialog(
-            self, say, say("Recovery code"), code, action=kept, act=lambda: dialog.accept()
+        code = RecoveryCode(made[0], made[1].clinic_name, say)
+        dialog = Dialog(
+            self, say, say("Recovery code"), code, action=say("I have printed it or written it down")
         )
         dialog.setMinimumWidth(620)
         dialog.open()

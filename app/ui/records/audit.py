@@ -4,27 +4,23 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from app.records.access.audit_trail import AuditEntry
 from app.station.login import CurrentLogin
-from app.ui.background import Background
 from app.ui.dialogs import choose_destination
+from app.ui.page import RecordsPage
 from app.ui.records.forms import line
 from app.ui.records.listing import Listing
-from app.ui.widgets import Banner, button, column, row
+from app.ui.widgets import button, column, row
 from resources.language import Language
 from resources.outputs import agreed
 
 _PAGE = 200
 
 
-class AuditTrail(QWidget):
+class AuditTrail(RecordsPage):
     def __init__(self, login: CurrentLogin, say: Language) -> None:
-        super().__init__()
-        self._login, self._say = login, say
-        self.banner = Banner()
-        self.background = Background.with_banner(self, self.banner, say)
+        super().__init__(login, say)
         self.number = line(hint=say("A record number, to see one patient's trail"))
         columns = {
             say("Time"): 175,
@@ -49,7 +45,7 @@ class AuditTrail(QWidget):
 
     def _read(self, before: int | None = None) -> None:
         self.background.run(
-            partial(self._login.records.audit.entries, self.number.text(), before, _PAGE),
+            partial(self.records.audit.entries, self.number.text(), before, _PAGE),
             self._show,
             key="page",
         )
@@ -61,6 +57,6 @@ class AuditTrail(QWidget):
 
     def _save(self, path: Path) -> None:
         self.background.run(
-            partial(self._login.records.audit.export, path, self._say, self.number.text(), agreed),
+            partial(self.records.audit.export, path, self._say, self.number.text(), agreed),
             lambda _: self.banner.tell(self._say("Saved."), "good"),
         )

@@ -6,15 +6,15 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from app.records.backup.make import back_up_if_due
 from app.records.backup.status import BackupStatus, backup_status, read_log
 from app.records.records import Records
 from app.station.login import CurrentLogin
 from app.ui.background import Background
+from app.ui.page import RecordsPage
 from app.ui.records.long_job import Cancellation, LongJob
-from app.ui.widgets import Banner, column
+from app.ui.widgets import column
 from resources.language import Language, UserError
 
 _LOOK_MS = 60_000  # so a backup follows within a minute of its disk being plugged in
@@ -22,13 +22,11 @@ _AFTER_LOGIN_MS = 5_000  # the networks load first
 _CLOSING_S = 30  # an hour's photos reach a USB disk in this time; more waits for the next start
 
 
-class BackupWatch(QWidget):
+class BackupWatch(RecordsPage):
     def __init__(self, login: CurrentLogin, say: Language) -> None:
-        super().__init__()
-        self._login, self._say, self._cancellation = login, say, Cancellation()
-        self.banner = Banner()
+        super().__init__(login, say)
+        self._cancellation = Cancellation()
         self.setLayout(column(self.banner))
-        self.background = Background.with_banner(self, self.banner, say)
         # The status is read apart, since a backup can be long.
         self._reading = Background.with_banner(self, self.banner, say)
         self._timer = QTimer(self, interval=_AFTER_LOGIN_MS)
@@ -41,7 +39,7 @@ class BackupWatch(QWidget):
         self._timer.start(_LOOK_MS)
         if not self.background.busy:
             self.background.run(
-                partial(self._back_up, self._login.records, self._cancellation), lambda _: self._read_status()
+                partial(self._back_up, self.records, self._cancellation), lambda _: self._read_status()
             )
         self._read_status()
 
@@ -53,7 +51,7 @@ class BackupWatch(QWidget):
             job.shut_down()
         limit = threading.Timer(_CLOSING_S, (cancellation := Cancellation()).stop)
         limit.start()
-        self.background.run(partial(self._back_up, self._login.records, cancellation, closing=True))
+        self.background.run(partial(self._back_up, self.records, cancellation, closing=True))
         self.background.finish()
         limit.cancel()
 
@@ -61,7 +59,7 @@ class BackupWatch(QWidget):
         self._read_status()
 
     def _read_status(self) -> None:
-        self._reading.run(partial(backup_status, self._login.records.folder), self._show, key="status")
+        self._reading.run(partial(backup_status, self.records.folder), self._show, key="status")
 
     def _back_up(self, records: Records, cancellation: Cancellation, closing: bool = False) -> None:
         with suppress(UserError):  # it is in the status
@@ -70,5 +68,5 @@ class BackupWatch(QWidget):
     def _show(self, status: BackupStatus) -> None:
         if self.background.busy and not (status.succeeded_at or status.problem):
             return  # the first backup is under way
-        sound = status.is_healthy(self._login.records.store.now())
+        sound = status.is_healthy(self.records.store.now())
         self.banner.tell(" ".join(map(self._say, status.lines())), "neutral" if sound else "warning")

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.records.entities import Consent, Patient
 from app.records.records import Records
-from app.ui.records.forms import SavingDialog, form, line, tick_box
+from app.ui.dialogs import Dialog
+from app.ui.records.forms import form, line, tick_box
 from app.ui.widgets import column, label
 from resources.language import Language
 
@@ -42,17 +43,13 @@ class ConsentFields(QWidget):
 
 def ask_consent(
     parent: QWidget, records: Records, say: Language, patient: Patient, then: Callable[[Patient], object]
-) -> SavingDialog:
+) -> None:
     fields = ConsentFields(say, patient.consent)
-    dialog = SavingDialog(
-        parent,
-        say,
-        say("Consent"),
-        label(say(patient.identity.summary(date.today())), "strong", wrap=True),
-        fields,
-        action=say("Record the consent"),
-        gather=lambda: partial(records.patients.record_consent, patient.id, fields.value()),
-        then=then,
-    )
-    dialog.open()
-    return dialog
+    who = label(say(patient.identity.summary(date.today())), "strong", wrap=True)
+
+    def gather() -> Callable[[], Patient]:
+        return partial(records.patients.record_consent, patient.id, fields.value())
+
+    Dialog(
+        parent, say, say("Consent"), who, fields, action=say("Record the consent"), gather=gather, then=then
+    ).open()

@@ -9,13 +9,14 @@ from app.records.entities import Diagnosis, Visit
 from app.records.records import Records
 from app.records.visits.cohort import NEAR_DAYS, outcomes
 from app.tables.days import parse_day
-from app.ui.records.forms import SavingDialog, line
-from app.ui.widgets import label, sentence_case
+from app.ui.dialogs import Dialog
+from app.ui.records.forms import line
+from app.ui.widgets import combo, label, sentence_case
 from models.risk.result import CONDITIONS, class_name
 from resources.language import Language
 
 
-class DiagnosesDialog(SavingDialog):
+class DiagnosesDialog(Dialog):
     def __init__(
         self, parent: QWidget, records: Records, say: Language, visit: Visit, then: Callable[[Visit], object]
     ) -> None:
@@ -37,20 +38,9 @@ class DiagnosesDialog(SavingDialog):
             day=f"{visit.opened_at:%Y-%m-%d}",
             days=NEAR_DAYS,
         )
-        parts = (
-            label(say(visit.patient.identity.summary(date.today())), "strong"),
-            label(about, "muted", True),
-            grid,
-        )
-        super().__init__(
-            parent,
-            say,
-            say("Reference diagnoses"),
-            *parts,
-            action=say("Save"),
-            gather=self._saving,
-            then=then,
-        )
+        who = label(say(visit.patient.identity.summary(date.today())), "strong")
+        title, parts = say("Reference diagnoses"), (who, label(about, "muted", True), grid)
+        super().__init__(parent, say, title, *parts, action=say("Save"), gather=self._saving, then=then)
 
     def _saving(self) -> Callable[[], Visit]:
         entered = {
@@ -64,10 +54,8 @@ class DiagnosesDialog(SavingDialog):
 
 
 def _row(say: Language, condition: str, known: Diagnosis | None) -> tuple[QComboBox, QLineEdit, QLineEdit]:
-    value = QComboBox()
-    value.addItem(say("Not known"), "")
-    for outcome in outcomes(condition):
-        value.addItem(sentence_case(say(class_name(outcome))), outcome)
+    names = {outcome: sentence_case(say(class_name(outcome))) for outcome in outcomes(condition)}
+    value = combo({"": say("Not known"), **names})
     value.setCurrentIndex(value.findData(known.value if known else ""))
     source = line(known.source if known else "", say("Such as ultrasound"))
     return value, source, line(str(known.day) if known else "", say("Year-month-day"))

@@ -1,16 +1,12 @@
-"""Labelled fields, and a dialog that stays open until what it asks for is stored."""
-
-from collections.abc import Callable
-from typing import Any
+"""Labelled fields."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QLineEdit, QWidget
 
-from app.ui.background import Background
-from app.ui.dialogs import Dialog, choose_folder
-from app.ui.widgets import ButtonRole, Part, button, label, named, row
+from app.ui.dialogs import choose_folder
+from app.ui.widgets import button, label, named, row
 from models.intake import LONGEST_LINE
-from resources.language import Language, Text, UserError, text
+from resources.language import Language, UserError, text
 
 
 def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
@@ -65,39 +61,3 @@ class FolderLine(QWidget):
 
     def value(self) -> str:
         return self.line.text().strip()
-
-
-class SavingDialog(Dialog):
-    """`gather` reads the fields and returns the work, which is done off the window's thread."""
-
-    def __init__(
-        self,
-        parent: QWidget,
-        say: Language,
-        title: str,
-        *parts: Part,
-        action: str,
-        gather: Callable[[], Callable[[], Any]],
-        then: Callable[[Any], object],
-        role: ButtonRole = "primary",
-    ) -> None:
-        super().__init__(parent, say, title, *parts, action=action, act=self._save, role=role)
-        self._say, self._gather, self._then = say, gather, then
-        self.background = Background(self, self.complain)
-
-    def complain(self, message: Text) -> None:
-        self.action.setEnabled(True)
-        self.banner.tell(self._say(message))
-
-    def _save(self) -> None:
-        try:
-            work = self._gather()
-        except UserError as error:
-            self.complain(error.message)
-            return
-        self.action.setEnabled(False)
-        self.background.run(work, self._saved)
-
-    def _saved(self, answer: object) -> None:
-        self.accept()
-        self._then(answer)

@@ -39,5 +39,6 @@ class ImportPreview(Dialog):
         if passed_over := archive.passed_over_line():
             about += f"\n{say(passed_over)}"
         parts = label(about, wrap=True), (self.columns, 1), self.ignored
-        super().__init__(parent, say, say("Check the columns"), *parts, action=say("Import"), act=self.accept)
-        self.accepted.connect(lambda: then())
+        super().__init__(
+            parent, say, say("Check the columns"), *parts, action=say("Import"), then=lambda _: then()
+        )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSpinBox
 
 from app.records.backup.make import FilesLost, RereadDepth, back_up, chosen_folder
 from app.records.backup.status import BackupStatus, backup_status, reading_line
@@ -15,22 +15,20 @@ from app.records.maintenance.verify import verify
 from app.records.records import IDLE_MINUTES, Records
 from app.station.login import CurrentLogin
 from app.ui import theme
-from app.ui.background import Background
 from app.ui.dialogs import choose_destination, confirm
+from app.ui.page import RecordsPage
 from app.ui.records.forms import FolderLine, form, line
 from app.ui.records.long_job import Cancellation, LongJob
-from app.ui.widgets import Banner, Tone, button, card, column, label, named, row
+from app.ui.widgets import Tone, button, card, column, label, named, row
 from resources.language import Language, Text, joined
 
 
-class ClinicSettings(QWidget):
+class ClinicSettings(RecordsPage):
     saved = Signal()
 
     def __init__(self, login: CurrentLogin, say: Language) -> None:
-        super().__init__()
-        self._login, self._say = login, say
-        self.banner, self.job, self.status = Banner(), LongJob(say), label(wrap=True)
-        self.background = Background.with_banner(self, self.banner, say)
+        super().__init__(login, say)
+        self.job, self.status = LongJob(say), label(wrap=True)
         self.name, self.details, self.idle = line(), line(), QSpinBox()
         self.idle.setRange(*IDLE_MINUTES)
         self.backups = FolderLine(say, say("Backup folder"), say("On another disk, such as a USB drive"))
@@ -73,7 +71,7 @@ class ClinicSettings(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.banner.clear()
-        self.background.run(self._login.records.settings, self._show)
+        self.background.run(self.records.settings, self._show)
         self._read_status()
 
     def _show(self, settings: Settings) -> None:
@@ -83,7 +81,7 @@ class ClinicSettings(QWidget):
         self.backups.line.setText(settings.backup_folder)
 
     def _read_status(self) -> None:
-        self.background.run(partial(backup_status, self._login.records.folder), self._show_status)
+        self.background.run(partial(backup_status, self.records.folder), self._show_status)
 
     def _show_status(self, status: BackupStatus) -> None:
         reading = [reading_line(status.read_since)] if status.succeeded_at else []
@@ -98,7 +96,7 @@ class ClinicSettings(QWidget):
 
     def _save(self) -> None:
         settings = Settings(self.name.text(), self.details.text(), self.backups.value(), self.idle.value())
-        self.background.run(partial(self._login.records.save_settings, settings), self._saved)
+        self.background.run(partial(self.records.save_settings, settings), self._saved)
 
     def _saved(self, answer: None) -> None:
         self.banner.tell(self._say("Saved."), "good")
@@ -108,7 +106,7 @@ class ClinicSettings(QWidget):
         self, depth: RereadDepth, out: Path | None = None, new_disk: bool = False, accept_losses: bool = False
     ) -> None:
         """To the folder of the settings, unless `out` names a file."""
-        records = self._login.records
+        records = self.records
 
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:
             place = out or chosen_folder(records.store, records.settings().backup_folder, new_disk)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton
 
 from app.records.access.rights import Right
 from app.records.entities import STATE_NAMES, Patient, Visit, VisitState, VisitSummary
@@ -17,6 +17,7 @@ from app.transfer.export import export
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import choose_destination
+from app.ui.page import RecordsPage
 from app.ui.records.consent import ask_consent
 from app.ui.records.diagnoses import DiagnosesDialog
 from app.ui.records.finder import Finder
@@ -24,20 +25,18 @@ from app.ui.records.listing import Listing
 from app.ui.records.refiling import ask_erasure, ask_merge, ask_move
 from app.ui.records.registration import ask_correction
 from app.ui.records.versions import VersionsDialog
-from app.ui.widgets import Banner, ButtonRole, button, card, column, label, panel, row
+from app.ui.widgets import ButtonRole, button, card, column, fixed_width, label, panel, row
 from app.visit.analysis import VisitAnalysis
 from resources.language import Language, Text, text
 
 
-class PatientsPage(QWidget):
+class PatientsPage(RecordsPage):
     visit_opened = Signal(str)
 
     def __init__(self, login: CurrentLogin, screener: Screener, say: Language) -> None:
-        super().__init__()
-        self._login, self._screener, self._say = login, screener, say
+        super().__init__(login, say)
+        self._screener = screener
         self.patient: Patient | None = None
-        self.banner = Banner()
-        self.background = Background.with_banner(self, self.banner, say)
         self.recomputing = Background.with_banner(self, self.banner, say)
         self.finder = Finder(self, login, say)
         self.finder.suggest = lambda records: list(
@@ -56,7 +55,7 @@ class PatientsPage(QWidget):
 
     def show_patient(self, patient_id: str | None) -> None:
         """The last patient's buttons go at once, so that none can act on the wrong one."""
-        records = self._login.records
+        records = self.records
         self.background.drop("patient")
         if self.patient is None or self.patient.id != patient_id:
             self._show(None, [])
@@ -115,8 +114,7 @@ class PatientsPage(QWidget):
         heading = row((self.who, 1), add("new", say("Start the visit"), self._new_visit, "primary"))
         self._record = card(heading, self._facts, about_patient, (self.visits, 1), about_visit, gap=10)
         self._prompt = label(say("Find a patient to see their record."), "muted")
-        finding = panel(column(self.finder.line, self.finder.matches))
-        finding.setFixedWidth(430)
+        finding = fixed_width(panel(column(self.finder.line, self.finder.matches)), 430)
         right = column(self.banner, (self._record, 1), (row(None, self._prompt, None), 0))
         self.setLayout(row(finding, (right, 1), gap=theme.GAP, margin=theme.GAP))
 
@@ -145,7 +143,7 @@ class PatientsPage(QWidget):
             self.visits.point_at(0)
 
     def _enable(self, line: VisitSummary | None) -> None:
-        may, thawed = self._login.records.session.may, bool(self.patient and not self.patient.frozen)
+        may, thawed = self.records.session.may, bool(self.patient and not self.patient.frozen)
         shown = dict.fromkeys(("merge", "diagnoses", "versions", "move"), may(Right.REFILE))
         shown |= dict.fromkeys(("export", "freeze", "erase"), may(Right.ADMINISTER))
         enabled = dict.fromkeys(("new", "correct", "merge", "erase"), thawed)
@@ -157,19 +155,17 @@ class PatientsPage(QWidget):
 
     def _new_visit(self, patient: Patient) -> None:
         self.background.run(
-            partial(self._login.records.visits.open, patient.id), lambda it: self.visit_opened.emit(it.id)
+            partial(self.records.visits.open, patient.id), lambda it: self.visit_opened.emit(it.id)
         )
 
     def _with_visit(self, then: Callable[[Visit], object]) -> None:
-        self.background.run(
-            partial(self._login.records.visits.get, self.visits.current().id), then, key="patient"
-        )
+        self.background.run(partial(self.records.visits.get, self.visits.current().id), then, key="patient")
 
     def _diagnoses(self, visit: Visit) -> None:
-        DiagnosesDialog(self, self._login.records, self._say, visit, self._changed).open()
+        DiagnosesDialog(self, self.records, self._say, visit, self._changed).open()
 
     def _versions(self, visit: Visit) -> None:
-        VersionsDialog(self, self._login.records, self._say, visit).open()
+        VersionsDialog(self, self.records, self._say, visit).open()
 
     def _move(self, _: Patient) -> None:
         ask_move(
@@ -178,19 +174,19 @@ class PatientsPage(QWidget):
 
     def _close(self, _: Patient) -> None:
         self.background.run(
-            partial(self._login.records.visits.set_state, self.visits.current(), VisitState.CLOSED),
+            partial(self.records.visits.set_state, self.visits.current(), VisitState.CLOSED),
             self._changed,
         )
 
     def _freeze(self, patient: Patient) -> None:
         self.background.run(
-            partial(self._login.records.refiling.freeze, patient.id, not patient.frozen), self._changed
+            partial(self.records.refiling.freeze, patient.id, not patient.frozen), self._changed
         )
 
     def _export(self, patient: Patient) -> None:
         def write(path: Path) -> None:
             self.background.run(
-                partial(export, self._login.records.session, path, patient_id=patient.id),
+                partial(export, self.records.session, path, patient_id=patient.id),
                 lambda done: self.banner.tell(
                     " ".join(map(self._say, [done.summary, *done.missing])),
                     "warning" if done.missing else "good",
@@ -201,9 +197,7 @@ class PatientsPage(QWidget):
 
     def _refiled(self, patient: Patient) -> None:
         self._changed()
-        self.recomputing.run(
-            partial(VisitAnalysis(self._login.records.visits, self._screener).history, patient.id)
-        )
+        self.recomputing.run(partial(VisitAnalysis(self.records.visits, self._screener).history, patient.id))
 
     def _changed(self, answer: object = None) -> None:
         self.banner.clear()

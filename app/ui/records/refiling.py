@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QWidget
 from app.records.entities import Patient, Visit, VisitSummary
 from app.records.records import Records
 from app.station.login import CurrentLogin
+from app.ui.dialogs import Dialog
 from app.ui.records.finder import Finder
-from app.ui.records.forms import SavingDialog, form, line
+from app.ui.records.forms import form, line
 from app.ui.widgets import Banner, label
 from resources.language import Language, UserError, text
 
 
-class OtherPatientDialog(SavingDialog):
+class OtherPatientDialog(Dialog):
     """Choose a second patient. `act` is given their id, off the window's thread."""
 
     def __init__(
@@ -48,7 +49,7 @@ class OtherPatientDialog(SavingDialog):
 
 def ask_merge(
     parent: QWidget, login: CurrentLogin, say: Language, kept: Patient, then: Callable[[Patient], object]
-) -> OtherPatientDialog:
+) -> None:
     explanation = say(
         "Choose the duplicate. Its visits move to {patient}, and its signed reports must be signed again.",
         patient=kept.identity.summary(date.today()),
@@ -61,12 +62,11 @@ def ask_merge(
     dialog.finder.suggest = lambda records: records.patients.likely_duplicates(kept.identity)
     dialog.finder.refresh()
     dialog.open()
-    return dialog
 
 
 def ask_move(
     parent: QWidget, login: CurrentLogin, say: Language, visit: VisitSummary, then: Callable[[Visit], object]
-) -> OtherPatientDialog:
+) -> None:
     explanation = say(
         "Choose whose visit this really is. Its results are computed again, and it must be signed again."
     )
@@ -75,12 +75,11 @@ def ask_move(
     dialog = OtherPatientDialog(parent, login, say, (title, explanation, say("Move")), move, then)
     dialog.finder.left_out = visit.patient.id
     dialog.open()
-    return dialog
 
 
 def ask_erasure(
     parent: QWidget, records: Records, say: Language, patient: Patient, then: Callable[[None], object]
-) -> SavingDialog:
+) -> None:
     number, warning = line(hint=say("Type it to confirm")), Banner()
     warning.tell(
         say(
@@ -96,15 +95,5 @@ def ask_erasure(
 
     who = label(say(patient.identity.summary(date.today())), "strong", wrap=True)
     parts = who, warning, form((say("Record number"), number))
-    dialog = SavingDialog(
-        parent,
-        say,
-        say("Erase the patient"),
-        *parts,
-        action=say("Erase"),
-        gather=gather,
-        then=then,
-        role="danger",
-    )
-    dialog.open()
-    return dialog
+    title = say("Erase the patient")
+    Dialog(parent, say, title, *parts, action=say("Erase"), gather=gather, then=then, role="danger").open()

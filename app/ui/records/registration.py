@@ -13,9 +13,10 @@ from PySide6.QtWidgets import QWidget
 from app.records.entities import Consent, Identity, Patient
 from app.records.records import Records
 from app.tables.days import parse_day
+from app.ui.dialogs import Dialog
 from app.ui.records.consent import ConsentFields
 from app.ui.records.finder import people_listing, person_cells
-from app.ui.records.forms import SavingDialog, form, line
+from app.ui.records.forms import form, line
 from app.ui.widgets import ENTER, Banner, ChoiceButtons, button, column, label, panel, row, sentence_case
 from models.intake import FIELDS, parse_answer
 from resources.language import Language, UserError, text
@@ -61,7 +62,7 @@ class IdentityFields(QWidget):
         return replace(identity, born=None) if years is None else identity.aged(float(years), date.today())
 
 
-class Registration(SavingDialog):
+class Registration(Dialog):
     """It answers with the new patient, or with the known one whom the nurse recognised."""
 
     def __init__(
@@ -73,7 +74,7 @@ class Registration(SavingDialog):
         self.consent = ConsentFields(say, Consent())
         self.duplicates = people_listing(say)
         self.duplicates.setFixedHeight(124)
-        self.known = button(say("It is this patient"), lambda: self._saved(self.duplicates.current()))
+        self.known = button(say("It is this patient"), lambda: self.succeed(self.duplicates.current()))
         warning = Banner(self.known)
         warning.tell(say("Someone like this is already registered."), "warning")
         self._warning = panel(column(warning, self.duplicates))
@@ -86,7 +87,7 @@ class Registration(SavingDialog):
         super().__init__(
             parent, say, say("New patient"), *parts, action=action, gather=self._registering, then=then
         )
-        self.duplicates.chosen.connect(self._saved)
+        self.duplicates.chosen.connect(self.succeed)
         self.duplicates.pointed.connect(lambda patient: self.known.setEnabled(patient is not None))
         self.identity.edited.connect(self._look_for_duplicates)
         (self.identity.sex if typed and not scanned else self.identity).setFocus()
@@ -127,29 +128,23 @@ class Registration(SavingDialog):
 
         return register
 
-    def _saved(self, answer: object) -> None:
+    def succeed(self, answer: object) -> None:
         if isinstance(answer, list):
             self.action.setEnabled(True)
             self._warn(answer)
         else:
-            super()._saved(answer)
+            super().succeed(answer)
 
 
 def ask_correction(
     parent: QWidget, records: Records, say: Language, patient: Patient, then: Callable[[Patient], object]
-) -> SavingDialog:
-    fields = IdentityFields(say, patient.identity)
-    dialog = SavingDialog(
-        parent,
-        say,
-        say("Correct the details"),
-        fields,
-        label(
-            say("A change to anything but the phone supersedes this patient's signed reports."), "muted", True
-        ),
-        action=say("Save"),
-        gather=lambda: partial(records.refiling.correct, patient.id, fields.value()),
-        then=then,
+) -> None:
+    title, fields = say("Correct the details"), IdentityFields(say, patient.identity)
+    note = label(
+        say("A change to anything but the phone supersedes this patient's signed reports."), "muted", True
     )
-    dialog.open()
-    return dialog
+
+    def gather() -> Callable[[], Patient]:
+        return partial(records.refiling.correct, patient.id, fields.value())
+
+    Dialog(parent, say, title, fields, note, action=say("Save"), gather=gather, then=then).open()

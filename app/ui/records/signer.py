@@ -8,7 +8,6 @@ from shiboken6 import isValid
 
 from app.records.access.rights import Account, Right
 from app.records.records import Records
-from app.ui.background import Background
 from app.ui.dialogs import Dialog
 from app.ui.records.forms import form, secret_line
 from resources.language import Language, Text, text
@@ -19,42 +18,35 @@ Sign: TypeAlias = Callable[[tuple[str, str], Callable[[], object], Callable[[Tex
 
 class SignerDialog(Dialog):
     def __init__(self, parent: QWidget, records: Records, say: Language, sign: Sign) -> None:
-        self._say, self._sign = say, sign
+        self._sign = sign
         self.physician, self.secret = QComboBox(), secret_line()
         fields = form((say("Physician"), self.physician), (say("PIN or password"), self.secret))
-        super().__init__(parent, say, say("Sign the report"), fields, action=say("Sign"), act=self._act)
+        super().__init__(parent, say, say("Sign the report"), fields, action=say("Sign"))
         self.physician.currentIndexChanged.connect(self._hint)
         self.secret.setFocus()
-        Background(self, self._refused).run(records.accounts.colleagues, self._offer)
+        self.background.run(records.accounts.colleagues, self._offer)
 
     def _offer(self, colleagues: dict[Account, bool]) -> None:
         for account, pin_works in sorted(colleagues.items(), key=lambda each: not each[1]):
             if account.may(Right.REVIEW):
                 self.physician.addItem(account.name, pin_works)
         if not self.physician.count():
-            self._refused(text("No account is a physician's. An administrator can add one."))
+            self.complain(text("No account is a physician's. An administrator can add one."))
 
     def _hint(self) -> None:
         say = self._say
         self.secret.setPlaceholderText(say("PIN") if self.physician.currentData() else say("Password"))
 
-    def _act(self) -> None:
+    def act(self) -> None:
         self.action.setEnabled(False)
-        self._sign((self.physician.currentText(), self.secret.text()), self._signed, self._refused)
+        self._sign((self.physician.currentText(), self.secret.text()), self._signed, self.complain)
 
     def _signed(self) -> None:
         if isValid(self):  # it may have been cancelled meanwhile
             self.accept()
 
-    def _refused(self, message: Text) -> None:
+    def complain(self, message: Text) -> None:
         if isValid(self):
-            self.action.setEnabled(True)
-            self.banner.tell(self._say(message))
+            super().complain(message)
             self.secret.clear()
             self.secret.setFocus()
-
-
-def ask_signer(parent: QWidget, records: Records, say: Language, sign: Sign) -> SignerDialog:
-    dialog = SignerDialog(parent, records, say, sign)
-    dialog.open()
-    return dialog

@@ -14,8 +14,8 @@ from app.records.access.rights import Right
 from app.records.entities import STATE_NAMES, Patient, Visit, VisitState, VisitSummary
 from app.station.login import CurrentLogin
 from app.ui import theme
-from app.ui.background import Background
 from app.ui.dialogs import confirm
+from app.ui.page import RecordsPage
 from app.ui.records.backup_watch import BackupWatch
 from app.ui.records.finder import Finder, person_cells
 from app.ui.records.listing import Listing
@@ -27,19 +27,17 @@ _REFRESH_MS = 60_000  # for midnight, and for a clock that has been put right
 _MOST_CALLS = 3  # patients named in one banner
 
 
-class TodayPage(QWidget):
+class TodayPage(RecordsPage):
     visit_opened = Signal(str)
     calibration_wanted = Signal()
 
     def __init__(
         self, login: CurrentLogin, calibration_in_force: Callable[[], object], say: Language
     ) -> None:
-        super().__init__()
-        self._login, self._calibration_in_force, self._say = login, calibration_in_force, say
+        super().__init__(login, say)
+        self._calibration_in_force = calibration_in_force
         self._urgent: list[VisitSummary] = []
         self._flagged: list[VisitSummary] = []
-        self.banner = Banner()
-        self.background = Background.with_banner(self, self.banner, say)
         self.finder = Finder(self, login, say, wide=True)
         self.emergency = Banner(button(say("Open"), lambda: self._open(self._urgent[0])))
         self.flagged = Banner(button(say("Open"), lambda: self._open(self._flagged[0])))
@@ -70,14 +68,12 @@ class TodayPage(QWidget):
         self.finder.background.run(login.records.patients.warm)
 
     def new_patient(self) -> Registration:
-        dialog = Registration(
-            self, self._login.records, self._say, self.finder.line.text().strip(), self._start
-        )
+        dialog = Registration(self, self.records, self._say, self.finder.line.text().strip(), self._start)
         dialog.open()
         return dialog
 
     def refresh(self) -> None:
-        records = self._login.records
+        records = self.records
         if not records.session.locked:
             self.background.run(
                 lambda: (records.visits.today(), records.session.clock_problem()),
@@ -140,7 +136,7 @@ class TodayPage(QWidget):
 
     def _ask_to_close(self) -> None:
         say, line = self._say, self._chosen()
-        close = partial(self._login.records.visits.set_state, line, VisitState.CLOSED)
+        close = partial(self.records.visits.set_state, line, VisitState.CLOSED)
         then = partial(self.background.run, close, lambda _: self.refresh())
         words = say("It leaves this list. Its photos and answers stay in the patient's record.")
         confirm(
@@ -162,7 +158,7 @@ class TodayPage(QWidget):
         self.emergency.tell(_calls(say, self._urgent, lines), "emergency")
         self.flagged.tell(_calls(say, self._flagged, lines), "warning")
         self.clock.tell(say(clock_problem) if clock_problem else "", "warning")
-        self.confirm_clock.setVisible(self._login.records.session.may(Right.REFILE))
+        self.confirm_clock.setVisible(self.records.session.may(Right.REFILE))
 
     def _remind(self, calibration: object) -> None:
         self.uncalibrated.tell("" if calibration else self._say(NOT_CALIBRATED), "warning")
@@ -178,7 +174,7 @@ class TodayPage(QWidget):
         self.visit_opened.emit(line.id)
 
     def _start(self, patient: Patient) -> None:
-        self.background.run(partial(self._login.records.visits.open, patient.id), self._started)
+        self.background.run(partial(self.records.visits.open, patient.id), self._started)
 
     def _started(self, visit: Visit) -> None:
         self.finder.line.clear()
@@ -187,7 +183,7 @@ class TodayPage(QWidget):
 
     def _confirm_clock(self) -> None:
         self.banner.clear()
-        self.background.run(self._login.records.session.confirm_clock, lambda _: self.refresh())
+        self.background.run(self.records.session.confirm_clock, lambda _: self.refresh())
 
 
 def _called(patient: Patient, listed: list[VisitSummary]) -> Text | str:

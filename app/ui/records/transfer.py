@@ -114,15 +114,8 @@ class Transfer(QWidget):
             "Every patient who is not frozen, with names, faces, dates and reports, unencrypted. "
             "Your name goes into each patient's audit trail."
         )
-        confirm(
-            self,
-            say,
-            say("Export"),
-            words,
-            say("Export with identities…"),
-            partial(self._choose_out, True),
-            "danger",
-        )
+        choose = partial(self._choose_out, True)
+        confirm(self, say, say("Export"), words, say("Export with identities…"), choose, "danger")
 
     def _choose_out(self, identified: bool) -> None:
         name = f"visits-{date.today()}.xlsx"

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from app.records.entities import SignedReport, Visit
 from app.records.records import Records
-from app.ui.background import Background
 from app.ui.dialogs import Dialog, choose_destination
 from app.ui.records.listing import Listing
 from resources.language import Language
@@ -15,19 +14,16 @@ from resources.language import Language
 
 class VersionsDialog(Dialog):
     def __init__(self, parent: QWidget, records: Records, say: Language, visit: Visit) -> None:
-        self._records, self._say, self._visit = records, say, visit
+        self._records, self._visit = records, visit
         columns = {say("Version"): 80, say("Physician"): 150, say("Signed"): 170, say("Superseded"): 170}
         self.versions = Listing(say("Versions"), columns, say("This visit has no signed report."))
         self.versions.setMinimumWidth(620)
         self.versions.fill(visit.reports[::-1], _cells)
         self.versions.point_at(0)
-        super().__init__(
-            parent, say, say("Versions"), self.versions, action=say("Save the PDF…"), act=self._choose
-        )
+        super().__init__(parent, say, say("Versions"), self.versions, action=say("Save the PDF…"))
         self.action.setEnabled(bool(visit.reports))
-        self.background = Background.with_banner(self, self.banner, say)
 
-    def _choose(self) -> None:
+    def act(self) -> None:
         report = self.versions.current()
         mark = "-superseded" if report.superseded_at else ""
         name = f"{self._visit.opened_at:%Y%m%d}-v{report.version}{mark}.pdf"
@@ -39,7 +35,7 @@ class VersionsDialog(Dialog):
         reports, visit_id = self._records.reports, self._visit.id
         self.background.run(
             lambda: reports.save_copy(visit_id, version, reports.pdf(visit_id, version), path),
-            lambda _: self.accept(),
+            self.succeed,
         )
 
 

@@ -18,18 +18,11 @@ def show_contradictions(
     advice = say("Go back and make them agree.")
     if any(each.of_description for each in found):
         advice = say("Go back and edit the description, or press “Draft again” beside it.")
-    dialog: Dialog = Dialog(
-        parent,
-        say,
-        say("The report contradicts itself"),
-        *lines,
-        label(advice, "muted", wrap=True),
-        action=say("Sign as it is"),
-        act=lambda: dialog.accept(),
-        role="danger",
+    title, parts = say("The report contradicts itself"), (*lines, label(advice, "muted", wrap=True))
+    dialog = Dialog(
+        parent, say, title, *parts, action=say("Sign as it is"), then=lambda _: sign(), role="danger"
     )
     dialog.action.setHidden(any(each.certain for each in found))
     dialog.cancel.setText(say("Go back"))
     dialog.cancel.setDefault(True)
-    dialog.accepted.connect(lambda: sign())
     dialog.open()

@@ -13,6 +13,7 @@ from app.ui.widgets import (
     button,
     cells,
     column,
+    fixed_width,
     label,
     named,
     panel,
@@ -100,8 +101,10 @@ class GradedRow(QWidget):
         self.basis = label(role="small")
         self.basis.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._swatch = QLabel()
-        naming = panel(row((column(label(say(item.title)), self.basis, gap=0), 1), self._swatch, gap=0))
-        naming.setFixedWidth(title_px + _SWATCH_PX)
+        naming = fixed_width(
+            panel(row((column(label(say(item.title)), self.basis, gap=0), 1), self._swatch, gap=0)),
+            title_px + _SWATCH_PX,
+        )
         self.setLayout(row(naming, (self.choice, 1), gap=4))
 
     def show_finding(self, finding: Finding, station: Finding | None) -> None:

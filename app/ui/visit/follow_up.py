@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLayout, QSizePolicy, QTreeWidget, QTreeWidgetItem
 
@@ -66,8 +65,7 @@ class FollowUpStep(Step):
         self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.currentItemChanged.connect(lambda *_: self._plot_trend())
         self.plot = _TrendPlot()
-        self.none = label(role="muted", wrap=True)
-        self.none.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.none = label(role="muted", wrap=True, centred=True)
         self._body = panel(row((self._photos(), 1), (self._measurements(), 1), gap=theme.GAP))
         self.setLayout(column(self.incomplete, (self._body, 1), (self.none, 1)))
 

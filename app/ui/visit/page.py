@@ -13,7 +13,7 @@ from app.ui import theme
 from app.ui.capture.page import CapturePage
 from app.ui.dialogs import confirm
 from app.ui.records.consent import ask_consent
-from app.ui.records.signer import ask_signer
+from app.ui.records.signer import SignerDialog
 from app.ui.remeasuring import Remeasuring
 from app.ui.visit.contradictions import show_contradictions
 from app.ui.visit.current import CurrentVisit
@@ -24,7 +24,7 @@ from app.ui.visit.report import ReportStep
 from app.ui.visit.review import ReviewStep
 from app.ui.visit.risks import RisksStep
 from app.ui.visit.step import Step
-from app.ui.widgets import Banner, ElidedLabel, Pages, badge, button, column, header, restyle
+from app.ui.widgets import Banner, ElidedLabel, Pages, badge, button, column, header, set_status
 from models.findings.contradictions import Contradiction
 from models.intake import weight_query
 from models.triage import Urgency, triage, valid_answers
@@ -147,7 +147,7 @@ class VisitPage(QWidget):
         if current.records.session.may(Right.REVIEW):
             sign_as(None, lambda: None, current.failed.emit)
         else:
-            ask_signer(self, current.records, self._say, sign_as)
+            SignerDialog(self, current.records, self._say, sign_as).open()
 
     def _on_report(self, action: Callable[[], object]) -> None:
         self.go_to("report")
@@ -186,8 +186,11 @@ class VisitPage(QWidget):
         self.who.setText(say(visit.patient.identity.summary(visit.opened_at.date())) if visit else "")
         self._state.setVisible(visit is not None)
         if visit:
-            self._state.setText(say("Analysing…") if current.analysing else say(STATE_NAMES[visit.state]))
-            restyle(self._state, tone="good" if visit.signed else "neutral")
+            set_status(
+                self._state,
+                say("Analysing…") if current.analysing else say(STATE_NAMES[visit.state]),
+                "good" if visit.signed else "neutral",
+            )
         self.amend.setVisible(bool(visit and visit.signed and not current.amending))
         self.more.setVisible(bool(visit and not visit.signed))
         self.conflict.tell(say(current.conflict or ""), "warning")

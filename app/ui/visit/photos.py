@@ -15,7 +15,7 @@ from app.ui.photo_viewer import WHOLE, PhotoViewer
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.pictures import PHOTO_NAMES
 from app.ui.visit.step import Step
-from app.ui.widgets import Tone, badge, button, column, label, panel, restyle, row
+from app.ui.widgets import Tone, badge, button, column, fixed_width, label, panel, row, set_status
 from devices.photo import SUFFIXES
 from resources.language import Language
 
@@ -34,10 +34,10 @@ class PhotosStep(Step):
         self.slots = {view: _Slot(view, say) for view in PHOTO_NAMES}
         for view, slot in self.slots.items():
             slot.given.connect(partial(self.take_files, view=view))
-        strip = panel(column(*((slot, 1) for slot in self.slots.values()), gap=6))
-        strip.setFixedWidth(200)
-        self._signed = label(say("This visit is signed. Amend it to take a photo again."), "muted")
-        self._signed.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        strip = fixed_width(panel(column(*((slot, 1) for slot in self.slots.values()), gap=6)), 200)
+        self._signed = label(
+            say("This visit is signed. Amend it to take a photo again."), "muted", centred=True
+        )
         self.setLayout(row((capture, 1), (self._signed, 1), strip, gap=theme.GAP))
 
     def refresh(self) -> None:
@@ -98,8 +98,7 @@ class _Slot(QWidget):
         self.setLayout(column(row(label(name, "strong"), None, self.open), (self.photo, 1), self._why, gap=0))
 
     def show_state(self, words: str, tone: Tone, why: str) -> None:
-        self.state.setText(words)
-        restyle(self.state, tone=tone)
+        set_status(self.state, words, tone)
         self._why.setText(why)
         self._why.setVisible(bool(why))
 

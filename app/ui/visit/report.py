@@ -18,7 +18,7 @@ from app.ui.dialogs import choose_destination
 from app.ui.paper import PREVIEW_DPI, a4_printer, pages, print_dialog, print_pdf, sheet
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.step import Step
-from app.ui.widgets import Banner, button, card, column, empty, label, named, panel, restyle, row
+from app.ui.widgets import Banner, button, card, column, empty, fixed_width, label, named, panel, restyle, row
 from app.visit.analysis import ExaminedVisit
 from app.visit.signing import pdf_of, report_of
 from resources.language import Language, Text
@@ -61,8 +61,7 @@ class ReportStep(Step):
         for each in (self.print, self.save, other, self.finish):
             each.setAutoDefault(True)  # Enter presses it
         actions = (self.sign, self.print, self.save, other, self.banner, None, self.finish)
-        side = card(self.state, self._signer, self.versions, *actions)
-        side.setFixedWidth(270)
+        side = fixed_width(card(self.state, self._signer, self.versions, *actions), 270)
         self.setLayout(row((self.preview, 1), side, gap=theme.GAP))
 
     def reset(self) -> None:

@@ -8,7 +8,19 @@ from app.ui.decision_plot import DecisionPlot
 from app.ui.photo_viewer import PhotoViewer
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.step import Step
-from app.ui.widgets import card, cells, column, empty, label, named, panel, row, scrolled, to_image
+from app.ui.widgets import (
+    card,
+    cells,
+    column,
+    empty,
+    fixed_width,
+    label,
+    named,
+    panel,
+    row,
+    scrolled,
+    to_image,
+)
 from models.risk.result import HeatMap, Risk, WeightBars
 from resources.language import Language
 
@@ -19,8 +31,7 @@ class RisksStep(Step):
     def __init__(self, current: CurrentVisit, say: Language) -> None:
         super().__init__(current, say)
         self._risks: list[Risk] = []
-        self.conditions = named(QListWidget(), say("Risks"))
-        self.conditions.setFixedWidth(250)
+        self.conditions = fixed_width(named(QListWidget(), say("Risks")), 250)
         self.conditions.setProperty("role", "roomy")
         self.conditions.currentRowChanged.connect(self._show_risk)
         self._name, self.headline = label(role="heading"), label(role="figure", wrap=True)

@@ -48,7 +48,7 @@ def test_the_nurse_is_guided_to_a_calibration(qtbot, open_page):
     page, instrument, history = open_page()
     instrument.mishaps.switch("cover", True)
     told(qtbot, page, "hidden")
-    assert page.standing.state.text() == "Not calibrated"
+    assert page.status.state.text() == "Not calibrated"
     instrument.mishaps.active = frozenset({"tint"})
     told(qtbot, page, "well placed")
     page.period.setCurrentIndex(1)
@@ -57,9 +57,9 @@ def test_the_nurse_is_guided_to_a_calibration(qtbot, open_page):
     calibration = history.in_force()
     assert calibration.after_00 < 1 < 5 < calibration.before_00
     assert (calibration.valid_hours, calibration.setup.aperture) == (168, "5.6")
-    assert page.standing.state.text() == "Calibrated"
-    assert page.standing.patches.calibration == calibration
-    assert page.standing.lamp.plot.listDataItems()[0].getData()[1].tolist() == [100]
+    assert page.status.state.text() == "Calibrated"
+    assert page.status.patches.calibration == calibration
+    assert page.status.lamp.plot.listDataItems()[0].getData()[1].tolist() == [100]
 
     instrument.mishaps.switch("cover", True)
     page.action.click()

@@ -16,7 +16,7 @@ from app.records.storage import keyring
 from app.ui.background import Background
 from app.ui.login.cards import KeepCode, Login
 from app.ui.login.page import LoginPage
-from app.ui.records.signer import ask_signer
+from app.ui.records.signer import SignerDialog
 from app.ui.window import Window
 from app.visit import signing
 from models.intake import Intake
@@ -192,7 +192,8 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
         else:
             done()
 
-    signer = ask_signer(window, records, say, sign)
+    signer = SignerDialog(window, records, say, sign)
+    signer.open()
     desk.type(signer.secret, "0000"), desk.click(signer.action)
     assert signer.banner.text() == "The PIN is wrong."
     desk.type(signer.secret, PIN), desk.click(signer.action)
