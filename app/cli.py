@@ -10,15 +10,12 @@ from pathlib import Path
 from typing import NoReturn
 
 from app import __version__
+from app.commands import BAD_INPUT, UNEXPECTED_ERROR
 from app.commands.console import OutputLost, guarded_console, print_error
 from app.commands.core_dumps import forbid_core_dumps
 from app.station.data_folder import default_data_folder
 from resources.error_log import ErrorLog, logging_errors, report_error
 from resources.language import CODES, Code, Language, UserError, text
-
-UNEXPECTED_ERROR = 1
-BAD_INPUT = 2
-REFUSED_PHOTO = 3
 
 # Each is a module of `app.commands`, imported only when it is run, so that the window opens quickly.
 COMMANDS = {

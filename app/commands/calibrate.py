@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from app.cli import REFUSED_PHOTO
+from app.commands import REFUSED_PHOTO
 from devices.calibration import Calibration, load_calibration
 from devices.calibration.calibrate import CalibrationResult, calibrate
 from devices.calibration.calibration import MAX_VALID_HOURS, VALID_HOURS

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from app.cli import BAD_INPUT, REFUSED_PHOTO
+from app.commands import BAD_INPUT, REFUSED_PHOTO
 from app.commands.result_json import json_line, problems_json
 from devices.photo import read_photo
 from models.quality import Inspector, Problem

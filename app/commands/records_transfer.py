@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from app.cli import BAD_INPUT, REFUSED_PHOTO
+from app.commands import BAD_INPUT, REFUSED_PHOTO
 from app.commands.records_login import log_in
 from app.records.access.rights import Right
 from app.screening.screener import Screener

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from app.cli import REFUSED_PHOTO
+from app.commands import REFUSED_PHOTO
 from app.commands.console import OutputLost
 from app.commands.own_output import SCREEN_CREATOR, is_screen_report
 from app.commands.photo_options import DISCOLOURED_BY, PhotoOptions, RefusedPhoto, require_analysed

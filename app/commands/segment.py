@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.cli import BAD_INPUT
+from app.commands import BAD_INPUT
 from devices.photo import read_photo
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.sam_engine import SamSegmenter

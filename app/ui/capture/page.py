@@ -26,8 +26,8 @@ from app.ui.capture.questions import Questions
 from app.ui.capture.scanner_guard import ScannerGuard
 from app.ui.capture.skip_dialog import SkipDialog
 from app.ui.capture.tray_dialog import TrayDialog
-from app.ui.visit.current import CurrentVisit
 from app.ui.widgets import Banner, column, fixed_width, label, panel, row, set_status
+from app.visit.open_visit import OpenVisit
 from devices.calibration import Calibration
 from models.quality import Inspector
 from models.subject import View
@@ -45,7 +45,7 @@ class CapturePage(QWidget):
     finished = Signal()
     parked = Signal()
 
-    def __init__(self, station: Station, current: CurrentVisit, inspector: Inspector, say: Language) -> None:
+    def __init__(self, station: Station, current: OpenVisit, inspector: Inspector, say: Language) -> None:
         super().__init__()
         self._station, self._instrument, self._current, self._say = station, station.instrument, current, say
         self._flow = CaptureFlow(station.instrument, inspector, station.calibrations.in_force)

@@ -110,7 +110,7 @@ class PhotoPanel(QWidget):
         )
 
     def _edit_mask(self) -> None:
-        from app.ui.mask_editor import MaskEditor
+        from app.ui.visit.mask_editor import MaskEditor
 
         current, view, examined = self._current, self.views.value(), self._current.examined
         if examined is None:

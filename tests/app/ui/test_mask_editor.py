@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from app.practice import practice_clinic
 from app.screening.screener import Screener
 from app.station.login import CurrentLogin
-from app.ui.mask_editor import MaskEditor
 from app.ui.visit.current import CurrentVisit
+from app.ui.visit.mask_editor import MaskEditor
 from app.ui.visit.review import ReviewStep
 from devices.photo import read_photo
 from models.subject import Subject

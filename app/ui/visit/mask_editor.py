@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QDialog, QSlider, QWidget
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import choose_file
-from app.ui.mask_canvas import COLOURS, MaskCanvas, Tool
 from app.ui.photo_viewer import WHOLE
+from app.ui.visit.mask_canvas import COLOURS, MaskCanvas, Tool
 from app.ui.visit.pictures import REGIONS
 from app.ui.widgets import (
     Banner,
