@@ -130,7 +130,7 @@ def test_first_start_then_a_restore_elsewhere_from_the_code_alone(qtbot, tmp_pat
     login_page.sheet.kept.setChecked(True)
     desk.click(login_page.sheet.action)
     visit = signed(entered[0])
-    back_up(entered[0].seat, tmp_path / "usb")
+    back_up(entered[0].session, tmp_path / "usb")
     login_page.shut_down()
 
     desk = Desk(qtbot, login_page := LoginPage(tmp_path / "elsewhere", say))
