@@ -1,7 +1,7 @@
 """What has been typed into a visit and is not yet stored. No refusal loses it."""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
@@ -9,8 +9,9 @@ from app.records.entities import PreShotAnswers, Visit
 from app.records.records import Records
 from app.records.visits.visits import StaleVisit, Visits
 from app.visit.jobs import Worker
+from models.findings.finding import reviewed
 from models.findings.review import Review
-from models.intake import FIELDS
+from models.intake import FIELDS, Intake
 from resources.language import Text, text
 
 Part: TypeAlias = Literal["intake", "pre_shot", "review"]
@@ -19,6 +20,7 @@ _SAVE: dict[Part, Callable[..., Visit]] = {
     "pre_shot": Visits.save_pre_shot,
     "review": Visits.save_review,
 }
+_LONGEST_QUOTE = 200  # characters, so that the question fits its banner
 _PRESSURE = {"systolic_mmhg", "diastolic_mmhg"}  # halves of two readings must never be joined
 
 
@@ -106,7 +108,7 @@ class _Draft:
         mine, theirs = _fitted(self.value, stored), _fitted(getattr(stored, self.part), stored)
         typed, changed = _differences(before, mine), _differences(before, theirs)
         self._clashes = (self._clashes | (typed & changed)) & _differences(mine, theirs)
-        self.value = replace(mine, **{name: getattr(theirs, name) for name in changed - typed})
+        self.value = _taking(mine, theirs, changed - typed)
         signed = stored.signed and stored.signed != self.base.signed
         if signed or stored.patient.id != self.base.patient.id:
             self._clashes = _differences(self.value, theirs)
@@ -114,18 +116,17 @@ class _Draft:
         self.conflict = self._describe(theirs) if self._clashes else None
 
     def resolve(self, keep_typed: bool) -> None:
-        stored = getattr(self.base, self.part)
         if not keep_typed:
-            self.value = replace(self.value, **{name: getattr(stored, name) for name in self._clashes})
+            self.value = _taking(self.value, getattr(self.base, self.part), self._clashes)
         self._clashes, self.conflict = set(), None
 
     def _describe(self, theirs: Any) -> Text:
         if self.base.signed:
             return text("This visit was signed while you typed. Saving your changes supersedes its report.")
         values = [
-            text("{name}: {value}", name=field.label, value=field.show(theirs[name]))
-            for name, field in FIELDS.items()
-            if self.part == "intake" and field.attribute in self._clashes and theirs[name] is not None
+            text("{setting} {value}", setting=label, value=value)
+            for name, (label, value) in _in_words(theirs).items()
+            if name in self._clashes and value
         ]
         if values:
             return text("This visit was changed while you typed. It now has: {values}", values=values)
@@ -139,6 +140,32 @@ def _fitted(value: Any, visit: Visit) -> Any:
     return replace(value, skipped=visit.pre_shot.skipped) if isinstance(value, PreShotAnswers) else value
 
 
+def _in_words(value: Any) -> dict[str, tuple[Text, Text | str | None]]:
+    if isinstance(value, Review):
+        return {
+            "note": (text("Physician's note"), value.note[:_LONGEST_QUOTE]),
+            "description": (text("Description"), (value.description or "")[:_LONGEST_QUOTE]),
+            **{name: (it.item.title, it.word) for name, it in reviewed({}, value.findings).items()},
+        }
+    asked = FIELDS.items() if isinstance(value, Intake) else ()
+    return {it.attribute: (it.label, it.show(value[name])) for name, it in asked if value[name] is not None}
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    """Each finding of a review counts as a field of its own."""
+    found = dict(vars(value))
+    return found.pop("findings", {}) | found
+
+
 def _differences(one: Any, other: Any) -> set[str]:
-    names = {it.name for it in fields(one) if getattr(one, it.name) != getattr(other, it.name)}
+    ours, theirs = _fields(one), _fields(other)
+    names = (ours.keys() ^ theirs.keys()) | {name for name in ours if ours[name] != theirs.get(name)}
     return names | _PRESSURE if names & _PRESSURE else names
+
+
+def _taking(mine: Any, theirs: Any, names: set[str]) -> Any:
+    """`mine`, with these fields as `theirs` has them."""
+    merged = {name: it for name, it in _fields(mine).items() if name not in names}
+    merged |= {name: it for name, it in _fields(theirs).items() if name in names}
+    own = {name: merged.pop(name) for name in vars(mine) if name in merged}
+    return replace(mine, **own, **({"findings": merged} if isinstance(mine, Review) else {}))

@@ -62,7 +62,7 @@ class VisitPage(QWidget):
         self.tabs.currentChanged.connect(lambda place: self.go_to(list(STEPS)[place]))
         self.emergency, self.query = Banner(), Banner()
         self.keep_typed = button(say("Save my changes"), partial(current.resolve, True))
-        self.keep_stored = button(say("Discard my changes"), partial(current.resolve, False))
+        self.keep_stored = button(say("Keep what is stored"), partial(current.resolve, False))
         self.conflict = Banner(self.keep_typed, self.keep_stored)
         self._stack = Pages()
         body = column(self.emergency, self.query, self.conflict, (self._stack, 1), gap=8, margin=theme.GAP)

@@ -13,6 +13,7 @@ from app.screening.screener import Screener
 from app.station.login import CurrentLogin
 from app.visit.open_visit import OpenVisit
 from models.findings.review import Review
+from models.findings.vocabulary import ITEMS
 from models.intake import Intake
 from resources.language import Language, UserError
 from tests.app.records.clinic import register, render, with_results
@@ -220,6 +221,20 @@ def test_typing_never_supersedes_a_signature_given_meanwhile(room, records, new,
     room.settle()
     stored = records.visits.get(visit.id)
     assert (stored.review.note, bool(stored.signed)) == (("mine", False) if keep_typed else ("", True))
+
+
+def test_two_physicians_findings_are_joined_and_only_the_same_item_or_note_clashes(room, records, new):
+    current = room.open(visit := new())
+    current.edit_review(Review({"body_colour": "pale", "cracks": "light"}, note="mine"))
+    records.visits.save_review(visit, Review({"body_colour": "purple", "pulse": "wiry"}, note="theirs"))
+    room.save()
+    assert all(words in str(current.conflict) for words in ("purple", "theirs"))
+    assert "wiry" not in str(current.conflict)
+    current.resolve(keep_typed=False)
+    room.settle()
+    joined = {"body_colour": "purple", "pulse": "wiry", "cracks": "light"}
+    assert records.visits.get(visit.id).review == Review(joined, note="theirs")
+    assert not vars(Review()).keys() & ITEMS.keys()  # the two share one set of names
 
 
 @pytest.mark.parametrize("seed", range(12))
