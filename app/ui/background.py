@@ -37,7 +37,8 @@ class Background(QObject):
     def __init__(self, parent: QObject, failed: Callable[[Text], object]) -> None:
         super().__init__(parent)
         self.failed = failed
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix=type(parent).__name__)
+        self._thread = thread = ThreadPoolExecutor(1, thread_name_prefix=type(parent).__name__)
+        self.destroyed.connect(lambda: thread.shutdown(wait=False))  # what is queued still runs
         self._jobs: list[_Job] = []
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 

@@ -46,7 +46,7 @@ def test_train_validate_activate_screen_and_roll_back(qtbot, weights, workspace)
         return next(d for d in page.findChildren(QDialog) if d.isVisible())
 
     def practice_risk():
-        screening = workspace.current.visit.screening
+        screening = workspace.current.screening
         return screening and screening.risks.get("practice")
 
     workspace.rail.buttons["models"].click()
@@ -89,4 +89,4 @@ def test_train_validate_activate_screen_and_roll_back(qtbot, weights, workspace)
     workspace.rail.buttons["models"].click()
     press("Roll back…")
     press("Roll back")
-    qtbot.waitUntil(lambda: bool(workspace.current.visit.screening) and not practice_risk(), timeout=LONG)
+    qtbot.waitUntil(lambda: bool(workspace.current.screening) and not practice_risk(), timeout=LONG)
