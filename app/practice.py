@@ -67,7 +67,7 @@ def practice_clinic(say: Language) -> tuple[Records, str]:
         return opened
 
     if calibration := calibrate(shoot("chart")).calibration:
-        CalibrationHistory.of_station(records.folder).add(calibration)
+        CalibrationHistory(records.folder).add(calibration)
     tongue, face = shoot("tongue"), shoot("face")
     mishaps.switch("tint", True)  # so that the earlier tongue is yellower, and follow-up has a change to show
     returning = register(say("Practice patient A"), "male", 56)

@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TypeAlias
 
@@ -54,44 +53,35 @@ _HDR = {16: "PQ", 18: "HLG"}
 _ADOBE_RGB_INDEX, _ADOBE_RGB_SPACE, _ADOBE_RGB_GAMMA = "R03", 2, 563 / 256
 
 
-@dataclass(frozen=True, eq=False)
-class Colours:
-    to_srgb: ToSrgb
-    unknown_because: Text | None = None  # then `to_srgb` gives something to look at, and no more
-
-
-def stated_colours(image: Image.Image, data: bytes, mode: str) -> Colours:
-    """`image` is as the file opened, and `mode` that of the pixels which will be converted."""
+def conversion_to_srgb(image: Image.Image, data: bytes, mode: str) -> ToSrgb | Text:
+    """Or why there is none. `image` is as the file opened, and `mode` that of the pixels to be converted."""
     if image.mode == "LAB":  # Pillow has turned it into sRGB
-        return Colours(_as_it_is)
+        return as_it_is
     profile, codes = image.info.get("icc_profile"), code_points(image, data)
     if kind := (codes and _HDR.get(codes[1])) or (profile and _hdr_profile(profile)):
-        why = text("it is an HDR photo ({kind}). Turn HDR off in the camera, or export a JPEG", kind=kind)
-        return Colours(_as_it_is, why)
+        return text("it is an HDR photo ({kind}). Turn HDR off in the camera, or export a JPEG", kind=kind)
     if codes and (not profile or image.format == "PNG"):  # only in a PNG do they outrank a profile
         if codes[0] not in _PRIMARIES or codes[1] not in _TRANSFERS:
-            why = text(
-                "its colour space (CICP {code}) is unknown. Export it as sRGB", code="{}/{}".format(*codes)
-            )
-            return Colours(_as_it_is, why)
+            code = f"{codes[0]}/{codes[1]}"
+            return text("its colour space (CICP {code}) is unknown. Export it as sRGB", code=code)
         return _by_matrix(_PRIMARIES[codes[0]], _TRANSFERS[codes[1]])
     if profile:
         transform = _profile_transform(profile, mode)
-        return Colours((lambda band: np.asarray(transform.apply(band))) if transform else _as_it_is)
+        return (lambda band: np.asarray(transform.apply(band))) if transform else as_it_is
     if mode == "CMYK":
-        return Colours(_as_it_is, text("it is in printer's inks (CMYK) with no profile. Export it as sRGB"))
+        return text("it is in printer's inks (CMYK) with no profile. Export it as sRGB")
     if image.format == "PNG" and image.info.keys() & {"srgb", "gamma", "chromaticity"}:
         return _of_png(image)
     if _adobe_rgb_by_exif(image.getexif()):
         return _by_matrix(_ADOBE_RGB, _LEVELS**_ADOBE_RGB_GAMMA)
-    return Colours(_as_it_is)
+    return as_it_is
 
 
-def _of_png(image: Image.Image) -> Colours:
+def _of_png(image: Image.Image) -> ToSrgb:
     primaries, gamma = image.info.get("chromaticity") or _SRGB, image.info.get("gamma")
     usual_gamma = not gamma or abs(gamma - 1 / 2.2) < 0.01
     if "srgb" in image.info or (usual_gamma and np.allclose(primaries, _SRGB, atol=0.002)):
-        return Colours(_as_it_is)  # 2.2 is how these chunks spell sRGB
+        return as_it_is  # 2.2 is how these chunks spell sRGB
     return _by_matrix(primaries, _LEVELS ** (1 / gamma) if gamma else _SRGB_LIGHT)
 
 
@@ -127,19 +117,19 @@ def _profile_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform 
     return transform if changed else None
 
 
-def _as_it_is(band: Image.Image) -> NDArray[np.uint8]:
+def as_it_is(band: Image.Image) -> NDArray[np.uint8]:
     return np.asarray(band if band.mode == "RGB" else band.convert("RGB"))
 
 
-def _by_matrix(primaries: Primaries, light: Floats) -> Colours:
+def _by_matrix(primaries: Primaries, light: Floats) -> ToSrgb:
     if primaries == _SRGB and light is _SRGB_LIGHT:
-        return Colours(_as_it_is)
+        return as_it_is
     matrix = np.linalg.solve(_to_cones(_SRGB), _to_cones(primaries))
-    return Colours(partial(_converted, light.astype(np.float32), matrix * STEPS))
+    return partial(_converted, light.astype(np.float32), matrix * STEPS)
 
 
 def _converted(light: NDArray[np.float32], matrix: Floats, band: Image.Image) -> NDArray[np.uint8]:
-    return steps_to_bytes(cv2.transform(cv2.LUT(_as_it_is(band), light), matrix))
+    return steps_to_bytes(cv2.transform(cv2.LUT(as_it_is(band), light), matrix))
 
 
 def _to_cones(primaries: Primaries) -> Floats:

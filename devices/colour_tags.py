@@ -46,10 +46,8 @@ def _of_main_picture(data: memoryview) -> tuple[int, int] | None:
 def _links(ipma: memoryview, item: int) -> list[int]:
     """The numbers of an item's properties."""
     version, flags, count = struct.unpack_from(">B2xBI", ipma)
-    head, (link, bits) = (
-        struct.Struct(">IB" if version else ">HB"),
-        ("H", 0x7FFF) if flags & 1 else ("B", 0x7F),
-    )
+    head = struct.Struct(">IB" if version else ">HB")
+    link, bits = ("H", 0x7FFF) if flags & 1 else ("B", 0x7F)
     at = 8
     for _ in range(min(count, _MAX_PARTS)):
         found, many = head.unpack_from(ipma, at)

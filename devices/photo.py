@@ -14,7 +14,7 @@ from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from devices import jpeg
-from devices.colour_space import ToSrgb, stated_colours
+from devices.colour_space import ToSrgb, as_it_is, conversion_to_srgb
 from resources.files import read_limited
 from resources.language import Text, UserError, text
 
@@ -138,20 +138,20 @@ def _decode(data: bytes, name: str, long_side: int) -> Photo:
 
     image = _eight_bit(opened)
     if (further := max(image.size) // long_side) > 1:  # to the exact frame, so that no edge is gained
-        image = image.resize(
-            (max(image.width // further, 1), max(image.height // further, 1)), Image.Resampling.BOX
-        )
+        smaller = (max(image.width // further, 1), max(image.height // further, 1))
+        image = image.resize(smaller, Image.Resampling.BOX)
     if (turn := _UPRIGHT.get(exif.get("Orientation", 1))) is not None:
         image = image.transpose(turn)
         size = size[::-1] if exif["Orientation"] > 4 else size
-    colours, flaw = stated_colours(opened, data, image.mode), None
-    if why := colours.unknown_because:
-        flaw = text("The colours of {name} cannot be measured: {why}.", name=name, why=why)
+    to_srgb, flaw = conversion_to_srgb(opened, data, image.mode), None
+    if isinstance(to_srgb, Text):
+        flaw = text("The colours of {name} cannot be measured: {why}.", name=name, why=to_srgb)
+        to_srgb = as_it_is  # something to look at, and no more
     if (unended or jpeg.ends_in_grey(opened)) and not jpeg.is_whole(data):
         flaw = _damaged(name)
     if _misread_planes(opened, tags):
         flaw = _other_format(name, "16-bit planar TIFF")
-    return Photo(data, name, _as_array(image, colours.to_srgb), size, exif, flaw)
+    return Photo(data, name, _as_array(image, to_srgb), size, exif, flaw)
 
 
 def _misread_planes(image: Image.Image, tags: Image.Exif) -> bool:

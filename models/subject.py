@@ -68,11 +68,10 @@ class Square:
         width, height = self.width * columns, self.height * rows
         x0, y0 = max(int(left) - 2, 0), max(int(top) - 2, 0)
         part = image[y0 : int(top + height) + 3, x0 : int(left + width) + 3]
+        scale = 1.0
         if width > side:  # shrink by averaging first: the warp alone would alias
             scale = max(side / width, 1 / min(part.shape[:2]))  # a sliver keeps one row
             part = cv2.resize(part, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        else:
-            scale = 1.0
         to_part = _placed(
             (left - x0) * scale, (top - y0) * scale, width * scale / side, height * scale / side
         )
@@ -102,12 +101,9 @@ class Subject:
     def from_labels(cls, view: View, rgb: Pixels, labels: Labels, square: Square | None = None) -> "Subject":
         """From a mask over the whole photo, at any resolution. The mask must not be empty."""
         square = square or Square.around(cv2.boundingRect(labels), labels.shape)
-        layers = [
-            square.cut(np.uint8(255) * (labels == value)) if value else np.zeros((SIDE, SIDE), np.uint8)
-            for value in range(int(labels.max()) + 1)
-        ]
-        layers[0] = 255 - square.cut(np.uint8(255) * (labels > 0))
-        return cls(view, square, square.cut(rgb), np.argmax(layers, axis=0).astype(np.uint8))
+        outside = 255 - square.cut(np.uint8(255) * (labels > 0))
+        parts = [square.cut(np.uint8(255) * (labels == value)) for value in range(1, int(labels.max()) + 1)]
+        return cls(view, square, square.cut(rgb), np.argmax([outside, *parts], axis=0).astype(np.uint8))
 
     def labels_on_photo(self, size: tuple[int, int]) -> Labels:
         """The mask over a whole photo of this (width, height)."""

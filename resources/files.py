@@ -36,13 +36,12 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     partial = path.parent / f".{secrets.token_hex(6)}.partial{path.suffix}"
     try:
-        partial.touch(PRIVATE)
-        yield partial
-        with partial.open("ab") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise unwritable(path, error) from None
+        with write_faults(path):
+            partial.touch(PRIVATE)
+            yield partial
+            with partial.open("ab") as file:
+                os.fsync(file.fileno())
+            partial.replace(path)
     finally:
         with suppress(OSError):
             partial.unlink()
@@ -71,11 +70,9 @@ def _identity(path: Path) -> object:
 
 def make_folder(path: Path) -> None:
     """Each folder that this makes is the user's alone. One that exists stays as it is."""
-    try:
+    with write_faults(path):
         for folder in reversed([*takewhile(lambda each: not each.is_dir(), (path, *path.parents))]):
             folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-    except OSError as error:
-        raise unwritable(path, error) from None
 
 
 def is_vacant(path: Path) -> bool:
@@ -87,17 +84,19 @@ def is_vacant(path: Path) -> bool:
 
 def require_writable(folder: Path) -> None:
     """Said before the work. A folder that is not there yet is not made."""
-    try:
+    with write_faults(folder):
         nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
         tempfile.TemporaryFile(dir=nearest).close()
+
+
+@contextmanager
+def write_faults(path: Path) -> Iterator[None]:
+    """Tells the user of whatever the system refuses while `path` is written."""
+    try:
+        yield
     except OSError as error:
-        raise unwritable(folder, error) from None
-
-
-def unwritable(path: Path, error: OSError) -> UserError:
-    return UserError(
-        text("{path} cannot be written: {cause}.", path=str(path), cause=error.strerror or str(error))
-    )
+        cause = error.strerror or str(error)
+        raise UserError(text("{path} cannot be written: {cause}.", path=str(path), cause=cause)) from None
 
 
 def names_a_file(out: Path) -> bool:

@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from resources.files import PRIVATE, is_vacant, make_folder, refuse_overwriting, unwritable
+from resources.files import PRIVATE, is_vacant, make_folder, refuse_overwriting, write_faults
 from resources.language import UserError, text
 from resources.scratch import scratch_folder
 
@@ -36,14 +36,14 @@ def agreed(path: Path) -> bool:
 def check_output(path: Path, ours: Recogniser = nothing, inputs: Iterable[Path | None] = ()) -> None:
     """Refuses now what `writing` would refuse only after the work."""
     refuse_overwriting([path], filter(None, inputs))
-    with _faults(path):
+    with write_faults(path):
         require_replaceable(path, ours)
         tempfile.TemporaryFile(dir=_behind_links(path).parent).close()
 
 
 def require_replaceable(path: Path, ours: Recogniser = nothing) -> None:
     """An empty file, such as `mktemp` makes, has nothing to lose."""
-    with _faults(path), suppress(FileNotFoundError):
+    with write_faults(path), suppress(FileNotFoundError):
         found = path.stat()
         if not stat.S_ISREG(found.st_mode) or (found.st_size and not ours(path)):
             raise UserError(
@@ -61,7 +61,7 @@ def writing(path: Path, ours: Recogniser = nothing, mode: int = PRIVATE) -> Iter
     """A file that takes the name `path` when the block ends. A failure leaves what was there."""
     check_output(path, ours)
     target = _behind_links(path)
-    with _faults(path), _nameless(target.parent, mode) or io.BytesIO() as file:
+    with write_faults(path), _nameless(target.parent, mode) or io.BytesIO() as file:
         yield file
         if isinstance(file, io.BytesIO):
             with scratch_folder(target.parent) as scratch:
@@ -88,7 +88,7 @@ def writing_many(parent: Path, *names: str) -> Iterator[Callable[[str, bytes], N
     under which nothing was written becomes an empty folder.
     """
     targets = [parent / name for name in names]
-    with _faults(parent), ExitStack() as stack:
+    with write_faults(parent), ExitStack() as stack:
         _require_vacant(targets)
         make_folder(parent)
         scratch = stack.enter_context(scratch_folder(parent))
@@ -96,7 +96,7 @@ def writing_many(parent: Path, *names: str) -> Iterator[Callable[[str, bytes], N
         most_held = _most_open_files() - _SPARE_DESCRIPTORS
 
         def write(name: str, data: bytes) -> None:
-            with _faults(parent):
+            with write_faults(parent):
                 make_folder((scratch / name).parent)
                 if len(held) < most_held and (file := _nameless(parent, PRIVATE)):
                     held[scratch / name] = stack.enter_context(file)
@@ -122,14 +122,6 @@ def _require_vacant(paths: Iterable[Path]) -> None:
     for path in paths:
         if not is_vacant(path):
             raise UserError(text("{path} already exists. Choose another name.", path=str(path)))
-
-
-@contextmanager
-def _faults(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise unwritable(path, error) from None
 
 
 def _behind_links(path: Path) -> Path:

@@ -15,7 +15,7 @@ from msgspec import Struct
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import MANIFEST, Manifest, Name, Pack, SiteSettings, load_pack, read_manifest
 from models.risk.photo.compatibility import require_compatible
-from resources.files import make_folder, unwritable, write_whole
+from resources.files import make_folder, write_faults, write_whole
 from resources.language import Text, UserError, text
 
 LEAST_PREVALENCE = 0.001  # below this, a cohort of hundreds says nothing about the site's probabilities
@@ -155,16 +155,13 @@ class PackLibrary:
 
     def _copy(self, source: Path, manifest: Manifest, target: Path) -> None:
         make_folder(self.folder)
-        try:
-            with tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
-                make_folder(whole := Path(scratch, "new"))
-                for name in (*manifest.files, MANIFEST):
-                    shutil.copyfile(source / name, whole / name)
-                if target.exists():
-                    target.rename(Path(scratch, "old"))
-                whole.rename(target)
-        except OSError as error:
-            raise unwritable(target, error) from None
+        with write_faults(target), tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
+            make_folder(whole := Path(scratch, "new"))
+            for name in (*manifest.files, MANIFEST):
+                shutil.copyfile(source / name, whole / name)
+            if target.exists():
+                target.rename(Path(scratch, "old"))
+            whole.rename(target)
 
     def _ledger(self) -> _Ledger:
         file = self.folder / LEDGER

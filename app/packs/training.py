@@ -17,7 +17,7 @@ from models.training.data.cohort import Case
 from models.training.data.study import LeaveOut, plan
 from models.training.job import Job, Progress
 from resources.extra import require_extra
-from resources.files import is_vacant, make_folder, require_writable, unwritable
+from resources.files import is_vacant, make_folder, require_writable, write_faults
 from resources.language import Language, UserError, text
 from resources.scratch import scratch_folder
 
@@ -58,7 +58,7 @@ def train_pack(
     from app.report.validation import write_validation
     from models.training.run import train  # torch takes seconds to import, so a small cohort is refused first
 
-    try:
+    with write_faults(job.out):
         make_folder(job.out.parent)
         with scratch_folder(job.out.parent) as scratch:
             (draft := scratch / "new").mkdir()
@@ -70,19 +70,15 @@ def train_pack(
             if job.out.exists():
                 job.out.rename(scratch / "old")
             draft.rename(job.out)
-    except OSError as error:
-        raise unwritable(job.out, error) from None
     return Pack(job.out, sealed.manifest)
 
 
 def require_room(out: Path) -> None:
     """Only an earlier trained pack is ever replaced, and only if nothing in it was added or changed."""
     require_writable(out.parent)
-    try:
+    with write_faults(out):
         if is_vacant(out) or _is_trained_pack(out):
             return
-    except OSError as error:
-        raise unwritable(out, error) from None
     raise UserError(
         text("{path} holds other files than a model pack's, and would be replaced.", path=str(out))
     )

@@ -11,7 +11,7 @@ from app.screening.result import Examination, Screening, Shot, ViewResult
 from devices.calibration import Calibration
 from devices.photo import Photo, read_photo
 from models.findings.assessor import Assessor
-from models.findings.cast_removal import cast_removed
+from models.findings.light import cast_removed
 from models.intake import Intake
 from models.measurements import measure
 from models.quality import Inspection, Inspector, Problem

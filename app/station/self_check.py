@@ -93,7 +93,7 @@ def _camera(instrument: Instrument) -> Diagnostic:
 
 
 def _calibration(data: Path) -> Diagnostic:
-    history = CalibrationHistory.of_station(data)
+    history = CalibrationHistory(data)
     if (latest := history.latest()) is None:
         return "warning", [text("There is no colour calibration. Photograph the chart.")]
     if expired := latest.expiry():

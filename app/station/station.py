@@ -11,7 +11,7 @@ class Station:
     def __init__(self, records: Records) -> None:
         self.login = CurrentLogin(records)
         self.instrument = Instrument(records.folder, records.practice)
-        self.calibrations = CalibrationHistory.of_station(records.folder)
+        self.calibrations = CalibrationHistory(records.folder)
 
     @property
     def tray(self) -> Tray:

@@ -1,5 +1,5 @@
 """From a photo of the 24-patch chart to a colour correction."""
 
-from devices.calibration.calibration import Calibration, load_calibration, save_calibration
+from devices.calibration.calibration import Calibration, load_calibration
 
-__all__ = ["Calibration", "load_calibration", "save_calibration"]
+__all__ = ["Calibration", "load_calibration"]

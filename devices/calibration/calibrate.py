@@ -8,13 +8,12 @@ import numpy as np
 from devices.calibration.calibration import PATCH_LIMIT_AB, VALID_HOURS, Calibration, Patch, shot_time
 from devices.calibration.chart import Edition, reference_lab
 from devices.calibration.checks import ChartInspection, Refusal, inspect_chart, patch_names
-from devices.calibration.colour import delta_e00
 from devices.calibration.finder import find_chart
 from devices.calibration.fitting import FittedCorrection, best_fit, fit
 from devices.calibration.sampling import pitch_px
 from devices.photo import Photo
 from devices.setup import Setup
-from resources.colour import D50, Floats, decode, from_lab, to_bytes, to_lab
+from resources.colour import D50, Floats, decode, delta_e00, from_lab, to_bytes, to_lab
 from resources.language import text
 
 _AMPLE_PITCH_PX = 24  # a chart with less is read from a larger decode

@@ -10,11 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from devices.calibration.chart import EDITIONS, WHITE, Edition
-from devices.calibration.colour import luminance
 from devices.calibration.correction import METHODS, Correction
 from devices.setup import Setup
-from resources.colour import D50, Floats, decode, to_lab
-from resources.files import write_whole
+from resources.colour import D50, Floats, decode, luminance, to_lab
 from resources.language import Text, UserError, text
 
 VALID_HOURS = 16.0  # a working day: with 24, yesterday's would still hold for this morning's first patients
@@ -200,7 +198,3 @@ def load_calibration(path: Path) -> Calibration:
         raise UserError(
             text("{name} is not a calibration file of this version, or it is damaged.", name=path.name)
         ) from None
-
-
-def save_calibration(calibration: Calibration, path: Path) -> None:
-    write_whole(path, msgspec.json.encode(calibration))

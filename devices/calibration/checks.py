@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from devices.calibration.chart import BLACK, CELLS, GREYS, PATCH_NAMES, WHITE, reference_lab
-from devices.calibration.colour import luminance
 from devices.calibration.correction import developed
 from devices.calibration.finder import ChartLocation, shrunk
 from devices.calibration.fitting import fit, ignore_worst, linear_gains
 from devices.calibration.sampling import NEIGHBOURS, Samples, pitch_px, sample, sample_outlines
-from resources.colour import D50, Floats, decode, from_lab, unexplained_colour
+from resources.colour import D50, Floats, decode, from_lab, luminance, unexplained_colour
 from resources.language import Text, text
 
 Code: TypeAlias = Literal[

@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from devices.calibration.chart import CELLS, COLUMNS, ROWS, reference_lab
-from devices.calibration.lattice import Lattice, fit_grid, lattices, project
+from devices.calibration.lattice import fit_grid, lattices, project
 from resources.colour import D50, Floats, encode, from_lab
 
 _SEARCH_SIDES = (480, 960, 1920)  # px; a chart held at the chin rest is found at the first
-_EDGE_LEVELS = (10, 5, 20)  # of 255: an ordinary picture, a dim or soft one, a noisy one
 _SURE_MATCH, _SURE_SQUARES = 0.9, 18  # good enough to stop looking
 _MIN_SQUARES = 7
 
@@ -47,8 +46,8 @@ def find_chart(rgb: NDArray[np.uint8], sides: tuple[int, ...] = _SEARCH_SIDES) -
     best: ChartLocation | None = None
     for side in sides:
         small = shrunk(rgb, side)
-        for lattice in lattices(small, _EDGE_LEVELS):
-            location = _lay_chart(lattice, small)
+        for cells, centres in lattices(small):
+            location = _lay_chart(cells, centres, small)
             if location and (best is None or location.merit > best.merit):
                 best = location
                 if best.sure:
@@ -66,13 +65,13 @@ def shrunk(rgb: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
     return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
 
 
-def _lay_chart(lattice: Lattice, rgb: NDArray[np.uint8]) -> ChartLocation | None:
+def _lay_chart(lattice: Floats, centres: Floats, rgb: NDArray[np.uint8]) -> ChartLocation | None:
     """Try the chart on the lattice in every position, turn and mirror image, and keep the best match."""
-    columns, rows = np.rint(lattice.centres).astype(int).T
+    columns, rows = np.rint(centres).astype(int).T
     observed = _signature(rgb[rows, columns] / 255)
     best = None
     for turn in _TURNS:
-        turned = lattice.cells @ turn
+        turned = lattice @ turn
         low, high = turned.min(0), turned.max(0)
         shifts = np.mgrid[low[0] - COLUMNS + 2 : high[0], low[1] - ROWS + 2 : high[1]].reshape(2, -1).T
         cells = turned - shifts[:, None]
@@ -90,7 +89,7 @@ def _lay_chart(lattice: Lattice, rgb: NDArray[np.uint8]) -> ChartLocation | None
     if best is None:
         return None
     _, match, cells, inside = best
-    grid = fit_grid(cells[inside], lattice.centres[inside] + 0.5)
+    grid = fit_grid(cells[inside], centres[inside] + 0.5)
     if (np.column_stack([CELLS, np.ones(len(CELLS))]) @ grid[2] * grid[2, 2] <= 0).any():
         return None  # it would reach past the horizon
     beyond = ((cells >= -1) & (cells <= (COLUMNS, ROWS))).all(-1) & ~inside

@@ -11,7 +11,6 @@ import numpy as np
 
 from devices.calibration.calibration import PATCH_LIMIT_AB
 from devices.calibration.chart import BLACK, WHITE
-from devices.calibration.colour import delta_e00, delta_e_ab
 from devices.calibration.correction import (
     CURVE_LEVELS,
     METHODS,
@@ -22,7 +21,7 @@ from devices.calibration.correction import (
     developed,
     terms,
 )
-from resources.colour import D50, Floats, decode, from_lab, lab_slope, to_lab
+from resources.colour import D50, Floats, decode, delta_e00, delta_e_ab, from_lab, lab_slope, to_lab
 
 _KNOTS = len(CURVE_LEVELS)
 _BENDS = 3 * _KNOTS  # the parameters are each curve's departures from sRGB's, then the matrix
@@ -85,8 +84,7 @@ def linear_gains(encoded: Floats, reference: Floats) -> Gains | None:
     if np.polyfit(np.log(true.mean(1)), np.log(greys.mean(1)), 1)[0] < _LINEAR_POWER:
         return None
     balance = true.sum(0) / greys.sum(0)
-    red, green, blue = (balance * _WHITE_AT / (encoded * balance).max()).tolist()
-    return red, green, blue
+    return tuple((balance * _WHITE_AT / (encoded * balance).max()).tolist())
 
 
 def favour_worst(weights: Floats, errors_ab: Floats) -> Floats:

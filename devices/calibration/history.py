@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from devices.calibration.calibration import Calibration, load_calibration, save_calibration
-from devices.calibration.colour import luminance
-from resources.files import make_folder
+import msgspec
+
+from devices.calibration.calibration import Calibration, load_calibration
+from resources.colour import luminance
+from resources.files import make_folder, write_whole
 from resources.language import Text, UserError, text
 
 LAMP_TOLERANCE_PERCENT = 10.0  # the DS01-B protocol: 3,000 lux ± 10%
@@ -23,18 +25,14 @@ class LampLevel:
 
 
 class CalibrationHistory:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    @classmethod
-    def of_station(cls, data: Path) -> "CalibrationHistory":
-        return cls(data / "calibrations")
+    def __init__(self, data: Path) -> None:
+        self._folder = data / "calibrations"
 
     def add(self, calibration: Calibration) -> None:
         # Numbered, not dated: the last one made stays the last when the clock is put back.
         number = int(files[-1].stem) + 1 if (files := self._files()) else 1
         make_folder(self._folder)
-        save_calibration(calibration, self._folder / f"{number:06}.json")
+        write_whole(self._folder / f"{number:06}.json", msgspec.json.encode(calibration))
 
     def latest(self) -> Calibration | None:
         """Expired or not. None if its file is damaged: an earlier one must not stand in for it."""

@@ -1,7 +1,6 @@
 """Finding regular grids of flat, four-sided areas in a picture, whatever their colours."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -9,6 +8,8 @@ from numpy.typing import NDArray
 
 from resources.colour import Floats
 
+# An area is flat where neighbouring pixels differ by less than a level; each level is tried in turn.
+_EDGE_LEVELS = (10, 5, 20)  # of 255: an ordinary picture, a dim or soft one, a noisy one
 _MIN_AREA_PX = 12
 _MAX_SQUARES = 600  # the largest are kept; it bounds the time spent on a patterned cloth
 _MIN_MEMBERS = 7  # enough to name a chart that is mostly hidden
@@ -18,16 +19,10 @@ _AREA_RATIO = 2.2  # between the patches of one chart, seen at a slant or with r
 _FIRST_STEP = (1.02, 2.6)  # to the next patch, in widths of the flat area
 
 
-@dataclass(frozen=True, eq=False)
-class Lattice:
-    cells: Floats  # n x 2 whole numbers
-    centres: Floats  # n x 2, px
-
-
-def lattices(rgb: NDArray[np.uint8], edge_levels: tuple[int, ...]) -> Iterator[Lattice]:
-    """An area is flat where neighbouring pixels differ by less than a level; each level is tried in turn."""
+def lattices(rgb: NDArray[np.uint8]) -> Iterator[tuple[Floats, Floats]]:
+    """Each grid's cells, n x 2 whole numbers, and their centres in pixels."""
     edges = _edge_strength(rgb)
-    for level in edge_levels:
+    for level in _EDGE_LEVELS:
         corners = _squares(cv2.compare(edges, level, cv2.CMP_LT))
         free = np.ones(len(corners), bool)
         centres = corners.mean(1)
@@ -36,7 +31,7 @@ def lattices(rgb: NDArray[np.uint8], edge_levels: tuple[int, ...]) -> Iterator[L
             if free[seed] and (grown := _grow(seed, centres, sides)):
                 members, cells = grown
                 free[members] = False
-                yield Lattice(cells, centres[members])
+                yield cells, centres[members]
 
 
 def project(homography: Floats, points: Floats) -> Floats:

@@ -5,7 +5,6 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import gphoto2 as gp
@@ -30,17 +29,13 @@ _NO_FOCUS = text("The camera could not focus: check the lamp and the chin rest, 
 _NO_LIVE_VIEW = text("There is no live view: enable it in the camera's menu. The space bar still shoots.")
 
 
-@dataclass(frozen=True)
-class Waits:
-    busy_s: float = 0.2  # doubles with each try: 6 s in all
-    file_s: float = 10  # an 18 MP RAW and JPEG cross USB 2 in about 3 s
-    no_frame_s: float = 8  # the mirror rises in about 1 s
-
-
 class CanonCamera(Camera):
-    def __init__(self, profile: Profile, port: str = "usb:", waits: Waits = Waits()) -> None:
-        """`port` is libgphoto2's: any Canon on USB, or the simulated body's "ptpip:..." in tests."""
-        self._profile, self._port, self._waits = profile, port, waits
+    busy_s = 0.2  # doubles with each try: 6 s in all
+    file_s = 10.0  # an 18 MP RAW and JPEG cross USB 2 in about 3 s
+    no_frame_s = 8.0  # the mirror rises in about 1 s
+
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
         self._body: gp.Camera | None = None
         self._live = False
         self._last_frame_s = 0.0
@@ -51,7 +46,7 @@ class CanonCamera(Camera):
         # comes from the environment, so this leaves it alone.
         locale.setlocale(locale.LC_MESSAGES, "C")
         with _explained():
-            self._body = _open(self._port)
+            self._body = self._open()
             self._settings = CanonSettings(self._body, self._profile)
             self._drain()
             self._settings.apply()
@@ -69,7 +64,7 @@ class CanonCamera(Camera):
         return self._settings.advice()
 
     def warning(self) -> Notice | None:
-        blind = self._live and time.monotonic() - self._last_frame_s > self._waits.no_frame_s
+        blind = self._live and time.monotonic() - self._last_frame_s > self.no_frame_s
         return Notice(_NO_LIVE_VIEW) if blind else self._settings.warning()
 
     def preview(self, scene: Scene) -> bytes | None:
@@ -103,6 +98,22 @@ class CanonCamera(Camera):
             self._body = None
         return self._take_photos()
 
+    def _open(self) -> gp.Camera:
+        body, ports, models = gp.Camera(), gp.PortInfoList(), gp.CameraAbilitiesList()
+        ports.load()
+        models.load()
+        model, port = self._detect(ports, models)
+        body.set_abilities(models[models.lookup_model(model)])
+        body.set_port_info(ports[ports.lookup_path(port)])
+        body.init()
+        return body
+
+    def _detect(self, ports: gp.PortInfoList, models: gp.CameraAbilitiesList) -> tuple[str, str]:
+        for model, port in models.detect(ports).items():
+            if model.startswith("Canon"):
+                return model, port
+        raise gp.GPhoto2Error(gp.GP_ERROR_MODEL_NOT_FOUND)
+
     def _press(self) -> int:
         """Fire the shutter. Returns how many photos had come before it."""
         assert self._body
@@ -118,7 +129,7 @@ class CanonCamera(Camera):
                 if error.code == gp.GP_ERROR:
                     self._drain()  # a pulled cable can give the same code, but then this fails too
                     raise CameraError(_NO_FOCUS) from None
-            time.sleep(self._waits.busy_s * 2**attempt)
+            time.sleep(self.busy_s * 2**attempt)
         raise CameraLost(text("The camera stays busy: if the next shot fails too, switch it off and on."))
 
     def _let_go(self) -> None:
@@ -128,7 +139,7 @@ class CanonCamera(Camera):
                 self._settings.write("eosremoterelease", step)
 
     def _await_photo(self, earlier: int) -> Capture:
-        deadline_s = time.monotonic() + self._waits.file_s
+        deadline_s = time.monotonic() + self.file_s
         while len(self._photos) == earlier:
             if time.monotonic() > deadline_s:
                 # Only a new session makes sure that this file cannot come as the answer to a later shot.
@@ -161,24 +172,6 @@ class CanonCamera(Camera):
     def _take_photos(self) -> list[Capture]:
         photos, self._photos = self._photos, []
         return photos
-
-
-def _open(port: str) -> gp.Camera:
-    body = gp.Camera()
-    ports, models = gp.PortInfoList(), gp.CameraAbilitiesList()
-    ports.load()
-    models.load()
-    if port == "usb:":
-        found = [(model, at) for model, at in models.detect(ports).items() if model.startswith("Canon")]
-        if not found:
-            raise gp.GPhoto2Error(gp.GP_ERROR_MODEL_NOT_FOUND)
-        model, port = found[0]
-    else:
-        model = "PTP/IP Camera"
-    body.set_abilities(models[models.lookup_model(model)])
-    body.set_port_info(ports[ports.lookup_path(port)])
-    body.init()
-    return body
 
 
 @contextmanager

@@ -57,7 +57,6 @@ class _Request:
     future: Future[Capture]
     scene: Scene
     since_s: float | None = None  # when the camera's thread took it up
-    looked: bool = False  # since then, so that all that was there before is known
 
 
 class CameraLink:
@@ -79,12 +78,6 @@ class CameraLink:
         self._thread = threading.Thread(target=self._run, name="camera link", daemon=True)
         self._thread.start()
         atexit.register(self.close)  # or the mirror stays up
-
-    @property
-    def listening(self) -> bool:
-        """Whether a photo made from now on would answer the request."""
-        request = self._request
-        return request is not None and request.looked
 
     def watch(self, who: object, on: bool) -> None:
         """Live view runs, and the mirror is up, only while someone watches."""
@@ -180,8 +173,6 @@ class CameraLink:
             # A chart is the day's first photo, before a slow camera clock is known, and can be nobody's.
             chart = request and request.scene == "chart" and not camera.tethered
             self._answer(request if asked or chart else None, capture)
-        if request:
-            request.looked = True
         advice, warning = camera.advice(), camera.warning()
         with self._lock:
             if not self._stale.is_set():

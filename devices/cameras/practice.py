@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import IFDRational
 
+from devices.calibration.chart import CELLS, COLUMNS, ROWS, reference_lab
 from devices.cameras.camera import UNPLUGGED, Camera, CameraLost, Capture, Scene
 from devices.photo import read_photo
 from resources import FOLDER
+from resources.colour import D50, from_lab, to_bytes
 from resources.language import Text, text
 
 SimulatedFault: TypeAlias = Literal["blur", "cover", "tint", "unplug"]
@@ -21,6 +23,7 @@ LIVE_WIDTH = 1056  # px, as a Canon's live view
 BLUR = 0.006  # Gaussian sigma, as a share of the picture's width
 TINT = (1.0, 0.93, 0.8)  # gains on R, G and B: an ageing, yellowed lamp
 _MASK_BLUE = (150, 195, 220)
+_CARD, _CHAMBER = (44, 44, 45), (22, 21, 21)
 
 
 @dataclass
@@ -56,7 +59,8 @@ class PracticeCamera(Camera):
 
 
 def _jpeg(scene: Scene, faults: frozenset[SimulatedFault], live: bool) -> bytes:
-    rgb = _spoil(_picture(scene), faults)
+    rgb = draw_chart() if scene == "chart" else read_photo(FOLDER / "practice" / f"{scene}.jpg").rgb
+    rgb = _spoil(rgb, faults)
     if live:
         scale = LIVE_WIDTH / rgb.shape[1]
         rgb = cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
@@ -65,12 +69,22 @@ def _jpeg(scene: Scene, faults: frozenset[SimulatedFault], live: bool) -> bytes:
     return file.getvalue()
 
 
-def _picture(scene: Scene) -> NDArray[np.uint8]:
-    if scene == "chart":
-        from devices.calibration.practice import draw_chart
-
-        return draw_chart()
-    return read_photo(FOLDER / "practice" / f"{scene}.jpg").rgb
+def draw_chart(
+    size: tuple[int, int] = (1056, 704), colours: NDArray[np.uint8] | None = None
+) -> NDArray[np.uint8]:
+    """The chart held a little askew in a dark chamber; in its true colours, unless 24 others are given."""
+    colours = to_bytes(from_lab(reference_lab("after-2014"), D50)) if colours is None else colours
+    width, height = size
+    pitch = min(width / COLUMNS, height / ROWS) * 0.62
+    picture = np.full((height, width, 3), _CHAMBER, np.uint8)
+    tilt = cv2.getRotationMatrix2D((0, 0), 2, pitch)[:, :2]
+    corners = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+    card = corners * (COLUMNS + 0.6, ROWS + 0.6)
+    patches = CELLS[:, None] - CELLS.mean(0) + corners * 0.86
+    for outline, colour in zip([card, *patches], [_CARD, *colours.tolist()], strict=True):
+        sixteenths = np.rint((outline @ tilt.T + (width / 2, height / 2)) * 16).astype(np.int32)
+        cv2.fillConvexPoly(picture, sixteenths, colour, cv2.LINE_AA, shift=4)
+    return picture
 
 
 def _spoil(rgb: NDArray[np.uint8], faults: frozenset[SimulatedFault]) -> NDArray[np.uint8]:

@@ -6,18 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.findings.clinic_grades import ClinicGrades
-from models.findings.evidence import Evidence, Verdict, cannot_tell
-from models.findings.face_evidence import face_evidence
-from models.findings.finding import Finding
+from models.findings.evidence import Evidence, face_evidence, tongue_evidence
+from models.findings.finding import Finding, Verdict, cannot_tell
 from models.findings.light import has_cast, skin_colour
 from models.findings.rules import bundled_rules
 from models.findings.signs import SignReader
-from models.findings.tongue_colours import TongueColours
-from models.findings.tongue_evidence import coating_evidence, colour_evidence, shape_evidence, sign_evidence
 from models.findings.vocabulary import ITEMS
-from models.measurements.colour import Lab, Mask
+from models.measurements.colour import Mask
 from models.measurements.image import MeasuredImage, enlarged
-from models.measurements.marks import Marks
 from models.measurements.parts import TongueParts
 from models.subject import Pixels, Subject
 from resources.language import Text, text
@@ -25,6 +21,7 @@ from resources.language import Text, text
 _ZONE_SHARE = 0.15  # of a sign; with less of it, a zone is not named
 # A stain moves the line between body and coating, and powder dulls a sheen.
 _HIDDEN_BY_STAIN = ("coating_amount", "peeling", "spots", "stasis", "lustre")
+_TOO_LITTLE = text("Too little of it shows in the photo.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +36,7 @@ class Assessor:
 
     def __init__(self, grades: ClinicGrades | None = None) -> None:
         self.grades = grades or ClinicGrades()
-        self._rules = bundled_rules(TongueColours.load())
+        self._rules = bundled_rules()
         self._signs = SignReader()
 
     def assess(
@@ -53,11 +50,12 @@ class Assessor:
         """`surround` is the whole photo, small, in which something white may vouch for the light."""
         names = [name for name, item in ITEMS.items() if item.source == subject.view and not item.retired]
         if f"{subject.view}.lab_l" not in measurements:
-            return Assessment({name: Finding(name, None, reason=_too_little()) for name in names}, {}, {})
+            return Assessment({name: Finding(name, None, reason=_TOO_LITTLE) for name in names}, {}, {})
         image = MeasuredImage.of(subject)
         skin = skin_colour(subject.view, image)
         if subject.view == "tongue":
-            by_item, zones = self._tongue_evidence(subject, image, skin, measurements)
+            parts, signs = TongueParts.of(image), self._signs.read(subject)
+            by_item, zones = tongue_evidence(image, parts, skin, signs, measurements), parts.zones
         else:
             by_item, zones = face_evidence(image), {}
         cast = not calibrated and has_cast(subject.view, skin, image, surround)
@@ -69,15 +67,14 @@ class Assessor:
         findings, overlays = {}, {}
         for name in names:
             if name not in by_item:
-                findings[name] = Finding(name, None, reason=withheld.get(name, _too_little()))
+                findings[name] = Finding(name, None, reason=withheld.get(name, _TOO_LITTLE))
                 continue
             item, evidence, verdict = ITEMS[name], by_item[name], verdicts[name]
             where = evidence.where if verdict.value != item.usual else None
             if where is not None and where.any():
                 overlays[name] = enlarged(where)
-            found_in = (
-                _zones_with(where, zones) if where is not None and item.by_zone and verdict.value else ()
-            )
+            zoned = item.by_zone and verdict.value
+            found_in = _zones_with(where, zones) if zoned and where is not None else ()
             findings[name] = Finding(
                 name,
                 verdict.value,
@@ -89,16 +86,6 @@ class Assessor:
                 evidence.values,
             )
         return Assessment(findings, overlays, {name: verdict.value for name, verdict in bundled.items()})
-
-    def _tongue_evidence(
-        self, subject: Subject, image: MeasuredImage, skin: Lab | None, measurements: Mapping[str, float]
-    ) -> tuple[dict[str, Evidence], dict[str, Mask]]:
-        parts = TongueParts.of(image)
-        marks = Marks.of(image, parts)
-        by_item = colour_evidence(image, parts, skin) | coating_evidence(image, parts, marks)
-        by_item |= shape_evidence(image, measurements)
-        by_item |= sign_evidence(image, parts, marks, self._signs.read(subject))
-        return by_item, parts.zones
 
     def _verdicts(
         self, by_item: Mapping[str, Evidence], grades: ClinicGrades, calibrated: bool
@@ -128,10 +115,6 @@ def _withheld(names: list[str], face: bool, discoloured: bool, cast: bool) -> di
         )
         reasons |= dict.fromkeys((*colours, *_HIDDEN_BY_STAIN), stain)
     return reasons
-
-
-def _too_little() -> Text:
-    return text("Too little of it shows in the photo.")
 
 
 def _zones_with(sign: Mask, zones: Mapping[str, Mask]) -> tuple[str, ...]:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from models.findings.evidence import Verdict
-from models.findings.finding import EvidenceValues
+from models.findings.finding import EvidenceValues, Verdict
 from models.findings.linear import LinearGrader
 from models.findings.vocabulary import ITEMS
 from models.measurements.versions import has_changed

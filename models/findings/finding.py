@@ -21,6 +21,19 @@ BASES: dict[Basis, Text] = {
 
 
 @dataclass(frozen=True)
+class Verdict:
+    """What a rule makes of the evidence."""
+
+    value: str | None
+    basis: Basis | None = "rule"
+    reason: Text | None = None
+
+
+def cannot_tell(reason: Text) -> Verdict:
+    return Verdict(None, None, reason)
+
+
+@dataclass(frozen=True)
 class Finding:
     name: str  # a key of ITEMS
     value: str | None  # None: not assessed

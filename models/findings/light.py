@@ -5,9 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from models.measurements.colour import STANDARD_L, Lab, Plane, at_standard_lightness, hue_degrees, mean_lab
+from models.measurements.colour import STANDARD_L, Lab, Plane, at_standard_lightness, mean_lab
 from models.measurements.image import MeasuredImage, shrunk
-from models.subject import Pixels, View
+from models.subject import Pixels, Subject, View
 from resources.colour import picture_lab
 
 # Skin at standard lightness. The first pair holds 98% of the training tongues' surroundings; skin outside
@@ -17,6 +17,7 @@ _POSSIBLE_HUES, _POSSIBLE_CHROMAS = (24, 75), (7, 50)
 _NEUTRAL_CHROMA = 8  # at standard lightness; teeth, the whites of the eyes and a chin rest lie within it
 _NEUTRAL_SHARE = 0.002  # of a picture: about the whites of two eyes
 _MIN_SKIN_PX = 60
+_USUAL_SKIN = (23, 22)  # a* and b* at standard lightness: the middle of the training tongues' surroundings
 
 
 def skin_colour(view: View, image: MeasuredImage) -> Lab | None:
@@ -47,7 +48,9 @@ def has_cast(view: View, skin: Lab | None, image: MeasuredImage, surround: Pixel
 
 
 def _within(skin: Lab, hues: tuple[int, int], chromas: tuple[int, int]) -> bool:
-    return hues[0] <= hue_degrees(skin) <= hues[1] and chromas[0] <= math.hypot(*skin[1:]) <= chromas[1]
+    _, a, b = skin
+    hue, chroma = math.degrees(math.atan2(b, a)), math.hypot(a, b)
+    return hues[0] <= hue <= hues[1] and chromas[0] <= chroma <= chromas[1]
 
 
 def _shows_white(rgb: Pixels, lab: Plane, subject_lightness: float) -> bool:
@@ -60,3 +63,16 @@ def _shows_white(rgb: Pixels, lab: Plane, subject_lightness: float) -> bool:
 def _chroma_and_hue(lab: Plane) -> tuple[Plane, Plane]:
     lightness, a, b = cv2.split(lab)
     return cv2.magnitude(a, b) * (STANDARD_L + 16) / (lightness + 16), np.degrees(np.arctan2(b, a))
+
+
+def cast_removed(taken: tuple[Subject, Pixels], corrected: tuple[Subject, Pixels]) -> bool:
+    """Each is the subject and the whole photo, small. A mild cast shows only in the skin round a tongue."""
+    (had_cast, was_off), (still_has, is_off) = _light(*taken), _light(*corrected)
+    return not still_has and (had_cast or (was_off is not None and is_off is not None and is_off < was_off))
+
+
+def _light(subject: Subject, surround: Pixels) -> tuple[bool, float | None]:
+    image = MeasuredImage.of(subject)
+    skin = skin_colour(subject.view, image)
+    off = math.dist(skin[1:], _USUAL_SKIN) if skin and subject.view == "tongue" else None
+    return has_cast(subject.view, skin, image, surround), off

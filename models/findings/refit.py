@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from models.findings.clinic_grades import ClinicGrades, OwnGrade
-from models.findings.evidence import Verdict
-from models.findings.finding import EvidenceValues, Findings
+from models.findings.finding import EvidenceValues, Findings, Verdict
 from models.findings.linear import LinearGrader
 from models.findings.rules import bundled_rules
-from models.findings.tongue_colours import TongueColours
 from models.findings.vocabulary import ITEMS
 from models.measurements.versions import current_version
 
@@ -57,7 +55,7 @@ class _Case:
 
 def refit(visits: Iterable[Confirmed]) -> list[Refit]:
     """One for each item that has confirmed findings, with calibrated and uncalibrated photos apart."""
-    rules, cases = bundled_rules(TongueColours.load()), defaultdict(list)
+    rules, cases = bundled_rules(), defaultdict(list)
     for visit in visits:
         for name, finding in visit.station.items():
             if finding.evidence and (value := visit.physician.get(name) or "") in finding.item.offered:
@@ -107,9 +105,8 @@ def _folds(cases: list[_Case]) -> dict[str, int]:
     """Patients are dealt out value by value, so that every fold holds its share of a rare one."""
     counts = Counter(case.value for case in cases)
     in_order = sorted(cases, key=lambda case: (counts[case.value], case.value))
-    return {
-        patient: place % _FOLDS for place, patient in enumerate(dict.fromkeys(c.patient_id for c in in_order))
-    }
+    patients = dict.fromkeys(case.patient_id for case in in_order)
+    return {patient: place % _FOLDS for place, patient in enumerate(patients)}
 
 
 def _common(cases: list[_Case], value_of: Callable[[_Case], str | None]) -> set[str | None]:

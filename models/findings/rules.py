@@ -9,10 +9,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
-from models.findings.evidence import Verdict, cannot_tell
-from models.findings.finding import EvidenceValues
+import msgspec
+
+from models.findings.finding import EvidenceValues, Verdict, cannot_tell
 from models.findings.signs import SEVERE
-from models.findings.tongue_colours import TongueColours
+from models.findings.tongue_colours import COLOUR_WEIGHTS, TongueColours
 from resources.language import text
 
 Rule: TypeAlias = Callable[[EvidenceValues], Verdict]
@@ -36,7 +37,8 @@ _NOSE_REDDER = 3.4  # the median nose, against its face
 _REGION_CHROMA, _REGION_L = 5, 14
 
 
-def bundled_rules(colours: TongueColours) -> dict[str, Rule]:
+def bundled_rules() -> dict[str, Rule]:
+    colours = msgspec.json.decode(COLOUR_WEIGHTS.read_bytes(), type=TongueColours)
     return {
         "body_colour": colours.body_colour,
         "coating_colour": colours.coating_colour,

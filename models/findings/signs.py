@@ -1,7 +1,6 @@
 """Cracks and tooth marks, from a small network."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -26,11 +25,14 @@ class Sign:
     heat: Plane  # the same, place by place, at the measured image's scale
 
 
-class SignReader:
-    def __init__(self, weights: Path = WEIGHTS) -> None:
-        self._network = Network(weights)
+Signs = dict[str, Sign]
 
-    def read(self, subject: Subject) -> dict[str, Sign]:
+
+class SignReader:
+    def __init__(self) -> None:
+        self._network = Network(WEIGHTS)
+
+    def read(self, subject: Subject) -> Signs:
         rgb, window = network_inputs(subject)
         scores, heat = self._network.run(("scores", "heat"), rgb=rgb, window=window)
         layers = (heat[0] + heat[1, ..., ::-1]) / 2

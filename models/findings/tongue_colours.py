@@ -2,12 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
-import msgspec
-
-from models.findings.evidence import Verdict
-from models.findings.finding import EvidenceValues
+from models.findings.finding import EvidenceValues, Verdict
 from models.findings.linear import LinearGrader
 from resources import FOLDER
 
@@ -24,10 +20,6 @@ _DUSKY_SHARE = 0.1  # of the front of the tongue; 99% have none at all
 class TongueColours:
     body: LinearGrader
     coating: LinearGrader
-
-    @classmethod
-    def load(cls, path: Path = COLOUR_WEIGHTS) -> "TongueColours":
-        return msgspec.json.decode(path.read_bytes(), type=cls)
 
     def body_colour(self, evidence: EvidenceValues) -> Verdict:
         evidence = at_usual_saturation(evidence)

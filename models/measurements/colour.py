@@ -32,10 +32,6 @@ def at_standard_lightness(lab: Lab, lightness: float | None = None) -> Lab:
     return (lab[0] + 16) * gain - 16, lab[1] * gain, lab[2] * gain
 
 
-def hue_degrees(lab: Lab) -> float:
-    return math.degrees(math.atan2(lab[2], lab[1]))
-
-
 def mean_lab(lab: Plane, where: Mask) -> Lab:
     return cv2.mean(lab, where.view(np.uint8))[:3]
 

@@ -11,11 +11,12 @@ from models.measurements.parts import TongueParts
 
 _GROOVE_PX, _DOT_PX = 1.3, 1.7  # the blurs that suit marks of about 1 mm, on a tongue of 45 mm
 _INSET_PX = 5  # the outline itself curves more than any mark
+_SHORTEST_GROOVE_PX = 10
 _MIDLINE_PX = 20  # either side of the middle, where a tongue folds
 _PATCH_PX = 45  # a bare patch is narrower than this; anything wider is the tongue's bare edge or tip
 # How far each must stand out, chosen by eye on contact sheets of the training sets:
 GROOVE = 0.02  # in log lightness
-RED_DOT = 0.028  # as a share of the tongue's redness
+_RED_DOT = 0.028  # as a share of the tongue's redness
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +40,10 @@ class Marks:
         dots = red - 0.3 * (pale - red) - 4 * roughness
         return cls(grooves, dots * (searched & parts.lit))
 
-
-def peaks(plane: Plane, above: float) -> Mask:
-    return (plane > above) & (plane == cv2.dilate(plane, disc(2)))
+    @property
+    def spots(self) -> Mask:
+        """The peak of each red dot that stands out."""
+        return (self.red_dots > _RED_DOT) & (self.red_dots == cv2.dilate(self.red_dots, disc(2)))
 
 
 def strongest(plane: Plane, count_px: int) -> float:
@@ -49,10 +51,10 @@ def strongest(plane: Plane, count_px: int) -> float:
     return float(np.sort(plane[plane > 0])[-count_px:].sum()) / count_px
 
 
-def long_grooves(grooves: Plane, above: float = GROOVE, shortest_px: int = 10) -> Mask:
+def long_grooves(grooves: Plane, above: float = GROOVE) -> Mask:
     """The gaps between papillae are grooves too, but short ones."""
     _, parts, boxes, _ = cv2.connectedComponentsWithStats((grooves > above).view(np.uint8))
-    long = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT]) >= shortest_px
+    long = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT]) >= _SHORTEST_GROOVE_PX
     long[0] = False
     return long.take(parts)
 

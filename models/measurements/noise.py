@@ -26,16 +26,12 @@ FOLLOWED = (
 """Those worth a line at follow-up."""
 
 
+@cache
 def noise(key: str) -> float:
     """Two photos of an unchanged patient differ by less than this 19 times in 20."""
-    return _limits()[key]
+    return msgspec.json.decode(NOISE_FILE.read_bytes(), type=dict[str, float])[key]
 
 
 def change(key: str, before: float, after: float) -> float:
     """0 within the noise."""
     return after - before if abs(after - before) > noise(key) else 0.0
-
-
-@cache
-def _limits() -> dict[str, float]:
-    return msgspec.json.decode(NOISE_FILE.read_bytes(), type=dict[str, float])

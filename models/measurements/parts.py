@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from models.measurements.colour import STANDARD_L, Mask, Plane
-from models.measurements.image import MeasuredImage, enlarged, shrunk, smoothed
-from models.subject import Subject
+from models.measurements.image import MeasuredImage, shrunk, smoothed
 
 _ZONE = 0.2  # of the length for tip and root, and of each row's width for an edge: the common convention
 _SHADOW = 0.72  # of the tongue's median L* + 16; darker than this, colour is mostly noise
@@ -20,7 +19,6 @@ _COATED = 0.75  # of the bare tongue's redness; chosen by eye on contact sheets 
 class TongueParts:
     body: Mask
     coating: Mask
-    glare: Mask
     zones: dict[str, Mask]  # tip, centre, root, and the patient's left and right
     lit: Mask  # the top side, out of the lip's shadow
     front: Mask  # the two thirds that the lip's shadow does not reach
@@ -36,17 +34,7 @@ class TongueParts:
             redness /= max(float(np.percentile(redness[lit][::3], _BARE_PERCENTILE)), 1)
             lit = lit & (cv2.blur(lightness, (5, 5)) > _SHADOW * np.median(lightness[lit][::3]))
         coating, front = inside & (redness < _COATED), inside & (_down(inside) > 1 / 3)
-        return cls(inside & ~coating, coating, image.glare, zones_of(inside), lit, front, redness)
-
-
-def tongue_parts(subject: Subject) -> TongueParts:
-    """At the subject's size, for drawing."""
-    parts, inside = TongueParts.of(MeasuredImage.of(subject)), subject.labels > 0
-    coating, glare, lit, front = (
-        enlarged(mask) & inside for mask in (parts.coating, parts.glare, parts.lit, parts.front)
-    )
-    redness = cv2.resize(parts.redness, inside.shape)
-    return TongueParts(inside & ~coating, coating, glare, zones_of(inside), lit, front, redness)
+        return cls(inside & ~coating, coating, zones_of(inside), lit, front, redness)
 
 
 def zones_of(inside: Mask) -> dict[str, Mask]:

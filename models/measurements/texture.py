@@ -1,8 +1,5 @@
 """Texture, from the grey-level co-occurrence matrix of neighbouring pixels."""
 
-from functools import cache
-from typing import Any
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +14,7 @@ _NEIGHBOURS = (  # at 0°, 90° and the two diagonals
     ((_HEAD, _HEAD), (_TAIL, _TAIL)),
     ((_HEAD, _TAIL), (_TAIL, _HEAD)),
 )
-
-
-@cache
-def _differences() -> NDArray[np.intp]:
-    return np.abs(np.subtract.outer(np.arange(LEVELS), np.arange(LEVELS))).ravel()
+_DIFFERENCES = np.abs(np.subtract.outer(np.arange(LEVELS), np.arange(LEVELS))).ravel()
 
 
 def texture_values(grey: NDArray[np.uint8], where: Mask) -> dict[str, float]:
@@ -31,20 +24,14 @@ def texture_values(grey: NDArray[np.uint8], where: Mask) -> dict[str, float]:
     grey, where = grey[box], where[box]
     if min(width, height) < 2:
         return {}
-    counts: Any = sum(
-        cv2.calcHist(
-            [grey[one], grey[other]],
-            [0, 1],
-            (where[one] & where[other]).view(np.uint8),
-            [LEVELS] * 2,
-            [0, 256] * 2,
-        )
-        for one, other in _NEIGHBOURS
-    )
+    counts = np.zeros((LEVELS, LEVELS), np.float32)
+    for one, other in _NEIGHBOURS:
+        both = (where[one] & where[other]).view(np.uint8)
+        counts += cv2.calcHist([grey[one], grey[other]], [0, 1], both, [LEVELS] * 2, [0, 256] * 2)
     if not counts.any():
         return {}
     matrix = (counts + counts.T).ravel() / (2 * float(counts.sum()))
-    by_difference, difference = np.bincount(_differences(), matrix), np.arange(LEVELS)
+    by_difference, difference = np.bincount(_DIFFERENCES, matrix), np.arange(LEVELS)
     occurring = by_difference[by_difference > 0]
     return {
         "contrast": float(by_difference @ difference**2),

@@ -1,13 +1,14 @@
 """Every measurement of one subject."""
 
+import math
+
 import cv2
 import numpy as np
 
 from models.measurements.colour import Mask, colour_values
 from models.measurements.image import MeasuredImage
-from models.measurements.marks import RED_DOT, Marks, long_grooves, peaks
+from models.measurements.marks import Marks, long_grooves
 from models.measurements.parts import TongueParts
-from models.measurements.shape import shape_values
 from models.measurements.texture import texture_values
 from models.subject import FACE_REGIONS, Subject
 
@@ -26,18 +27,15 @@ def measure(subject: Subject) -> dict[str, float]:
         parts = TongueParts.of(image)
         regions, marks = _tongue_regions(image, parts), Marks.of(image, parts)
         values["crack_share"] = np.count_nonzero(long_grooves(marks.grooves)) / area
-        values["spot_count"] = float(np.count_nonzero(peaks(marks.red_dots, RED_DOT)))
-        values |= shape_values(subject)
-        values |= {
-            f"{name}.share": np.count_nonzero(regions[name]) / area for name in ("coating", "rgb_coating")
-        }
+        values["spot_count"] = float(np.count_nonzero(marks.spots))
+        values |= _shape_values(subject)
+        for name in ("coating", "rgb_coating"):
+            values[f"{name}.share"] = np.count_nonzero(regions[name]) / area
     else:
         regions = {name: image.labels == region for name, region in FACE_REGIONS.items()}
     grey, matte = cv2.cvtColor(image.rgb, cv2.COLOR_RGB2GRAY), image.matte
-    for prefix, region in {
-        "": image.inside,
-        **{f"{name}.": mask for name, mask in regions.items()},
-    }.items():
+    by_prefix = {"": image.inside} | {f"{name}.": mask for name, mask in regions.items()}
+    for prefix, region in by_prefix.items():
         where = region & matte
         if np.count_nonzero(where) >= MIN_PX:
             found = colour_values(image.rgb, image.lab, where) | texture_values(grey, where)
@@ -54,4 +52,21 @@ def _tongue_regions(image: MeasuredImage, parts: TongueParts) -> dict[str, Mask]
         "rgb_body": image.inside & ~by_rgb,
         "rgb_coating": image.inside & by_rgb,
         **parts.zones,
+    }
+
+
+def _shape_values(subject: Subject) -> dict[str, float]:
+    mask = subject.labels
+    area = cv2.countNonZero(mask)
+    outline = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
+    moments = cv2.moments(mask, binaryImage=True)
+    # From the spread of every pixel: a bounding box would hang on the four outermost.
+    length, width = (math.sqrt(moments[key] / area + 1 / 12) for key in ("mu02", "mu20"))
+    widths = np.count_nonzero(mask, axis=1)
+    widths = widths[widths > 0]
+    return {
+        "area_share": area / mask.size * subject.square.width * subject.square.height,
+        "length_to_width": length / width,
+        "tip_fullness": float(widths[len(widths) * 3 // 4 :].mean() / widths.max()),
+        "solidity": (cv2.contourArea(outline) + 1) / (cv2.contourArea(cv2.convexHull(outline)) + 1),
     }

@@ -1,7 +1,5 @@
 """Which way up a tongue lies in its picture. The segmenter finds it either way, and would not tell."""
 
-from pathlib import Path
-
 import numpy as np
 
 from models.network import Network
@@ -16,8 +14,8 @@ _DOUBT = 0.02  # a tongue is upright unless it is less likely so than this
 
 
 class BearingReader:
-    def __init__(self, weights: Path = WEIGHTS) -> None:
-        self._network = Network(weights)
+    def __init__(self) -> None:
+        self._network = Network(WEIGHTS)
 
     def quarter_turns(self, rgb: Pixels, square: Square) -> int:
         """How far anticlockwise from upright the tongue in this square lies, from 0 to 3."""

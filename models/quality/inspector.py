@@ -1,21 +1,12 @@
 """The quality check, from the pixels to what the nurse should do."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.quality import verdict
+from models.quality import metrics, verdict
 from models.quality.bearing import BearingReader
-from models.quality.metrics import (
-    brightest,
-    colour_spread,
-    face_metrics,
-    quality_metrics,
-    roll_deg,
-    tongue_length,
-    within_picture,
-)
-from models.quality.problem import Inspection, Problem
+from models.quality.verdict import Problem
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.surface import INPUT_SIDE, TONGUE_ROOM, SurfaceReader
 from models.segmentation.tongue import TongueSegmenter
@@ -25,6 +16,22 @@ from resources.language import text
 # Cut at twice the size and halved: cut directly, it would be softened by where the pixels happen to fall.
 _TONGUE_CUT_SIDE = 2 * INPUT_SIDE["tongue"]
 _TONGUE_SUSPECTED = {"cut_off", "covered", "mouth_open"}  # how a face with its tongue out can read
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    subject: Subject | None
+    problems: tuple[Problem, ...]  # most urgent first; never empty without a subject
+    tongue_instead: Subject | None = None  # where a face was wanted
+
+    @property
+    def followed(self) -> Subject | None:
+        """What to look for first in the live view's next frame."""
+        return self.subject or self.tongue_instead
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
 
 
 class Inspector:
@@ -47,8 +54,9 @@ class Inspector:
         # Whatever else was read from a turned picture is misread, and in the dark every colour fades.
         problems = tuple(verdict.turned(turns)) or inspection.problems
         if "too_dark" not in codes:
-            spread = colour_spread(within_picture(inspection.subject) if inspection.subject else rgb)
-            problems = (*verdict.monochrome(spread, inspection.subject is not None), *problems)
+            subject = inspection.subject
+            spread = metrics.colour_spread(metrics.within_picture(subject) if subject else rgb)
+            problems = (*verdict.monochrome(spread, subject is not None), *problems)
         return replace(inspection, problems=problems)
 
     def inspect_live(self, view: View, rgb: Pixels, before: Subject | None = None) -> Inspection:
@@ -71,19 +79,17 @@ class Inspector:
 
     def _face_turns(self, rgb: Pixels, face: Subject | None) -> int:
         if face is None or face.landmarks is None:
-            return self._faces.quarter_turns(rgb, (1, 2, 3))
-        return round(-roll_deg(face.landmarks) / 90) % 4 or self._faces.quarter_turns(rgb, (2,))
+            return self._faces.mesh.quarter_turns(rgb, (1, 2, 3))
+        return round(-metrics.roll_deg(face.landmarks) / 90) % 4 or self._faces.mesh.quarter_turns(rgb, (2,))
 
     def _tongue(self, rgb: Pixels, near: Subject | None) -> Inspection:
         tongue = (near and self._tongues.outline(rgb, near.square)) or self._tongues.find(rgb)
         if tongue is not None:
             room = tongue.square.widened(TONGUE_ROOM)
             surface = self._tongue_surface.read(room.cut(rgb, _TONGUE_CUT_SIDE), room)
-            problems = verdict.tongue_problems(
-                quality_metrics(tongue, surface, rgb.shape), tongue_length(tongue)
-            )
-            return Inspection(tongue, problems)
-        if self._faces.is_in(rgb):
+            measured = metrics.quality_metrics(tongue, surface, rgb.shape)
+            return Inspection(tongue, verdict.tongue_problems(measured))
+        if self._faces.mesh.find(rgb) is not None:
             advice = text("This shows a face with no tongue out: ask the patient to put out the tongue.")
             return _missing(rgb, Problem("wrong_view", advice))
         advice = text("No tongue is in view: ask the patient to put out the tongue.")
@@ -93,9 +99,8 @@ class Inspector:
         if found := self._faces.examine(rgb, near):
             face, surface = found
             assert face.landmarks is not None
-            problems = verdict.face_problems(
-                quality_metrics(face, surface, rgb.shape), face_metrics(face.landmarks, surface)
-            )
+            measured = metrics.quality_metrics(face, surface, rgb.shape)
+            problems = verdict.face_problems(measured, metrics.face_metrics(face.landmarks, surface))
             inspection = Inspection(face, problems)
             if _TONGUE_SUSPECTED.isdisjoint(problem.code for problem in problems):
                 return inspection
@@ -113,4 +118,4 @@ def _tongue_for_face(rgb: Pixels, tongue: Subject) -> Inspection:
 
 def _missing(rgb: Pixels, problem: Problem) -> Inspection:
     """In the dark nothing is found, and then the lamp is what to see to."""
-    return Inspection(None, (*verdict.darkness(brightest(rgb)), problem))
+    return Inspection(None, (*verdict.darkness(metrics.brightest(rgb)), problem))

@@ -26,6 +26,7 @@ class QualityMetrics:
     clipped: float  # share of the bare surface with a saturated channel
     glare: float  # share of the subject that is white
     size_px: float  # the subject's longer side
+    length: float  # from top to bottom, as a multiple of the width
     off_centre: float  # of the picture's width or height
     at_edge: float  # length that the picture's edge cuts through, as a share of the subject's extent that way
     beyond: float  # share of the subject that lies outside the picture
@@ -62,6 +63,7 @@ def quality_metrics(subject: Subject, surface: SurfaceMap, shape: tuple[int, ...
         clipped=_share(strongest >= _CLIPPED, subject.labels),
         glare=_share(weakest >= _WHITE, hull),
         size_px=max(width, height) / SIDE * square.width * shape[1],
+        length=height / width,
         off_centre=max(abs(x - 0.5), abs(y - 0.5)),
         at_edge=_at_edge(subject.labels, square, width, height),
         beyond=1 - np.count_nonzero(inside) / whole if surface.parts.any() else 0.0,
@@ -69,12 +71,6 @@ def quality_metrics(subject: Subject, surface: SurfaceMap, shape: tuple[int, ...
         defocus=surface.defocus,
         streak=surface.streak,
     )
-
-
-def tongue_length(subject: Subject) -> float:
-    """From root to tip, as a multiple of the width."""
-    _, _, width, height = cv2.boundingRect(subject.labels)
-    return height / width
 
 
 def face_metrics(points: mesh.Points, surface: SurfaceMap) -> FaceMetrics:

@@ -4,11 +4,11 @@
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from models.quality.metrics import FaceMetrics, QualityMetrics
-from models.quality.problem import Problem
 from models.subject import View
-from resources.language import text
+from resources.language import Text, text
 
 _DARKEST = 70  # the darkest good face has 115
 _MAX_CLIPPED = 0.4  # bright tongues clip their red long before they lose their colour
@@ -28,14 +28,25 @@ _MAX_DEFOCUS = 0.004  # about half way from good photos to those blurred by 0.01
 _MAX_STREAK = 0.016  # likewise, to those streaked by 0.04
 _MIN_COLOUR = 0.012  # round good tongues and faces 0.02 or more; real toned prints reach 0.009
 _MIN_COLOUR_ANYWHERE = 0.008  # of a whole picture with no subject, which may be a grey chamber
+_BEYOND_OVERRIDE = ("monochrome", "unreadable")  # whatever was measured would be made up
 
 
-def tongue_problems(metrics: QualityMetrics, length: float) -> tuple[Problem, ...]:
+@dataclass(frozen=True)
+class Problem:
+    code: str  # stable, for scripts; the list is in docs/quality.md
+    advice: Text  # the cause, and what the nurse should do
+
+    @property
+    def overridable(self) -> bool:
+        return self.code not in _BEYOND_OVERRIDE
+
+
+def tongue_problems(metrics: QualityMetrics) -> tuple[Problem, ...]:
     shown = list(_framing("tongue", metrics))
     if metrics.hidden > _MAX_HIDDEN:
         advice = text("The tongue is partly covered: keep lips, teeth, fingers and mask clear of it.")
         shown.append(Problem("covered", advice))
-    if length < _SHORTEST_TONGUE and not shown:  # only a whole tongue has a length
+    if metrics.length < _SHORTEST_TONGUE and not shown:  # only a whole tongue has a length
         shown.append(Problem("not_out", text("Ask the patient to open wide and put the tongue out further.")))
     return (*_exposure(metrics), *shown, *_finish(metrics))
 

@@ -121,9 +121,8 @@ class _Scorer:
         probability, threshold = float(probabilities[shown]), pack.threshold
         weights = None
         if pack.site:  # the reference patients are the cohort's; weighted, their average is the site's
-            weights = np.asarray(model_input.predict(model_input.background), float) @ pack.commoner_at(
-                pack.site
-            )
+            of_references = np.asarray(model_input.predict(model_input.background), float)
+            weights = of_references @ pack.commoner_at(pack.site)
         return replace(
             risk,
             status="scored",

@@ -89,9 +89,8 @@ class Risk:
 
 def condition_name(condition: str) -> Text:
     """A clinic's own study is known by its outcome column."""
-    return {**CONDITIONS, PRACTICE: text("Practice outcome")}.get(condition) or text(
-        "{words}", words=condition
-    )
+    names = {**CONDITIONS, PRACTICE: text("Practice outcome")}
+    return names.get(condition) or text("{words}", words=condition)
 
 
 def class_name(label: str) -> Text:

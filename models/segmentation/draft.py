@@ -67,7 +67,7 @@ class MaskDraft:
     def select(self, prompt: Prompt, selection: Labels, label: int) -> None:
         """Take SAM's answer: as the whole tongue, or as a part of the face that gets this label."""
         chosen = cv2.resize(selection * np.uint8(255), self._size) > 127
-        refines = self._state.beneath is not None and bool(prompt.inside or prompt.outside)
+        refines = prompt.inside or prompt.outside
         beneath = self._state.beneath if refines and self._state.beneath is not None else self.labels
         if self.view == "tongue":
             labels = largest_patch(chosen)

@@ -19,19 +19,12 @@ _KEPT_JAW = 25  # percent, the barest, which is measured even under a full beard
 
 class FaceSegmenter:
     def __init__(self) -> None:
-        self._mesh = FaceMesh()
+        self.mesh = FaceMesh()
         self._surface = SurfaceReader("face")
 
     def find(self, rgb: Pixels) -> Subject | None:
         found = self.examine(rgb)
         return found[0] if found else None
-
-    def is_in(self, rgb: Pixels) -> bool:
-        """Whether the picture shows a face at all; quicker than `find`."""
-        return self._mesh.find(rgb) is not None
-
-    def quarter_turns(self, rgb: Pixels, among: tuple[int, ...]) -> int:
-        return self._mesh.quarter_turns(rgb, among)
 
     def examine(self, rgb: Pixels, near: Subject | None = None) -> tuple[Subject, SurfaceMap] | None:
         """The face, and what hides or blurs it. `near` is the last frame's face, to save the search."""
@@ -39,7 +32,7 @@ class FaceSegmenter:
         if near is not None and near.landmarks is not None:
             origin, scale = _placement(near.square, rgb.shape)
             before = near.landmarks / scale + origin
-        points = self._mesh.find(rgb, before)
+        points = self.mesh.find(rgb, before)
         if points is None:
             return None
         square = square_around_face(points, rgb.shape)

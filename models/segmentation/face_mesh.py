@@ -1,7 +1,6 @@
 """Google's Face Mesh: where the face is, and its 468 points."""
 
 from functools import cache
-from pathlib import Path
 from typing import TypeAlias
 
 import cv2
@@ -40,9 +39,9 @@ _FOLLOWED = 0.04  # of the face's width; after a longer jump the old box fits ba
 class FaceMesh:
     """Loads at first use. Safe to call from several threads."""
 
-    def __init__(self, weights: Path = FOLDER / "face_mesh") -> None:
-        self._detector = Network(weights / "face_detection_short_range.tflite")
-        self._mesh = Network(weights / "face_landmark.tflite")
+    def __init__(self) -> None:
+        self._detector = Network(FOLDER / "face_mesh" / "face_detection_short_range.tflite")
+        self._mesh = Network(FOLDER / "face_mesh" / "face_landmark.tflite")
 
     def find(self, rgb: Pixels, before: Points | None = None) -> Points | None:
         """The most evident face's points, in this photo's pixels. Where it was `before` is tried first."""

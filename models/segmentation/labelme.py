@@ -1,6 +1,5 @@
 """Masks as LabelMe JSON: polygons, laid down in order, each over those before it."""
 
-from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, TypeAlias
 
@@ -24,13 +23,12 @@ _Side: TypeAlias = Annotated[int, msgspec.Meta(gt=0, le=16_000)]
 _Coordinate: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e5, le=1e5)]
 
 
-@dataclass(frozen=True)
-class _Shape:
+class _Shape(msgspec.Struct):
     label: str
     points: Annotated[list[tuple[_Coordinate, _Coordinate]], msgspec.Meta(min_length=1)]
     shape_type: str = "polygon"
     group_id: int | None = None
-    flags: dict[str, bool] | None = field(default_factory=dict)
+    flags: dict[str, bool] | None = {}
 
 
 class _Document(msgspec.Struct, rename="camel"):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -35,8 +34,8 @@ class SurfaceMap:
 
 
 class SurfaceReader:
-    def __init__(self, view: View, weights: Path = WEIGHTS) -> None:
-        self._network = Network(weights / f"{view}.onnx")
+    def __init__(self, view: View) -> None:
+        self._network = Network(WEIGHTS / f"{view}.onnx")
         self._side = INPUT_SIDE[view]
 
     def read(self, cut: Pixels, square: Square) -> SurfaceMap:

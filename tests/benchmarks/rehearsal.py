@@ -21,7 +21,7 @@ from app.capture.flow import Stage
 from app.records.entities import VisitState
 from app.ui.launch import open_window
 from app.ui.paper import a4_printer
-from devices.calibration.practice import draw_chart
+from devices.cameras.practice import draw_chart
 from resources.language import Language
 from tests.app.capture.booth import picture, tether
 from tests.app.ui.driver import PASSWORD, Driver, click, fill, pause, pdf_text, until

@@ -11,7 +11,7 @@ from app.report.visit import render_pdf
 from app.screening.result import Shot
 from app.screening.screener import Screener
 from devices.calibration.calibrate import calibrate
-from devices.calibration.practice import draw_chart
+from devices.cameras.practice import draw_chart
 from devices.photo import decode_photo
 from models.intake import Intake
 from models.subject import VIEWS

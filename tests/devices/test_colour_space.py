@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
-from devices.calibration.colour import delta_e00
 from devices.photo import decode_photo
-from resources.colour import D50, decode, to_lab
+from resources.colour import D50, decode, delta_e00, to_lab
 from resources.language import UserError
 from tests.devices.calibration.lights import colour
 from tests.devices.test_photo import CORNERS, UPRIGHT, corners, saved

@@ -14,7 +14,7 @@ from app.visit.analysis import ExaminedVisit
 from devices.calibration import Calibration
 from devices.photo import Photo
 from models.findings.vocabulary import ITEMS, ZONES
-from models.measurements.parts import tongue_parts
+from models.measurements.parts import zones_of
 from models.subject import Region, Square, Subject
 from resources.language import Language, Text, text
 
@@ -61,7 +61,7 @@ def picture_of(examined: ExaminedVisit, view: PhotoKind, say: Language) -> Displ
 
 def _areas(subject: Subject, say: Language) -> tuple[Outline, ...]:
     if subject.view == "tongue":
-        masks = {ZONES[zone].name: mask for zone, mask in tongue_parts(subject).zones.items()}
+        masks = {ZONES[zone].name: mask for zone, mask in zones_of(subject.labels > 0).items()}
     else:
         masks = {name: subject.labels == region for region, name in REGIONS.items()}
     return tuple(

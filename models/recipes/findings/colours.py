@@ -7,11 +7,11 @@ import cv2
 import msgspec
 from sklearn.metrics import balanced_accuracy_score
 
+from models.findings.evidence import colour_evidence
 from models.findings.finding import EvidenceValues
 from models.findings.light import skin_colour
 from models.findings.linear import LinearGrader
 from models.findings.tongue_colours import COLOUR_WEIGHTS, TongueColours, at_usual_saturation
-from models.findings.tongue_evidence import colour_evidence
 from models.measurements.image import MeasuredImage
 from models.measurements.parts import TongueParts
 from models.recipes.findings.tongues import FOLDS, fold_of, masked_tongue, photos_of, tonguexpert_labels

@@ -1,14 +1,14 @@
 """What each method shows of its own working: gate weights, attention, or Grad-CAM."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from models.findings.vocabulary import ZONES
 from models.measurements.parts import zones_of
-from models.risk.model_input import Feature, Photos, Rows
+from models.risk.model_input import Feature, ModelInput, Photos, Rows
 from models.risk.photo import wording
 from models.risk.photo.layouts import FUSION_WIDTH, region_key
 from models.risk.photo.pictures import GRID, REGION_NAMES, frame, part_mask
@@ -21,12 +21,6 @@ HEAT_GRID = 32
 MAX_BARS = 8
 _PATCHES = GRID * GRID
 _DEEP_NAMES = {"tongue": text("Tongue: deep features"), "face": text("Face: deep features")}
-
-
-@dataclass(frozen=True)
-class Attribution:
-    weights: tuple[WeightBars, ...] = ()
-    heat_maps: tuple[HeatMap, ...] = ()
 
 
 def deep_groups(
@@ -74,37 +68,26 @@ def _quoted(phrase: str) -> Text:
     return text("“{words}”", words=phrase)
 
 
-def of_weights(
-    method: str,
-    weights: Rows,
-    features: Sequence[Feature],
-    read: Sequence[int],
-    photos: Photos,
-    phrases: Sequence[str],
-) -> Attribution:
+def with_weights(
+    model_input: ModelInput, method: str, weights: Rows, read: list[int], photos: Photos, phrases: list[str]
+) -> ModelInput:
     """`read` gives the input's column of each named feature that the classifier reads."""
     if method == "gated-fusion":
-        names = (text("Tongue"), text("Face"))
-        return Attribution((_bars(text("Weight that the gate gave each view"), names, weights),))
+        bars = _bars(text("Weight that the gate gave each view"), (text("Tongue"), text("Face")), weights)
+        return replace(model_input, weights=(bars,))
     if method == "selectornet":
-        sizes = [np.abs(weights[np.isin(read, feature.columns)]) for feature in features]
-        named = {
-            feature.name: size.mean() for feature, size in zip(features, sizes, strict=True) if size.size
-        }
-        return Attribution(
-            (_bars(text("Attention to each feature"), list(named), np.array(list(named.values()))),)
-        )
+        sizes = {each.name: np.abs(weights[np.isin(read, each.columns)]) for each in model_input.features}
+        named = {name: size.mean() for name, size in sizes.items() if size.size}
+        bars = _bars(text("Attention to each feature"), list(named), np.array(list(named.values())))
+        return replace(model_input, weights=(bars,))
     tongue, patches, words = photos["tongue"].subject, weights[:_PATCHES], weights[_PATCHES:]
     by_phrase = np.array([words[span].sum() for span in wording.spans(phrases)])
     by_zone = np.bincount(_patch_zones(tongue), patches, len(ZONES)).astype(float)
+    of_phrases = _bars(text("Attention to each phrase"), [_quoted(phrase) for phrase in phrases], by_phrase)
+    of_zones = _bars(text("Attention to each zone"), [_zone_name(key) for key in ZONES], by_zone)
     heat = _over_square(tongue, "tongue", patches)
-    return Attribution(
-        (
-            _bars(text("Attention to each phrase"), [_quoted(phrase) for phrase in phrases], by_phrase),
-            _bars(text("Attention to each zone"), [_zone_name(key) for key in ZONES], by_zone),
-        ),
-        (_heat_map(text("Where on the tongue the model looked"), tongue, heat),),
-    )
+    heat_map = _heat_map(text("Where on the tongue the model looked"), tongue, heat)
+    return replace(model_input, weights=(of_phrases, of_zones), heat_maps=(heat_map,))
 
 
 def _bars(title: Text, names: Sequence[Text], sizes: Rows) -> WeightBars:
@@ -114,7 +97,7 @@ def _bars(title: Text, names: Sequence[Text], sizes: Rows) -> WeightBars:
     )
 
 
-def grad_cam(face: Subject, by_token: Mapping[str, Rows], gradient: Rows, unusual: Rows) -> Attribution:
+def grad_cam(face: Subject, by_token: Mapping[str, Rows], gradient: Rows, unusual: Rows) -> HeatMap:
     """Each region's map, as bright as that region raises this patient's log-odds above the usual.
 
     All that follows the pooling is linear, so one `gradient` serves every patient. It and `unusual` run
@@ -130,7 +113,7 @@ def grad_cam(face: Subject, by_token: Mapping[str, Rows], gradient: Rows, unusua
             cells = scores @ gradient[deep] + _cell_colours(lab, part_mask(face, part)) @ gradient[colour]
             heat += raised * _over_square(face, part, cells)
     heat /= max(float(heat.max()), 1)  # less than one unit of log-odds stays faint
-    return Attribution(heat_maps=(_heat_map(text("Grad-CAM: what raised the estimate"), face, heat),))
+    return _heat_map(text("Grad-CAM: what raised the estimate"), face, heat)
 
 
 def _cell_colours(lab: Rows, mask: Labels) -> Rows:

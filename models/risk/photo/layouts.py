@@ -1,7 +1,7 @@
 """What each of the five methods reads, and the names under which its features are shown."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from models.findings.vocabulary import ITEMS
 from models.measurements import describe
@@ -71,9 +71,6 @@ class Layout:
 
     def answer_columns(self, factors: Sequence[Input]) -> list[int]:
         return [number for number, name in enumerate(column_names(factors)) if name in self.answers]
-
-    def without_photos(self) -> "Layout":
-        return replace(self, branches={}, measured=(), variants={})
 
 
 def measured_values(members: Iterable[str], photos: Photos) -> list[float]:

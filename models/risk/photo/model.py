@@ -49,7 +49,7 @@ class DeepFeatures:
 class PhotoModel:
     def __init__(self, folder: Path, factors: Sequence[Input]) -> None:
         self.spec = spec = ModelSpec.load(folder)
-        self._layout, self._factors = spec.input_spec.layout, factors
+        self._method, self._layout, self._factors = spec.input_spec.method, spec.input_spec.layout, factors
         self._networks = {file.name: Network(file) for file in folder.glob("*.onnx")}
         self._columns = baseline.column_names(self._factors)
         self._answers = self._layout.answer_columns(factors)
@@ -57,9 +57,6 @@ class PhotoModel:
         deep = [np.array(rows, np.float32) for rows in spec.deep_background.values()]
         self._deep_background = np.hstack(deep) if deep else np.zeros((1, 0), np.float32)
         self._widths = dict(zip(spec.deep_background, (rows.shape[1] for rows in deep), strict=True))
-
-    def prepare(self, intake: Intake, photos: Photos) -> ModelInput:
-        return self.model_input(self.extract(intake, photos).familiar(), intake, photos)
 
     def warm(self) -> None:
         """OpenCV prepares a network at its first run, so each encoder is shown a blank."""
@@ -75,7 +72,7 @@ class PhotoModel:
         except UserError as error:
             raise Abstention(error.message) from None
         tokens = self._encode(pictures, phrases)
-        outputs = ("features", "by_token") if self.spec.input_spec.method == "face-regions" else ("features",)
+        outputs = ("features", "by_token") if self._method == "face-regions" else ("features",)
         deep, by_token = [np.zeros(0, np.float32)], {}
         for branch, streams in self._layout.branches.items():
             fed = {stream.name: tokens[stream.name] for stream in streams if stream.at_station}
@@ -93,14 +90,8 @@ class PhotoModel:
             if not by_appearance.holds(np.array(appearance(photos[view]))) or not by_tokens.holds(means[view])
         ]
         named = baseline.factor_values(self._factors, intake) + measured_values(self._layout.members, photos)
-        return DeepFeatures(
-            np.array(named, float),
-            np.concatenate(deep),
-            by_token,
-            phrases,
-            np.ravel([*means.values()]),
-            unfamiliar,
-        )
+        row, mean_tokens = np.array(named, float), np.ravel([*means.values()])
+        return DeepFeatures(row, np.concatenate(deep), by_token, phrases, mean_tokens, unfamiliar)
 
     def _encode(self, pictures: dict[str, Pixels], phrases: list[str]) -> dict[str, Rows]:
         shown = {part: cv2.dnn.blobFromImage(rgb, 1 / 255) for part, rgb in pictures.items()}
@@ -121,11 +112,10 @@ class PhotoModel:
         named = np.r_[extracted.named[self._answers], extracted.named[len(self._columns) :]]
         return np.r_[named, extracted.deep][None].astype(np.float32)
 
-    def model_input(self, extracted: DeepFeatures, intake: Intake, photos: Photos) -> ModelInput:
+    def prepare(self, intake: Intake, photos: Photos) -> ModelInput:
         """A group of deep features takes one column, which holds whose they are: 0 for the patient's own."""
-        groups = attributions.deep_groups(
-            self.spec.input_spec.method, self._widths, photos, extracted.phrases
-        )
+        extracted = self.extract(intake, photos).familiar()
+        groups = attributions.deep_groups(self._method, self._widths, photos, extracted.phrases)
         features = {feature.key: feature for feature in self._named_features(intake, photos)}
         for column, group in enumerate(groups, len(extracted.named)):
             named = features[group.key].columns if group.key in features else ()
@@ -137,28 +127,24 @@ class PhotoModel:
             tuple(features.values()),
             partial(self._predict, np.vstack([extracted.deep, self._deep_background]), groups),
         )
-        view = self._attribution(extracted, model_input, photos)
-        return replace(model_input, weights=view.weights, heat_maps=view.heat_maps)
+        return self._attributed(model_input, extracted, photos)
 
-    def _attribution(
-        self, extracted: DeepFeatures, model_input: ModelInput, photos: Photos
-    ) -> attributions.Attribution:
-        method, factors, row = self.spec.input_spec.method, len(self._columns), self._method_row(extracted)
+    def _attributed(self, model_input: ModelInput, extracted: DeepFeatures, photos: Photos) -> ModelInput:
+        method, factors, row = self._method, len(self._columns), self._method_row(extracted)
         if method == "tonguenet":  # an SVM has no weights of its own to show
-            return attributions.Attribution()
+            return model_input
         if method != "face-regions":
             (weights,) = self._networks[CLASSIFIER].run(("weights",), rows=row)
             read = [*self._answers, *range(factors, len(extracted.named))]
-            return attributions.of_weights(
-                method, weights[0], model_input.features, read, photos, extracted.phrases
-            )
+            return attributions.with_weights(model_input, method, weights[0], read, photos, extracted.phrases)
         probabilities = model_input.predict(model_input.row[None])[0]
         pull = self.spec.model.pull(shown_class(probabilities))
         steps = np.eye(row.size + 1, row.size, -1, np.float32)  # zeros, then each column at 1
         (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=steps)
         gradient = (scores[1:] - scores[0]) @ pull[factors:][: scores.shape[1]]
         usual = np.hstack([self._named_background[:, factors:], self._deep_background]).mean(axis=0)
-        return attributions.grad_cam(photos["face"].subject, extracted.by_token, gradient, row[0] - usual)
+        heat_map = attributions.grad_cam(photos["face"].subject, extracted.by_token, gradient, row[0] - usual)
+        return replace(model_input, heat_maps=(heat_map,))
 
     def _named_features(self, intake: Intake, photos: Photos) -> list[Feature]:
         features, start = inputs.features(self._columns, intake), len(self._columns)

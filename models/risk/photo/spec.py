@@ -28,7 +28,7 @@ class InputSpec(Struct, frozen=True):
 
     @property
     def layout(self) -> Layout:
-        return LAYOUTS[self.method] if self.photos else LAYOUTS[self.method].without_photos()
+        return LAYOUTS[self.method] if self.photos else Layout({}, answers=LAYOUTS[self.method].answers)
 
     def phrases(self, intake: Intake, photos: Photos) -> list[str]:
         if self.words == "findings":

@@ -46,7 +46,7 @@ def test_nothing_is_shot_until_this_very_patient_is_confirmed(booth):
     booth.flow.confirm(li.id)
     booth.flow.shoot()
     assert booth.flow.step().stage is Stage.CONFIRM
-    assert not booth.link.listening and booth.link.frame is None
+    assert booth.link._request is None and booth.link.frame is None
 
 
 def test_no_consent_no_shutter(booth):

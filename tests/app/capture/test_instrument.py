@@ -11,7 +11,7 @@ from devices.photo import decode_photo
 from resources.language import UserError
 from tests.app.capture.booth import open_booth, picture, tether
 from tests.devices.cameras import eos_1200d as eos
-from tests.devices.cameras.bench import quick_canon, simulated_body, until
+from tests.devices.cameras.bench import listening, quick_canon, simulated_body, until
 from tests.devices.cameras.pictures import mark_of, with_exif
 
 
@@ -24,7 +24,7 @@ def booth(tmp_path):
 def save_into(folder, booth, view, **exif):
     """As the vendor's software does, once the station waits. Returns what came of it."""
     booth.now_s += 3
-    booth.until(lambda _: booth.link.listening)
+    booth.until(lambda _: listening(booth.link))
     (folder / "IMG.JPG").write_bytes(with_exif(picture(view), **exif))
     return booth.until(lambda _: not (folder / "IMG.JPG").exists())
 

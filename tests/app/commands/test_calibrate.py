@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from devices.calibration import load_calibration
-from devices.calibration.practice import draw_chart
+from devices.cameras.practice import draw_chart
 from devices.photo import read_photo
 from resources import FOLDER
 from tests.devices.cameras.pictures import with_exif

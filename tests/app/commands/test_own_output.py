@@ -21,7 +21,7 @@ from pypdf.annotations import Text
 from app.report import Report, Signature
 from app.report.visit import render_pdf
 from app.screening.screener import Screener
-from devices.calibration.practice import draw_chart
+from devices.cameras.practice import draw_chart
 from models.intake import parse_intake
 from resources import FOLDER
 from resources.language import Language

@@ -14,7 +14,7 @@ from app.station.self_check import PARTS, check
 from app.ui.self_check import SelfCheckPage
 from devices.calibration.calibrate import calibrate
 from devices.calibration.history import CalibrationHistory
-from devices.calibration.practice import draw_chart
+from devices.cameras.practice import draw_chart
 from resources.language import Language
 from tests.devices.calibration.spoilt import as_photo
 
@@ -46,7 +46,7 @@ def test_a_working_station_is_reported_without_its_patients(data, tmp_path, wang
     with records:
         records.patients.register(Identity("王芳"), Consent(photos=True))
         back_up(records.session, tmp_path / "backup")
-    CalibrationHistory.of_station(data).add(calibrate(as_photo(draw_chart())).calibration)
+    CalibrationHistory(data).add(calibrate(as_photo(draw_chart())).calibration)
     (tmp_path / "camera/王芳.jpg").write_bytes(b"waiting to be filed")
     code, report = self_check(data, wangzhen)
     assert (code, report["ok"]) == (0, True)
@@ -65,7 +65,7 @@ def test_a_lost_camera_is_a_fault(data, tmp_path, wangzhen):
 
 def test_yesterdays_calibration_needs_attention(data, instrument):
     made = calibrate(as_photo(draw_chart())).calibration
-    CalibrationHistory.of_station(data).add(replace(made, made_at=made.made_at - timedelta(days=1)))
+    CalibrationHistory(data).add(replace(made, made_at=made.made_at - timedelta(days=1)))
     result = check("calibration", data, instrument)
     assert result.state == "warning"
     assert "expired" in str(result.lines[0])

@@ -6,7 +6,7 @@ import pytest
 from app.screening.result import Shot
 from app.screening.screener import Screener
 from devices.calibration.calibrate import calibrate
-from devices.calibration.practice import draw_chart
+from devices.cameras.practice import draw_chart
 from devices.photo import decode_photo, read_photo
 from devices.setup import AUTO, Setup
 from resources import FOLDER

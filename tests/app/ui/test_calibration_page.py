@@ -10,7 +10,7 @@ from app.station.instrument import Choices, Instrument
 from app.ui.calibration.page import CalibrationPage
 from app.ui.capture.camera_dialog import CameraDialog
 from devices.calibration.history import CalibrationHistory
-from devices.calibration.practice import draw_chart
+from devices.cameras.practice import draw_chart
 from resources import FOLDER
 from resources.language import Language
 from tests.devices.cameras.pictures import with_exif
@@ -29,7 +29,7 @@ def open_page(qtbot, tmp_path):
             instrument.choose(replace(Choices(), source="folder", folder=str(tmp_path / "camera")))
             instrument.link.close()
             instrument = Instrument(data, practice=False)
-        history = CalibrationHistory(data / "calibrations")
+        history = CalibrationHistory(data)
         page = CalibrationPage(instrument, history, Language("en"))
         qtbot.addWidget(page)
         page.show()

@@ -19,6 +19,7 @@ from app.ui.visit.current import CurrentVisit
 from devices.cameras.camera import Capture
 from resources.language import Language
 from tests.app.capture.booth import inspector, open_booth, picture
+from tests.devices.cameras.bench import listening
 from tests.devices.cameras.pictures import with_exif
 
 LONG_MS = 60_000
@@ -185,7 +186,7 @@ def test_a_folder_is_chosen_and_an_old_photo_in_it_is_explained(qtbot, tmp_path)
         nurse.wait(lambda: nurse.page.bar.name.text() == f"Folder {tmp_path.name} · TFDA-1")
 
         visit = nurse.arm()
-        nurse.wait(lambda: booth.link.listening)
+        nurse.wait(lambda: listening(booth.link))
         (tmp_path / "old.jpg").write_bytes(with_exif(picture("tongue"), taken=datetime(2020, 1, 1)))
         nurse.wait(lambda: "earlier patient" in nurse.page.error.text())
         assert len(booth.tray()) == 1 and not booth.stored(visit).photos

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from devices.calibration.calibrate import calibrate
-from devices.calibration.practice import draw_chart
+from devices.cameras.practice import draw_chart
 from tests.devices.calibration.spoilt import as_photo
 
 with warnings.catch_warnings():

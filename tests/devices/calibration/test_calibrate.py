@@ -4,7 +4,7 @@ import pytest
 
 from devices.calibration.calibrate import calibrate
 from devices.calibration.chart import reference_lab
-from devices.calibration.practice import draw_chart
+from devices.cameras.practice import draw_chart
 from devices.photo import decode_photo, read_photo
 from resources.colour import D50, from_lab, to_bytes
 from tests.devices.calibration import lights

@@ -7,15 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from devices.calibration import load_calibration, save_calibration
+from devices.calibration import load_calibration
 from devices.calibration.calibrate import calibrate
 from devices.calibration.chart import reference_lab
-from devices.calibration.colour import delta_e00
 from devices.calibration.correction import METHODS
 from devices.calibration.fitting import fit
 from devices.calibration.history import CalibrationHistory, lamp_levels, lamp_warning
-from devices.calibration.practice import draw_chart
-from resources.colour import D50, decode, from_lab, to_bytes, to_lab
+from devices.cameras.practice import draw_chart
+from resources.colour import D50, decode, delta_e00, from_lab, to_bytes, to_lab
 from resources.language import UserError
 from tests.devices.calibration import lights
 from tests.devices.calibration.spoilt import as_photo
@@ -104,8 +103,8 @@ def test_one_that_cannot_grade_colour_is_not_in_force(calibration, tmp_path):
 
 
 def test_a_file_comes_back_whole(calibration, tmp_path):
-    save_calibration(calibration, tmp_path / "c.json")
-    assert load_calibration(tmp_path / "c.json") == calibration
+    CalibrationHistory(tmp_path).add(calibration)
+    assert load_calibration(tmp_path / "calibrations" / "000001.json") == calibration
 
 
 @pytest.mark.parametrize(
@@ -120,14 +119,13 @@ def test_a_file_comes_back_whole(calibration, tmp_path):
 )
 def test_a_damaged_file_is_refused(calibration, tmp_path, damage):
     path = tmp_path / "c.json"
-    save_calibration(calibration, path)
-    path.write_bytes(damage(path.read_bytes()))
+    path.write_bytes(damage(msgspec.json.encode(calibration)))
     with pytest.raises(UserError, match=r"c\.json is not a calibration"):
         load_calibration(path)
 
 
 def test_only_the_last_one_made_is_in_force(calibration, tmp_path):
-    history = CalibrationHistory(tmp_path / "calibrations")
+    history = CalibrationHistory(tmp_path)
     assert history.in_force() is None
     history.add(replace(calibration, made_at=calibration.made_at + timedelta(days=9)))  # a wrong clock
     assert history.in_force() is None

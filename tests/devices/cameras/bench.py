@@ -26,6 +26,12 @@ def until(condition, limit_s=20):
     return answer
 
 
+def listening(link):
+    """Whether the watched folder was scanned since the request, so that a photo saved now would answer it."""
+    since_s = link._request and link._request.since_s
+    return since_s is not None and link._make_camera()._looked_s >= since_s
+
+
 def setup_of(capture):
     return Setup.of(decode_photo(capture.data, capture.name).exif)
 
@@ -45,10 +51,9 @@ def simulated_body(home: Path):
 
 
 def quick_canon(body, **waits):
-    from devices.cameras.canon import Waits
     from tests.devices.cameras.loopback_canon import LoopbackCanon
 
-    return lambda: LoopbackCanon(DS01_B, body.cable.port, Waits(busy_s=0.001, **waits))
+    return lambda: LoopbackCanon(DS01_B, body.cable.port, busy_s=0.001, **waits)
 
 
 @contextmanager

@@ -15,6 +15,14 @@ class LoopbackCanon(CanonCamera):
     Whatever opened next would get that number, and be closed the next time. So it is filled again.
     """
 
+    def __init__(self, profile, port, **waits):
+        super().__init__(profile)
+        self._port = port
+        vars(self).update(waits)
+
+    def _detect(self, ports, models):
+        return "PTP/IP Camera", self._port
+
     def connect(self):
         with _DESCRIPTOR_ZERO:
             return super().connect()

@@ -10,7 +10,7 @@ from devices.cameras.folder import WatchedFolder
 from devices.cameras.link import CameraLink
 from devices.cameras.practice import PracticeCamera, SimulatedFaults
 from devices.photo import decode_photo
-from tests.devices.cameras.bench import DS01_B, linked, quick_canon, setup_of, until
+from tests.devices.cameras.bench import DS01_B, linked, listening, quick_canon, setup_of, until
 from tests.devices.cameras.pictures import plain_jpeg, with_exif
 
 
@@ -44,7 +44,7 @@ def rig(request, tmp_path):
         folder = WatchedFolder(here, settle_s=0.02)
 
         def press():
-            until(lambda: rig.link.listening)
+            until(lambda: listening(rig.link))
             (here / "IMG_0001.JPG").write_bytes(with_exif(plain_jpeg()))
 
         rig = Rig(lambda: folder, lambda: here.rename(away), lambda: away.rename(here), press)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from devices.cameras import folder as folder_module
 from devices.cameras.camera import CameraLost
 from devices.cameras.folder import CLOCK_SLACK_S, CameraClock, WatchedFolder
-from tests.devices.cameras.bench import linked, until
+from tests.devices.cameras.bench import linked, listening, until
 from tests.devices.cameras.pictures import mark_of, plain_jpeg, with_exif
 from tests.devices.test_colour_space import tagged
 from tests.devices.test_photo import UPRIGHT, saved
@@ -35,7 +35,7 @@ def link(tmp_path):
 
 def asked(link):
     request = link.shoot()
-    until(lambda: link.listening)
+    until(lambda: listening(link))
     return request
 
 

@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from models.findings.evidence import Verdict
-from models.findings.finding import Finding
+from models.findings.finding import Finding, Verdict
 from models.findings.refit import Confirmed, agreement, refit
 
 

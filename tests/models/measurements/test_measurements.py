@@ -12,7 +12,7 @@ from models.measurements import describe, measure
 from models.measurements.colour import at_standard_lightness
 from models.measurements.image import MeasuredImage, enlarged
 from models.measurements.noise import FOLLOWED, change, noise
-from models.measurements.parts import tongue_parts
+from models.measurements.parts import zones_of
 from models.measurements.texture import LEVELS, texture_values
 from models.recipes.findings.tongues import photos_of
 from models.segmentation.face import FaceSegmenter
@@ -94,7 +94,7 @@ def test_glare_is_left_out(colour, radius):
 
 def test_zones_share_the_tongue_and_left_is_the_patients():
     tongue = drawn_tongue()
-    zones = tongue_parts(tongue).zones
+    zones = zones_of(tongue.labels > 0)
     assert np.array_equal(sum(zone.astype(int) for zone in zones.values()), tongue.labels)
     assert (
         zones["left"][192, 320]
