@@ -15,7 +15,7 @@ from resources.language import Language, UserError
 class Clinic:
     def __init__(self, folder: Path, practice: bool) -> None:
         risks = RiskAssessor(practice=practice)
-        PackLibrary(folder, practice).equip(risks)
+        PackLibrary(folder, practice).load_into(risks)
         self.screener = Screener(risks)
         try:
             self.screener.assessor.grades = load_grades(folder)

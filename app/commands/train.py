@@ -10,7 +10,7 @@ from pathlib import Path
 from app.commands.cohort_table import CohortTable
 from app.commands.photo_options import PhotoOptions
 from app.commands.validation_summary import summarise
-from app.packs.training import require_room, train_pack
+from app.packs.training import require_replaceable, train_pack
 from app.report.validation import read_validation
 from models.intake import FIELDS
 from models.risk.pack import MANIFEST, read_manifest
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     counts = table.rows_by_label  # checked before thousands of photos are opened and hashed
     if reason := shortfall({label: counts[label] for label in classes_of(job.outcome, counts)}):
         raise UserError(reason)
-    require_room(job.out)
+    require_replaceable(job.out)
     cache = FolderCache(arguments.work or job.out.with_name(f"{job.out.name}.work"))
     try:
         pack = train_pack(

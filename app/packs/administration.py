@@ -24,7 +24,7 @@ from resources.language import Code, Language, Text, UserError
 
 @dataclass(frozen=True)
 class ConditionStatus:
-    """Where one condition stands."""
+    """The models and the cohort of one condition."""
 
     condition: str
     bundled: Pack | None
@@ -45,11 +45,12 @@ class PackAdministration:
     def may_change(self) -> bool:
         return self._records.session.may(Right.ADMINISTER)
 
-    def standings(self) -> dict[str, ConditionStatus]:
+    def statuses(self) -> dict[str, ConditionStatus]:
         packs, (active, refused) = self._library.packs(), self._library.active()
         bundled = {pack.manifest.condition: pack for pack in bundled_packs()}
         outdated = {pack.manifest.id: reason for pack in packs if (reason := _why_outdated(pack))}
-        first = [PRACTICE] if self._records.practice else []
+        trainable = [PRACTICE, *CONDITIONS] if self._records.practice else list(CONDITIONS)
+        conditions = dict.fromkeys((*trainable, *(pack.manifest.condition for pack in packs), *refused))
         return {
             condition: ConditionStatus(
                 condition,
@@ -59,13 +60,9 @@ class PackAdministration:
                 next((pack for pack in active if pack.manifest.condition == condition), None),
                 refused.get(condition),
                 outdated,
-                self._counts(condition, usual_method(condition))
-                if condition in (*first, *CONDITIONS)
-                else None,
+                self._counts(condition, default_method(condition)) if condition in trainable else None,
             )
-            for condition in dict.fromkeys(
-                (*first, *CONDITIONS, *(p.manifest.condition for p in packs), *refused)
-            )
+            for condition in conditions
         }
 
     def _counts(self, condition: str, method: str) -> CohortCounts:
@@ -75,25 +72,25 @@ class PackAdministration:
         every = {label: counts.by_outcome.get(label, 0) for label in classes_of(condition, ())}
         return replace(counts, by_outcome=every)
 
-    def order(self, plan: TrainingPlan, language: Code) -> TrainingRequest:
-        """Everything that a training process needs. What would stop it is said now, not in an hour."""
+    def training_request(self, plan: TrainingPlan, language: Code) -> TrainingRequest:
+        """Everything that a training process needs. It raises now if the run could not start."""
         records, condition = self._records, plan.condition
         records.session.require(Right.ADMINISTER)
-        if obstacle := missing_extra() or shortfall(self._counts(condition, plan.method).by_outcome):
-            raise UserError(obstacle)
+        if blocker := missing_extra() or shortfall(self._counts(condition, plan.method).by_outcome):
+            raise UserError(blocker)
         records.audit.note_models_changed(f"train {condition} {plan.method}")
         visits = (
             [] if condition == PRACTICE else records.cohort.labelled(condition, LAYOUTS[plan.method].views)
         )
         attempt = self._library.history(condition).attempts + 1
-        order = TrainingRequest(plan, visits, records.cohort.cache(), attempt, records.practice, language)
-        shutil.rmtree(order.out, ignore_errors=True)
-        return order
+        request = TrainingRequest(plan, visits, records.cohort.cache(), attempt, records.practice, language)
+        shutil.rmtree(request.out, ignore_errors=True)
+        return request
 
-    def collect(self, order: TrainingRequest) -> Pack:
-        """File a finished run's pack. It needs no right: the station may have locked meanwhile."""
-        pack = self._library.add(order.out)
-        shutil.rmtree(order.out)
+    def add_trained(self, request: TrainingRequest) -> Pack:
+        """Add a finished run's pack. It needs no right: the station may have locked meanwhile."""
+        pack = self._library.add(request.out)
+        shutil.rmtree(request.out)
         return pack
 
     def add(self, folder: Path) -> Pack:
@@ -122,7 +119,7 @@ class PackAdministration:
         try:
             self._records.audit.note_models_changed(detail)
         finally:
-            self._library.equip(self._assessor)
+            self._library.load_into(self._assessor)
         self._assessor.warm()
 
 
@@ -134,7 +131,7 @@ def _why_outdated(pack: Pack) -> Text | None:
     return None
 
 
-def usual_method(condition: str) -> str:
+def default_method(condition: str) -> str:
     return practice.METHOD if condition == PRACTICE else METHOD_OF[condition]
 
 
@@ -144,8 +141,8 @@ def evaluation_of(pack: Pack) -> Evaluation:
     return read_validation(load_pack(pack.folder).folder)
 
 
-def report_of(pack: Pack, say: Language) -> bytes:
-    """Written afresh, so that it is in this reader's language."""
+def validation_report(pack: Pack, say: Language) -> bytes:
+    """The validation report, rendered again in this reader's language."""
     from app.report.validation import validation_pdf
 
     manifest = pack.manifest

@@ -4,7 +4,7 @@ import math
 import shutil
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -18,8 +18,8 @@ from models.risk.photo.compatibility import require_compatible
 from resources.files import make_folder, write_faults, write_whole
 from resources.language import Text, UserError, text
 
-LEAST_PREVALENCE = 0.001  # below this, a cohort of hundreds says nothing about the site's probabilities
-LEDGER = "library.json"
+MIN_PREVALENCE = 0.001  # below this, a cohort of hundreds says nothing about the site's probabilities
+INDEX = "library.json"
 
 
 class Activation(Struct, frozen=True):
@@ -38,7 +38,7 @@ class History(Struct):
         return self.activations[-1] if self.activations else None
 
 
-class _Ledger(Struct):
+class _Index(Struct):
     format: Literal[1] = 1
     conditions: dict[str, History] = {}
 
@@ -46,11 +46,11 @@ class _Ledger(Struct):
         return self.conditions.setdefault(condition, History())
 
 
-def site_fault(manifest: Manifest, prevalence: Sequence[float], threshold: str | None) -> Text | None:
+def site_settings_error(
+    manifest: Manifest, prevalence: Sequence[float], threshold: str | None
+) -> Text | None:
     """`prevalence` is the site's share of each class, in the manifest's order."""
-    if len(prevalence) != len(manifest.classes) or not all(
-        round(s, 6) >= LEAST_PREVALENCE for s in prevalence
-    ):
+    if len(prevalence) != len(manifest.classes) or not all(round(s, 6) >= MIN_PREVALENCE for s in prevalence):
         return text("Give this clinic's prevalence, from 0.1% to 99.9%.")
     if not math.isclose(sum(prevalence), 1, abs_tol=0.005):
         return text("The shares add up to {total:.1%}, not 100%.", total=sum(prevalence))
@@ -69,10 +69,10 @@ class PackLibrary:
         return self.data / "packs"
 
     def history(self, condition: str) -> History:
-        return self._ledger().of(condition)
+        return self._read_index().of(condition)
 
     def packs(self) -> list[Pack]:
-        """The latest attempt first, without checking their files. One with no sound manifest is left out."""
+        """The latest attempt first, without checking their files. One with a damaged manifest is left out."""
         found = []
         for manifest in self.folder.glob(f"[!.]*/{MANIFEST}"):
             try:
@@ -83,35 +83,35 @@ class PackLibrary:
 
     def add(self, source: Path) -> Pack:
         """Copy a pack in. It counts as an attempt whether or not it passed the gate."""
-        manifest, ledger = self._load(source).manifest, self._ledger()
+        manifest, index = self._load(source).manifest, self._read_index()
         if not manifest.validation.gain:
             raise UserError(text("The model pack {pack} was not trained by a clinic.", pack=source.name))
         target = self.folder / manifest.id
-        held = next((pack.manifest for pack in self.packs() if pack.folder == target), None)
-        if held is None:
-            history = ledger.of(manifest.condition)
+        existing = next((pack.manifest for pack in self.packs() if pack.folder == target), None)
+        if existing is None:
+            history = index.of(manifest.condition)
             history.attempts = max(history.attempts + 1, manifest.attempt)
-        elif held != manifest:
+        elif existing != manifest:
             raise UserError(text("Another pack named {pack} is here already.", pack=manifest.id))
         self._copy(source, manifest, target)  # the same pack again mends a damaged copy
-        self._save(ledger)
+        self._save(index)
         return Pack(target, manifest)
 
     def activate(self, pack_id: str, prevalence: Sequence[float], threshold: str | None, by: str) -> None:
         manifest = self._usable(pack_id).manifest
-        if fault := site_fault(manifest, prevalence, threshold):
-            raise UserError(fault)
-        ledger, site = self._ledger(), SiteSettings(tuple(prevalence), threshold)
-        ledger.of(manifest.condition).activations.append(
+        if error := site_settings_error(manifest, prevalence, threshold):
+            raise UserError(error)
+        index, site = self._read_index(), SiteSettings(tuple(prevalence), threshold)
+        index.of(manifest.condition).activations.append(
             Activation(pack_id, site, by, datetime.now().astimezone())
         )
-        self._save(ledger)
+        self._save(index)
 
     def roll_back(self, condition: str) -> None:
         """To what was in force before the last activation, and in the end to no pack of the clinic's."""
-        ledger = self._ledger()
-        del ledger.of(condition).activations[-1:]
-        self._save(ledger)
+        index = self._read_index()
+        del index.of(condition).activations[-1:]
+        self._save(index)
 
     def remove(self, pack: Pack) -> None:
         if any(each.pack == pack.manifest.id for each in self.history(pack.manifest.condition).activations):
@@ -121,17 +121,17 @@ class PackLibrary:
     def active(self) -> tuple[list[Pack], dict[str, Text]]:
         """The active packs, each checked again, and by condition why any was refused."""
         packs, refused = [], {}
-        for condition, history in self._ledger().conditions.items():
+        for condition, history in self._read_index().conditions.items():
             if activation := history.in_force:
                 try:
                     pack = self._usable(activation.pack)
                 except UserError as error:
                     refused[condition] = error.message
                 else:
-                    packs.append(Pack(pack.folder, pack.manifest, activation.site))
+                    packs.append(replace(pack, site=activation.site))
         return packs, refused
 
-    def equip(self, assessor: RiskAssessor) -> None:
+    def load_into(self, assessor: RiskAssessor) -> None:
         """Screening goes on whatever is damaged here, and each result says which model is missing."""
         try:
             assessor.use(*self.active())
@@ -156,19 +156,19 @@ class PackLibrary:
     def _copy(self, source: Path, manifest: Manifest, target: Path) -> None:
         make_folder(self.folder)
         with write_faults(target), tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
-            make_folder(whole := Path(scratch, "new"))
+            make_folder(copy := Path(scratch, "new"))
             for name in (*manifest.files, MANIFEST):
-                shutil.copyfile(source / name, whole / name)
+                shutil.copyfile(source / name, copy / name)
             if target.exists():
                 target.rename(Path(scratch, "old"))
-            whole.rename(target)
+            copy.rename(target)
 
-    def _ledger(self) -> _Ledger:
-        file = self.folder / LEDGER
+    def _read_index(self) -> _Index:
+        file = self.folder / INDEX
         try:
-            return msgspec.json.decode(file.read_bytes(), type=_Ledger)
+            return msgspec.json.decode(file.read_bytes(), type=_Index)
         except FileNotFoundError:
-            return _Ledger()
+            return _Index()
         except (OSError, ValueError):
             raise UserError(
                 text(
@@ -176,6 +176,6 @@ class PackLibrary:
                 )
             ) from None
 
-    def _save(self, ledger: _Ledger) -> None:
+    def _save(self, index: _Index) -> None:
         make_folder(self.folder)
-        write_whole(self.folder / LEDGER, msgspec.json.format(msgspec.json.encode(ledger), indent=1))
+        write_whole(self.folder / INDEX, msgspec.json.format(msgspec.json.encode(index), indent=1))

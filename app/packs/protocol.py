@@ -36,7 +36,7 @@ class TrainingRequest(Struct, frozen=True):
         return Path(self.cache.folder, "new-pack")
 
 
-class Advanced(Struct, frozen=True, tag=True):
+class Progressed(Struct, frozen=True, tag=True):
     progress: Progress
 
 
@@ -45,9 +45,9 @@ class Failed(Struct, frozen=True, tag=True):
 
 
 class Finished(Struct, frozen=True, tag=True):
-    """The pack lies at the order's `out`."""
+    """The pack lies at the request's `out`."""
 
     summary: Text
 
 
-TrainingEvent: TypeAlias = Advanced | Failed | Finished
+TrainingEvent: TypeAlias = Progressed | Failed | Finished

@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from app import __version__
-from app.packs.practice import made_up_patients
-from app.packs.protocol import Advanced, Failed, Finished, TrainingEvent, TrainingPlan, TrainingRequest
+from app.packs import practice
+from app.packs.protocol import Failed, Finished, Progressed, TrainingEvent, TrainingPlan, TrainingRequest
 from app.packs.training import observer, train_pack
 from app.records.stored_photo import shots
 from app.records.visits.cohort import NEAR_DAYS, LabelledVisit
@@ -26,73 +26,54 @@ from resources.error_log import ErrorLog, logging_errors, report_error
 from resources.language import Language, Text, UserError, text
 
 _NICENESS = 10  # screening comes first
-_REASONS_TOLD = 3
+_MAX_REASONS = 3
 
 
-def train(order: TrainingRequest, tell: Callable[[TrainingEvent], None]) -> None:
-    plan, left_out = order.plan, Counter[Text]()
+def train(request: TrainingRequest, send: Callable[[TrainingEvent], None]) -> None:
+    plan, left_out = request.plan, Counter[Text]()
     try:
+        screener = Screener()
+        cases = [_case(visit, screener) for visit in request.visits]
+        if plan.condition == PRACTICE:
+            cases = list(practice.practice_cases(screener))
         job = Job(
             plan.condition,
-            order.out,
+            request.out,
             plan.method,
             plan.budget,
-            order.attempt,
-            order.practice,
-            seed=order.attempt - 1,  # the same on resuming, and another for another attempt
+            request.attempt,
+            request.practice,
+            seed=request.attempt - 1,  # the same on resuming, and another for another attempt
             encoders=_encoders(plan),
-            source=_source(order.visits),
+            source=_describe_data(request.visits),
         )
         train_pack(
-            _cases(order, Screener()),
+            cases,
             job,
-            order.cache,
-            Language(order.language),
-            lambda progress: tell(Advanced(progress)),
+            request.cache,
+            Language(request.language),
+            lambda progress: send(Progressed(progress)),
             lambda _, reason: left_out.update([reason]),
         )
     except UserError as error:
-        tell(Failed(_with_reasons(error.message, left_out)))
+        send(Failed(_with_reasons(error.message, left_out)))
     else:
-        tell(Finished(_with_reasons(text("Training has finished."), left_out)))
-
-
-def _cases(order: TrainingRequest, screener: Screener) -> list[Case]:
-    if order.plan.condition != PRACTICE:
-        return [_case(visit, screener) for visit in order.visits]
-    return [
-        Case(
-            f"practice-{made.number}",
-            made.intake,
-            made.outcome,
-            {"tongue": digest(PRACTICE, made.number)},
-            observer(screener, {"tongue": made.shot}),
-        )
-        for made in made_up_patients(screener)
-    ]
+        send(Finished(_with_reasons(text("Training has finished."), left_out)))
 
 
 def _case(visit: LabelledVisit, screener: Screener) -> Case:
     sources = {}
     for view in VIEWS:
         if photo := visit.photos.get(view):
-            reading = (
-                photo.calibration,
-                photo.mask,
-                bool(photo.accepted_by),
-                visit.pre_shot.discoloured(view),
-            )
-            sources[view] = f"{photo.sha256} {digest(msgspec.json.encode(reading))}"
-    observe = observer(
-        screener,
-        shots(visit.photos, visit.pre_shot.discoloured, lambda it: it.decode(visit.files[it.id].read())),
-    )
-    return Case(visit.patient_id, visit.intake, visit.outcome, sources, observe)
+            basis = photo.calibration, photo.mask, bool(photo.accepted_by), visit.pre_shot.discoloured(view)
+            sources[view] = f"{photo.sha256} {digest(msgspec.json.encode(basis))}"
+    taken = shots(visit.photos, visit.pre_shot.discoloured, lambda it: it.decode(visit.files[it.id].read()))
+    return Case(visit.patient_id, visit.intake, visit.outcome, sources, observer(screener, taken))
 
 
-def _source(visits: list[LabelledVisit]) -> Text:
+def _describe_data(visits: list[LabelledVisit]) -> Text:
     if not visits:
-        return text("Made-up patients with drawn tongues. Their outcome means nothing, and shows as redness.")
+        return practice.DESCRIPTION
     return text(
         "This clinic's visits from {first} to {last}, with consent to training and a reference diagnosis "
         "within {days} days of the photos.",
@@ -124,7 +105,7 @@ def _with_reasons(message: Text, left_out: Counter[Text]) -> Text:
         return message
     reasons = [
         text("{count} × “{reason}”", count=count, reason=reason)
-        for reason, count in left_out.most_common(_REASONS_TOLD)
+        for reason, count in left_out.most_common(_MAX_REASONS)
     ]
     return text(
         "{message} Visits left out: {count} ({reasons}).",
@@ -135,25 +116,25 @@ def _with_reasons(message: Text, left_out: Counter[Text]) -> Text:
 
 
 def main() -> None:
-    order = msgspec.json.decode(sys.stdin.buffer.readline(), type=TrainingRequest)
-    news = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # libraries print, and that is no news
-    threading.Thread(target=_end_with_the_station, daemon=True).start()
+    request = msgspec.json.decode(sys.stdin.buffer.readline(), type=TrainingRequest)
+    events = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what libraries print must not mix with the events
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
 
-    def tell(item: TrainingEvent) -> None:
-        news.write(msgspec.json.encode(item) + b"\n")
+    def send(event: TrainingEvent) -> None:
+        events.write(msgspec.json.encode(event) + b"\n")
 
-    data = None if order.practice else Path(order.cache.folder).parent
+    data = None if request.practice else Path(request.cache.folder).parent
     with logging_errors(ErrorLog(data, heading=f"Wangzhen {__version__}, training")):
         try:
-            train(order, tell)
+            train(request, send)
         except Exception as error:
-            tell(Failed(report_error(error)))
+            send(Failed(report_error(error)))
 
 
-def _end_with_the_station() -> None:
+def _exit_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)  # returns when the station's end of the pipe closes, even by a crash
     os._exit(1)
 

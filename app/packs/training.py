@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from app.packs.library import LEDGER
+from app.packs.library import INDEX
 from app.report.fonts import main_font
 from app.screening.result import Shot
 from app.screening.screener import Screener
@@ -51,7 +51,7 @@ def train_pack(
 
     To stop a run, end its process. Called again with the same cache, it goes on from where it was.
     """
-    require_room(job.out)
+    require_replaceable(job.out)
     study = plan(cases, job, leave_out)
     require_extra()
     main_font()  # the report is written last, and a missing font must not waste the run
@@ -66,14 +66,14 @@ def train_pack(
             assert manifest.validation.reason
             write_validation(draft, evaluation, manifest.title, manifest.validation.reason, say, job.practice)
             sealed = write_pack(draft, manifest)
-            require_room(job.out)
+            require_replaceable(job.out)
             if job.out.exists():
                 job.out.rename(scratch / "old")
             draft.rename(job.out)
     return Pack(job.out, sealed.manifest)
 
 
-def require_room(out: Path) -> None:
+def require_replaceable(out: Path) -> None:
     """Only an earlier trained pack is ever replaced, and only if nothing in it was added or changed."""
     require_writable(out.parent)
     with write_faults(out):
@@ -90,7 +90,7 @@ def _is_trained_pack(folder: Path) -> bool:
         manifest = read_manifest(folder)
     except UserError:
         return False
-    if manifest.method not in LAYOUTS or (folder.name == manifest.id and (folder.parent / LEDGER).exists()):
+    if manifest.method not in LAYOUTS or (folder.name == manifest.id and (folder.parent / INDEX).exists()):
         return False
     return all(
         file.is_file() and manifest.files.get(file.name) == hashlib.sha256(file.read_bytes()).hexdigest()

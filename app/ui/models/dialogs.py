@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from app.packs.administration import usual_method
-from app.packs.library import site_fault
+from app.packs.administration import default_method
+from app.packs.library import site_settings_error
 from app.packs.protocol import TrainingPlan
 from app.ui.dialogs import Dialog, choose_destination, choose_folder
 from app.ui.paper import sheet
@@ -41,7 +41,7 @@ class TrainDialog(Dialog):
     ) -> None:
         self._folder: str | None = None
         self.method = combo({method: say(name) for method, name in _METHODS.items()})
-        self.method.setCurrentIndex(self.method.findData(usual_method(condition)))
+        self.method.setCurrentIndex(self.method.findData(default_method(condition)))
         self.method.setEnabled(condition != PRACTICE)
         budgets = {"quick": say("Quick (minutes)"), "full": say("Full (needs a GPU, or days)")}
         self.budget = ChoiceButtons(budgets, "quick", optional=False)
@@ -116,7 +116,7 @@ class ActivateDialog(Dialog):
         self.accepted.connect(lambda: then(self.prevalence, self.chosen_threshold))
 
     def act(self) -> None:
-        if fault := site_fault(self._manifest, self.prevalence, self.chosen_threshold):
+        if fault := site_settings_error(self._manifest, self.prevalence, self.chosen_threshold):
             self.complain(fault)
         else:
             self.accept()

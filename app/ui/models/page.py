@@ -9,13 +9,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QShowEvent
 from PySide6.QtWidgets import QListWidget
 
-from app.packs.administration import ConditionStatus, PackAdministration, evaluation_of, report_of
+from app.packs.administration import ConditionStatus, PackAdministration, evaluation_of, validation_report
 from app.packs.protocol import TrainingPlan, TrainingRequest
 from app.station.login import CurrentLogin
 from app.ui import paper, theme
 from app.ui.dialogs import choose_folder, confirm
 from app.ui.models.dialogs import ActivateDialog, ReportDialog, TrainDialog
-from app.ui.models.panels import PackCard, RunCard, cohort_card, in_use_card, state_of
+from app.ui.models.panels import PackCard, RunCard, cohort_card, in_use_card, status_label
 from app.ui.models.run import TrainingRun
 from app.ui.page import RecordsPage
 from app.ui.widgets import button, column, empty, fixed_width, label, named, panel, row, scrolled
@@ -32,7 +32,7 @@ class ModelsPage(RecordsPage):
     def __init__(self, login: CurrentLogin, risks: RiskAssessor, say: Language) -> None:
         super().__init__(login, say)
         self._risks = risks
-        self._standings: list[ConditionStatus] = []
+        self._statuses: list[ConditionStatus] = []
         self._run: TrainingRun | None = None
         self.training = False
 
@@ -47,10 +47,7 @@ class ModelsPage(RecordsPage):
         self.progress, self._cards = RunCard(say, self._stop), column(gap=theme.GAP)
         middle = fixed_width(panel(column(self.progress, (scrolled(self._cards), 1), gap=theme.GAP)), 420)
 
-        self.packs = PackCard(say)
-        self.packs.activate_asked.connect(self._ask_activate)
-        self.packs.report_asked.connect(self._open_report)
-        self.packs.remove_asked.connect(self._ask_remove)
+        self.packs = PackCard(say, self._ask_activate, self._open_report, self._ask_remove)
         columns = row(left, middle, (self.packs, 1), gap=theme.GAP)
         self.setLayout(column(self.banner, (columns, 1), margin=theme.GAP))
 
@@ -63,75 +60,77 @@ class ModelsPage(RecordsPage):
         self._refresh()
 
     def shut_down(self) -> None:
-        self.background.drop("order")
+        self.background.drop("request")
         if self._run:
             self._run.stop()
 
-    def _refresh(self, wanted: Pack | None = None) -> None:
+    def _refresh(self, selected: Pack | None = None) -> None:
         if self.isVisible():
             self.background.run(
-                self._administration.standings, lambda found: self._list(found, wanted), key="standings"
+                self._administration.statuses, lambda found: self._list(found, selected), key="statuses"
             )
 
-    def _list(self, standings: dict[str, ConditionStatus], wanted: Pack | None) -> None:
-        say, shown = self._say, self._standing
-        condition = wanted.manifest.condition if wanted else shown and shown.condition
-        self._standings = list(standings.values())
+    def _list(self, statuses: dict[str, ConditionStatus], selected: Pack | None) -> None:
+        say, shown = self._say, self._status
+        condition = selected.manifest.condition if selected else shown and shown.condition
+        self._statuses = list(statuses.values())
         self.conditions.blockSignals(True)
         self.conditions.clear()
         self.conditions.addItems(
-            [f"{say(condition_name(s.condition))}\n{say(state_of(s)[0])}" for s in self._standings]
+            [f"{say(condition_name(s.condition))}\n{say(status_label(s)[0])}" for s in self._statuses]
         )
-        self.conditions.setCurrentRow(list(standings).index(condition) if condition in standings else 0)
+        self.conditions.setCurrentRow(list(statuses).index(condition) if condition in statuses else 0)
         self.conditions.blockSignals(False)
-        self._show(wanted)
+        self._show(selected)
 
     @property
-    def _standing(self) -> ConditionStatus | None:
-        return self._standings[self.conditions.currentRow()] if self._standings else None
+    def _status(self) -> ConditionStatus | None:
+        return self._statuses[self.conditions.currentRow()] if self._statuses else None
 
-    def _show(self, wanted: Pack | None = None) -> None:
-        say, standing, may = self._say, self._standing, self._administration.may_change
+    def _show(self, selected: Pack | None = None) -> None:
+        say, status, may = self._say, self._status, self._administration.may_change
         self._add.setVisible(may)
         self._rights.setVisible(not may)
         self.progress.stop.setEnabled(may)
-        if standing is None:
+        if status is None:
             return
         empty(self._cards)
-        train = (lambda: self._ask_train(standing)) if may and not self.training else None
-        self._cards.addWidget(
-            in_use_card(standing, say, (lambda: self._ask_roll_back(standing)) if may else None)
-        )
-        self._cards.addWidget(cohort_card(standing, say, train))
+        train = partial(self._ask_train, status) if may and not self.training else None
+        roll_back = partial(self._ask_roll_back, status) if may else None
+        self._cards.addWidget(in_use_card(status, say, roll_back))
+        self._cards.addWidget(cohort_card(status, say, train))
         self._cards.addStretch(1)
-        self.packs.show_standing(standing, may, wanted)
+        self.packs.show_status(status, may, selected)
 
-    def _ask_train(self, standing: ConditionStatus) -> None:
-        TrainDialog(self, self._say, standing.condition, standing.history.attempts + 1, self._train).open()
+    def _ask_train(self, status: ConditionStatus) -> None:
+        TrainDialog(self, self._say, status.condition, status.history.attempts + 1, self._train).open()
 
     def _train(self, plan: TrainingPlan) -> None:
         def prepare(administration: PackAdministration) -> tuple[TrainingRequest, bytes]:
-            order = administration.order(plan, self._say.code)
-            return order, msgspec.json.encode(order)
+            request = administration.training_request(plan, self._say.code)
+            return request, msgspec.json.encode(request)
 
         self.training = True
         self.banner.clear()
         self.progress.begin(condition_name(plan.condition))
         self._show()
         self.background.run(
-            partial(prepare, self._administration), lambda made: self._start(*made), self._failed, key="order"
+            partial(prepare, self._administration),
+            lambda made: self._start(*made),
+            self._failed,
+            key="request",
         )
 
-    def _start(self, order: TrainingRequest, encoded: bytes) -> None:
+    def _start(self, request: TrainingRequest, encoded: bytes) -> None:
         self._run = run = TrainingRun(self, encoded)
-        run.advanced.connect(self.progress.advance)
+        run.progressed.connect(self.progress.advance)
         run.failed.connect(self._failed)
-        run.finished.connect(lambda summary: self._collect(order, summary))
+        run.finished.connect(lambda summary: self._add_trained(request, summary))
         run.start()
 
-    def _collect(self, order: TrainingRequest, summary: Text) -> None:
+    def _add_trained(self, request: TrainingRequest, summary: Text) -> None:
         self.background.run(
-            partial(self._administration.collect, order),
+            partial(self._administration.add_trained, request),
             lambda pack: self._trained(pack, summary),
             self._failed,
         )
@@ -148,7 +147,7 @@ class ModelsPage(RecordsPage):
         self.background.failed(reason)
 
     def _stop(self) -> None:
-        self.background.drop("order")
+        self.background.drop("request")
         self._end_run()
         self.banner.tell(self._say("Stopped. Train again to go on from where it was."), "info")
 
@@ -181,8 +180,8 @@ class ModelsPage(RecordsPage):
 
         self.background.run(lambda: evaluation_of(pack), ask, key="dialog")
 
-    def _ask_roll_back(self, standing: ConditionStatus) -> None:
-        say, earlier = self._say, standing.history.activations[-2:-1]
+    def _ask_roll_back(self, status: ConditionStatus) -> None:
+        say, earlier = self._say, status.history.activations[-2:-1]
         if earlier:
             words = say(
                 "The station goes back to {pack}, as activated on {day}.",
@@ -191,7 +190,7 @@ class ModelsPage(RecordsPage):
             )
         else:
             words = say("The station goes back to having no model of the clinic's for this condition.")
-        roll_back = partial(self._change, partial(self._administration.roll_back, standing.condition))
+        roll_back = partial(self._change, partial(self._administration.roll_back, status.condition))
         confirm(self, say, say("Roll back"), words, say("Roll back"), roll_back)
 
     def _ask_remove(self, pack: Pack) -> None:
@@ -204,7 +203,7 @@ class ModelsPage(RecordsPage):
         say, manifest, dpi = self._say, pack.manifest, paper.PREVIEW_DPI * self.devicePixelRatioF()
 
         def render() -> tuple[bytes, list[QImage]]:
-            pdf = report_of(pack, say)
+            pdf = validation_report(pack, say)
             return pdf, list(paper.pages(pdf, dpi))
 
         def show(pdf: bytes, pages: list[QImage]) -> None:

@@ -1,10 +1,10 @@
-"""The parts of the Models page. Each shows one condition's standing, and forwards intent."""
+"""The parts of the Models page. Each shows one condition's status, and forwards intent."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QProgressBar, QWidget
 
+from app.packs import practice
 from app.packs.administration import ConditionStatus
 from app.records.visits.cohort import NEAR_DAYS, CohortCounts
 from app.screening.presentation import percent
@@ -31,26 +31,26 @@ from models.training.job import Progress
 from resources.extra import missing_extra
 from resources.language import Language, Text, text
 
-_SIDES = {"no": text("Without it"), "yes": text("With it")}
+PackAction = Callable[[Pack], object]
+
+_BINARY_CLASS_NAMES = {"no": text("Without it"), "yes": text("With it")}
 
 
-def state_of(standing: ConditionStatus) -> tuple[Text, Tone]:
-    if standing.refused:
+def status_label(status: ConditionStatus) -> tuple[Text, Tone]:
+    if status.refused:
         return text("The clinic's model is refused"), "danger"
-    if standing.active:
+    if status.active:
         return text("The clinic's model is active"), "good"
-    return (
-        (text("Bundled model, no photos"), "info") if standing.bundled else (text("No model yet"), "neutral")
-    )
+    return (text("Bundled model, no photos"), "info") if status.bundled else (text("No model yet"), "neutral")
 
 
-def in_use_card(standing: ConditionStatus, say: Language, roll_back: Callable[[], object] | None) -> QFrame:
-    state, tone = state_of(standing)
+def in_use_card(status: ConditionStatus, say: Language, roll_back: Callable[[], object] | None) -> QFrame:
+    state, tone = status_label(status)
     parts: list[Part] = [row(label(say("In use"), "heading"), None, badge(say(state), tone))]
-    lines = [standing.refused] if standing.refused else []
-    if pack := standing.active or standing.bundled:
+    lines = [status.refused] if status.refused else []
+    if pack := status.active or status.bundled:
         lines += [basis(pack.manifest), *_settings(pack)]
-    if activation := standing.history.in_force:
+    if activation := status.history.in_force:
         lines.append(
             text("Activated by {name} on {day}.", name=activation.by, day=f"{activation.at:%Y-%m-%d}")
         )
@@ -79,8 +79,8 @@ def _settings(pack: Pack) -> list[Text]:
     ]
 
 
-def cohort_card(standing: ConditionStatus, say: Language, train: Callable[[], object] | None) -> QFrame:
-    counts = standing.cohort
+def cohort_card(status: ConditionStatus, say: Language, train: Callable[[], object] | None) -> QFrame:
+    counts = status.cohort
     if counts is None:
         words = say("This outcome is trained from a table, with the command “wangzhen train”.")
         return card(label(words, wrap=True), title=say("Cohort"))
@@ -88,21 +88,21 @@ def cohort_card(standing: ConditionStatus, say: Language, train: Callable[[], ob
     for line, (name, patients) in enumerate(counts.by_outcome.items()):
         bar = QProgressBar(maximum=MIN_PATIENTS, textVisible=False)
         bar.setValue(min(patients, MIN_PATIENTS))
-        bars.addWidget(label(say(_SIDES.get(name) or class_name(name))), line, 0)
+        bars.addWidget(label(say(_BINARY_CLASS_NAMES.get(name) or class_name(name))), line, 0)
         bars.addWidget(bar, line, 1)
         bars.addWidget(
             label(f"{patients} / {MIN_PATIENTS}" if patients < MIN_PATIENTS else f"{patients}", "strong"),
             line,
             2,
         )
-    obstacle = missing_extra() or shortfall(counts.by_outcome)
-    start = button(say("Train…"), train, "plain" if standing.packs else "primary")
-    start.setEnabled(bool(train and not obstacle))
-    attempts = label(say("Attempts so far: {count}", count=standing.history.attempts), "muted")
+    blocker = missing_extra() or shortfall(counts.by_outcome)
+    start = button(say("Train…"), train, "plain" if status.packs else "primary")
+    start.setEnabled(bool(train and not blocker))
+    attempts = label(say("Attempts so far: {count}", count=status.history.attempts), "muted")
     return card(
         bars,
-        *([selectable(label(say(obstacle), "strong", wrap=True))] if obstacle else []),
-        *(label(say(line), "small", wrap=True) for line in _cohort_notes(standing.condition, counts)),
+        *([selectable(label(say(blocker), "strong", wrap=True))] if blocker else []),
+        *(label(say(line), "small", wrap=True) for line in _cohort_notes(status.condition, counts)),
         row(start, None, attempts),
         title=say("Cohort"),
     )
@@ -110,9 +110,7 @@ def cohort_card(standing: ConditionStatus, say: Language, train: Callable[[], ob
 
 def _cohort_notes(condition: str, counts: CohortCounts) -> list[Text]:
     if condition == PRACTICE:
-        return [
-            text("Made-up patients with drawn tongues. Their outcome means nothing, and shows as redness.")
-        ]
+        return [practice.DESCRIPTION]
     ineligible = text(
         "Also left out: {count} whom the station would not score, as when already diagnosed or treated.",
         count=counts.ineligible,
@@ -153,41 +151,38 @@ class RunCard(QWidget):
 class PackCard(QWidget):
     """One of a condition's packs: the gate's verdict, the model card, and what can be done with it."""
 
-    activate_asked = Signal(object)
-    report_asked = Signal(object)
-    remove_asked = Signal(object)
-
-    def __init__(self, say: Language) -> None:
+    def __init__(self, say: Language, activate: PackAction, report: PackAction, remove: PackAction) -> None:
         super().__init__()
         self._say, self._packs, self._may_change = say, list[Pack](), False
         self._outdated: dict[str, Text] = {}
         self.choice = named(QComboBox(), say("Model card"))
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.choice.activated.connect(self._show_pack)
-        self.verdict, self._sheet = badge(""), column(gap=4)
-        self.activate = button(say("Activate…"), lambda: self.activate_asked.emit(self.pack), "primary")
-        self.report = button(say("Validation report"), lambda: self.report_asked.emit(self.pack))
-        self.remove = button(say("Remove…"), lambda: self.remove_asked.emit(self.pack), "quiet")
+        self.verdict, self._card_text = badge(""), column(gap=4)
+        self.activate = button(say("Activate…"), self._on_pack(activate), "primary")
+        self.report = button(say("Validation report"), self._on_pack(report))
+        self.remove = button(say("Remove…"), self._on_pack(remove), "quiet")
         top = row(label(say("Model card"), "heading"), (self.choice, 1), self.verdict, gap=12)
         actions = row(self.activate, self.report, None, self.remove)
-        self.setLayout(column(card(top, (scrolled(self._sheet), 1), actions)))
+        self.setLayout(column(card(top, (scrolled(self._card_text), 1), actions)))
 
     @property
     def pack(self) -> Pack | None:
         return self._packs[self.choice.currentIndex()] if self._packs else None
 
-    def show_standing(self, standing: ConditionStatus, may_change: bool, wanted: Pack | None = None) -> None:
-        wanted, self._outdated = wanted or self.pack, standing.outdated
-        self._packs, self._may_change = (
-            standing.packs + ([standing.bundled] if standing.bundled else []),
-            may_change,
-        )
+    def _on_pack(self, action: PackAction) -> Callable[[], object]:
+        return lambda: self.pack and action(self.pack)
+
+    def show_status(self, status: ConditionStatus, may_change: bool, selected: Pack | None = None) -> None:
+        selected, self._outdated = selected or self.pack, status.outdated
+        self._packs = status.packs + ([status.bundled] if status.bundled else [])
+        self._may_change = may_change
         self.choice.clear()
         for pack in self._packs:
             manifest = pack.manifest
             name = text("Attempt {attempt}: {method}", attempt=manifest.attempt, method=manifest.method)
-            self.choice.addItem(self._say(manifest.title if pack is standing.bundled else name), manifest.id)
-        self.choice.setCurrentIndex(max(self.choice.findData(wanted.manifest.id), 0) if wanted else 0)
+            self.choice.addItem(self._say(manifest.title if pack is status.bundled else name), manifest.id)
+        self.choice.setCurrentIndex(max(self.choice.findData(selected.manifest.id), 0) if selected else 0)
         self.choice.setVisible(bool(self._packs))
         self._show_pack()
 
@@ -205,15 +200,15 @@ class PackCard(QWidget):
         self.activate.setVisible(own and usable and not outdated and self._may_change)
         self.report.setVisible(own)
         self.remove.setVisible(own and self._may_change)
-        empty(self._sheet)
+        empty(self._card_text)
         if manifest is None:
-            self._sheet.addWidget(label(say("A model's card appears here once one is trained."), "muted"))
+            self._card_text.addWidget(label(say("A model's card appears here once one is trained."), "muted"))
         else:
             if reason := outdated or manifest.validation.reason:
-                self._sheet.addWidget(label(say(reason), "strong", wrap=True))
+                self._card_text.addWidget(label(say(reason), "strong", wrap=True))
             for heading, paragraphs in manifest.card.sections():
-                self._sheet.addSpacing(6)
-                self._sheet.addWidget(label(say(heading), "strong"))
+                self._card_text.addSpacing(6)
+                self._card_text.addWidget(label(say(heading), "strong"))
                 for paragraph in paragraphs:
-                    self._sheet.addWidget(label(say(paragraph), wrap=True))
-        self._sheet.addStretch(1)
+                    self._card_text.addWidget(label(say(paragraph), wrap=True))
+        self._card_text.addStretch(1)

@@ -5,18 +5,18 @@ import sys
 import msgspec
 from PySide6.QtCore import QObject, QProcess, Signal
 
-from app.packs.protocol import Advanced, Failed, Finished, TrainingEvent
+from app.packs.protocol import Failed, Finished, Progressed, TrainingEvent
 from resources import FOLDER
 from resources.language import text
 
 
 class TrainingRun(QObject):
-    advanced = Signal(object)  # Progress
+    progressed = Signal(object)  # Progress
     finished = Signal(object)  # Text
     failed = Signal(object)  # Text
 
     def __init__(self, parent: QObject, encoded: bytes) -> None:
-        """`encoded` is an `Order` as JSON, which for a large cohort is made off the window's thread."""
+        """`encoded` is a `TrainingRequest` as JSON, made off the window's thread since it can be large."""
         super().__init__(parent)
         self._last: TrainingEvent | None = None
         self._process = process = QProcess(self)
@@ -32,7 +32,7 @@ class TrainingRun(QObject):
         self._process.write(self._encoded + b"\n")
 
     def stop(self) -> None:
-        """At once and with no signal. Its work so far is in the cache."""
+        """It ends at once, and emits nothing. Its work so far is in the cache."""
         self.blockSignals(True)
         self._process.kill()
         self._process.waitForFinished()
@@ -40,8 +40,8 @@ class TrainingRun(QObject):
     def _read(self) -> None:
         while self._process.canReadLine():
             self._last = msgspec.json.decode(self._process.readLine().data(), type=TrainingEvent)
-        if isinstance(self._last, Advanced):
-            self.advanced.emit(self._last.progress)
+        if isinstance(self._last, Progressed):
+            self.progressed.emit(self._last.progress)
 
     def _not_started(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:

@@ -19,7 +19,7 @@ def library(tmp_path):
 def screened(library, condition="fatty_liver", **changes):
     """As a station started now would."""
     assessor = RiskAssessor(practice=library.practice)
-    library.equip(assessor)
+    library.load_into(assessor)
     return assessor.assess(parse_intake(PATIENT | changes), {})[condition]
 
 

@@ -99,7 +99,7 @@ def test_only_an_administrator_changes_a_model(qtbot, records, open_page, tmp_pa
         lambda: administration.roll_back("fatty_liver"),
         lambda: administration.remove(pack),
         lambda: administration.add(pack.folder),
-        lambda: administration.order(TrainingPlan("fatty_liver", "selectornet"), "en"),
+        lambda: administration.training_request(TrainingPlan("fatty_liver", "selectornet"), "en"),
     ):
         with pytest.raises(UserError, match="administrator"):
             change()
