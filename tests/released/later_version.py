@@ -24,5 +24,5 @@ def yellower(monkeypatch):
 def fainter_cracks(monkeypatch):
     """Fainter grooves count towards the share under cracks, which the clinic's pack does not read."""
     before = values.long_grooves
-    monkeypatch.setattr(values, "long_grooves", lambda grooves: before(grooves, 0.002, 3))
+    monkeypatch.setattr(values, "long_grooves", lambda grooves: before(grooves, 0.002))
     record(monkeypatch, "tongue.crack_share")
