@@ -1,24 +1,38 @@
 """`wangzhen records`: the administrator's work, without the window."""
 
 import argparse
+import getpass
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from app.commands import BAD_INPUT, REFUSED_PHOTO
 from app.commands.console import OutputLost
-from app.commands.records_login import log_in, read_secret
-from app.commands.records_transfer import add_transfer_actions
+from app.records.access.rights import Right
 from app.records.backup.check import BackupCheck, check_backup
 from app.records.backup.disks import DiskAbsent
 from app.records.backup.make import FilesLost, RereadDepth, back_up
 from app.records.backup.restore import restore
 from app.records.entities import Settings
 from app.records.maintenance.verify import Verification, verify
-from app.records.records import create_records, recover_records
+from app.records.records import Records, create_records, open_records, recover_records
 from app.records.storage.faults import DamagedStore
+from app.screening.screener import Screener
 from app.station.data_folder import default_data_folder
+from app.transfer.export import Exported, export
+from app.transfer.importing.archive import (
+    ArchiveImport,
+    Outcome,
+    emergency_summary,
+    import_summary,
+    read_archive,
+)
+from app.transfer.mask_export import export_masks
 from resources.language import Language, UserError, joined, text
+
+_PROGRESS_ROWS = 25
 
 
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
@@ -38,7 +52,16 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     new = action("init", _init, say("create the records, and print the recovery code"))
     new.add_argument("--clinic", default="", metavar="NAME", help=say("the name at the head of reports"))
     new.add_argument("--backup-folder", default="", metavar="DIR", help=say("for automatic backups"))
-    add_transfer_actions(action, say)
+    table = action("import", _import, say("import a table with photos; it can be run again"))
+    table.add_argument("table", type=Path, metavar="TABLE")
+    table.add_argument("--despite-quality", action="store_true", help=say("keep photos that fail the check"))
+    out = action("export", _export, say("export consenting patients' visits, without identities"))
+    out.add_argument("out", type=Path, metavar="OUT", help=say("a .csv or .xlsx file, or a folder"))
+    out.add_argument("--identified", action="store_true", help=say("everyone, with names, faces and dates"))
+    out.add_argument("--patient", metavar="NUMBER", help=say("one patient's own copy"))
+    masks = action("masks", _masks, say("export the corrected masks as LabelMe JSON"))
+    masks.add_argument("out", type=Path, metavar="OUT", help=say("a new folder"))
+    masks.add_argument("--identified", action="store_true", help=say("faces too"))
     check = action("verify", _verify, say("check every record, photo and report"))
     check.add_argument("--json", action="store_true")
     add = action("backup", _backup, say("make an encrypted backup")).add_argument
@@ -64,8 +87,23 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     return arguments.act(arguments, say)
 
 
+def _read_secret(arguments: argparse.Namespace, prompt: str, twice: str = "") -> str:
+    if arguments.password_stdin:
+        return sys.stdin.readline().rstrip("\r\n")
+    if not sys.stdin.isatty():
+        raise UserError(text("There is no terminal to ask for the password. Use --password-stdin."))
+    secret = getpass.getpass(f"{prompt}: ")
+    if twice and getpass.getpass(f"{twice}: ") != secret:
+        raise UserError(text("The two passwords differ."))
+    return secret
+
+
+def _log_in(arguments: argparse.Namespace, say: Language) -> Records:
+    return open_records(arguments.data, arguments.user, _read_secret(arguments, say("Password")))
+
+
 def _init(arguments: argparse.Namespace, say: Language) -> int:
-    password = read_secret(arguments, say("Password"), say("Password again"))
+    password = _read_secret(arguments, say("Password"), say("Password again"))
     settings = Settings(arguments.clinic, backup_folder=arguments.backup_folder)
     records, code = create_records(arguments.data, settings, arguments.user, password)
     with records:
@@ -82,9 +120,52 @@ def _init(arguments: argparse.Namespace, say: Language) -> int:
     return 0
 
 
+def _import(arguments: argparse.Namespace, say: Language) -> int:
+    outcomes: Counter[Outcome] = Counter()
+    emergencies = 0
+    with _log_in(arguments, say) as records:
+        records.session.require(Right.ADMINISTER)
+        archive = read_archive(arguments.table)
+        print("\n".join(map(say, archive.lines())), file=sys.stderr)
+        rows = ArchiveImport(records.session, Screener(), archive, arguments.despite_quality).rows()
+        for done, row in enumerate(rows, 1):
+            outcomes[row.outcome] += 1
+            emergencies += row.emergency is not None
+            for line in filter(None, (row.emergency, row.problem, *row.notes)):
+                print(say(line), file=sys.stderr)
+            if done % _PROGRESS_ROWS == 0:
+                print(f"{done}/{len(archive.rows)}", file=sys.stderr)
+    if emergencies:
+        print(say(emergency_summary(emergencies)), file=sys.stderr)
+    print(say(import_summary(outcomes)))
+    return BAD_INPUT if outcomes["bad_row"] else REFUSED_PHOTO if outcomes["poor_photo"] else 0
+
+
+def _export(arguments: argparse.Namespace, say: Language) -> int:
+    with _log_in(arguments, say) as records:
+        patient = None if arguments.patient is None else records.patients.by_number(arguments.patient)
+        if arguments.patient is not None and patient is None:
+            raise UserError(text("No patient has the record number {number}.", number=arguments.patient))
+        done = export(records.session, arguments.out, arguments.identified, patient.id if patient else None)
+    return _print_summary(done, say)
+
+
+def _masks(arguments: argparse.Namespace, say: Language) -> int:
+    with _log_in(arguments, say) as records:
+        done = export_masks(records.session, arguments.out, faces=arguments.identified)
+    return _print_summary(done, say)
+
+
+def _print_summary(exported: Exported, say: Language) -> int:
+    for line in exported.missing:
+        print(say(line), file=sys.stderr)
+    print(say(exported.summary))
+    return BAD_INPUT if exported.missing else 0
+
+
 def _verify(arguments: argparse.Namespace, say: Language) -> int:
     try:
-        with log_in(arguments, say) as records:
+        with _log_in(arguments, say) as records:
             found = verify(records.session)
     except DamagedStore as error:
         found = Verification(0, 0, 0, [error.message])
@@ -94,7 +175,7 @@ def _verify(arguments: argparse.Namespace, say: Language) -> int:
 
 
 def _check_backup(arguments: argparse.Namespace, say: Language) -> int:
-    secret = read_secret(arguments, say("Password or recovery code"))
+    secret = _read_secret(arguments, say("Password or recovery code"))
     found = check_backup(arguments.backup, arguments.user, secret)
     return _print_check(arguments, say, found, snapshots=found.snapshots, files=found.files)
 
@@ -115,7 +196,7 @@ def _print_check(
 def _backup(arguments: argparse.Namespace, say: Language) -> int:
     depth = RereadDepth.DAILY if arguments.quick else RereadDepth.WHOLE
     choices = {"new_disk": arguments.new_disk, "accept_losses": arguments.accept_losses}
-    with log_in(arguments, say) as records:
+    with _log_in(arguments, say) as records:
         try:
             copied = back_up(records.session, arguments.out, depth=depth, **choices)
         except DiskAbsent as error:
@@ -133,9 +214,9 @@ def _restore(arguments: argparse.Namespace, say: Language) -> int:
         arguments.backup,
         arguments.data,
         arguments.user,
-        read_secret(arguments, say("Password or recovery code")),
+        _read_secret(arguments, say("Password or recovery code")),
         arguments.despite_damage,
-        other_secret=lambda: read_secret(
+        other_secret=lambda: _read_secret(
             arguments, say("That opens only one side. The other's password or code")
         ),
     )
@@ -144,8 +225,8 @@ def _restore(arguments: argparse.Namespace, say: Language) -> int:
 
 
 def _recover(arguments: argparse.Namespace, say: Language) -> int:
-    code = read_secret(arguments, say("Recovery code"))
-    password = read_secret(arguments, say("New password"), say("Password again"))
+    code = _read_secret(arguments, say("Recovery code"))
+    password = _read_secret(arguments, say("New password"), say("Password again"))
     recover_records(arguments.data, code, arguments.user, password).close()
     print(say("The password is set."))
     return 0

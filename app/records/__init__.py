@@ -1,1 +1,1 @@
-"""The encrypted records. `clinic.Records` is the way in; `entries` holds what comes out."""
+"""The encrypted records. `records.Records` is the way in; `entities` holds what comes out."""

@@ -2,12 +2,11 @@
 
 import tempfile
 from collections.abc import Callable, Collection
-from contextlib import ExitStack, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
 
-from app.records.access.accounts import Accounts, insert_account, write_pin
+from app.records.access.accounts import Accounts, insert_account
 from app.records.access.audit_trail import Audit
 from app.records.access.login import admit, log_in
 from app.records.access.rights import Account, Right, Role
@@ -19,19 +18,10 @@ from app.records.maintenance.refiling import Refiling
 from app.records.patients.registry import Patients
 from app.records.storage.erasure import finish_erasure
 from app.records.storage.faults import DamagedStore, disk_faults
-from app.records.storage.keyring import Keyring, load_keyring, new_recovery_code, wrong_recovery_code
-from app.records.storage.keyring_copy import intact_keyring, sync_keyring
+from app.records.storage.keyring import Keyring, intact_keyring, load_keyring, new_recovery_code, sync_keyring
 from app.records.storage.location import refuse_inside
 from app.records.storage.sealed import make_durable_folder, new_key
-from app.records.storage.store import (
-    DATABASE,
-    SETTINGS,
-    Clock,
-    Store,
-    get_setting,
-    local_time,
-    put_setting,
-)
+from app.records.storage.store import DATABASE, SETTINGS, Clock, Store, get_setting, local_time, put_setting
 from app.records.visits.cohort import Cohort
 from app.records.visits.reports import Reports
 from app.records.visits.visits import Visits
@@ -41,7 +31,7 @@ from resources.language import Language, UserError, text
 IDLE_MINUTES = (1, 120)
 
 
-class Records:
+class Records(AbstractContextManager["Records"]):
     """The records as one login sees them. Every part checks that login's rights, and is thread-safe."""
 
     def __init__(self, session: Session, practice: bool = False) -> None:
@@ -73,9 +63,6 @@ class Records:
     def close(self) -> None:
         """For every login."""
         self.store.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -112,16 +99,11 @@ def open_records(folder: Path, name: str, password: str, clock: Clock = local_ti
 
 
 def recover_records(folder: Path, recovery_code: str, name: str, new_password: str) -> Records:
-    def unlock(keyring: Keyring) -> bytes:
-        if (key := keyring.recover(recovery_code)) is None:
-            raise wrong_recovery_code()
-        return key
-
     def recover(store: Store) -> Session:
         nobody = Session(store, Account(name, frozenset()), locked=True)
         return Accounts(nobody).recover(recovery_code, name, new_password)
 
-    return _opened(folder, unlock, recover, local_time)
+    return _opened(folder, lambda keys: keys.recover(recovery_code), recover, local_time)
 
 
 def practice_records(say: Language, clock: Clock = local_time) -> Records:
@@ -161,9 +143,7 @@ def _initialise(store: Store, settings: Settings, founder: Account, pin: str = "
     with transaction_as(store, founder) as tx:
         tx.log("created")
         tx.trust_clock()
-        insert_account(tx, founder.name, founder.roles)
-        if pin:
-            write_pin(tx, founder.name, pin)
+        insert_account(tx, founder.name, founder.roles, pin)
         _write_settings(tx, settings)
     return admit(store, founder.name)
 

@@ -71,10 +71,8 @@ def installation() -> str:
 def as_words(checks: list[Check], say: Language) -> str:
     lines = [installation()]
     for each in checks:
-        lines += [
-            f"[{say(STATES[each.state])}] {say(PARTS[each.part])}",
-            *(f"    {say(x)}" for x in each.lines),
-        ]
+        lines.append(f"[{say(STATES[each.state])}] {say(PARTS[each.part])}")
+        lines += [f"    {say(line)}" for line in each.lines]
     return "\n".join(lines)
 
 
@@ -138,16 +136,13 @@ def _disk(data: Path, practice: bool) -> Diagnostic:
         with tempfile.TemporaryFile(dir=nearest, buffering=0) as trial:
             trial.write(b"\0")
     except OSError as error:
-        return "fault", [
-            text("{path} cannot be written: {cause}.", path=str(data), cause=str(error.strerror))
-        ]
+        cause = str(error.strerror)
+        return "fault", [text("{path} cannot be written: {cause}.", path=str(data), cause=cause)]
     free = shutil.disk_usage(nearest).free
     days = free // PLANNED_BYTES_A_DAY
     room = text("{free:.1f} GB free: about {days} days of 200 patients.", free=free / 1e9, days=days)
-    return "good" if days >= FEW_DAYS else "warning" if days else "fault", [
-        room,
-        text("Practice keeps no log.") if practice else log,
-    ]
+    health: Health = "good" if days >= FEW_DAYS else "warning" if days else "fault"
+    return health, [room, text("Practice keeps no log.") if practice else log]
 
 
 def _backup(data: Path, practice: bool) -> Diagnostic:

@@ -22,7 +22,7 @@ from app.records.storage.store import Store
 from app.records.visits.cohort import CONSENTING, DIAGNOSIS_COLUMNS
 from app.records.visits.lost_files import PHOTO_NAMES, unless_lost
 from app.records.visits.reports import report_files
-from app.records.visits.rows import load_visit, visit_ids
+from app.records.visits.rows import load_visits
 from app.records.visits.visits import Visits
 from app.tables.writer import require_table_name, table_bytes
 from devices.photo import SUFFIXES
@@ -130,8 +130,7 @@ class _Rows:
         for patient_id in patient_ids:
             with self._store.read() as connection:
                 patient = load_patient(connection, patient_id, even_frozen=True)
-                ids = visit_ids(connection, patient_id)
-                visits = [load_visit(connection, each, even_frozen=True) for each in ids]
+                visits = load_visits(connection, patient_id, even_frozen=True)
             if self._identified and not visits:
                 self.count += 1
                 yield self._identity(patient)

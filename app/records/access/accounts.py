@@ -11,8 +11,7 @@ import sqlalchemy as sql
 from app.records.access.login import admit, check_password, colleagues, pin_hash
 from app.records.access.rights import Account, Right, Role, check_pin_form
 from app.records.access.session import Session, Transaction, as_account, transaction_as
-from app.records.storage.keyring import Keyring, folded, new_recovery_code, wrong_recovery_code
-from app.records.storage.keyring_copy import intact_keyring, save_keyring
+from app.records.storage.keyring import Keyring, folded, intact_keyring, new_recovery_code, save_keyring
 from app.records.storage.schema import accounts
 from models.intake import one_line
 from resources.language import UserError, text
@@ -31,9 +30,7 @@ class Accounts:
 
     def add(self, name: str, password: str, roles: Collection[Role], pin: str = "") -> Account:
         with self._session.transaction(Right.ADMINISTER) as tx:
-            account = insert_account(tx, name, roles)
-            if pin:
-                write_pin(tx, account.name, pin)
+            account = insert_account(tx, name, roles, pin)
             self._write_password(tx, account.name, password)
         return account
 
@@ -62,14 +59,13 @@ class Accounts:
         name = check_password(self._store, self._session.require(Right.CARE).name, password).name
         with self._session.transaction() as tx:
             if new_pin is not None:
-                write_pin(tx, name, new_pin)
+                _write_pin(tx, name, new_pin)
             if new_password is not None:
                 self._write_password(tx, name, new_password)
 
     def recover(self, recovery_code: str, name: str, new_password: str) -> Session:
         """Set a forgotten password, and log in. A name that has no account becomes an administrator."""
-        if intact_keyring(self._store).recover(recovery_code) is None:
-            raise wrong_recovery_code()
+        intact_keyring(self._store).recover(recovery_code)  # which refuses a wrong one
         with transaction_as(self._store, Account(name, frozenset())) as tx:
             if _exists(tx, name):
                 _update(tx, name, active=True, pin_hash=None)
@@ -98,19 +94,21 @@ class Accounts:
             save_keyring(self._store, connection, keyring)
 
 
-def write_pin(tx: Transaction, name: str, pin: str) -> None:
+def _write_pin(tx: Transaction, name: str, pin: str) -> None:
     check_pin_form(pin)
     _update(tx, name, pin_hash=pin_hash(tx.store.key, name, pin), pin_misses=0)
     tx.log("password", detail=f"{name}\tPIN")
 
 
-def insert_account(tx: Transaction, name: str, roles: Collection[Role]) -> Account:
+def insert_account(tx: Transaction, name: str, roles: Collection[Role], pin: str = "") -> Account:
     name = one_line(name, text("Name"), required=True)
     if _exists(tx, name):
         raise UserError(text("There is already an account called {name}.", name=name))
     row = {"folded_name": folded(name), "name": name, "roles": _stored(roles), "active": True}
     tx.sql.execute(accounts.insert(), {**row, "pin_misses": 0})
     tx.log("account", detail="\t".join((name, *roles)))
+    if pin:
+        _write_pin(tx, name, pin)
     return Account(name, frozenset(roles))
 
 

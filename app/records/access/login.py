@@ -4,8 +4,7 @@ import hmac
 
 from app.records.access.rights import Account, looks_like_pin
 from app.records.access.session import Session, Transaction, as_account, transaction_as
-from app.records.storage.keyring import folded, wrong_password
-from app.records.storage.keyring_copy import intact_keyring
+from app.records.storage.keyring import folded, intact_keyring, wrong_password
 from app.records.storage.schema import AnyRow, accounts
 from app.records.storage.sealed import subkey
 from app.records.storage.store import Store

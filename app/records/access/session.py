@@ -33,18 +33,17 @@ class Transaction:
     def log(
         self, action: str, patient_id: str | None = None, visit_id: str | None = None, detail: str = ""
     ) -> None:
-        self._log(action, [patient_id], visit_id, detail)
+        self.log_each(action, [patient_id], visit_id, detail)
 
-    def log_each(self, action: str, patient_ids: Sequence[str]) -> None:
-        """So that each patient's own trail shows it."""
-        self._log(action, [*patient_ids] or [None], None, "")
-
-    def _log(self, action: str, patient_ids: list[str | None], visit_id: str | None, detail: str) -> None:
+    def log_each(
+        self, action: str, patient_ids: Sequence[str | None], visit_id: str | None = None, detail: str = ""
+    ) -> None:
+        """So that each patient's own trail shows it. With no patients, it is still logged once."""
         assert action in ACTIONS
         if not action.startswith("saw_"):
             self.changed.update(filter(None, [*patient_ids, visit_id]))
         at, name = self.at.isoformat(), self.account.name
-        entries = [AuditRow(at, name, action, each, visit_id, detail) for each in patient_ids]
+        entries = [AuditRow(at, name, action, each, visit_id, detail) for each in patient_ids or [None]]
         AuditChain(self.sql, self.store.key).append(entries)
 
     def trust_clock(self) -> None:

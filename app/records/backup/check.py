@@ -9,12 +9,12 @@ from pathlib import Path
 from app.records.backup import layout
 from app.records.backup.layout import BackupPath, DamagedBackup, Snapshot
 from app.records.backup.staging import Access, Credentials, assemble, file_rows
-from app.records.maintenance.damage import given_up, name_lost
 from app.records.maintenance.verify import audit_problems, problems_line
 from app.records.storage.erasure import erased_ids
 from app.records.storage.faults import disk_faults
 from app.records.storage.sealed import digest
 from app.records.storage.store import Step
+from app.records.visits.lost_files import given_up, name_lost
 from resources.language import Text, text
 
 

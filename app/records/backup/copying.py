@@ -12,19 +12,19 @@ import msgspec
 import sqlalchemy as sql
 
 from app.records.backup import layout
-from app.records.backup.destinations import Destination, Folder
+from app.records.backup.destinations import Folder, OneFile
 from app.records.backup.layout import CHUNK_BYTES, CHUNK_PAGES, Contents, Snapshot
-from app.records.backup.repair import ReachableBackups, intact_copy, repair_file
-from app.records.maintenance.damage import is_stored
+from app.records.backup.repair import ReachableBackups, intact_copy
 from app.records.maintenance.verify import is_consistent
 from app.records.storage.erasure import erased_ids, ledger, remove_files
 from app.records.storage.faults import DamagedStore, DiskFault
-from app.records.storage.keyring_copy import sync_keyring
+from app.records.storage.keyring import sync_keyring
 from app.records.storage.location import LEDGER
 from app.records.storage.pages import PAGE_BYTES, SALT_BYTES, PageChecker
 from app.records.storage.schema import AnyRow, audit, files
 from app.records.storage.sealed import write_durably
 from app.records.storage.store import DATABASE, FILES, STORE_FILES, Step, Store
+from app.records.visits.lost_files import is_stored
 from resources.sealing import seal
 
 _ENTRY = sql.func.printf("%s %s %s %s", *audit.c["at", "action", "patient_id", "visit_id"])
@@ -36,7 +36,7 @@ _SETTLED_NS = 3 * 10**9  # FAT keeps times to two seconds, so a younger file cou
 class Copier:
     """One backup's work. Whichever side has an intact copy of something repairs the other."""
 
-    def __init__(self, store: Store, target: Destination, backups: ReachableBackups, step: Step) -> None:
+    def __init__(self, store: Store, target: Folder | OneFile, backups: ReachableBackups, step: Step) -> None:
         self.store, self.target, self.step, self._backups = store, target, step, backups
         self.snapshots = dict(layout.history(target.root, store.key))  # newest first
         self.last = next(filter(None, self.snapshots.values()), None) or Contents(store.now(), {})
@@ -79,11 +79,13 @@ class Copier:
         copy = intact_copy([self.target.root], row) if stored else None
         if local is None and not is_stored(self.store, row.name):
             return False
-        if (data := local or copy or self._backups.file(row)) is None:
+        if (data := local or copy or intact_copy(self._backups.roots, row)) is None:
             self.lost.add(row.name)
             return True
         if local is None:
-            repair_file(self.store, row, data)
+            with self.store.writing:
+                if is_stored(self.store, row.name):  # it may have been erased just now
+                    write_durably(self.store.folder / row.name, data)
         if copy is None:
             self._put(row.name, data)
         self.repaired += local is None or (stored and copy is None)
@@ -116,10 +118,9 @@ class Copier:
             with suppress(FileNotFoundError):  # such as a pack that was removed just now
                 stamp, found = _stamp(path), self._copy_chunks(path)
                 if stamp == before.stamps.get(name) == _stamp(path):
-                    corrupt = found != before.chunks[name]
-                    if name in before.lost or (
-                        corrupt and not self._repair_other_file(path, before.chunks[name])
-                    ):
+                    expected = before.chunks[name]
+                    corrupt = found != expected
+                    if name in before.lost or (corrupt and not self._repair_other_file(path, expected)):
                         self.lost.add(name)
                     elif corrupt:
                         found = self._copy_chunks(path)
@@ -180,9 +181,8 @@ class Copier:
                     write_durably(self.store.folder / LEDGER, ledger(erased))
         self._put(LEDGER, ledger(erased))
         if isinstance(self.target, Folder) and erased:
-            remove_files(
-                self.target.root, erased & {it.rpartition("/")[2].split("-")[0] for it in self.target.stored}
-            )
+            owners = {name.rpartition("/")[2].split("-")[0] for name in self.target.stored}
+            remove_files(self.target.root, erased & owners)
 
     def _chunks(self, file: BinaryIO) -> Iterator[tuple[str, bytes]]:
         for data in iter(partial(file.read, CHUNK_BYTES), b""):

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Protocol
 
 from app.records.backup import layout
 from app.records.backup.disks import MARKER, DiskAbsent
-from app.records.backup.layout import CHUNKS, SNAPSHOTS, BackupPath, Snapshot
+from app.records.backup.layout import CHUNKS, SNAPSHOTS, Snapshot
 from app.records.storage.faults import DiskFault, disk_faults
 from app.records.storage.location import LEDGER
 from app.records.storage.sealed import PARTIAL, forget_cached, sync_folder, write_durably
@@ -19,14 +18,6 @@ from resources.files import PRIVATE
 from resources.language import UserError, text
 from resources.outputs import require_replaceable
 from resources.scratch import scratch_folder
-
-
-class Destination(Protocol):
-    @property
-    def root(self) -> BackupPath: ...
-    @property
-    def stored(self) -> set[str]: ...
-    def put(self, name: str, data: bytes) -> None: ...
 
 
 class Folder:
@@ -63,12 +54,8 @@ class Folder:
 
 class OneFile:
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+        self._archive, self.root = archive, zipfile.Path(archive)
         self.stored: set[str] = set()
-
-    @property
-    def root(self) -> BackupPath:
-        return zipfile.Path(self._archive)
 
     def put(self, name: str, data: bytes) -> None:
         self._archive.writestr(name, data)

@@ -49,11 +49,8 @@ def require_disk(
     with disk_faults(location):
         known = known_disks(store)
         if not (root / MARKER).exists():
-            locations = [
-                it
-                for it in known.locations
-                if _within(root, it) and not _is_there(store, store_id, known, it)
-            ]
+            above = [it for it in known.locations if _within(root, it)]
+            locations = [it for it in above if not _is_there(store, store_id, known, it)]
             mounts = [it for it in known.mounts if _within(root, it) and not os.path.ismount(it)]
             if (locations or mounts) and not new_disk:
                 raise DiskAbsent(location)
@@ -78,9 +75,8 @@ def known_disks(store: Store) -> KnownDisks:
 
 def _before_markers(store: Store, connection: sql.Connection) -> KnownDisks:
     """Records that have yet to leave a marker know the folder in their settings, and the latest one."""
-    if not connection.scalar(
-        sql.select(audit.c.id).where(audit.c.action.in_(("backup", "restored"))).limit(1)
-    ):
+    backed_up = sql.exists().where(audit.c.action.in_(("backup", "restored")))
+    if not connection.scalar(sql.select(backed_up)):
         return KnownDisks()
     chosen = (get_setting(connection, SETTINGS, Settings) or Settings("")).backup_folder
     latest = read_log(store.folder).folder

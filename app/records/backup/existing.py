@@ -11,11 +11,10 @@ from app.records.access.login import colleagues
 from app.records.backup.repair import open_with_repair
 from app.records.backup.staging import Credentials
 from app.records.storage.faults import Unreadable
-from app.records.storage.keyring import Keyring, NewerStore
-from app.records.storage.keyring_copy import database_keyring, readable_keyring
+from app.records.storage.keyring import Keyring, database_keyring, readable_keyring
 from app.records.storage.location import REPLACED
 from app.records.storage.pages import PAGE_BYTES
-from app.records.storage.store import DATABASE, Store
+from app.records.storage.store import DATABASE, NewerStore, Store
 from resources.language import UserError, text
 
 

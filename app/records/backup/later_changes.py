@@ -13,15 +13,17 @@ from app.records.access.rights import Account
 from app.records.access.session import Transaction, transaction_as
 from app.records.backup.disks import KNOWN_DISKS, known_disks
 from app.records.backup.existing import ExistingRecords
-from app.records.backup.later_moves import repeat_moves
-from app.records.entities import Consent
-from app.records.maintenance.restrictions import apply_restrictions, read_restrictions
-from app.records.patients.registry import last_number, load_patient, write_consent
+from app.records.backup.patient_changes import (
+    apply_restrictions,
+    read_restrictions,
+    repeat_moves,
+    repeat_restrictions,
+)
+from app.records.patients.registry import last_number
 from app.records.storage.erasure import erase, erased_ids
 from app.records.storage.faults import Unreadable
-from app.records.storage.keyring import folded
-from app.records.storage.keyring_copy import intact_keyring, save_keyring
-from app.records.storage.schema import accounts, audit, patients
+from app.records.storage.keyring import folded, intact_keyring, save_keyring
+from app.records.storage.schema import accounts, audit
 from app.records.storage.store import Store, put_setting, upsert
 
 _AUDIT_PAGE = 200  # entries read at a time; damage costs no more than these
@@ -57,7 +59,7 @@ def keep_later_changes(existing: ExistingRecords, staged: Store, account: Accoun
             with source.read() as connection:
                 restrictions = read_restrictions(connection)
         except Unreadable:
-            _repeat_restrictions(tx, newer)
+            repeat_restrictions(tx, newer)
             return False
         apply_restrictions(tx, restrictions)
     return complete
@@ -164,17 +166,3 @@ def _last_change(entries: list[AuditRow], folded_name: str | None) -> datetime |
         if entry.action in actions and folded(entry.detail.split("\t")[0]) == (folded_name or "")
     ]
     return max(times, default=None)
-
-
-def _repeat_restrictions(tx: Transaction, newer: list[AuditRow]) -> None:
-    """Where the patients' own rows are damaged, the audit trail still tells who has refused."""
-    merges = [entry for entry in newer if entry.action == "merged"]
-    for entry in (it for it in newer if it.action in ("frozen", "consent", "no_consent")):
-        ids = [entry.patient_id, *(it.detail for it in merges if it.patient_id == entry.patient_id)]
-        for patient_id in tx.sql.scalars(sql.select(patients.c.id).where(patients.c.id.in_(ids))).all():
-            patient = load_patient(tx.sql, patient_id, even_frozen=True)
-            if entry.action == "frozen":
-                tx.sql.execute(patients.update().filter_by(id=patient_id), {"frozen": True})
-            else:
-                photos = entry.action == "consent" and patient.consent.photos
-                write_consent(tx, patient, Consent(photos, False, patient.consent.guardian))

@@ -22,9 +22,10 @@ from typing import TypeAlias
 import msgspec
 
 from app.records.storage.faults import disk_faults
-from app.records.storage.keyring import Keyring, NewerStore, refuse_newer
+from app.records.storage.keyring import Keyring, refuse_newer
 from app.records.storage.pages import PAGE_BYTES
 from app.records.storage.sealed import read_from_disk, subkey
+from app.records.storage.store import NewerStore
 from resources.language import UserError, text
 from resources.sealing import seal, unseal
 

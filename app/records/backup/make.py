@@ -1,7 +1,6 @@
 """Making a backup, and reporting exactly how much of it was verified."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import Enum
@@ -18,12 +17,12 @@ from app.records.backup.disks import DiskAbsent, known_disks, require_disk
 from app.records.backup.layout import DamagedBackup, Snapshot
 from app.records.backup.repair import ReachableBackups, repair_pages
 from app.records.backup.rereading import HISTORY, PARTS, RereadSchedule
-from app.records.maintenance.damage import give_up, given_up, given_up_line, name_lost
 from app.records.storage.faults import DamagedStore, DiskFault, disk_faults
-from app.records.storage.keyring_copy import sync_keyring
+from app.records.storage.keyring import sync_keyring
 from app.records.storage.location import refuse_inside
 from app.records.storage.schema import files
 from app.records.storage.store import DATABASE, Step, Store
+from app.records.visits.lost_files import give_up, given_up, given_up_line, name_lost
 from resources.files import names_a_file, on_same_disk
 from resources.language import Text, UserError, text
 
@@ -44,16 +43,18 @@ class RereadDepth(Enum):
 SMALL_BYTES = {RereadDepth.DAILY: 2_000_000_000, RereadDepth.CLOSING: 100_000_000}
 
 
-@dataclass(frozen=True)
+@dataclass
 class BackupResult:
-    files: int
-    size_bytes: int
-    verified: bool  # every byte that a restore needs has just been read, and is right
+    """Filled in as the backup goes."""
+
     read_since: date | None  # every older photo has been read on this day or later
-    repaired: int
-    dropped: int  # older snapshots that were damaged
-    given_up: int
-    same_disk: bool
+    verified: bool = True  # every byte that a restore needs has just been read, and is right
+    files: int = 0
+    size_bytes: int = 0
+    repaired: int = 0
+    dropped: int = 0  # older snapshots that were damaged
+    given_up: int = 0
+    same_disk: bool = False
 
     def lines(self) -> list[Text]:
         counts = {"files": self.files, "size": self.size_bytes / 1e6}
@@ -127,38 +128,47 @@ def chosen_folder(store: Store, folder: str, new_disk: bool = False) -> Path:
 class _Backup:
     def __init__(self, session: Session, out: Path, step: Step, depth: RereadDepth) -> None:
         self._session, self._store, self._out = session, session.store, out.absolute()
-        self._step, self._depth = step, depth
-        self._verified, self._repaired, self._dropped, self._logged = True, 0, 0, False
-        self._read_since: date | None = self._store.now().date()
+        self._step, self._depth, self._logged = step, depth, False
+        self._result = BackupResult(read_since=self._store.now().date())
 
     def run(self, new_disk: bool = False, accept_losses: bool = False) -> BackupResult:
-        refuse_inside(self._out, self._store.folder)
-        with self._one_at_a_time(), self._logging_failure():
-            try:
-                copier = self._copy(new_disk)
-            except DamagedStore:
-                if not self._repair_database():
-                    raise
-                copier = self._copy(new_disk)
+        store, result = self._store, self._result
+        refuse_inside(self._out, store.folder)
+        while not store.backing_up.acquire(timeout=0.2):
+            self._step()
+        try:
+            copier = self._copy_with_repair(new_disk)
             if accept_losses:
                 give_up(self._session, copier.lost)
             lost = self._log(copier)
-        with suppress(UserError), transaction_as(self._store, self._session.account) as tx:  # a full disk
+        except DiskAbsent as error:
+            status.log_failure(store.folder, error.message, absent=True)
+            raise
+        except UserError as error:
+            if isinstance(error, DiskFault) or not self._logged:
+                status.log_failure(store.folder, error.message, store.now())
+            raise
+        finally:
+            store.backing_up.release()
+        with suppress(UserError), transaction_as(store, self._session.account) as tx:  # a full disk
             tx.log("backup")
         if lost:
-            raise FilesLost(name_lost(self._store, lost))
+            raise FilesLost(name_lost(store, lost))
         with disk_faults(self._out):
-            same_disk = on_same_disk(self._out, self._store.folder)
-        return BackupResult(
-            files=copier.new_files,
-            size_bytes=copier.new_bytes,
-            verified=self._verified,
-            read_since=self._read_since,
-            repaired=self._repaired + copier.repaired,
-            dropped=self._dropped,
-            given_up=len(copier.lost),
-            same_disk=same_disk,
-        )
+            result.same_disk = on_same_disk(self._out, store.folder)
+        result.files, result.size_bytes = copier.new_files, copier.new_bytes
+        result.repaired += copier.repaired
+        result.given_up = len(copier.lost)
+        return result
+
+    def _copy_with_repair(self, new_disk: bool) -> Copier:
+        try:
+            return self._copy(new_disk)
+        except DamagedStore:
+            self._result.repaired = self._repair_database()
+            if not self._result.repaired:
+                raise
+            return self._copy(new_disk)
 
     def _copy(self, new_disk: bool) -> Copier:
         store, out = self._store, self._out
@@ -188,21 +198,21 @@ class _Backup:
         return ours
 
     def _add_to(self, folder: Folder, copier: Copier) -> None:
-        store, cost = self._store, _reading_cost(self._store)
+        store, result, cost = self._store, self._result, _reading_cost(self._store)
         schedule = RereadSchedule(folder, store.key, store.now().date())
-        self._verified = (
+        result.verified = (
             self._depth is RereadDepth.WHOLE or not folder.stored or cost <= SMALL_BYTES[self._depth]
         )
-        reread = self._verified or self._depth is RereadDepth.DAILY
-        parts = list(PARTS) if self._verified else schedule.due() if reread else []
+        reread = result.verified or self._depth is RereadDepth.DAILY
+        parts = list(PARTS) if result.verified else schedule.due() if reread else []
         # Once it has failed them, the database gets no snapshot until it passes its checks again.
         test = HISTORY in parts or status.read_log(store.folder).problem == DamagedStore(store.folder).message
         copier.add_snapshot(test, reread)
         if HISTORY in parts:
-            self._dropped = rereading.drop_damaged_snapshots(copier, folder)
+            result.dropped = rereading.drop_damaged_snapshots(copier, folder)
         if reread:
             rereading.prune(copier, folder)
-        self._read_since = schedule.since
+        result.read_since = schedule.since
         if cost > SMALL_BYTES[RereadDepth.DAILY]:  # the rest is long, and may be stopped
             self._log(copier)
         for _ in rereading.reread_files(copier, parts, schedule):
@@ -210,49 +220,26 @@ class _Backup:
                 copier.add_snapshot(False, reread)
         if copier.lost != copier.last.lost:  # a snapshot that knows of a loss restores without complaint
             copier.add_snapshot(test, reread)
-        self._read_since = schedule.since
+        result.read_since = schedule.since
 
     def _repair_database(self) -> int:
         store = self._store
         with store.copying, ReachableBackups(store.folder, self._out) as backups:
             try:
                 with store.snapshot():
-                    self._repaired = repair_pages(store.folder, store.key, backups, self._step)
+                    return repair_pages(store.folder, store.key, backups, self._step)
             except DamagedStore:  # too damaged to begin a read, so no visit can go on either
                 with store.writing:
-                    self._repaired = repair_pages(store.folder, store.key, backups, self._step)
-        return self._repaired
+                    return repair_pages(store.folder, store.key, backups, self._step)
 
     def _log(self, copier: Copier) -> list[str]:
         """Returns the lost files that nobody has given up yet."""
         lost = sorted(copier.lost - given_up(self._store))
         stored_bytes = sum(row.sealed_bytes for row in copier.rows)
-        status.log_success(
-            self._store.folder, self._out, copier.last.made_at, stored_bytes, len(lost), self._read_since
-        )
+        made_at, read_since = copier.last.made_at, self._result.read_since
+        status.log_success(self._store.folder, self._out, made_at, stored_bytes, len(lost), read_since)
         self._logged = True
         return lost
-
-    @contextmanager
-    def _one_at_a_time(self) -> Iterator[None]:
-        while not self._store.backing_up.acquire(timeout=0.2):
-            self._step()
-        try:
-            yield
-        finally:
-            self._store.backing_up.release()
-
-    @contextmanager
-    def _logging_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except DiskAbsent as error:
-            status.log_failure(self._store.folder, error.message, absent=True)
-            raise
-        except UserError as error:
-            if isinstance(error, DiskFault) or not self._logged:
-                status.log_failure(self._store.folder, error.message, self._store.now())
-            raise
 
 
 def _reading_cost(store: Store) -> int:

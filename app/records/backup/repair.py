@@ -12,14 +12,12 @@ from filelock import BaseFileLock
 from app.records.backup import layout
 from app.records.backup.layout import CHUNK_PAGES, BackupPath, Contents, Snapshot
 from app.records.backup.status import read_log
-from app.records.maintenance.damage import is_stored
 from app.records.storage.faults import DamagedStore, disk_faults
-from app.records.storage.keyring import Keyring
-from app.records.storage.keyring_copy import readable_keyring
+from app.records.storage.keyring import Keyring, readable_keyring
 from app.records.storage.pages import PAGE_BYTES, SALT_BYTES, PageChecker, damaged_pages, first_page_is_intact
 from app.records.storage.schema import AnyRow
-from app.records.storage.sealed import digest, write_durably
-from app.records.storage.store import DATABASE, Step, Store, lock_folder
+from app.records.storage.sealed import digest
+from app.records.storage.store import DATABASE, Step, lock_folder
 from resources.language import UserError
 
 Opened = TypeVar("Opened")
@@ -51,9 +49,6 @@ class ReachableBackups(ExitStack):
         for root in self.roots:
             with suppress(UserError):
                 yield Snapshot.read(root, layout.snapshots(root)[-1]).keyring
-
-    def file(self, row: AnyRow) -> bytes | None:
-        return intact_copy(self.roots, row)
 
     def latest(self, key: bytes) -> Contents | None:
         found = (next((it for _, it in layout.history(root, key) if it), None) for root in self.roots)
@@ -92,13 +87,10 @@ def open_with_repair(
     try:
         return attempt()
     except DamagedStore:
-        with ExitStack() as stack:
+        with ExitStack() as stack, ReachableBackups(data) as backups:
             if lock is None:
                 stack.callback(lock_folder(data).release)
-            if not (
-                (data / DATABASE).exists()
-                and repair_pages(data, key, stack.enter_context(ReachableBackups(data)))
-            ):
+            if not ((data / DATABASE).exists() and repair_pages(data, key, backups)):
                 raise
         return attempt()
 
@@ -107,12 +99,6 @@ def intact_copy(roots: list[BackupPath], row: AnyRow) -> bytes | None:
     """Of a photo or a report, from the first of these stores and backups that has it undamaged."""
     copies = (layout.read(root, row.name) for root in roots)
     return next((data for data in copies if digest(data) == row.sealed_sha256), None)
-
-
-def repair_file(store: Store, row: AnyRow, data: bytes) -> None:
-    with store.writing:
-        if is_stored(store, row.name):  # it may have been erased just now
-            write_durably(store.folder / row.name, data)
 
 
 def repair_pages(data: Path, key: bytes, backups: ReachableBackups, step: Step = lambda: None) -> int:

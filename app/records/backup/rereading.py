@@ -82,10 +82,10 @@ def drop_damaged_snapshots(copier: Copier, folder: Folder) -> int:
                     if (data := layout.read_chunk(folder.root, key, chunk)) is None:
                         return False
                     intact.add(layout.chunk_path(chunk))
-                    if unsigned and (checker := checker or PageChecker(key, data)).damaged(
-                        data, index * CHUNK_PAGES
-                    ):
-                        return False
+                    if unsigned:
+                        checker = checker or PageChecker(key, data)
+                        if checker.damaged(data, index * CHUNK_PAGES):
+                            return False
         return True
 
     damaged = [name for name, contents in copier.snapshots.items() if not (contents and is_intact(contents))]

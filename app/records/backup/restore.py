@@ -15,13 +15,11 @@ from app.records.backup.later_changes import keep_later_changes, numbers_given
 from app.records.backup.layout import BackupPath, Contents, Snapshot
 from app.records.backup.repair import intact_copy
 from app.records.backup.staging import Credentials, assemble, file_rows
-from app.records.maintenance.damage import name_lost
 from app.records.maintenance.verify import audit_problems
 from app.records.patients.registry import skip_numbers
 from app.records.storage.erasure import add_to_ledger, erase, erased_ids
 from app.records.storage.faults import disk_faults
-from app.records.storage.keyring import Keyring
-from app.records.storage.keyring_copy import readable_keyring, sync_keyring
+from app.records.storage.keyring import Keyring, readable_keyring, sync_keyring
 from app.records.storage.location import BACKUP_LOG, KEYS, REPLACED, has_records, refuse_inside
 from app.records.storage.sealed import make_durable_folder, sync_folder, write_durably
 from app.records.storage.store import (
@@ -35,6 +33,7 @@ from app.records.storage.store import (
     local_time,
     lock_folder,
 )
+from app.records.visits.lost_files import name_lost
 from resources.language import Text, UserError, text
 
 _STAGE = ".restoring"
@@ -134,7 +133,7 @@ def _is_newer(path: Path, contents: Contents) -> bool:
 def _install(keyring: Keyring, store: Store) -> None:
     if not keyring.damaged:
         keyring.save(store.folder)
-    sync_keyring(store)  # which takes the database's copy in snapshot_name of a damaged one
+    sync_keyring(store)  # which takes the database's copy in place of a damaged one
 
 
 def _damaged_copy(name: str) -> UserError:
@@ -169,13 +168,7 @@ def _swap_in(stage: Path, folder: Path) -> Path | None:
         return sorted(entries, key=lambda entry: entry.name != KEYS)
 
     arriving = movable(stage)
-    ours = {entry.name for entry in arriving} | {
-        FILES,
-        CACHE,
-        BACKUP_LOG,
-        f"{DATABASE}-wal",
-        f"{DATABASE}-shm",
-    }
+    ours = {FILES, CACHE, BACKUP_LOG, f"{DATABASE}-wal", f"{DATABASE}-shm", *(it.name for it in arriving)}
     leaving = [entry for entry in movable(folder) if entry.name in ours]
     kept = None
     if leaving:

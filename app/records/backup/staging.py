@@ -68,10 +68,10 @@ class Credentials:
         )
 
     def _try(self, keyring: Keyring, secret: str) -> Access | None:
-        if key := keyring.recover(secret):
-            return Access(key, self._account, True)
         with suppress(UserError):
-            return Access(keyring.unlock(self._account.name, secret), self._account, False)
+            return Access(keyring.recover(secret), self._account, by_code=True)
+        with suppress(UserError):
+            return Access(keyring.unlock(self._account.name, secret), self._account, by_code=False)
         return None
 
 

@@ -32,15 +32,12 @@ class BackupLog:
     earlier: list[str] = field(default_factory=list)  # other backups' locations, latest first, for repairs
 
 
-@dataclass(frozen=True)
-class BackupStatus:
-    succeeded_at: datetime | None
-    problem: Text | None
+@dataclass(frozen=True, kw_only=True)
+class BackupStatus(BackupLog):
+    """The log, with what the disks show now."""
+
     same_disk: bool
     days_left: int  # working days until the records' disk or the backup's is full
-    absent: bool
-    lost: int
-    read_since: date | None
 
     def lines(self) -> list[Text]:
         lines = [text("No backup has succeeded yet.")]
@@ -78,9 +75,7 @@ def backup_status(data: Path) -> BackupStatus:
     sizes = list(log.sizes.values())
     growth = (sizes[-1] - sizes[0]) // (len(sizes) - 1) if len(sizes) > 1 else 0
     days_left = free // (growth if growth > 0 else PLANNED_BYTES_A_DAY)
-    return BackupStatus(
-        log.succeeded_at, log.problem, same_disk, days_left, log.absent, log.lost, log.read_since
-    )
+    return BackupStatus(**vars(log), same_disk=same_disk, days_left=days_left)
 
 
 def reading_line(since: date | None) -> Text:
@@ -102,9 +97,8 @@ def log_success(
     log = read_log(data)
     sizes = dict(sorted({**log.sizes, at.date(): stored_bytes}.items())[-_GROWTH_DAYS:])
     locations = [it for it in dict.fromkeys([log.folder, *log.earlier]) if it not in ("", str(folder))]
-    earlier = sorted(locations, key=lambda it: it.endswith(".wzb"))[
-        :_EARLIER_LOCATIONS
-    ]  # folders are kept first
+    locations.sort(key=lambda it: it.endswith(".wzb"))  # folders are kept first
+    earlier = locations[:_EARLIER_LOCATIONS]
     _write(data, BackupLog(str(folder), at, sizes=sizes, lost=lost, read_since=read_since, earlier=earlier))
 
 

@@ -10,14 +10,16 @@ from itertools import product
 import msgspec
 import sqlalchemy as sql
 
+from app.records.access.session import Transaction
 from app.records.entities import Patient
+from app.records.patients.search import numbers_of
 from app.records.storage.erasure import MARK_LENGTH, add_to_ledger, erased_ids
 from app.records.storage.keyring import folded
 from app.records.storage.location import LEDGER
-from app.records.storage.schema import imported_rows, record_numbers, visits
+from app.records.storage.schema import imported_rows, visits
 from app.records.storage.store import Store
 from app.records.visits.row_facts import RowFacts, known_name, mark
-from app.records.visits.rows import load_visit, visit_ids
+from app.records.visits.rows import load_visits
 from resources.language import UserError, text
 
 # It is the erased patient.
@@ -32,16 +34,16 @@ _EVERY = {*_CERTAIN, *_LIKELY, *_UNNUMBERED, *_HALF_KNOWN, *_UNKNOWN, *_OLD_VISI
 _MISTYPED_YEARS = 20
 
 
-def marks_of(store: Store, connection: sql.Connection, patient: Patient) -> set[str]:
+def marks_of(tx: Transaction, patient: Patient) -> set[str]:
     """Of the patient as the station knows them, and as the imported tables did."""
     who, born = patient.identity, patient.identity.born if patient.identity.born_exact else None
-    numbers = connection.scalars(sql.select(record_numbers.c.folded_number).filter_by(patient_id=patient.id))
+    numbers = numbers_of(tx.sql, patient.id)
     known = [RowFacts(number, known_name(who), date.min, born=born, phone=who.phone) for number in numbers]
-    known += [RowFacts.of_visit(load_visit(connection, it)) for it in visit_ids(connection, patient.id)]
+    known += map(RowFacts.of_visit, load_visits(tx.sql, patient.id))
     rows = sql.select(imported_rows.c.json).join(visits).where(visits.c.patient_id == patient.id)
-    known += [msgspec.json.decode(json, type=RowFacts) for json in connection.scalars(rows)]
-    keys = connection.scalars(sql.select(visits.c.import_key).filter_by(patient_id=patient.id))
-    return {*filter(None, keys), *(each for facts in known for each in _marks(store, facts, _EVERY))}
+    known += [msgspec.json.decode(json, type=RowFacts) for json in tx.sql.scalars(rows)]
+    keys = tx.sql.scalars(sql.select(visits.c.import_key).filter_by(patient_id=patient.id))
+    return {*filter(None, keys), *(each for facts in known for each in _marks(tx.store, facts, _EVERY))}
 
 
 class ErasedPatients:

@@ -15,7 +15,7 @@ from app.records.storage.erasure import erase
 from app.records.storage.keyring import folded
 from app.records.storage.schema import former_ids, patients, record_numbers
 from app.records.visits.carry_over import carried_over
-from app.records.visits.rows import encode, load_visit, revise_basis, visit_ids
+from app.records.visits.rows import encode, load_visit, load_visits, revise_basis, visit_ids
 from models.intake import FIELDS, Intake
 from resources.language import UserError, text
 
@@ -49,14 +49,12 @@ class Refiling:
         with self._session.transaction(Right.REFILE) as tx:
             kept, duplicate = load_patient(tx.sql, kept_id), load_patient(tx.sql, duplicate_id)
             for table in (record_numbers, former_ids):
-                tx.sql.execute(
-                    table.update().where(table.c.patient_id == duplicate_id), {"patient_id": kept_id}
-                )
+                tx.sql.execute(table.update().filter_by(patient_id=duplicate_id), {"patient_id": kept_id})
             kept = _rewrite(tx, kept, filled(kept.identity, duplicate.identity))
-            for visit in _visits_of(tx, duplicate_id):
+            for visit in load_visits(tx.sql, duplicate_id):
                 _refile(tx, visit, kept, _as_of(visit, kept.identity, visit.intake), "merged")
-            words, guardian = load_decisions(tx.sql, duplicate_id), duplicate.consent.guardian
-            kept = add_decisions(tx, kept, words, guardian, refusals_stand=True)
+            decisions, guardian = load_decisions(tx.sql, duplicate_id), duplicate.consent.guardian
+            kept = add_decisions(tx, kept, decisions, guardian, refusals_stand=True)
             tx.sql.execute(patients.delete().filter_by(id=duplicate_id))
             tx.sql.execute(former_ids.insert(), {"id": duplicate_id, "patient_id": kept_id})
             tx.log("merged", kept_id, detail=duplicate_id)
@@ -65,10 +63,7 @@ class Refiling:
     def move_visit(self, visit_id: str, patient_id: str) -> Visit:
         """What the visit took over from the wrong patient, such as age or a diagnosis, is left behind."""
         with self._session.transaction(Right.REFILE) as tx:
-            visit, patient = (
-                load_visit(tx.sql, visit_id),
-                load_patient(tx.sql, patient_id),
-            )
+            visit, patient = load_visit(tx.sql, visit_id), load_patient(tx.sql, patient_id)
             if visit.patient.id == patient_id:
                 raise UserError(text("Choose two different patients."))
             if visit.photos:
@@ -90,7 +85,7 @@ class Refiling:
                     raise UserError(text("A frozen record is being retained. Unfreeze it before erasing it."))
                 merged = tx.sql.scalars(sql.select(former_ids.c.id).filter_by(patient_id=patient_id))
                 ids = {patient_id, *merged, *visit_ids(tx.sql, patient_id)}
-                ids |= marks_of(self._store, tx.sql, patient)  # or an import would bring the patient back
+                ids |= marks_of(tx, patient)  # or an import would bring the patient back
                 tx.log("erased", patient_id)
             erase(self._store, ids)
         self._store.announce(ids)
@@ -101,10 +96,6 @@ def move(tx: Transaction, visit: Visit, patient: Patient) -> None:
     _refile(tx, visit, patient, _as_of(visit, patient.identity, _own_inputs(tx, visit)), "moved")
 
 
-def _visits_of(tx: Transaction, patient_id: str) -> list[Visit]:
-    return [load_visit(tx.sql, visit_id) for visit_id in visit_ids(tx.sql, patient_id)]
-
-
 def _rewrite(tx: Transaction, patient: Patient, identity: Identity) -> Patient:
     old, patient = patient.identity, replace(patient, identity=identity)
     tx.sql.execute(patients.update().filter_by(id=patient.id), asdict(identity))
@@ -113,7 +104,7 @@ def _rewrite(tx: Transaction, patient: Patient, identity: Identity) -> Patient:
     if replace(identity, phone=old.phone) != old:  # a report shows all but the phone number
         news = Identity("", sex=identity.sex if identity.sex != old.sex else None)
         news = replace(news, born=identity.born if identity.born != old.born else None)
-        for visit in _visits_of(tx, patient.id):
+        for visit in load_visits(tx.sql, patient.id):
             _refile(tx, visit, patient, _as_of(visit, news, visit.intake), "identity")
     return patient
 

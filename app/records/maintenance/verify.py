@@ -10,12 +10,12 @@ from app.records.access.audit_chain import AuditChain
 from app.records.access.rights import Right
 from app.records.access.session import Session
 from app.records.entities import VisitState
-from app.records.maintenance.damage import given_up, given_up_line, is_stored, name_lost
 from app.records.storage.faults import DamagedStore, disk_faults
 from app.records.storage.pages import damaged_pages
 from app.records.storage.schema import files, patients, reports, search_terms, visits
 from app.records.storage.sealed import SealedFile, digest
 from app.records.storage.store import DATABASE, Step, Store
+from app.records.visits.lost_files import given_up, given_up_line, is_stored, name_lost
 from resources.language import Text, UserError, joined, text
 
 _STEPS_BETWEEN_LOOKS = 1_000_000  # of SQLite's machine: some hundredths of a second
@@ -56,10 +56,8 @@ def verify(session: Session, step: Step = lambda: None) -> Verification:
         if problems := _database_problems(store, step):
             return Verification(0, 0, 0, problems)
     with store.read() as connection:
-        counts = [
-            connection.execute(sql.select(sql.func.count()).select_from(it)).scalar_one()
-            for it in (patients, visits)
-        ]
+        count = sql.select(sql.func.count())
+        counts = [connection.execute(count.select_from(it)).scalar_one() for it in (patients, visits)]
         rows = connection.execute(sql.select(files.c.name.label("file"), files.c.key, files.c.sha256)).all()
     lost = set()
     for row in rows:
@@ -109,9 +107,8 @@ def _is_whole(file: SealedFile) -> bool:
 def _database_problems(store: Store, step: Step) -> list[Text]:
     in_force = sql.exists().where(reports.c.visit_id == visits.c.id, reports.c.superseded_at.is_(None))
     unsigned = sql.select(visits.c.id).where((visits.c.state == VisitState.SIGNED) != in_force)
-    unlisted = sql.select(patients.c.id).where(
-        ~sql.exists().where(search_terms.c.patient_id == patients.c.id)
-    )
+    indexed = sql.exists().where(search_terms.c.patient_id == patients.c.id)
+    unlisted = sql.select(patients.c.id).where(~indexed)
     with disk_faults(store.folder), store.snapshot() as connection:
         signed = next(damaged_pages(store.folder / DATABASE, store.key, step), None) is None
         if not (signed and is_consistent(connection, step)):

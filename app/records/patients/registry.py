@@ -8,7 +8,7 @@ import sqlalchemy as sql
 
 from app.records.access.session import Session, Transaction
 from app.records.entities import Consent, Identity, Patient
-from app.records.patients.consent import PURPOSES, ConsentDecision, store_words
+from app.records.patients.consent import ConsentDecision, store_decisions
 from app.records.patients.search import MOST_MATCHES, index_patient, matching_ids, namesakes, readings, term
 from app.records.storage.keyring import folded
 from app.records.storage.schema import AnyRow, patients, record_numbers
@@ -36,8 +36,7 @@ class Patients:
         """By the start of a name, given name, pinyin, initials, record number or phone number."""
         with self._session.read() as connection:
             ids = matching_ids(connection, one_line(typed[:50], text("Search")))
-            rows = connection.execute(patients.select().where(patients.c.id.in_(ids)))
-            return sorted(map(as_patient, rows), key=lambda patient: ids.index(patient.id))
+            return sorted(find_patients(connection, patients.c.id.in_(ids)), key=lambda it: ids.index(it.id))
 
     def by_number(self, number: str) -> Patient | None:
         """The whole number, as a barcode scanner types it."""
@@ -55,8 +54,8 @@ class Patients:
         if not term(identity.name):
             return []
         with self._session.read() as connection:
-            rows = connection.execute(patients.select().where(patients.c.id.in_(namesakes(identity))))
-            alike = [patient for patient in map(as_patient, rows) if could_be_one(patient.identity, identity)]
+            found = find_patients(connection, patients.c.id.in_(namesakes(identity)))
+        alike = [patient for patient in found if could_be_one(patient.identity, identity)]
         return sorted(alike, key=lambda patient: patient.identity.name != identity.name)[:MOST_MATCHES]
 
     def register(self, identity: Identity, consent: Consent | None = None) -> Patient:
@@ -90,9 +89,9 @@ def write_consent(tx: Transaction, patient: Patient, consent: Consent) -> Patien
     if consent.photos:
         tx.trust_clock()
         require_guardian(patient.identity, guardian, tx.at.date())
-    given = consent.photos, consent.photos and consent.training
-    words = {it: ConsentDecision(said, tx.at.date(), True) for it, said in zip(PURPOSES, given, strict=True)}
-    return store_words(tx, patient, words, guardian)
+    photos = ConsentDecision(consent.photos, tx.at.date(), at_station=True)
+    training = replace(photos, given=consent.photos and consent.training)
+    return store_decisions(tx, patient, {"photos": photos, "training": training}, guardian)
 
 
 def require_consent(patient: Patient, day: date, years: float | None = None) -> None:
@@ -170,6 +169,11 @@ def has_station_number(identity: Identity) -> bool:
     return bool(re.fullmatch(r"W\d{6,}", identity.record_number))
 
 
+def find_patients(connection: sql.Connection, which: sql.ColumnElement[bool]) -> list[Patient]:
+    """Frozen ones too."""
+    return [as_patient(row) for row in connection.execute(patients.select().where(which))]
+
+
 def find_by_number(connection: sql.Connection, number: str) -> Patient | None:
     row = connection.execute(_BY_NUMBER, {"number": folded(number)}).first()
     return as_patient(row) if row else None
@@ -196,7 +200,7 @@ def last_number(connection: sql.Connection) -> int:
     return get_setting(connection, _LAST_NUMBER, int) or 0
 
 
-def skip_numbers(tx: Transaction, given: int = 0) -> None:
+def skip_numbers(tx: Transaction, given: int) -> None:
     """After a restore: cards given out since the backup must never open somebody else's record."""
     put_setting(tx.sql, _LAST_NUMBER, max(last_number(tx.sql), given) + _SKIPPED_NUMBERS)
 

@@ -33,9 +33,12 @@ _NUMBERS = sql.select(record_numbers.c.folded_number).filter_by(patient_id=sql.b
 _UNINDEX = search_terms.delete().filter_by(patient_id=sql.bindparam("id"))
 
 
+def numbers_of(connection: sql.Connection, patient_id: str) -> list[str]:
+    return list(connection.scalars(_NUMBERS, {"id": patient_id}))
+
+
 def index_patient(connection: sql.Connection, patient_id: str, identity: Identity) -> None:
-    numbers = connection.scalars(_NUMBERS, {"id": patient_id})
-    terms = terms_of(identity, list(numbers))
+    terms = terms_of(identity, numbers_of(connection, patient_id))
     connection.execute(_UNINDEX, {"id": patient_id})
     rows = [{"term": term, "rank": int(rank), "patient_id": patient_id} for term, rank in terms]
     connection.execute(search_terms.insert(), rows)

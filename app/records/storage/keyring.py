@@ -1,4 +1,7 @@
-"""The store's key, wrapped once for each password and once for the recovery code. It holds no name."""
+"""The store's key, wrapped once for each password and once for the recovery code. It holds no name.
+
+It is kept in `keys.json`. The database keeps a copy, from which a damaged file is written again.
+"""
 
 import hashlib
 import os
@@ -9,10 +12,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
+import sqlalchemy as sql
 
-from app.records.storage.faults import DamagedStore, disk_faults
+from app.records.storage.faults import DamagedStore, DiskFault, Unreadable, disk_faults
 from app.records.storage.location import KEYS, has_records
 from app.records.storage.sealed import digest, subkey, write_durably
+from app.records.storage.store import NewerStore, Store, get_setting, put_setting
 from resources.language import UserError, text
 from resources.sealing import seal, unseal
 
@@ -23,6 +28,7 @@ SHORTEST_PASSWORD = 8
 _CODE_LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: none is mistaken for another on paper
 _CODE_LENGTH = 28  # 140 bits, beyond guessing, so it needs no slow hash
 _MISREADINGS = str.maketrans("OIL", "011", "- ")
+_SETTING = "keyring"
 
 
 @dataclass(frozen=True)
@@ -89,8 +95,10 @@ class Keyring:
             raise wrong_password()
         return key
 
-    def recover(self, code: str) -> bytes | None:
-        return unseal(self._code_key(code), self.recovery)
+    def recover(self, code: str) -> bytes:
+        if (key := unseal(self._code_key(code), self.recovery)) is None:
+            raise UserError(text("That is not the recovery code of these records."))
+        return key
 
     def save(self, folder: Path) -> None:
         write_durably(folder / KEYS, msgspec.json.encode(self.with_checksum()))
@@ -107,13 +115,6 @@ class _Versioned:
     version: int
 
 
-class NewerStore(UserError):
-    def __init__(self) -> None:
-        super().__init__(
-            text("These records come from a newer version of Wangzhen and were left untouched. Update it.")
-        )
-
-
 def load_keyring(folder: Path) -> Keyring:
     with disk_faults(folder):
         if not has_records(folder):
@@ -128,6 +129,42 @@ def load_keyring(folder: Path) -> Keyring:
     if keyring.newer:
         raise NewerStore
     return keyring
+
+
+def intact_keyring(store: Store) -> Keyring:
+    keyring = readable_keyring(store.folder)
+    if keyring is None or keyring.damaged:
+        keyring = database_keyring(store)
+    if keyring is None:
+        raise DamagedStore(store.folder)
+    return keyring.with_checksum()
+
+
+def sync_keyring(store: Store) -> Keyring:
+    """Writes the intact keyring to whichever of its two copies differs. Do not call it in a transaction."""
+    with store.writing:
+        keyring = intact_keyring(store)
+        if not keyring == readable_keyring(store.folder) == database_keyring(store):
+            with suppress(DiskFault), store.write() as connection:  # a full disk must not stop a backup
+                save_keyring(store, connection, keyring)
+        return keyring
+
+
+def save_keyring(store: Store, connection: sql.Connection, keyring: Keyring) -> None:
+    keyring.save(store.folder)
+    put_setting(connection, _SETTING, keyring.with_checksum())
+
+
+def database_keyring(store: Store) -> Keyring | None:
+    with suppress(Unreadable), store.read() as connection:
+        return get_setting(connection, _SETTING, Keyring)
+    return None
+
+
+def readable_keyring(folder: Path) -> Keyring | None:
+    with suppress(Unreadable):
+        return load_keyring(folder) if has_records(folder) else None
+    return None
 
 
 def refuse_newer(document: bytes, known_version: int) -> None:
@@ -147,10 +184,6 @@ def folded(words: str) -> str:
 
 def wrong_password() -> UserError:
     return UserError(text("The name or the password is wrong."))
-
-
-def wrong_recovery_code() -> UserError:
-    return UserError(text("That is not the recovery code of these records."))
 
 
 def _stretch(password: str, salt: bytes, cost: int) -> bytes:

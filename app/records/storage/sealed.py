@@ -82,17 +82,13 @@ class SealedFile:
         with disk_faults(path.parent):
             data = unseal(self.key, path.read_bytes()) if path.exists() else None
         if data is None:
-            raise self.damaged()
-        return data
-
-    def damaged(self) -> UserError:
-        name = Path(self.path).name
-        return UserError(
-            text(
-                "The stored file {name} is missing or damaged. The next backup puts it back if it can.",
-                name=name,
+            raise UserError(
+                text(
+                    "The stored file {name} is missing or damaged. The next backup puts it back if it can.",
+                    name=path.name,
+                )
             )
-        )
+        return data
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy.dialects.sqlite import insert
 
 from app.records.storage import faults, schema
-from app.records.storage.keyring import NewerStore
 from app.records.storage.location import BACKUP_LOG, KEYS, LEDGER, REPLACED, has_records
 from app.records.storage.schema import AnyRow
 from app.records.storage.sealed import PARTIAL, SealedFile, digest, new_key, subkey, write_durably
@@ -35,6 +34,13 @@ SETTINGS = "settings"  # the clinic's own, among the rows of that table
 Clock: TypeAlias = Callable[[], datetime]
 Step: TypeAlias = Callable[[], object]  # called often during long work, which it stops by raising
 Value = TypeVar("Value")
+
+
+class NewerStore(UserError):
+    def __init__(self) -> None:
+        super().__init__(
+            text("These records come from a newer version of Wangzhen and were left untouched. Update it.")
+        )
 
 
 def local_time() -> datetime:

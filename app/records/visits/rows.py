@@ -33,6 +33,7 @@ from app.records.storage.store import Store, Value, new_id, upsert
 from app.records.stored_photo import StoredMask, StoredPhoto
 from app.screening.result import Examination, Screening, ViewResult
 from devices.calibration import Calibration
+from devices.photo import Photo
 from models.findings.review import Review
 from models.intake import Intake
 from models.measurements.versions import current_version
@@ -85,6 +86,10 @@ def visit_ids(connection: sql.Connection, patient_id: str) -> list[str]:
     return [row.id for row in sorted(rows, key=lambda row: datetime.fromisoformat(row.opened_at))]
 
 
+def load_visits(connection: sql.Connection, patient_id: str, *, even_frozen: bool = False) -> list[Visit]:
+    return [load_visit(connection, it, even_frozen=even_frozen) for it in visit_ids(connection, patient_id)]
+
+
 def insert_visit(tx: Transaction, patient: Patient, inputs: Intake, at: datetime, **columns: object) -> str:
     visit_id = new_id()
     row = {"id": visit_id, "patient_id": patient.id, "opened_at": at.isoformat(), "listed_day": at.date()}
@@ -98,8 +103,7 @@ def insert_photo(
     tx: Transaction,
     visit_id: str,
     view: PhotoKind,
-    original: bytes,
-    name: str,
+    photo: Photo,
     calibration: Calibration | None = None,
     passed_on: bool = False,
     accepted_by: str | None = None,
@@ -111,9 +115,9 @@ def insert_photo(
         upsert(tx.sql, calibrations, sha256=calibration_sum, json=json)
     tx.sql.execute(photos.update().filter_by(visit_id=visit_id, view=view), {"current": False})
     row = {"visit_id": visit_id, "view": view, "current": True, "stored_at": tx.at.isoformat()}
-    row |= {"name": name.encode(errors="replace").decode(), "calibration": calibration_sum}
+    row |= {"name": photo.name.encode(errors="replace").decode(), "calibration": calibration_sum}
     row |= {"passed_on": passed_on, "accepted_by": accepted_by, "brought": brought}
-    tx.sql.execute(photos.insert(), {**row, "file": tx.store.keep_file(tx.sql, visit_id, original)})
+    tx.sql.execute(photos.insert(), {**row, "file": tx.store.keep_file(tx.sql, visit_id, photo.original)})
 
 
 def write_results(

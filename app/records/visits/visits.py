@@ -27,6 +27,7 @@ from app.records.visits.rows import (
     insert_photo,
     insert_visit,
     load_visit,
+    load_visits,
     photo_file,
     revise,
     revise_basis,
@@ -107,7 +108,7 @@ class Visits:
         """For follow-up: every visit with its results, oldest first."""
         with self._session.transaction() as tx:
             tx.log("saw_patient", patient_id)
-            return [load_visit(tx.sql, visit_id) for visit_id in visit_ids(tx.sql, patient_id)]
+            return load_visits(tx.sql, patient_id)
 
     def photo(self, stored: StoredPhoto) -> Photo:
         return stored.decode(self.original(stored))
@@ -239,7 +240,7 @@ def file_photo(
     if mend_photo(tx, visit, view, photo.original):
         return visit
     require_consent(visit.patient, tx.at.date(), visit.intake.age_years)
-    insert_photo(tx, visit.id, view, photo.original, photo.name, calibration, passed_on, brought=brought)
+    insert_photo(tx, visit.id, view, photo, calibration, passed_on, brought=brought)
     skipped = {other: reason for other, reason in visit.pre_shot.skipped.items() if other != view}
     answers = replace(visit.pre_shot, skipped=skipped)
     review = visit.review.on(visit.photo_sums).on({**visit.photo_sums, view: digest(photo.original)})

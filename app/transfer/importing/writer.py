@@ -113,8 +113,7 @@ class VisitWriter:
             require_photo_consent(tx.sql, patient, found.facts)
         accepted_by = tx.account.name if self.despite_quality else None
         for view in found.photos:
-            original, name = photos[view].original, photos[view].name
-            insert_photo(tx, visit_id, view, original, name, accepted_by=accepted_by, brought=True)
+            insert_photo(tx, visit_id, view, photos[view], accepted_by=accepted_by, brought=True)
         if results:
             write_results(tx, visit_id, *results)
         for condition, diagnosis in found.diagnoses.items():
