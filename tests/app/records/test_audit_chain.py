@@ -138,11 +138,13 @@ def test_an_older_head_is_noticed_and_stays_on_record(trail):
 
 def test_an_entry_from_a_copy_of_the_same_records_does_not_fit(trail, tmp_path):
     trail.close()
-    with reopen(shutil.copytree(trail.folder, tmp_path / "copy")) as copy:
+    now = trail.store.now()  # the two logins must be the same entry, so that the copies part after it
+    twin = shutil.copytree(trail.folder, tmp_path / "copy")
+    with open_records(twin, DOCTOR, PASSWORD, lambda: now) as copy:
         register(copy)
         with copy.store.read() as connection:
             entry = connection.execute(schema.audit.select().filter_by(id=LAST + 2)).one()._asdict()
-    with reopen(trail.folder) as records:
+    with open_records(trail.folder, DOCTOR, PASSWORD, lambda: now) as records:
         signed(records)
         with records.store.write() as connection:
             connection.execute(schema.audit.update().filter_by(id=LAST + 2), entry)
