@@ -1,6 +1,6 @@
 """The store at 100,000 visits beside 1,000: opening, searching, opening a visit, and a day's backup.
 
-    python -m tests.benchmarks.records_scale
+    python -m tests.benchmarks.records_scale [VISITS]
 
 It needs about 4 GB in the temporary folder. Each visit has real results, two photos, a report and ten
 audit entries. The old photos and reports are links to one small file, and are in the backup beforehand.
@@ -8,6 +8,7 @@ audit entries. The old photos and reports are links to one small file, and are i
 
 import os
 import random
+import sys
 import tempfile
 import time
 from datetime import date, datetime, timedelta
@@ -136,15 +137,15 @@ def a_day(records, sample):
 
 def main():
     search.readings = cache(search.readings)
-    screener = Screener()
+    screener, count = Screener(), int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (large, _), (small, _) = found(folder / "large"), found(folder / "small")
         backup = folder / "backup" / f"{FOLDER_PREFIX}{load_keyring(large.folder).store_id}"
         backup.mkdir(parents=True)
         sample, _ = real_visit(large, screener), real_visit(small, screener)
-        ids = {large: fill(large, 100_000, backup), small: fill(small, 1_000)}
-        print("100,000 visits, with 1,000 as the baseline")
+        ids = {large: fill(large, count, backup), small: fill(small, 1_000)}
+        print(f"{count:,} visits, with 1,000 as the baseline")
         both = large, small
         compare(
             f"{len(TYPED)} searches", *(lambda it=it: list(map(it.patients.search, TYPED)) for it in both), 25
@@ -190,9 +191,7 @@ def main():
 
 def inodes(backup):
     return {
-        entry.path: entry.inode()
-        for file_prefix in backup.glob("files/*")
-        for entry in os.scandir(file_prefix)
+        entry.path: entry.inode() for subfolder in backup.glob("files/*") for entry in os.scandir(subfolder)
     }
 
 
