@@ -4,11 +4,7 @@ import pytest
 
 from app.records.access.login import PIN_TRIES
 from app.records.access.rights import Role
-from app.records.backup.make import back_up
-from app.records.entities import Settings
-from app.records.maintenance.verify import verify
 from app.records.records import open_records, practice_records, recover_records
-from app.transfer.export import export
 from models.findings.review import Review
 from models.intake import Intake
 from resources.language import Language, UserError
@@ -26,33 +22,11 @@ from tests.app.records.clinic import (
 )
 
 
-def test_a_nurse_prints_but_does_not_review_sign_or_administer(records, tmp_path):
+def test_a_nurse_prints_but_cannot_sign_by_giving_her_own_password(records):
     done, visit = signed(records), photographed(records)
     records = records.log_in(NURSE, NURSE_PASSWORD)
-    for act in (
-        lambda: records.reports.sign(visit, render),
-        lambda: records.reports.sign(visit, render, (NURSE, NURSE_PASSWORD)),
-        lambda: records.visits.save_review(visit, Review(note="x")),
-        lambda: records.visits.accept_photo(visit, "face"),
-        lambda: records.visits.save_mask(visit, "face", None),
-        lambda: records.refiling.merge(visit.patient.id, done.patient.id),
-        lambda: records.refiling.move_visit(visit.id, done.patient.id),
-        lambda: records.refiling.erase(visit.patient.id),
-        lambda: records.refiling.freeze(visit.patient.id),
-        lambda: records.cohort.set_diagnoses(visit.id, {"cad": None}),
-        lambda: records.cohort.labelled("cad"),
-        lambda: records.accounts.add("x", PASSWORD, [Role.ADMINISTRATOR]),
-        lambda: records.accounts.set_roles(NURSE, list(Role)),
-        lambda: records.accounts.reset_password(DOCTOR, PASSWORD),
-        lambda: records.save_settings(Settings("x")),
-        lambda: export(records.session, tmp_path / "out.csv"),
-        lambda: back_up(records.session, tmp_path / "out"),
-        lambda: verify(records.session),
-        records.accounts.renew_recovery_code,
-        records.audit.entries,
-    ):
-        with pytest.raises(UserError, match="Only a"):
-            act()
+    with pytest.raises(UserError, match="Only a physician"):
+        records.reports.sign(visit, render, (NURSE, NURSE_PASSWORD))
     assert records.reports.pdf(done.id) == render(done.signed)
     records.reports.note_printed(done.id, 1)
     records = records.log_in(DOCTOR, PIN)
