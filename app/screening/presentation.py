@@ -56,12 +56,15 @@ def percent(probability: float) -> str:
     return "<1%" if whole < 1 else ">99%" if whole > 99 else f"{whole}%"
 
 
+def _chance_of(group: str, probability: float) -> Text:
+    return text("{name} {chance}", name=class_name(group), chance=percent(probability))
+
+
 def headline(risk: Risk) -> Text:
     """The few words that stand beside the condition's name."""
     if risk.probability is not None:
         if risk.probabilities:
-            likeliest = class_name(max(risk.probabilities, key=risk.probabilities.__getitem__))
-            return text("{name} {chance}", name=likeliest, chance=percent(risk.probability))
+            return _chance_of(max(risk.probabilities, key=risk.probabilities.__getitem__), risk.probability)
         return text("{chance} estimated risk", chance=percent(risk.probability))
     verdict = RULES[risk.triage_rule].verdict if risk.triage_rule else None
     if verdict and (risk.status == "measured" or verdict not in ("not_raised", "unjudged")):
@@ -81,10 +84,7 @@ def risk_lines(risk: Risk) -> list[Text]:
     if risk.practice:
         lines.append(text("A practice model: this is not a result."))
     if risk.probabilities:
-        each = [
-            text("{name} {chance}", name=class_name(k), chance=percent(p))
-            for k, p in risk.probabilities.items()
-        ]
+        each = [_chance_of(group, probability) for group, probability in risk.probabilities.items()]
         lines.append(text("All groups: {groups}.", groups=each))
     elif risk.status == "scored" and risk.threshold is not None:
         level = percent(risk.threshold)
@@ -165,17 +165,12 @@ def photo_status(result: ViewResult | None) -> list[Text]:
     lines = [text("Passed the quality check.")]
     if advice:
         lines = [text("Failed the quality check, and was analysed by override."), advice[0]]
-    if result.calibration_delta_e00 is None:
+    if (error := result.calibration_delta_e00) is None:
         lines += filter(None, (text("Colour not calibrated."), result.not_corrected_because))
     elif result.calibrated:
-        lines.append(text("Colour calibrated (ΔE00 {error:.1f}).", error=result.calibration_delta_e00))
+        lines.append(text("Colour calibrated (ΔE00 {error:.1f}).", error=error))
     else:
-        lines.append(
-            text(
-                "The calibration is too rough to grade colour (ΔE00 {error:.1f}).",
-                error=result.calibration_delta_e00,
-            )
-        )
+        lines.append(text("The calibration is too rough to grade colour (ΔE00 {error:.1f}).", error=error))
     if result.discoloured:
         lines.append(text("Stained or made up, so colour is not graded."))
     if result.mask_corrected:
@@ -202,10 +197,8 @@ def triage_facts(intake: Intake) -> list[tuple[Text, Text]]:
     pressure = pressure_reading(intake)
     measured = text("{pressure} mmHg", pressure=pressure) if pressure else text("not measured")
     names = ("chest_pain",) if intake.sex == "male" else ("chest_pain", "pregnant")
-    return [
-        (text("Blood pressure"), measured),
-        *((FIELDS[n].label, FIELDS[n].show(intake[n])) for n in names),
-    ]
+    asked = [(FIELDS[name].label, FIELDS[name].show(intake[name])) for name in names]
+    return [(text("Blood pressure"), measured), *asked]
 
 
 def patient_history(intake: Intake) -> list[Text]:

@@ -56,13 +56,9 @@ class ViewResult:
         if not self.outdated(view):
             return self
         since = self.measurements_version
-        return replace(
-            self,
-            measurements={key: it for key, it in self.measurements.items() if not has_changed(key, since)},
-            findings={
-                key: it for key, it in self.findings.items() if not has_changed(f"{view}.{key}", since)
-            },
-        )
+        measurements = {key: it for key, it in self.measurements.items() if not has_changed(key, since)}
+        findings = {key: it for key, it in self.findings.items() if not has_changed(f"{view}.{key}", since)}
+        return replace(self, measurements=measurements, findings=findings)
 
 
 @dataclass(frozen=True, eq=False)

@@ -131,9 +131,8 @@ def _subject(view: View, shot: Shot, inspection: Inspection) -> Subject | None:
     across_px = found.square.width * columns
     if across_px >= _ENOUGH_PX or (columns, rows) == photo.size:
         return found
-    return replace(
-        found, rgb=found.square.cut(photo.pixels(int(max(rows, columns) * _ENOUGH_PX / across_px) + 1))
-    )
+    longest_px = int(max(rows, columns) * _ENOUGH_PX / across_px) + 1
+    return replace(found, rgb=found.square.cut(photo.pixels(longest_px)))
 
 
 def _nearly_same(one: Square, other: Square) -> bool:

@@ -215,12 +215,8 @@ def _stamp(path: Path) -> tuple[int, int]:
 
 
 def _stored_files(folder: Path) -> set[str]:
-    subfolders = [subfolder for subfolder in folder.glob(f"{FILES}/*") if subfolder.is_dir()]
-    return {
-        f"{FILES}/{subfolder.name}/{entry.name}"
-        for subfolder in subfolders
-        for entry in os.scandir(subfolder)
-    }
+    subfolders = filter(Path.is_dir, folder.glob(f"{FILES}/*"))
+    return {f"{FILES}/{it.name}/{entry.name}" for it in subfolders for entry in os.scandir(it)}
 
 
 def _other_files(folder: Path) -> Iterator[Path]:

@@ -108,9 +108,8 @@ def back_up_if_due(session: Session, folder: str, closing: bool, step: Step) -> 
     log = status.read_log(session.store.folder)
     since, wait = (log.failed_at, AFTER_FAILURE) if log.problem else (log.succeeded_at, EVERY)
     too_soon = since and timedelta() <= session.store.now() - since < wait
-    if not closing and (
-        session.store.backing_up.locked() or (too_soon and (log.problem or log.folder == folder))
-    ):
+    waiting = too_soon and (log.problem or log.folder == folder)
+    if not closing and (waiting or session.store.backing_up.locked()):
         return None
     out = chosen_folder(session.store, folder)
     return _Backup(session, out, step, RereadDepth.CLOSING if closing else RereadDepth.DAILY).run()

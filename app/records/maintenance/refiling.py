@@ -36,10 +36,9 @@ class Refiling:
             if number != patient.identity.record_number:  # a mistyped number may be somebody else's
                 mistyped = record_numbers.c.folded_number == folded(patient.identity.record_number)
                 tx.sql.execute(record_numbers.delete().where(mistyped))
-            changed = [
-                name for name, value in asdict(identity).items() if getattr(patient.identity, name) != value
-            ]
-            tx.log("identity", patient_id, detail="\t".join(it for it in changed if it != "born_exact"))
+            old, new = asdict(patient.identity), asdict(identity)
+            changed = [name for name in new if new[name] != old[name] and name != "born_exact"]
+            tx.log("identity", patient_id, detail="\t".join(changed))
             return _rewrite(tx, patient, identity)
 
     def merge(self, kept_id: str, duplicate_id: str) -> Patient:
@@ -120,9 +119,8 @@ def _as_of(visit: Visit, identity: Identity, inputs: Intake) -> Intake:
         raise UserError(
             text("The visit of {day} is before the date of birth.", day=f"{visit.opened_at:%Y-%m-%d}")
         )
-    inputs = replace(
-        inputs, sex=identity.sex or inputs.sex, age_years=inputs.age_years if age is None else age
-    )
+    age_years = inputs.age_years if age is None else age
+    inputs = replace(inputs, sex=identity.sex or inputs.sex, age_years=age_years)
     if inputs.sex == "male":
         inputs = replace(inputs, **{field.attribute: None for field in FIELDS.values() if field.women_only})
     return inputs
@@ -130,6 +128,5 @@ def _as_of(visit: Visit, identity: Identity, inputs: Intake) -> Intake:
 
 def _own_inputs(tx: Transaction, visit: Visit) -> Intake:
     carried = asdict(carried_over(tx.sql, visit.patient, visit.opened_at, visit.id))
-    return replace(
-        visit.intake, **{name: None for name, value in asdict(visit.intake).items() if value == carried[name]}
-    )
+    taken_over = [name for name, value in asdict(visit.intake).items() if value == carried[name]]
+    return replace(visit.intake, **dict.fromkeys(taken_over))

@@ -88,9 +88,8 @@ class Cohort:
         }
         everyone = {row.patient_id for row in rows}
         by_outcome = dict(Counter(outcome for _, outcome in eligible))
-        return CohortCounts(
-            by_outcome, consenting - len(everyone), others, len(everyone - dict(eligible).keys())
-        )
+        ineligible = everyone - {patient_id for patient_id, _ in eligible}
+        return CohortCounts(by_outcome, consenting - len(everyone), others, len(ineligible))
 
     def labelled(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> list[LabelledVisit]:
         """Consenting patients' visits that have these photos, and a diagnosis from near its day."""

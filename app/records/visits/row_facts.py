@@ -157,6 +157,7 @@ def read_facts(row: Row, table: str, today: date) -> tuple[RowFacts, dict[PhotoK
     taken = [taken for photo in photos.values() if (taken := _day_taken(photo)) and taken <= today]
     taken = [each for each in taken if each.year >= _EARLIEST_YEAR]
     day = written or min(taken, default=today)
+    diagnosed = [name for name, column in DIAGNOSIS_COLUMNS.items() if row.filled(column)]
     facts = RowFacts(
         row["id"],
         "" if row["name"] == row["id"] else row["name"],
@@ -167,11 +168,7 @@ def read_facts(row: Row, table: str, today: date) -> tuple[RowFacts, dict[PhotoK
         inputs,
         PreShotAnswers(stained=row.yes_no("stained"), make_up=row.yes_no("make_up")),
         {view: digest(photo.original) for view, photo in photos.items()},
-        {
-            name: _diagnosis(row, name, day)
-            for name, column in DIAGNOSIS_COLUMNS.items()
-            if row.filled(column)
-        },
+        {name: _diagnosis(row, name, day) for name in diagnosed},
         {purpose: it.given for purpose, it in own_statements(row).items()},
         table,
         row.number,
