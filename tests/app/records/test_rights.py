@@ -10,8 +10,8 @@ from app.packs.protocol import TrainingPlan
 from app.records.access.rights import Role
 from app.records.backup.make import back_up
 from app.records.entities import Settings
-from app.records.maintenance.damage import give_up
 from app.records.maintenance.verify import verify
+from app.records.visits.lost_files import give_up
 from app.transfer.export import export
 from app.transfer.importing.archive import ArchiveImport, read_archive
 from app.transfer.mask_export import export_masks
