@@ -44,6 +44,8 @@ def test_nothing_is_shot_until_this_very_patient_is_confirmed(booth):
     li, wang = booth.register("Li"), booth.register("Wang")
     booth.flow.begin(booth.records.visits, wang)
     booth.flow.confirm(li.id)
+    booth.flow.skip(li.id, "tongue", Text("Declined"))
+    assert not booth.stored(wang).pre_shot.skipped
     booth.flow.shoot()
     assert booth.flow.step().stage is Stage.CONFIRM
     assert booth.link._request is None and booth.link.frame is None

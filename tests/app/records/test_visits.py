@@ -109,6 +109,11 @@ def test_a_visit_handed_on_meanwhile_is_not_closed_from_an_old_list(records):
         records.visits.set_state(line, VisitState.CLOSED)
 
 
+def test_a_signed_visit_is_not_signed_over(records):
+    with pytest.raises(UserError, match="already signed"):
+        records.reports.sign(signed(records), render)
+
+
 def test_only_the_report_in_force_is_printed(records):
     visit = signed(records)
     records.reports.note_printed(visit.id, 1)

@@ -223,6 +223,15 @@ def test_typing_never_supersedes_a_signature_given_meanwhile(room, records, new,
     assert (stored.review.note, bool(stored.signed)) == (("mine", False) if keep_typed else ("", True))
 
 
+def test_what_was_typed_for_one_patient_does_not_follow_the_visit_to_another(room, records, new):
+    room.open(visit := new("Wang"))
+    room.type(diabetes=True)
+    records.refiling.move_visit(visit.id, register(records, "Zhang").id)
+    room.settle()
+    assert records.visits.get(visit.id).intake.diabetes is None
+    assert room.open(visit).conflict and room.visit.intake.diabetes
+
+
 def test_two_physicians_findings_are_joined_and_only_the_same_item_or_note_clashes(room, records, new):
     current = room.open(visit := new())
     current.edit_review(Review({"body_colour": "pale", "cracks": "light"}, note="mine"))
@@ -230,6 +239,9 @@ def test_two_physicians_findings_are_joined_and_only_the_same_item_or_note_clash
     room.save()
     assert all(words in str(current.conflict) for words in ("purple", "theirs"))
     assert "wiry" not in str(current.conflict)
+    refusals = []
+    current.sign([], None, pytest.fail, refusals.append)
+    assert refusals == [current.conflict]
     current.resolve(keep_typed=False)
     room.settle()
     joined = {"body_colour": "purple", "pulse": "wiry", "cracks": "light"}
