@@ -57,7 +57,7 @@ class Records(AbstractContextManager["Records"]):
         if not self.practice:
             store_id, old_folder = intact_keyring(self.store).store_id, self.settings().backup_folder
             settings = _with_backup_disk(self.store, store_id, settings, old_folder)
-        with self.session.transaction(Right.ADMINISTER) as tx:
+        with self.session.transaction() as tx:
             _write_settings(tx, settings)
 
     def close(self) -> None:

@@ -104,7 +104,7 @@ def export(
 
 def _audited_ids(session: Session, identified: bool, patient_id: str | None) -> list[str]:
     which = patients.c.id == patient_id if patient_id else ~patients.c.frozen if identified else CONSENTING
-    with session.transaction(Right.ADMINISTER) as tx:
+    with session.transaction() as tx:
         ids = list(tx.sql.scalars(sql.select(patients.c.id).where(which)))
         tx.log_each("exported_identified" if identified else "exported", ids)
     return sorted(ids, key=partial(_pseudonym, session.store))  # the order of arrival would reveal dates

@@ -47,7 +47,7 @@ def export_masks(
                         write(f"{folder.name}/{view}/{name}", data)
                     patients.add(visit.patient.id)
                     count += 1
-        with session.transaction(Right.ADMINISTER) as tx:
+        with session.transaction() as tx:
             tx.log_each("exported_identified" if faces else "exported", sorted(patients))
     done = text("Exported {count} corrected masks. The pictures are not encrypted.", count=count)
     return Exported(done, missing)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
+from app.records.access.rights import Role
 from app.records.entities import Consent, VisitState
 from app.records.records import open_records
 from app.records.storage import keyring
@@ -152,7 +153,10 @@ def test_backup_restore_and_a_forgotten_password(records, archive, tmp_path):
 
 
 def test_each_refusal_is_one_line_and_exit_2(records, archive, tmp_path):
+    with open_records(tmp_path / "data", DOCTOR, PASSWORD) as opened:
+        opened.accounts.add("Nurse", PASSWORD, [Role.NURSE])
     for (status, out, error), cause in (
+        (records("import", archive, user="Nurse"), "Only an administrator"),
         (records("init"), "already records"),
         (records("init", data="new", secret="short"), "at least 8"),
         (records("verify", secret="wrong password"), "password is wrong"),

@@ -89,6 +89,8 @@ def given(records, tmp_path, tmp_path_factory):
     other = tmp_path_factory.mktemp("other")
     (other / "table.csv").write_text("name,age\nLi,50\n")
     records.accounts.add("Spare", PASSWORD, [Role.NURSE])
+    active = packs(records).add(clinic_pack(other / "active", id="active"))
+    packs(records).activate(active, [0.9, 0.1], "youden")
     return SimpleNamespace(
         folder=tmp_path,
         other=other,

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import pytest
 
+from app.records.access.accounts import insert_account
+from app.records.access.login import admit
+from app.records.access.rights import Role
 from app.records.entities import Consent, Identity, VisitState
-from app.records.records import practice_records
+from app.records.records import Records, practice_records
 from app.records.storage.schema import results
 from app.screening.screener import Screener
 from app.station.login import CurrentLogin
@@ -148,6 +151,18 @@ def test_a_signed_visit_is_frozen_until_it_is_amended_and_again_once_signed(room
     current.sign([], None, lambda: None, pytest.fail)
     room.settle()
     assert current.report_versions == [2, 1] and not current.may_edit()
+
+
+def test_a_nurse_cannot_type_a_review_or_look_at_a_superseded_report(room, records, new):
+    visit = records.reports.sign(with_results(records, new()), render)
+    records.visits.save_review(visit, Review(note="amended"))
+    with records.session.transaction() as tx:
+        insert_account(tx, "Nurse", [Role.NURSE])
+    room.visit.login.switch(Records(admit(records.store, "Nurse")))
+    current = room.open(visit)
+    current.edit_review(Review(note="by the nurse"))
+    assert (current.review.note, current.report_versions) == ("amended", [None])
+    assert room.told == ["Only a physician may review or sign."]
 
 
 def test_the_first_step_follows_the_work(room, records, new):
