@@ -1,13 +1,9 @@
 """Making MobileNet-like networks train faster on a CPU."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import torch
-
-
-def has_bfloat16(device: str) -> bool:
-    return device == "cuda" or bool(torch.cpu._is_avx512_bf16_supported())
 
 
 @contextmanager
@@ -17,23 +13,15 @@ def quick_depthwise(network: torch.nn.Module) -> Iterator[None]:
     So the first runs unstrided and is then thinned, which gives the same values, and the second keeps its
     pretrained weights.
     """
-    depthwise = [
-        layer
-        for layer in network.modules()
-        if isinstance(layer, torch.nn.Conv2d) and layer.groups > 1 and layer.weight.requires_grad
-    ]
-    strided = [layer for layer in depthwise if layer.stride == (2, 2)]
-    for layer in depthwise:
-        layer.weight.requires_grad_(layer.kernel_size[0] <= 3)
-    hooks = [layer.register_forward_hook(_every_second) for layer in strided]
-    for layer in strided:
-        layer.stride = (1, 1)
-    try:
+    with ExitStack() as undo:
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Conv2d) and layer.groups > 1 and layer.weight.requires_grad:
+                layer.weight.requires_grad_(layer.kernel_size[0] <= 3)
+                if layer.stride == (2, 2):
+                    layer.stride = (1, 1)
+                    undo.callback(setattr, layer, "stride", (2, 2))
+                    undo.enter_context(layer.register_forward_hook(_every_second))
         yield
-    finally:
-        for layer, hook in zip(strided, hooks, strict=True):
-            layer.stride = (2, 2)
-            hook.remove()
 
 
 def _every_second(_layer: torch.nn.Module, _inputs: object, output: torch.Tensor) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """Random effects, so that a network learns a tongue's form and not one instrument's colours."""
 
 from pathlib import Path
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -9,13 +10,21 @@ from numpy.typing import NDArray
 
 from models.subject import Pixels
 
+Alpha: TypeAlias = NDArray[np.uint8]  # how much of each pixel is covered, from 0 to 255
+Cutout: TypeAlias = NDArray[np.uint8]  # an RGBA square
+Point: TypeAlias = NDArray[np.float64]  # x and y, in px
+
 _SIGNS = {"symbols", "town"}  # Tux Paint's letters, coins and road signs would crowd out its photos
 _COATINGS = ((235, 230, 225), (215, 190, 110), (150, 120, 60), (90, 85, 80), (40, 35, 30))
 
 
-def blended(top: Pixels, bottom: Pixels, alpha: NDArray[np.uint8]) -> Pixels:
+def blended(top: Pixels, bottom: Pixels, alpha: Alpha) -> Pixels:
     weight = alpha.astype(np.float32) / 255
     return cv2.blendLinear(top, bottom, weight, 1 - weight)
+
+
+def tinted(rgb: Pixels, gains: NDArray[np.float64], alpha: Alpha) -> Pixels:
+    return blended(cv2.transform(rgb, np.diag(gains)), rgb, alpha)
 
 
 def noise_map(rng: Generator, side: int, cells: int | np.integer, channels: int = 1) -> NDArray[np.float32]:
@@ -30,28 +39,25 @@ def plain(rng: Generator, side: int) -> Pixels:
     return np.clip(colour + mottle, 0, 255).astype(np.uint8)
 
 
-def recoloured(rng: Generator, rgb: Pixels, mask: NDArray[np.uint8], size: float) -> Pixels:
+def recoloured(rng: Generator, rgb: Pixels, mask: Alpha, size: float) -> Pixels:
     """Tongues that the sources lack (purple, very pale, thickly or darkly coated), and darker skin."""
     soft = cv2.GaussianBlur(mask, (0, 0), max(size * rng.uniform(0.01, 0.05), 0.5))
     if rng.random() < 0.4:
         gains = np.exp(rng.normal(0, 0.09, 3) + rng.normal(0, 0.12))
         if rng.random() < 0.4:  # crimson: red stays, and green and blue fall far
             gains[1:] *= rng.uniform(0.45, 0.85)
-        rgb = blended(cv2.transform(rgb, np.diag(gains)), rgb, soft)
+        rgb = tinted(rgb, gains, soft)
     if rng.random() < 0.15:
-        rgb = blended(
-            rgb, cv2.transform(rgb, np.diag(rng.uniform(0.3, 0.8) ** np.array([1, 1.1, 1.2]))), soft
-        )
+        darker = cv2.transform(rgb, np.diag(rng.uniform(0.3, 0.8) ** np.array([1, 1.1, 1.2])))
+        rgb = blended(rgb, darker, soft)
     if rng.random() < 0.2:
-        depth = cv2.distanceTransform((mask > 127).view(np.uint8), cv2.DIST_L2, 3) / (
-            size * rng.uniform(0.1, 0.3)
-        )
+        depth = cv2.distanceTransform((mask > 127).view(np.uint8), cv2.DIST_L2, 3)
+        inward = np.minimum(depth / (size * rng.uniform(0.1, 0.3)), 1)
         patches = noise_map(rng, len(rgb), rng.integers(4, 16)) * 1.5 + noise_map(rng, len(rgb), 96) * 0.4
-        alpha = np.clip(np.minimum(depth, 1) * patches * rng.uniform(0.3, 0.8), 0, 0.9)
+        alpha = np.clip(inward * patches * rng.uniform(0.3, 0.8), 0, 0.9)
         colour = np.array(_COATINGS[rng.integers(len(_COATINGS))]) / 170
-        rgb = blended(
-            cv2.transform(rgb, np.outer(colour, [0.4, 0.4, 0.2])), rgb, (alpha * 255).astype(np.uint8)
-        )
+        coated = cv2.transform(rgb, np.outer(colour, [0.4, 0.4, 0.2]))
+        rgb = blended(coated, rgb, (alpha * 255).astype(np.uint8))
     if rng.random() < 0.25:  # the root in the shadow of the upper lip
         _, top, _, height = cv2.boundingRect(mask)
         fade = np.clip(1 - (np.arange(len(rgb)) - top) / (height * rng.uniform(0.2, 0.6) + 1), 0, 1)
@@ -106,8 +112,8 @@ def recorded(rng: Generator, rgb: Pixels) -> Pixels:
     return rgb
 
 
-def load_things(folder: Path) -> list[NDArray[np.uint8]]:
-    """The cut-out PNGs under this folder, as RGBA squares."""
+def load_things(folder: Path) -> list[Cutout]:
+    """The cut-out PNGs under this folder."""
     files = sorted(file for file in folder.rglob("*.png") if not _SIGNS & set(file.parts))
     pictures = (cv2.imread(str(file), cv2.IMREAD_UNCHANGED) for file in files)
     return [
@@ -118,8 +124,8 @@ def load_things(folder: Path) -> list[NDArray[np.uint8]]:
 
 
 def with_cutout(
-    rng: Generator, rgb: Pixels, rgba: NDArray[np.uint8], centre: NDArray[np.float64], size: float
-) -> tuple[Pixels, NDArray[np.uint8]]:
+    rng: Generator, rgb: Pixels, rgba: Cutout, centre: Point, size: float
+) -> tuple[Pixels, Alpha]:
     """The picture with a cut-out laid over it at any angle, and how much of each pixel it hides."""
     middle = len(rgba) / 2
     matrix = cv2.getRotationMatrix2D((middle, middle), rng.uniform(0, 360), size / len(rgba))
@@ -128,14 +134,14 @@ def with_cutout(
     return blended(np.ascontiguousarray(layer[..., :3]), rgb, layer[..., 3]), layer[..., 3]
 
 
-def tinted_pink(rng: Generator, rgba: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def tinted_pink(rng: Generator, rgba: Cutout) -> Cutout:
     green = rng.uniform(0.4, 0.8)
     colour = np.array([1, green, green * rng.uniform(0.8, 1.25)]) * rng.uniform(0.9, 1.7)
     return np.dstack([cv2.transform(rgba[..., :3].copy(), np.outer(colour, [0.5, 0.35, 0.15])), rgba[..., 3]])
 
 
-def drawn_shape(rng: Generator, skin: Pixels) -> NDArray[np.uint8]:
-    """A hand, a flower, a finger or a ball, rounded by shading and filled with real skin, as RGBA."""
+def drawn_shape(rng: Generator, skin: Pixels) -> Cutout:
+    """A hand, a flower, a finger or a ball, rounded by shading and filled with real skin."""
     side, kind = 192, rng.integers(4)
     parts = [((96.0, 96.0), (rng.uniform(60, 180), rng.uniform(110, 185)), 0.0)]
     if kind == 0:

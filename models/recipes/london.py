@@ -10,11 +10,9 @@ from numpy.typing import NDArray
 PUPILS = [0, 1]
 CHIN, HAIRLINE = 129, 139
 OUTLINE = [*range(134, 145), 112, 187, 113, 188, 114, *range(133, 124, -1), 111, 186, 110, 185, 109]
-HEAD = [145, 126, 125, *range(119, 115, -1), *range(147, 156), *range(121, 125), 133, 132, 157]
 EYES = ([18, 19, 20, 21, 22, 30, 29, 28], [23, 24, 25, 26, 27, 33, 32, 31])
 BROWS = ([71, 72, 73, 74, 75, 76, 84, 83], [77, 78, 79, 80, 81, 82, 86, 85])
 OUTER_LIPS = [*range(87, 94), *range(108, 103, -1)]
-INNER_LIPS = [87, *range(94, 99), 93, *range(103, 98, -1)]
 
 
 @dataclass(frozen=True, eq=False)

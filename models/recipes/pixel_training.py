@@ -1,4 +1,4 @@
-"""The options, batches and learning rate of the networks that label pixels."""
+"""The options, training and export of the networks that label pixels."""
 
 import argparse
 import math
@@ -6,21 +6,24 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 import cv2
 import numpy as np
+import onnx
 import torch
 from numpy.random import Generator
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader, default_collate
 
-from models.recipes.cpu_speed import has_bfloat16, quick_depthwise
+from models.recipes.cpu_speed import quick_depthwise
 from models.recipes.options import recipe_parser
 from models.recipes.warm_start import warm_start
 from models.training.cache import FolderCache
 from models.training.networks import encoders, loop
 from models.training.networks.checkpoint import Checkpoint
+from models.training.networks.export import export_onnx
 
 Draw: TypeAlias = Callable[[Generator, int], Sequence[np.ndarray]]
 """For this step, one picture and then its targets."""
@@ -47,15 +50,10 @@ def pixel_parser(about: str | None, out: Path, work: Path, steps: int, batch: in
     return parser
 
 
-class _Batches(Dataset):
+def _batch(draw: Draw, size: int, step: int) -> list[torch.Tensor]:
     """Step n always gives the same batch, so a resumed run sees what an unbroken one would."""
-
-    def __init__(self, draw: Draw, size: int) -> None:
-        self._draw, self._size = draw, size
-
-    def __getitem__(self, step: int) -> tuple[np.ndarray, ...]:
-        rng = np.random.default_rng(step)
-        return tuple(map(np.stack, zip(*(self._draw(rng, step) for _ in range(self._size)), strict=True)))
+    rng = np.random.default_rng(step)
+    return default_collate([draw(rng, step) for _ in range(size)])
 
 
 def trained(
@@ -76,17 +74,17 @@ def trained(
     torch.manual_seed(0)
     network = build(cache.get(name) is None)
     if options.start:
-        warm_start(network, options.start, _Batches(draw, _SAMPLE)[0][0])
+        warm_start(network, options.start, _batch(draw, _SAMPLE, 0)[0].numpy())
     network.to(device, memory_format=torch.channels_last)
+    has_bfloat16 = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
 
     def steps_from(first: int) -> loop.Steps:
         start, workers = time.monotonic(), (os.cpu_count() or 1) - 1
-        batches = DataLoader(
-            _Batches(draw, options.batch), None, sampler=range(first, steps), num_workers=workers
-        )
+        batch_of = partial(_batch, draw, options.batch)
+        batches = DataLoader(range(first, steps), batch_size=None, collate_fn=batch_of, num_workers=workers)
         for step, (pictures, *targets) in enumerate(batches, first + 1):
             done = max(step / steps, (time.monotonic() - start) / 60 / options.minutes)
-            with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16(device)):
+            with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16):
                 logits = network(pictures.to(device).permute(0, 3, 1, 2) / 255)
             rate = options.rate * max(min(step / (loop.WARM_UP * steps), 1 - done), 0)
             yield rate, loss(logits.float(), *(target.to(device) for target in targets))
@@ -98,3 +96,19 @@ def trained(
     with nullcontext() if device == "cuda" else quick_depthwise(network):
         loop.train(network, optimiser, steps_from, _CHECKPOINT_STEPS, checkpoint, log_as=name)
     return network
+
+
+def export_for_any_size(network: torch.nn.Module, path: Path) -> None:
+    """The large tensors are stored at half precision, to halve the file."""
+    export_onnx(network, {"rgb": torch.rand(1, 3, 256, 256)}, ("logits",), path)
+    model = onnx.load(path)
+    for value in (*model.graph.input, *model.graph.output):
+        for axis in (2, 3):
+            value.type.tensor_type.shape.dim[axis].dim_param = f"{value.name}_{axis}"
+    for tensor in model.graph.initializer:
+        weights, name = onnx.numpy_helper.to_array(tensor), tensor.name
+        if weights.size > 4096:
+            tensor.CopyFrom(onnx.numpy_helper.from_array(weights.astype(np.float16), f"{name}.half"))
+            widen = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+            model.graph.node.insert(0, widen)
+    onnx.save(model, path)

@@ -15,7 +15,7 @@ from models.findings.assessor import Assessor
 from models.findings.refit import agreement
 from models.findings.vocabulary import ITEMS
 from models.measurements import measure
-from models.recipes.findings.retakes import exposed, reframed
+from models.recipes.findings.noise import exposed, reframed
 from models.recipes.findings.tongues import photos_of
 from models.recipes.tongue.sources import lower_face_boxes
 from models.segmentation.face import FaceSegmenter

@@ -75,9 +75,8 @@ def cross_validate(examples: dict[str, Labelled]) -> dict[str, float]:
 
 def _evidence(tongue: Subject, gain: float) -> EvidenceValues:
     image = MeasuredImage.of(replace(tongue, rgb=cv2.convertScaleAbs(tongue.rgb, alpha=gain)))
-    return colour_evidence(image, TongueParts.of(image), skin_colour("tongue", image))[
-        "coating_colour"
-    ].values
+    by_item = colour_evidence(image, TongueParts.of(image), skin_colour("tongue", image))
+    return by_item["coating_colour"].values
 
 
 def _under(lamp: tuple[float, float], evidence: EvidenceValues) -> EvidenceValues:

@@ -25,10 +25,11 @@ class SignExamples:
     folds: torch.Tensor  # tongues
 
 
-def prepare(datasets: Path, network: SignNetwork) -> SignExamples:
+def prepare(datasets: Path) -> SignExamples:
     """Labelled tongues only. Two copies of an unlabelled one agree best if all its set scores alike."""
     labels = tonguexpert_labels(datasets)
     photos = photos_of(datasets, "tonguexpert")
+    network = SignNetwork().eval()
     torch.manual_seed(0)
     features, windows = zip(*(_copies_of(photo, network) for photo in photos.values()), strict=True)
     rows = [labels[name] for name in photos]

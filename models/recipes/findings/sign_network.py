@@ -7,7 +7,7 @@ from torch.nn import functional
 from torchvision.ops import Conv2dNormActivation
 
 from models.findings.signs import SIGNS
-from models.recipes.tongue.network import ENCODER
+from models.recipes.pyramid import ENCODER
 
 _WIDTH = 48
 
@@ -23,9 +23,9 @@ def _searched(window: torch.Tensor) -> torch.Tensor:
 class SignNetwork(nn.Module):
     """Labels say only whether a sign is there. Its score is a soft maximum over places, which shows where."""
 
-    def __init__(self, pretrained: bool) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        encoder = timm.create_model(ENCODER, pretrained=pretrained)
+        encoder = timm.create_model(ENCODER, pretrained=True)
         self.fine = nn.Sequential(encoder.conv_stem, encoder.bn1, *encoder.blocks[:3])  # stride 8
         self.coarse = encoder.blocks[3:5]  # stride 16
         self.from_fine, self.from_coarse = nn.Conv2d(40, _WIDTH, 1), nn.Conv2d(112, _WIDTH, 1)
@@ -34,6 +34,7 @@ class SignNetwork(nn.Module):
         # Each sign's scale, which is set after training.
         self.register_buffer("zero", torch.zeros(len(SIGNS), 1, 1), persistent=False)
         self.register_buffer("gain", torch.ones(len(SIGNS), 1, 1), persistent=False)
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, rgb: torch.Tensor, window: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         return self.read(self.features(rgb, window), window)

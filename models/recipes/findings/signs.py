@@ -33,16 +33,14 @@ def main() -> None:
 
     arguments.work.mkdir(parents=True, exist_ok=True)
     if not (cached := arguments.work / "examples.pt").exists():
-        network = SignNetwork(pretrained=True).to(memory_format=torch.channels_last).eval()
-        torch.save(vars(prepare(arguments.datasets, network)), cached)
+        torch.save(vars(prepare(arguments.datasets)), cached)
     examples = SignExamples(**torch.load(cached, weights_only=True, mmap=True))
     inputs = {
         "rgb": torch.rand(STATION_COPIES, 3, SCALE, SCALE),
         "window": torch.rand(STATION_COPIES, 1, WINDOW_SIDE, WINDOW_SIDE),
     }
-    export_onnx(
-        fitted(examples, FOLDS, arguments.steps, arguments.work), inputs, ("scores", "heat"), arguments.out
-    )
+    network = fitted(examples, FOLDS, arguments.steps, arguments.work)
+    export_onnx(network, inputs, ("scores", "heat"), arguments.out)
 
     scores = torch.zeros(examples.grades.shape)
     for fold in range(FOLDS):
@@ -56,7 +54,7 @@ def main() -> None:
 def fitted(examples: SignExamples, held_out: int, steps: int, work: Path) -> SignNetwork:
     """No photo is in fold number FOLDS, so holding that out trains on all of them."""
     torch.manual_seed(held_out)
-    network = SignNetwork(pretrained=True).to(memory_format=torch.channels_last)
+    network = SignNetwork()
     rows = (examples.folds != held_out).nonzero()[:, 0]
 
     def steps_from(first: int) -> loop.Steps:

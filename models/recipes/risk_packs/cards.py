@@ -6,12 +6,6 @@ from models.risk.card import Card
 from models.validation.card import ABSTAINS
 from resources.language import text
 
-IDS = {
-    "fatty_liver": "fatty-liver-fuqing-1",
-    "hypertension": "blood-pressure-fuqing-1",
-    "cad": "cad-consortium-2012",
-}
-
 _FATTY_LIVER = Card(
     purpose=(
         text("Estimates the chance that an ultrasound scan would show fatty liver in a Chinese adult."),
@@ -93,8 +87,9 @@ _CAD = replace(
     not_for=(text("Without chest pain, or with pain that is new, worsening or at rest."),),
 )
 
+# By condition: the pack's id, title and card.
 CARDS = {
-    "fatty_liver": (text("Body measurement model for fatty liver"), _FATTY_LIVER),
-    "hypertension": (text("Body measurement model for blood pressure"), _PRESSURE),
-    "cad": (text("CAD Consortium 2012 equation"), _CAD),
+    "fatty_liver": ("fatty-liver-fuqing-1", text("Body measurement model for fatty liver"), _FATTY_LIVER),
+    "hypertension": ("blood-pressure-fuqing-1", text("Body measurement model for blood pressure"), _PRESSURE),
+    "cad": ("cad-consortium-2012", text("CAD Consortium 2012 equation"), _CAD),
 }

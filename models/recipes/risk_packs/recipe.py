@@ -63,12 +63,11 @@ def _fitted_pack(condition: str, fuqing: list[CohortRow], nhanes: list[CohortRow
     held, equation = _held_out(cohort, condition, probabilities), _fit(rows, outcomes)
     abroad = _covered(nhanes, wanted, condition)
     asians = [member for member in abroad if member.asian]
+    any_size = _covered(nhanes, (), condition)
     performance = (
         _line(text("Fuqing, cross-validated"), held),
         *map(subgroup_line, subgroups(held)),
-        _line(
-            text("NHANES, any age and size"), _tested(equation, _covered(nhanes, (), condition), condition)
-        ),
+        _line(text("NHANES, any age and size"), _tested(equation, any_size, condition)),
         _line(text("NHANES, within the ranges"), _tested(equation, abroad, condition)),
         _line(text("NHANES, Asian, within the ranges"), _tested(equation, asians, condition)),
     )
@@ -141,7 +140,7 @@ def _write(
     held: HeldOut,
     performance: tuple[Text, ...],
 ) -> Pack:
-    title, card = cards.CARDS[condition]
+    pack_id, title, card = cards.CARDS[condition]
     folder, share = out / condition, float(held.outcomes.mean())
     folder.mkdir(parents=True, exist_ok=True)
     (folder / equations.FILE).write_bytes(msgspec.json.format(msgspec.json.encode(model), indent=0) + b"\n")
@@ -152,7 +151,7 @@ def _write(
         not_for=(*card.not_for, *exclusion_lines(exclusions_of(condition))),
     )
     manifest = Manifest(
-        id=cards.IDS[condition],
+        id=pack_id,
         condition=condition,
         title=title,
         method=equations.METHOD,

@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-from models.recipes import effects
-from models.recipes.pixel_training import pixel_parser, trained
+from models.recipes.pixel_training import export_for_any_size, pixel_parser, trained
 from models.recipes.surface.examples import write_examples
-from models.recipes.surface.network import SurfaceNetwork, surface_loss
+from models.recipes.surface.network import surface_loss, surface_network
 from models.recipes.surface.scenes import SurfaceScenes
-from models.recipes.tongue.box_masks import make_box_masks
+from models.recipes.tongue.sources import make_box_masks
 from models.segmentation.surface import WEIGHTS
 from models.subject import VIEWS
-from models.training.networks.export import export_for_any_size
 
 
 def main() -> None:
@@ -22,8 +20,8 @@ def main() -> None:
     if not examples.exists():
         make_box_masks(options.datasets, options.box_masks)
         write_examples(options.datasets, options.box_masks, examples)
-    scenes = SurfaceScenes(options.view, examples, effects.load_things(options.things))
-    network = trained(SurfaceNetwork, lambda rng, _: scenes.draw(rng), surface_loss, options.view, options)
+    scenes = SurfaceScenes(options.view, examples, options.things)
+    network = trained(surface_network, scenes.draw, surface_loss, options.view, options)
     export_for_any_size(network, options.out / f"{options.view}.onnx")
 
 

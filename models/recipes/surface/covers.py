@@ -11,6 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from models.recipes import effects
+from models.recipes.effects import Alpha, Cutout, Point
 from models.segmentation.face_regions import fill
 from models.subject import Pixels
 
@@ -21,7 +22,7 @@ _HAIR_COLOURS = ((20, 18, 18), (32, 26, 24), (70, 48, 34), (165, 130, 90), (150,
 @dataclass(frozen=True, eq=False)
 class Cover:
     rgb: Pixels
-    alpha: NDArray[np.uint8]
+    alpha: Alpha
 
     def laid_over(self, rng: Generator, rgb: Pixels) -> Pixels:
         if rng.random() < 0.4:
@@ -30,9 +31,7 @@ class Cover:
         return effects.blended(self.rgb, rgb, self.alpha)
 
 
-def anything(
-    rng: Generator, scene: Pixels, size: float, skin: Pixels, things: list[NDArray[np.uint8]]
-) -> Cover:
+def anything(rng: Generator, scene: Pixels, size: float, skin: Pixels, things: list[Cutout]) -> Cover:
     """A hand, an everyday thing, or any shape with any filling, on a subject of this size in the middle."""
     side, kind = len(scene), rng.random()
     centre = side / 2 + rng.uniform(-0.45, 0.45, 2) * size
@@ -45,7 +44,7 @@ def anything(
     return Cover(_filling(rng, scene, size, skin, things), alpha)
 
 
-def _shape(rng: Generator, side: int, centre: NDArray[np.float64], size: float) -> NDArray[np.uint8]:
+def _shape(rng: Generator, side: int, centre: Point, size: float) -> Alpha:
     alpha, kind = np.zeros((side, side), np.uint8), rng.random()
     degrees = 90.0 * rng.integers(4) if rng.random() < 0.5 else rng.uniform(0, 360)
     extent = size * rng.uniform(0.2, 0.75, 2)
@@ -63,16 +62,13 @@ def _shape(rng: Generator, side: int, centre: NDArray[np.float64], size: float) 
     return fill(alpha, cv2.boxPoints((centre, extent, degrees)), 255)
 
 
-def _filling(
-    rng: Generator, scene: Pixels, size: float, skin: Pixels, things: list[NDArray[np.uint8]]
-) -> Pixels:
+def _filling(rng: Generator, scene: Pixels, size: float, skin: Pixels, things: list[Cutout]) -> Pixels:
     side, kind = len(scene), rng.random()
     if kind < 0.2:
         return effects.plain(rng, side)
     if kind < 0.4:  # real skin, a hand's or a lip's colour
-        return cv2.transform(
-            _tiled(rng, skin, side), np.diag(np.exp(rng.normal(0, 0.1, 3) + rng.normal(0, 0.1)))
-        )
+        tiled = _tiled(rng, skin, side)
+        return cv2.transform(tiled, np.diag(np.exp(rng.normal(0, 0.1, 3) + rng.normal(0, 0.1))))
     if kind < 0.58:
         thing = things[rng.integers(len(things))]
         third = len(thing) // 3
@@ -162,7 +158,6 @@ def glasses(rng: Generator, scene: Pixels, pupils: NDArray[np.float64]) -> Cover
     rgb = effects.blended(np.clip(scene * tint + gleam, 0, 255).astype(np.uint8), scene, lenses)
     plastics = [rng.uniform(low, high, 3) for low, high in ((0, 50), (0, 50), (20, 140))]
     colour = rng.choice([*plastics, np.array([200, 180, 140]) * rng.uniform(0.5, 1.2)])
-    metal = np.clip((0.7 + 0.6 * effects.noise_map(rng, side, 30))[..., None] * colour, 0, 255).astype(
-        np.uint8
-    )
+    shade = 0.7 + 0.6 * effects.noise_map(rng, side, 30)
+    metal = np.clip(shade[..., None] * colour, 0, 255).astype(np.uint8)
     return Cover(effects.blended(metal, rgb, frame), cv2.max(lenses, cv2.dilate(frame, np.ones((3, 3)))))

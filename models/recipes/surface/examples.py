@@ -29,25 +29,22 @@ def held_back(collection: str, photo: Path) -> bool:
 
 def write_examples(datasets: Path, box_masks: Path, folder: Path) -> None:
     """`folder/VIEW/COLLECTION/NAME.jpg`, each beside its labels in `NAME.png`."""
-    for name, rgb, labels in (*_faces(datasets), *_tongues(datasets, box_masks)):
+    sources = [each for each in public_sources(datasets, box_masks) if each.mask]
+    tongues = [_tongue(each) for each in sources if not held_back(each.collection, each.photo)]
+    for name, rgb, labels in (*_faces(datasets), *tongues):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         cv2.imwrite(str(folder / f"{name}.jpg"), rgb[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 93))
         cv2.imwrite(str(folder / f"{name}.png"), labels, (cv2.IMWRITE_PNG_COMPRESSION, 9))
 
 
-def _tongues(datasets: Path, box_masks: Path) -> Iterator[tuple[str, Pixels, Labels]]:
-    for source in public_sources(datasets, box_masks):
-        if source.mask and not held_back(source.collection, source.photo):
-            yield f"tongue/{source.collection}/{source.photo.stem}", *_tongue(source)
-
-
-def _tongue(source: Source) -> tuple[Pixels, Labels]:
+def _tongue(source: Source) -> tuple[str, Pixels, Labels]:
     rgb, mask = cv2.imread(str(source.photo), cv2.IMREAD_COLOR_RGB), cv2.imread(str(source.mask), 0)
     left, top, width, height = cv2.boundingRect(mask)
     x, y, size = left + width // 2, top + height // 2, max(width, height)
     near, scale = np.s_[max(y - size, 0) : y + size, max(x - size, 0) : x + size], _TONGUE_PX / size
     resized = partial(cv2.resize, dsize=None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return resized(rgb[near]), (resized(mask[near]) > 127).astype(np.uint8)
+    labels = (resized(mask[near]) > 127).astype(np.uint8)
+    return f"tongue/{source.collection}/{source.photo.stem}", resized(rgb[near]), labels
 
 
 def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:
@@ -55,24 +52,19 @@ def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:
     for volunteer in london.volunteers(datasets):
         if volunteer.held_back:
             continue
-        neutral, smiling = (
-            cv2.imread(str(p), cv2.IMREAD_COLOR_RGB) for p in (volunteer.neutral, volunteer.smiling)
-        )
+        neutral = cv2.imread(str(volunteer.neutral), cv2.IMREAD_COLOR_RGB)
+        smiling = cv2.imread(str(volunteer.smiling), cv2.IMREAD_COLOR_RGB)
         still, moved = mesh.find(neutral), mesh.find(smiling)
         assert still is not None and moved is not None
-        yield (
-            f"face/neutral/{volunteer.neutral.stem}",
-            *_face(neutral, _drawn(volunteer.points, neutral), still),
-        )
+        labels = _drawn(volunteer.points, neutral)
+        yield f"face/neutral/{volunteer.neutral.stem}", *_face(neutral, labels, still)
         # The smiles have no points of their own. The mesh carries them over, too loosely for the lips' edges.
         carried = RBFInterpolator(still[:, :2], moved[:, :2], smoothing=1e3)(volunteer.points)
         labels = _drawn(carried, smiling)
         lips = fill((labels == Part.LIPS).astype(np.uint8), moved[list(face_mesh.OUTER_LIPS)])
         labels[cv2.dilate(lips, np.ones((11, 11))) > 0] = UNKNOWN
-        outer, mouth = (
-            fill(np.zeros_like(labels), moved[list(edge)])
-            for edge in (face_mesh.OUTER_LIPS, face_mesh.INNER_LIPS)
-        )
+        outer = fill(np.zeros_like(labels), moved[list(face_mesh.OUTER_LIPS)])
+        mouth = fill(np.zeros_like(labels), moved[list(face_mesh.INNER_LIPS)])
         labels[cv2.erode(outer - (outer & mouth), np.ones((5, 5))) > 0] = Part.LIPS
         labels[cv2.erode(mouth, np.ones((7, 7))) > 0] = Part.FEATURE
         yield f"face/smiling/{volunteer.smiling.stem}", *_face(smiling, labels, moved)

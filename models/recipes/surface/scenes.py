@@ -14,23 +14,25 @@ from models.recipes.surface.examples import FACE_ROOM, FACE_SIDE
 from models.segmentation.surface import BLUR_UNITS, INPUT_SIDE, TONGUE_ROOM, Part
 from models.subject import MARGIN, Labels, Pixels, View
 
-_SHARES = {"neutral": 0.7, "smiling": 0.3, "chinrest": 0.33, "lower-face": 0.33, "tonguexpert": 0.34}
+# How often each collection is drawn.
+_FACES = {"neutral": 0.7, "smiling": 0.3}
+_TONGUES = {"chinrest": 0.33, "lower-face": 0.33, "tonguexpert": 0.34}
 
 
 @dataclass(frozen=True, eq=False)
-class SurfaceScene:
+class Example:
     rgb: Pixels
     labels: Labels
 
 
 class SurfaceScenes:
-    def __init__(self, view: View, examples: Path, things: list[NDArray[np.uint8]]) -> None:
-        self._view, self._side, self._things = view, INPUT_SIDE[view], things
+    def __init__(self, view: View, examples: Path, things: Path) -> None:
+        self._view, self._side, self._things = view, INPUT_SIDE[view], effects.load_things(things)
         folders = sorted(examples.glob("*/*"))
         self._examples = {each.name: list(map(_load, sorted(each.glob("*.jpg")))) for each in folders}
         self._size = self._side / (1 + 2 * MARGIN) / (TONGUE_ROOM if view == "tongue" else 1)
 
-    def draw(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.float32]]:
+    def draw(self, rng: Generator, _step: int) -> tuple[Pixels, Labels, NDArray[np.float32]]:
         """A picture, its labels, and its defocus and streak in `BLUR_UNITS`."""
         rgb, labels, inside = self._tongue(rng) if self._view == "tongue" else self._face(rng)
         subject = (labels != Part.GROUND).view(np.uint8)
@@ -45,12 +47,12 @@ class SurfaceScenes:
         labels[(inside == 0) & (subject > 0)] = Part.HIDDEN
         return cv2.copyTo(rgb, inside), labels, blur
 
-    def _pick(self, rng: Generator, *collections: str) -> SurfaceScene:
-        examples = self._examples[rng.choice(collections, p=[_SHARES[name] for name in collections])]
+    def _pick(self, rng: Generator, shares: dict[str, float]) -> Example:
+        examples = self._examples[rng.choice(list(shares), p=list(shares.values()))]
         return examples[rng.integers(len(examples))]
 
     def _tongue(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
-        example = self._pick(rng, "chinrest", "lower-face", "tonguexpert")
+        example = self._pick(rng, _TONGUES)
         left, top, width, height = cv2.boundingRect(example.labels)
         shift = rng.standard_t(4, 2).clip(-5, 5) * 0.045 * width
         centre = np.array([left + width / 2, top + height / 2]) + shift
@@ -60,7 +62,7 @@ class SurfaceScenes:
         return variation.other_tongue(rng, rgb, labels, self._size), labels, inside
 
     def _face(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
-        example = self._pick(rng, "neutral", "smiling")
+        example = self._pick(rng, _FACES)
         centre = FACE_SIDE * rng.normal(0.5, 0.015, 2)
         rgb, labels, inside = self._placed(rng, example, centre, self._side * FACE_ROOM / FACE_SIDE, 0.055)
         if rng.random() < 0.12:
@@ -68,15 +70,14 @@ class SurfaceScenes:
         return variation.other_face(rng, rgb, labels, self._size), labels, inside
 
     def _placed(
-        self, rng: Generator, example: SurfaceScene, centre: NDArray[np.float64], scale: float, jitter: float
+        self, rng: Generator, example: Example, centre: effects.Point, scale: float, jitter: float
     ) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
         """Turned, mirrored, stretched and bent a little, so that a few people stand for many."""
         stretch = np.exp(rng.normal(0, jitter) + rng.normal(0, jitter * 0.7, 2)) * (rng.choice([-1, 1]), 1)
         turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 7), 1 / scale)[:, :2] / stretch
         cells = rng.integers(3, 9)
-        bend = (effects.noise_map(rng, self._side, cells, 2) - 0.5) * float(
-            rng.uniform(0, 0.3) * self._side / cells
-        )
+        noise = effects.noise_map(rng, self._side, cells, 2)
+        bend = (noise - 0.5) * float(rng.uniform(0, 0.3) * self._side / cells)
         grid = np.dstack(np.meshgrid(*[np.arange(self._side, dtype=np.float32) - self._side / 2] * 2))
         source = cv2.transform(grid + bend, np.column_stack([turn, centre]))
         rgb = cv2.remap(example.rgb, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
@@ -92,9 +93,8 @@ class SurfaceScenes:
         if self._view == "tongue" and kind < 0.07:
             cover = covers.teeth(rng, self._side, box)
         elif self._view == "tongue" or kind < 0.55:
-            cover = covers.anything(
-                rng, rgb, self._size * (0.85 if self._view == "face" else 1), self._skin(rng), self._things
-            )
+            size = self._size * (0.85 if self._view == "face" else 1)
+            cover = covers.anything(rng, rgb, size, self._skin(rng), self._things)
         elif kind < 0.62:
             cover = covers.surgical_mask(rng, self._side, self._size)
         elif kind < 0.67:
@@ -111,26 +111,24 @@ class SurfaceScenes:
         return cover.laid_over(rng, rgb)
 
     def _skin(self, rng: Generator) -> Pixels:
-        face = self._pick(rng, "neutral", "smiling").rgb
+        face = self._pick(rng, _FACES).rgb
         x, y, side = rng.choice([(0.39, 0.56, 0.08), (0.61, 0.56, 0.08), (0.5, 0.31, 0.1), (0.5, 0.87, 0.14)])
         return cv2.getRectSubPix(face, (int(side * FACE_SIDE),) * 2, (x * FACE_SIDE, y * FACE_SIDE))
 
     def _tongue_out(self, rng: Generator, labels: Labels) -> covers.Cover:
-        example = self._pick(rng, "chinrest", "lower-face", "tonguexpert")
+        example = self._pick(rng, _TONGUES)
         left, top, width, _ = cv2.boundingRect(example.labels)
         scale = self._size * rng.uniform(0.25, 0.36) / width
         mouth = np.array([self._side / 2, self._side / 2 + self._size * rng.uniform(0.2, 0.28)])
         matrix = np.column_stack([np.eye(2) * scale, mouth - np.array([left + width / 2, top]) * scale])
-        rim = cv2.blur(
-            cv2.dilate(example.labels * np.uint8(255), np.ones((rng.integers(1, 40),) * 2)), (7, 7)
-        )
-        layers = (cv2.blur(example.rgb, (2, 2)), rim)
+        rim = cv2.dilate(example.labels * np.uint8(255), np.ones((rng.integers(1, 40),) * 2))
+        layers = (cv2.blur(example.rgb, (2, 2)), cv2.blur(rim, (7, 7)))
         return covers.Cover(*(cv2.warpAffine(layer, matrix, labels.shape) for layer in layers))
 
 
-def _load(photo: Path) -> SurfaceScene:
+def _load(photo: Path) -> Example:
     labels = cv2.imread(str(photo.with_suffix(".png")), cv2.IMREAD_GRAYSCALE)
-    return SurfaceScene(cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB), labels)
+    return Example(cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB), labels)
 
 
 def _pupils(labels: Labels) -> NDArray[np.float64] | None:
@@ -177,9 +175,8 @@ def _blurred(
 def _defocus(rng: Generator, sigma: float) -> NDArray[np.float32]:
     """A Gaussian, or a lens's disc of the same spread."""
     radius = np.hypot(*np.mgrid[(slice(-int(3 * sigma) - 1, int(3 * sigma) + 2),) * 2])
-    kernel = (
-        np.exp(-((radius / sigma) ** 2) / 2) if rng.random() < 0.65 else (2 * sigma + 0.4 - radius).clip(0, 1)
-    )
+    gaussian, disc = np.exp(-((radius / sigma) ** 2) / 2), (2 * sigma + 0.4 - radius).clip(0, 1)
+    kernel = gaussian if rng.random() < 0.65 else disc
     return (kernel / kernel.sum()).astype(np.float32)
 
 

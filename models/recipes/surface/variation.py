@@ -6,18 +6,15 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from models.recipes import effects
+from models.recipes.effects import Alpha, tinted
 from models.segmentation.surface import Part
 from models.subject import Labels, Pixels
 
 _GREY = np.array([[0.3, 0.59, 0.11]] * 3)
 
 
-def mask_of(chosen: NDArray[np.bool_], feather: float = 0.7) -> NDArray[np.uint8]:
+def mask_of(chosen: NDArray[np.bool_], feather: float = 0.7) -> Alpha:
     return cv2.blur(chosen.view(np.uint8) * np.uint8(255), (2 * int(feather + 0.5) + 1,) * 2)
-
-
-def tinted(rgb: Pixels, gains: NDArray[np.float64], alpha: NDArray[np.uint8]) -> Pixels:
-    return effects.blended(cv2.transform(rgb, np.diag(gains)), rgb, alpha)
 
 
 def other_tongue(rng: Generator, rgb: Pixels, labels: Labels, size: float) -> Pixels:
@@ -44,9 +41,8 @@ def other_face(rng: Generator, rgb: Pixels, labels: Labels, size: float) -> Pixe
         curve = (np.linspace(0, 1, 256) ** rng.uniform(0.2, 0.5) * 255).astype(np.uint8)
         rgb = effects.blended(cv2.LUT(cv2.transform(rgb, _GREY), curve), rgb, hair)
     if rng.random() < 0.6:
-        gains = np.exp(
-            rng.normal(0, 0.04, 3) + rng.uniform(-0.75, 0.15) * np.array([1, 1.15, 1.35]) * rng.random()
-        )
+        tint = rng.normal(0, 0.04, 3)
+        gains = np.exp(tint + rng.uniform(-0.75, 0.15) * np.array([1, 1.15, 1.35]) * rng.random())
         rgb = tinted(rgb, gains, 255 - mask_of(labels == Part.FEATURE) // 2)
     if rng.random() < 0.25:
         rgb = tinted(rgb, np.exp(rng.normal(-0.05, 0.14, 3)), mask_of(labels == Part.LIPS))
@@ -62,16 +58,15 @@ def other_face(rng: Generator, rgb: Pixels, labels: Labels, size: float) -> Pixe
     return rgb
 
 
-def _blotched(rng: Generator, rgb: Pixels, within: NDArray[np.uint8]) -> Pixels:
+def _blotched(rng: Generator, rgb: Pixels, within: Alpha) -> Pixels:
     """A flush, spots, a birthmark, peeling or shine. The surface's own texture shows through."""
-    patches = (effects.noise_map(rng, len(rgb), rng.integers(5, 50)) - rng.uniform(0.6, 0.95)) * rng.uniform(
-        2, 9
-    )
+    noise = effects.noise_map(rng, len(rgb), rng.integers(5, 50))
+    patches = (noise - rng.uniform(0.6, 0.95)) * rng.uniform(2, 9)
     gains = rng.choice([(1.0, 0.75, 0.78), (0.7, 0.6, 0.52), (0.72, 0.62, 0.75), (1.2, 1.35, 1.45)])
     return tinted(rgb, gains ** rng.uniform(0.4, 1.2), (patches.clip(0, 1) * within).astype(np.uint8))
 
 
-def _lined(rng: Generator, rgb: Pixels, skin: NDArray[np.uint8], size: float) -> Pixels:
+def _lined(rng: Generator, rgb: Pixels, skin: Alpha, size: float) -> Pixels:
     lines = np.zeros_like(skin)
     for x, y in rng.uniform(0.15, 0.85, (rng.integers(8, 70), 2)):
         degrees = rng.normal(0 if y < 0.5 else 90, 14)

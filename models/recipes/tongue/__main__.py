@@ -3,16 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-from numpy.random import Generator
-
-from models.recipes.pixel_training import pixel_parser, trained
-from models.recipes.tongue.box_masks import make_box_masks
-from models.recipes.tongue.network import TongueNetwork, tongue_loss
+from models.recipes.pixel_training import export_for_any_size, pixel_parser, trained
+from models.recipes.tongue.network import tongue_loss, tongue_network
 from models.recipes.tongue.scenes import TongueScenes
-from models.recipes.tongue.sources import labelme_sources, public_sources
-from models.segmentation.tongue import FINDER_SIDE, OUTLINER_SIDE, WEIGHTS
-from models.training.networks.export import export_for_any_size
+from models.recipes.tongue.sources import labelme_sources, make_box_masks, public_sources
+from models.segmentation.tongue import WEIGHTS
 
 
 def main() -> None:
@@ -28,14 +23,9 @@ def main() -> None:
     make_box_masks(options.datasets, options.box_masks)
     sources = [each for each in public_sources(options.datasets, options.box_masks) if not each.held_back]
     scenes = TongueScenes(sources + corrected, options.things)
-    build = partial(TongueNetwork, fixed_early=bool(options.start))
-    network = trained(build, partial(_draw, scenes), tongue_loss, "tongue", options)
+    build = partial(tongue_network, fixed_early=bool(options.start))
+    network = trained(build, scenes.draw, tongue_loss, "tongue", options)
     export_for_any_size(network, options.out)
-
-
-def _draw(scenes: TongueScenes, rng: Generator, step: int) -> tuple[np.ndarray, ...]:
-    """The finder and the outliner are one network, and take turns."""
-    return scenes.draw(rng, OUTLINER_SIDE, True) if step % 2 else scenes.draw(rng, FINDER_SIDE, False)
 
 
 if __name__ == "__main__":

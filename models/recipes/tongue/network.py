@@ -1,4 +1,4 @@
-"""MobileNetV3-Large with a thin feature-pyramid decoder, and its loss."""
+"""The tongue network and its loss."""
 
 import timm
 import torch
@@ -6,8 +6,9 @@ from torch import nn
 from torch.nn import functional
 from torchvision.ops import Conv2dNormActivation
 
-ENCODER = "mobilenetv3_large_100.ra_in1k"
-_SKIPS = {0: 16, 1: 24, 2: 40, 4: 112, 5: 160}  # encoder stage: channels, at strides 2 to 32
+from models.recipes.pyramid import ENCODER, FeaturePyramid
+
+_CHANNELS = (16, 24, 40, 112, 160)  # of the encoder, at strides 2 to 32
 _WIDTHS = (16, 24, 32, 48, 48)  # thin where the maps are large
 
 
@@ -16,35 +17,20 @@ def _separable(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(depthwise, Conv2dNormActivation(inputs, outputs, 1))
 
 
-class TongueNetwork(nn.Module):
+def tongue_network(pretrained: bool, fixed_early: bool = False) -> FeaturePyramid:
     """RGB in 0-1 to tongue logits at half the size."""
-
-    def __init__(self, pretrained: bool, fixed_early: bool = False) -> None:
-        super().__init__()
-        encoder = timm.create_model(ENCODER, pretrained=pretrained)
-        self.stem = nn.Sequential(encoder.conv_stem, encoder.bn1)
-        self.stages = encoder.blocks[: max(_SKIPS) + 1]
-        self.sideways = nn.ModuleList(
-            nn.Conv2d(channels, width, 1) for channels, width in zip(_SKIPS.values(), _WIDTHS, strict=True)
-        )
-        self.merges = nn.ModuleList(map(_separable, _WIDTHS, (_WIDTHS[0], *_WIDTHS)))
-        self.head = nn.Conv2d(_WIDTHS[0], 1, 1)
-        if fixed_early:  # these have the largest maps, so leaving them alone halves the time on a CPU
-            nn.ModuleList([self.stem, *self.stages[:2]]).requires_grad_(False).eval()
-
-    def forward(self, rgb: torch.Tensor) -> torch.Tensor:
-        features, skips = self.stem((rgb - 0.45) / 0.225), []
-        for index, stage in enumerate(self.stages):
-            features = stage(features)
-            if index in _SKIPS:
-                skips.append(features)
-        above = None
-        for skip, sideways, merge in reversed(list(zip(skips, self.sideways, self.merges, strict=True))):
-            level = sideways(skip)
-            if above is not None:
-                level = level + functional.interpolate(above, scale_factor=2, mode="bilinear")
-            above = merge(level)
-        return self.head(above)
+    encoder = timm.create_model(ENCODER, pretrained=pretrained)
+    blocks = encoder.blocks
+    first = nn.Sequential(encoder.conv_stem, encoder.bn1, blocks[0])
+    network = FeaturePyramid(
+        stages=[first, blocks[1], blocks[2], blocks[3:5], blocks[5]],
+        sideways=[nn.Conv2d(channels, width, 1) for channels, width in zip(_CHANNELS, _WIDTHS, strict=True)],
+        merges=list(map(_separable, _WIDTHS, (_WIDTHS[0], *_WIDTHS))),
+        head=nn.Conv2d(_WIDTHS[0], 1, 1),
+    )
+    if fixed_early:  # these have the largest maps, so leaving them alone halves the time on a CPU
+        network.stages[:2].requires_grad_(False).eval()
+    return network
 
 
 def tongue_loss(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:

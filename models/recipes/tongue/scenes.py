@@ -11,8 +11,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from models.recipes import effects
+from models.recipes.effects import Alpha, Cutout, Point
 from models.recipes.tongue.sources import Source
 from models.segmentation.labelme import read_labelme
+from models.segmentation.tongue import FINDER_SIDE, OUTLINER_SIDE
 from models.subject import MARGIN, Pixels
 
 _KEPT_SIDE = 576
@@ -23,41 +25,42 @@ _OTHER_WEIGHT = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class TongueScene:
+class Example:
     rgb: Pixels
-    mask: NDArray[np.uint8]  # 0 to 255
+    mask: Alpha
     centre: tuple[float, float]  # of the tongue or the mouth, in px
     size: float  # its longer side, in px
 
 
-def load_example(source: Source) -> TongueScene:
+def load_example(source: Source) -> Example:
     rgb = cv2.imdecode(np.fromfile(source.photo, np.uint8), cv2.IMREAD_COLOR_RGB)
     if (scale := _KEPT_SIDE / max(rgb.shape)) < 1:
         rgb = cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     rows, columns = rgb.shape[:2]
     if source.mask is None:
-        x, y, width = source.mouth or (0.5, 0.5, 0.3)
-        return TongueScene(rgb, np.zeros((rows, columns), np.uint8), (x * columns, y * rows), width * columns)
+        x, y, width = source.mouth
+        return Example(rgb, np.zeros((rows, columns), np.uint8), (x * columns, y * rows), width * columns)
     if source.mask.suffix == ".json":
         mask = read_labelme(source.mask, "tongue")[1] * np.uint8(255)
     else:
         mask = cv2.imdecode(np.fromfile(source.mask, np.uint8), cv2.IMREAD_GRAYSCALE)
     mask = cv2.resize(mask, (columns, rows), interpolation=cv2.INTER_AREA)
     left, top, width, height = cv2.boundingRect((mask > 127).view(np.uint8))
-    return TongueScene(rgb, mask, (left + (width - 1) / 2, top + (height - 1) / 2), max(width, height))
+    return Example(rgb, mask, (left + (width - 1) / 2, top + (height - 1) / 2), max(width, height))
 
 
 class TongueScenes:
     def __init__(self, sources: Iterable[Source], things: Path) -> None:
         """`things` is a folder of cut-out PNGs (flowers, fruit, tools), none of them a tongue."""
-        self._tongues: dict[str, list[TongueScene]] = defaultdict(list)
-        self._mouths: dict[str, list[TongueScene]] = defaultdict(list)
+        self._tongues: dict[str, list[Example]] = defaultdict(list)
+        self._mouths: dict[str, list[Example]] = defaultdict(list)
         for source in sources:
             (self._tongues if source.mask else self._mouths)[source.collection].append(load_example(source))
         self._things = effects.load_things(things)
 
-    def draw(self, rng: Generator, side: int, close: bool) -> tuple[Pixels, NDArray[np.uint8]]:
-        """A picture and its soft mask. `close` is the outliner's framing; otherwise it is the finder's."""
+    def draw(self, rng: Generator, step: int) -> tuple[Pixels, Alpha]:
+        """A picture and its soft mask. The finder and the outliner are one network, and take turns."""
+        side, close = (OUTLINER_SIDE, True) if step % 2 else (FINDER_SIDE, False)
         kind = rng.random()
         if kind > 0.9:
             rgb = effects.photographed(rng, self._no_mouth(rng, side), side / 2)
@@ -77,17 +80,16 @@ class TongueScenes:
             rgb, cover = effects.with_cutout(rng, rgb, self._cutout(rng), where, size * rng.uniform(0.3, 1))
             mask = cv2.multiply(mask, 255 - cover, scale=1 / 255)
         rgb = effects.photographed(rng, rgb, size)
-        return _with_bars(rng, rgb, mask, 0.2 if close else 0.7)
+        if rng.random() < (0.2 if close else 0.7):  # the black that the segmenter sees beyond a photo's edge
+            for turn in rng.choice(4, rng.integers(1, 4), replace=False):
+                depth = int(side * rng.uniform(0, 0.24))
+                np.rot90(rgb, turn)[:depth] = 0
+                np.rot90(mask, turn)[:depth] = 0
+        return rgb, mask
 
     def _place(
-        self,
-        rng: Generator,
-        example: TongueScene,
-        side: int,
-        centre: NDArray[np.float64],
-        size: float,
-        close: bool,
-    ) -> tuple[Pixels, NDArray[np.uint8]]:
+        self, rng: Generator, example: Example, side: int, centre: Point, size: float, close: bool
+    ) -> tuple[Pixels, Alpha]:
         pose = _pose(rng)
         rgb, mask, inside = _warp(example, side, centre, size, pose)
         style = rng.random()
@@ -118,15 +120,14 @@ class TongueScenes:
         ground = effects.plain(rng, side)
         if rng.random() < 0.4:  # a cheek, an ear, a nose or a chin rest
             face = _pick(rng, self._mouths)
-            ground, _, _ = _warp(
-                face, side, side * rng.uniform(-1, 2, 2), side * rng.uniform(0.2, 1), _pose(rng)
-            )
+            where, size = side * rng.uniform(-1, 2, 2), side * rng.uniform(0.2, 1)
+            ground, _, _ = _warp(face, side, where, size, _pose(rng))
         for _ in range(rng.integers(4)):
             where, size = side * rng.uniform(0.2, 0.8, 2), side * rng.uniform(0.2, 1.4)
             ground, _ = effects.with_cutout(rng, ground, self._cutout(rng), where, size)
         return ground
 
-    def _cutout(self, rng: Generator) -> NDArray[np.uint8]:
+    def _cutout(self, rng: Generator) -> Cutout:
         if rng.random() < 0.55:
             thing = self._things[rng.integers(len(self._things))]
             return effects.tinted_pink(rng, thing) if rng.random() < 0.4 else thing
@@ -136,7 +137,7 @@ class TongueScenes:
         return effects.drawn_shape(rng, skin)
 
 
-def _pick(rng: Generator, collections: dict[str, list[TongueScene]]) -> TongueScene:
+def _pick(rng: Generator, collections: dict[str, list[Example]]) -> Example:
     weights = np.array([_WEIGHTS.get(name, _OTHER_WEIGHT) for name in collections])
     examples = list(collections.values())[rng.choice(len(weights), p=weights / weights.sum())]
     return examples[rng.integers(len(examples))]
@@ -150,8 +151,8 @@ def _pose(rng: Generator) -> NDArray[np.float64]:
 
 
 def _warp(
-    example: TongueScene, side: int, centre: NDArray[np.float64], size: float, pose: NDArray[np.float64]
-) -> tuple[Pixels, NDArray[np.uint8], NDArray[np.uint8]]:
+    example: Example, side: int, centre: Point, size: float, pose: NDArray[np.float64]
+) -> tuple[Pixels, Alpha, Alpha]:
     """The example's photo and mask in the scene, and where the photo reaches."""
     rgb, mask, origin, scale = example.rgb, example.mask, np.array(example.centre), size / example.size
     while scale < 0.6:
@@ -162,15 +163,3 @@ def _warp(
         cv2.warpAffine(mask, matrix, (side, side)),
         cv2.warpAffine(np.full_like(mask, 255), matrix, (side, side)),
     )
-
-
-def _with_bars(
-    rng: Generator, rgb: Pixels, mask: NDArray[np.uint8], chance: float
-) -> tuple[Pixels, NDArray[np.uint8]]:
-    """The black that the segmenter sees beyond the edge of a photo."""
-    if rng.random() < chance:
-        for turn in rng.choice(4, rng.integers(1, 4), replace=False):
-            depth = int(len(rgb) * rng.uniform(0, 0.24))
-            np.rot90(rgb, turn)[:depth] = 0
-            np.rot90(mask, turn)[:depth] = 0
-    return rgb, mask

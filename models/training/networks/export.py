@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import onnx
 import torch
 
 from models.network import Network
@@ -52,19 +51,3 @@ def export_onnx(
     )
     if not difference <= TOLERANCE:
         raise RuntimeError(f"{path.name}: OpenCV differs from torch by {difference:.1e}")
-
-
-def export_for_any_size(network: torch.nn.Module, path: Path) -> None:
-    """A network that labels pixels. Its large tensors are stored at half precision, to halve the file."""
-    export_onnx(network, {"rgb": torch.rand(1, 3, 256, 256)}, ("logits",), path)
-    model = onnx.load(path)
-    for value in (*model.graph.input, *model.graph.output):
-        for axis in (2, 3):
-            value.type.tensor_type.shape.dim[axis].dim_param = f"{value.name}_{axis}"
-    for tensor in model.graph.initializer:
-        weights, name = onnx.numpy_helper.to_array(tensor), tensor.name
-        if weights.size > 4096:
-            tensor.CopyFrom(onnx.numpy_helper.from_array(weights.astype(np.float16), f"{name}.half"))
-            widen = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
-            model.graph.node.insert(0, widen)
-    onnx.save(model, path)

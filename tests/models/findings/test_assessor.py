@@ -12,7 +12,7 @@ from models.findings.assessor import Assessor
 from models.findings.finding import Finding
 from models.findings.vocabulary import ITEMS
 from models.measurements import measure
-from models.recipes.findings.retakes import exposed
+from models.recipes.findings.noise import exposed
 from models.recipes.findings.tongues import masked_tongue, photos_of, tonguexpert_labels
 from models.segmentation.face import FaceSegmenter
 from models.subject import SIDE, Region

@@ -11,13 +11,13 @@ torch = pytest.importorskip("torch")
 
 @pytest.mark.parametrize("view", ["tongue", "face"])
 def test_a_network_started_from_shipped_weights_answers_as_they_do(view):
-    from models.recipes.surface.network import SurfaceNetwork
-    from models.recipes.tongue.network import TongueNetwork
+    from models.recipes.surface.network import surface_network
+    from models.recipes.tongue.network import tongue_network
     from models.recipes.warm_start import warm_start
 
     kind, weights = {
-        "tongue": (TongueNetwork, tongue.WEIGHTS),
-        "face": (SurfaceNetwork, surface.WEIGHTS / "face.onnx"),
+        "tongue": (tongue_network, tongue.WEIGHTS),
+        "face": (surface_network, surface.WEIGHTS / "face.onnx"),
     }[view]
     picture = cv2.resize(cv2.imread(str(FOLDER / f"practice/{view}.jpg"), cv2.IMREAD_COLOR_RGB), (224, 224))
     network, blob = kind(pretrained=False), cv2.dnn.blobFromImage(picture, 1 / 255)
