@@ -59,9 +59,8 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
         cache.discard()
     validation = pack.manifest.validation
     assert validation.reason
-    summarise(
-        pack, read_validation(pack.folder), (validation.usable, validation.reason), table, arguments.json, say
-    )
+    verdict = validation.usable, validation.reason
+    summarise(pack, read_validation(pack.folder), verdict, table, arguments.json, say)
     return 0
 
 

@@ -21,7 +21,7 @@ JSON, PDF = "validation.json", "validation.pdf"
 Cells: TypeAlias = list[Text | str]
 
 _THIRD = WIDTH / 3 - 6
-_MOST_BARS = 14
+_MAX_BARS = 14
 _UNBROKEN_ROWS = 12  # of a table, kept on one page
 _OURS, _BASELINE = text("This model"), text("Risk factors alone")
 
@@ -211,7 +211,7 @@ def _perturbations(evaluation: Evaluation, pdf: PdfBuilder) -> Iterator[Flowable
 def _interpretation(evaluation: Evaluation, pdf: PdfBuilder) -> Iterator[Flowable]:
     say, halves = pdf.say, list[Flowable]()
     if evaluation.importance:
-        bars = [(say(name), amount) for name, amount in evaluation.importance[:_MOST_BARS]]
+        bars = [(say(name), amount) for name, amount in evaluation.importance[:_MAX_BARS]]
         halves.append(Bars(say("Mean size of the SHAP value"), bars, WIDTH / 2 - 6))
     if evaluation.tsne:
         scatters = [

@@ -1,9 +1,8 @@
 """A training run from top to bottom: read, encode, cross-validate, fit on everyone, export, judge."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +14,13 @@ from models.risk.eligibility import exclusions_of
 from models.risk.pack import Manifest, Validation
 from models.risk.photo.model import PhotoModel
 from models.risk.result import condition_name
-from models.training.cache import Arrays, RunCache, digest, load_arrays, save_arrays
-from models.training.data.encoding import encode
+from models.training.cache import RunCache
 from models.training.data.examples import Examples, read_examples
 from models.training.data.study import LeaveOut, Study
-from models.training.evaluation import cross_validation
+from models.training.evaluation.cross_validation import gate
 from models.training.evaluation.held_out import Predictions, held_out
 from models.training.fitting import packing
-from models.training.fitting.learner import Fit, Learner
+from models.training.fitting.learner import Learner
 from models.training.job import ENCODERS, Job, Progress, ProgressTracker
 from models.training.methods import METHODS
 from models.training.networks.encoders import device
@@ -42,9 +40,9 @@ def train(
     leave_out: LeaveOut,
 ) -> tuple[Manifest, Evaluation]:
     """Write the model's files into `folder`. The caller adds the report, and seals the pack."""
-    job = replace(job, budget=job.budget or ("full" if device().type == "cuda" else "quick"))
+    budget = job.budget or ("full" if device().type == "cuda" else "quick")
+    job, tracker = replace(job, budget=budget), ProgressTracker(budget, progress)
     torch.backends.cudnn.deterministic = True
-    tracker = ProgressTracker(job.budget or "quick", progress)
     examples = read_examples(study, cache, tracker, leave_out)
     learned = _learn(examples, job, cache, tracker, folder)
     tracker.advance()
@@ -52,9 +50,8 @@ def train(
     colours = examples.appearances(views[0])[:, :3].tolist() if views else []
     # The report's explanations come from the exported files, by the station's own code.
     model = PhotoModel(folder, study.factors)
-    evaluation = evaluate(
-        held_out(study.cases, study.classes, learned.unseen, colours, learned.embedding, model)
-    )
+    held = held_out(study.cases, study.classes, learned.unseen, colours, learned.embedding, model)
+    evaluation = evaluate(held)
     tracker.advance()
     return _manifest(examples, job, evaluation, learned), evaluation
 
@@ -69,49 +66,25 @@ class _Learned:
 
 def _learn(examples: Examples, job: Job, cache: RunCache, tracker: ProgressTracker, folder: Path) -> _Learned:
     """Torch's copies of the networks end with this function, before OpenCV loads its own."""
-    encoded = encode(examples.rows, examples.study.input_spec.layout, job, cache, tracker)
-    learner = Learner(examples, encoded, job, cache, tracker)
-    unseen = cross_validate(examples, learner, cache, tracker)
+    learner = Learner(examples, job, cache, tracker)
+    unseen = learner.cross_validate()
     fit = learner.fit(without=(), variants=True)
     tracker.begin("pack", 2)
-    files = packing.export_networks(fit, encoded, folder)
-    spec = packing.spec(fit, examples, encoded, unseen, files)
+    files = packing.export_networks(fit, learner.encoded, folder)
+    spec = packing.spec(fit, examples, learner.encoded, unseen, files)
     spec.save(folder)
     fitted = spec.model.probabilities(np.hstack([examples.factors, fit.scores(None)]))
     fitted_auc = plain_auc(examples.outcomes[examples.real], fitted[examples.real])
-    return _Learned(unseen.predictions, _embedding(fit, examples), fitted_auc, learner.key)
-
-
-def cross_validate(
-    examples: Examples, learner: Learner, cache: RunCache, tracker: ProgressTracker
-) -> cross_validation.OutOfFold:
-    tracker.begin("fit", len(cross_validation.HELD_OUT) + 1)  # the last fit is on everyone
-    return cross_validation.out_of_fold(examples, partial(_scores_without, learner, cache, tracker))
-
-
-def _scores_without(
-    learner: Learner, cache: RunCache, tracker: ProgressTracker, folds: Sequence[int]
-) -> Arrays:
-    key = digest("scores", learner.key, folds)
-    if (scores := load_arrays(cache, key)) is not None:
-        tracker.advance(cached=True)
-        return dict(scores)
-    fit = learner.fit(folds, variants=len(folds) == 1)
-    scores = {variant or cross_validation.OWN: fit.scores(variant) for variant in fit.classifiers}
-    save_arrays(cache, key, scores)
-    return scores
-
-
-def _embedding(fit: Fit, examples: Examples) -> NDArray[np.float64] | None:
-    """The encoders' view, not the branches': those have learned these very patients' outcomes."""
+    # The encoders' view, not the branches': those have learned these very patients' outcomes.
     means = [branch.mean_tokens for branch in fit.branches.values()]
-    return torch.cat(means, 1).numpy()[examples.real] if means else None
+    embedding = torch.cat(means, 1).numpy()[examples.real] if means else None
+    return _Learned(unseen, embedding, fitted_auc, learner.key)
 
 
 def _manifest(examples: Examples, job: Job, evaluation: Evaluation, learned: _Learned) -> Manifest:
     study, name, method = examples.study, condition_name(job.outcome), examples.study.input_spec.method
     views, counts = study.input_spec.layout.views, evaluation.counts
-    usable, reason = cross_validation.gate(evaluation, learned.fitted_auc)
+    usable, reason = gate(evaluation, learned.fitted_auc)
     auc, baseline_auc, gain = evaluation.auc, evaluation.baseline_auc, evaluation.gain
     card = trained_card(
         evaluation,

@@ -34,7 +34,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for method in arguments.methods or LAYOUTS:
             cases = stand_ins.flush(4)[:48] if method == "face-regions" else few
-            _, learner, _ = prepare(
+            _, learner = prepare(
                 method, cases, FolderCache(arguments.work or Path(folder)), budget="full", **options
             )
             branches = learner.fit(without=(0, 1, 2), variants=False).branches

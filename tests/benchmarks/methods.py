@@ -24,13 +24,11 @@ from models.risk.assessor import RiskAssessor
 from models.risk.photo.model import load_model
 from models.subject import FACE_REGIONS, SIDE
 from models.training.cache import FolderCache
-from models.training.data.encoding import encode
 from models.training.data.examples import read_examples
 from models.training.data.study import plan
 from models.training.evaluation.cross_validation import gate
 from models.training.fitting.learner import Learner
 from models.training.job import Job, ProgressTracker
-from models.training.run import cross_validate
 from models.validation.statistics import auc, paired_gain
 from resources.language import Language
 from tests.benchmarks.stand_ins import StandIns, datasets, past_the_gate
@@ -48,13 +46,12 @@ def prepare(method, cases, cache, **options):
     tracker = ProgressTracker(job.budget, ignore)
     with patch("models.training.data.perturbation.sample", return_value=[]):
         examples = read_examples(plan(cases, job, ignore), cache, tracker, ignore)
-    encoded = encode(examples.rows, examples.study.input_spec.layout, job, cache, tracker)
-    return examples, Learner(examples, encoded, job, cache, tracker), tracker
+    return examples, Learner(examples, job, cache, tracker)
 
 
 def validate(title, method, cases, cache):
-    examples, learner, tracker = prepare(method, cases, cache)
-    unseen = cross_validate(examples, learner, cache, tracker).predictions
+    examples, learner = prepare(method, cases, cache)
+    unseen = learner.cross_validate()
     outcomes, patients = examples.outcomes, np.array(examples.patients)
     figures = SimpleNamespace(
         auc=auc(outcomes, unseen.model, patients),

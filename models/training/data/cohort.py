@@ -96,10 +96,10 @@ def fold_of(patient: str) -> int:
     return int(digest(patient), 16) % FOLDS
 
 
-def hold_back(patients: Sequence[str], outcomes: NDArray[Any], every: int = 7) -> NDArray[np.bool_]:
+def hold_back(patients: Sequence[str], outcomes: NDArray[Any]) -> NDArray[np.bool_]:
     """Every seventh patient of each class, to tell when to stop training: the papers' 15%."""
     held: set[str] = set()
     for outcome in np.unique(outcomes):
         alike = {patient for patient, theirs in zip(patients, outcomes, strict=True) if theirs == outcome}
-        held.update(sorted(alike, key=lambda patient: digest("stop", patient))[1::every])
+        held.update(sorted(alike, key=lambda patient: digest("stop", patient))[1::7])
     return np.array([patient in held for patient in patients])

@@ -52,9 +52,9 @@ def encode(
             kept[part].append(shown[part])
         tracker.advance(BATCH, cached=not fresh)
     whole = {part: torch.cat(kept.pop(part)) for part in list(kept)}
-    return Encoded(
-        {role: each.cpu() for role, each in encoders.items()}, tokens, whole, list(weights.values())
-    )
+    for encoder in encoders.values():
+        encoder.cpu()
+    return Encoded(encoders, tokens, whole, list(weights.values()))
 
 
 def _shown(

@@ -40,7 +40,6 @@ class Examples:
 
     study: Study
     rows: list[Example]
-    original: NDArray[np.int64]  # the row that each is a copy of, or itself
     patients: list[str]
     outcomes: NDArray[np.int64]
     folds: NDArray[np.int64]
@@ -49,7 +48,7 @@ class Examples:
 
     @property
     def real(self) -> NDArray[np.bool_]:
-        return self.original == np.arange(len(self.rows))
+        return np.arange(len(self.rows)) < len(self.study.cases)
 
     def appearances(self, view: View) -> NDArray[np.float64]:
         return np.array([row.appearances[view] for row in self.rows])[self.real]
@@ -69,17 +68,14 @@ def read_examples(study: Study, cache: RunCache, tracker: ProgressTracker, leave
     kept = set(study.cases)
     rows = [row for row in rows if row.case in kept]
     sampled = perturbation.sample(study.cases) if input_spec.photos else []
-    rows += [
-        _read(copy, input_spec, cache, tracker)
-        for copy in perturbation.perturbed([study.cases[i] for i in sampled])
-    ]
-    original = np.r_[np.arange(len(study.cases)), np.repeat(sampled, changes)].astype(int)
+    copies = perturbation.perturbed([study.cases[i] for i in sampled])
+    rows += [_read(copy, input_spec, cache, tracker) for copy in copies]
+    original = np.r_[np.arange(len(study.cases)), np.repeat(sampled, changes)].astype(int)  # of each row
     patients = patient_ids(study.cases)
     outcomes = np.array([study.classes.index(case.outcome) for case in study.cases])
     return Examples(
         study,
         rows,
-        original,
         patients,
         outcomes[original],
         np.array([fold_of(patient) for patient in patients])[original],

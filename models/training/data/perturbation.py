@@ -18,10 +18,6 @@ MAX_CASES = 60  # each costs five more passes through the networks
 NOISE_SIGMA = 0.02
 
 
-def _scaled(gain: float, rgb: Pixels) -> Pixels:
-    return cv2.addWeighted(rgb, gain, rgb, 0, 0)
-
-
 def _stretched(gain: float, rgb: Pixels) -> Pixels:
     return cv2.addWeighted(rgb, gain, rgb, 0, (1 - gain) * float(np.mean(cv2.mean(rgb)[:3])))
 
@@ -32,8 +28,8 @@ def _noisy(rgb: Pixels) -> Pixels:
 
 
 CHANGES: dict[Text, Callable[[Pixels], Pixels]] = {
-    text("Brightness +20%"): partial(_scaled, 1.2),
-    text("Brightness −20%"): partial(_scaled, 0.8),
+    text("Brightness +20%"): partial(cv2.convertScaleAbs, alpha=1.2),
+    text("Brightness −20%"): partial(cv2.convertScaleAbs, alpha=0.8),
     text("Contrast +20%"): partial(_stretched, 1.2),
     text("Contrast −20%"): partial(_stretched, 0.8),
     text("Noise, σ 0.02"): _noisy,
@@ -67,6 +63,5 @@ def perturbed(cases: Sequence[Case]) -> list[Case]:
 def _changed(observation: Observation, change: Callable[[Pixels], Pixels]) -> Observation:
     subject = replace(observation.subject, rgb=change(observation.subject.rgb))
     # What a change has turned wholly to glare cannot be measured again.
-    return replace(
-        observation, subject=subject, measurements={**observation.measurements, **measure(subject)}
-    )
+    measurements = {**observation.measurements, **measure(subject)}
+    return replace(observation, subject=subject, measurements=measurements)

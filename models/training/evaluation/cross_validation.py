@@ -6,7 +6,6 @@ that touches a patient's probability has seen that patient's outcome.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -25,33 +24,21 @@ _FAILED_FIT = 0.02  # of AUC; a sound fit does better on its own patients than o
 HELD_OUT = [*combinations(range(FOLDS), 1), *combinations(range(FOLDS), 2)]
 
 
-@dataclass(frozen=True)
-class Regressions:
-    model: Regression
-    baseline: Regression
-    method_alone: Regression
-
-    @classmethod
-    def fit(cls, examples: Examples, scores: NDArray[np.float64], rows: NDArray[np.bool_]) -> "Regressions":
-        names, outcomes = column_names(examples.study.factors), examples.outcomes[rows]
-        age = names.index("age") if "age" in names else None
-        factors, scores, nothing = examples.factors[rows], scores[rows], np.empty((len(outcomes), 0))
-        return cls(
-            Regression.fit(factors, scores, outcomes, age),
-            Regression.fit(factors, nothing, outcomes, age),
-            Regression.fit(nothing, scores, outcomes, None),
-        )
+def fit_regressions(
+    examples: Examples, scores: NDArray[np.float64], rows: NDArray[np.bool_]
+) -> tuple[Regression, Regression, Regression]:
+    """The model, the baseline and the method alone, fitted on these rows."""
+    names, outcomes = column_names(examples.study.factors), examples.outcomes[rows]
+    age = names.index("age") if "age" in names else None
+    factors, scores, nothing = examples.factors[rows], scores[rows], np.empty((len(outcomes), 0))
+    return (
+        Regression.fit(factors, scores, outcomes, age),
+        Regression.fit(factors, nothing, outcomes, age),
+        Regression.fit(nothing, scores, outcomes, None),
+    )
 
 
-@dataclass(frozen=True, eq=False)
-class OutOfFold:
-    """For every example, from fits that never saw its patient."""
-
-    scores: NDArray[np.float64]
-    predictions: Predictions
-
-
-def out_of_fold(examples: Examples, scores_without: Callable[[Sequence[int]], Arrays]) -> OutOfFold:
+def out_of_fold(examples: Examples, scores_without: Callable[[Sequence[int]], Arrays]) -> Predictions:
     """`scores_without` fits the method without some folds, and scores every example."""
     folds, rows = examples.folds, np.arange(len(examples.folds))
     fits = {without: scores_without(without) for without in HELD_OUT}
@@ -63,14 +50,14 @@ def out_of_fold(examples: Examples, scores_without: Callable[[Sequence[int]], Ar
     model, baseline, alone, priors = (np.empty(shape) for _ in range(4))
     for fold in np.unique(folds).tolist():
         own, others = folds == fold, examples.real & (folds != fold)
-        fitted = Regressions.fit(examples, unseen(OWN, [fold]), others)
-        model[own] = fitted.model.probabilities(np.hstack([examples.factors, scores])[own])
-        baseline[own] = fitted.baseline.probabilities(examples.factors[own])
-        alone[own] = fitted.method_alone.probabilities(scores[own])
+        on_both, on_factors, on_scores = fit_regressions(examples, unseen(OWN, [fold]), others)
+        model[own] = on_both.probabilities(np.hstack([examples.factors, scores])[own])
+        baseline[own] = on_factors.probabilities(examples.factors[own])
+        alone[own] = on_scores.probabilities(scores[own])
         priors[own] = np.bincount(examples.outcomes[others]) / others.sum()
     # The variants were trained with classes weighted alike.
     variants = {name: softmax(unseen(name) + np.log(priors)) for name in fits[0,] if name != OWN}
-    return OutOfFold(scores, Predictions(model, baseline, alone, variants))
+    return Predictions(scores, model, baseline, alone, variants)
 
 
 def gate(evaluation: Evaluation, fitted_auc: float = 1.0) -> tuple[bool, Text]:

@@ -67,6 +67,7 @@ def _predict(model: PhotoModel, pack: Pack, extracted: Sequence[DeepFeatures]) -
 
     own = scores(None)
     return Predictions(
+        own,
         spec.model.probabilities(np.hstack([factors, own])),
         spec.baseline.probabilities(factors),
         spec.method_alone.probabilities(own),

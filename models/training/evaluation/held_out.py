@@ -21,8 +21,9 @@ EMBEDDING_WIDTH = 50  # what t-SNE's authors advise reducing to
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Probabilities: a row for each case, then one for each perturbed copy."""
+    """A row for each case, then one for each perturbed copy. All but `scores` are probabilities."""
 
+    scores: NDArray[np.float64]  # the method's own
     model: NDArray[np.floating]
     baseline: NDArray[np.floating]
     method_alone: NDArray[np.floating]
@@ -40,6 +41,9 @@ def held_out(
     """`model` is the one whose SHAP values and partial dependence are shown."""
     count, patients, names = len(cases), patient_ids(cases), model.spec.input_spec.layout.variants
     changed = predictions.model[count:].reshape(-1, len(perturbation.CHANGES), len(classes))
+    if embedding is not None:
+        width = min(EMBEDDING_WIDTH, *embedding.shape)
+        embedding = PCA(width, svd_solver="randomized", random_state=0).fit_transform(embedding)
     return HeldOut(
         outcomes=np.array([classes.index(case.outcome) for case in cases]),
         probabilities=predictions.model[:count],
@@ -57,14 +61,9 @@ def held_out(
         sexes=[case.intake.sex for case in cases],
         sites=[case.site for case in cases],
         colours=np.array(colours) if colours else None,
-        embedding=None if embedding is None else _narrowed(embedding),
+        embedding=embedding,
         model_inputs=list(_model_inputs(cases, model)),
     )
-
-
-def _narrowed(embedding: NDArray[np.floating]) -> NDArray[np.floating]:
-    width = min(EMBEDDING_WIDTH, *embedding.shape)
-    return PCA(width, svd_solver="randomized", random_state=0).fit_transform(embedding)
 
 
 def _model_inputs(cases: Sequence[Case], model: PhotoModel) -> Iterator[ModelInput]:

@@ -1,4 +1,4 @@
-"""One fit of a method to some of the examples: its branches, then its classifiers."""
+"""Fitting a method to some of the examples: its branches, then its classifiers."""
 
 import copy
 from collections.abc import Sequence
@@ -12,10 +12,12 @@ from torch import Tensor, nn
 from models.risk.photo.layouts import WORDS, EncoderStream
 from models.risk.photo.wording import PADDING
 from models.subject import VIEWS
-from models.training.cache import RunCache, digest
+from models.training.cache import Arrays, RunCache, digest, load_arrays, save_arrays
 from models.training.data.cohort import hold_back
-from models.training.data.encoding import Encoded
+from models.training.data.encoding import encode
 from models.training.data.examples import Examples
+from models.training.evaluation.cross_validation import HELD_OUT, OWN, out_of_fold
+from models.training.evaluation.held_out import Predictions
 from models.training.job import Job, ProgressTracker
 from models.training.methods import METHODS
 from models.training.methods.method import Branch, TrainingSet
@@ -50,22 +52,34 @@ class Fit:
 
 
 class Learner:
-    def __init__(
-        self, examples: Examples, encoded: Encoded, job: Job, cache: RunCache, tracker: ProgressTracker
-    ) -> None:
-        self._examples, self._encoded, self._job = examples, encoded, job
-        self._cache, self._tracker = cache, tracker
+    def __init__(self, examples: Examples, job: Job, cache: RunCache, tracker: ProgressTracker) -> None:
+        self._examples, self._job, self._cache, self._tracker = examples, job, cache, tracker
         study = examples.study
         self._method, self._layout = METHODS[study.input_spec.method], study.input_spec.layout
+        self.encoded = encode(examples.rows, self._layout, job, cache, tracker)
         self._outcomes, self._classes = torch.from_numpy(examples.outcomes), len(study.classes)
         self._answers = self._layout.answer_columns(study.factors)
-        self.variants = [name for name in self._layout.variants if name != "body" or self._answers]
+        self._variants = [name for name in self._layout.variants if name != "body" or self._answers]
         # Whatever would change a fit, so that work is taken up again only where it still holds.
         self.key = digest(
-            (study.input_spec, job.budget, job.seed, job.epochs, encoded.weights, examples.patients),
+            (study.input_spec, job.budget, job.seed, job.epochs, self.encoded.weights, examples.patients),
             [(row.key, row.phrases) for row in examples.rows],
             *(examples.outcomes, examples.factors, examples.measured),
         )
+
+    def cross_validate(self) -> Predictions:
+        self._tracker.begin("fit", len(HELD_OUT) + 1)  # the last fit is on everyone
+        return out_of_fold(self._examples, self._scores_without)
+
+    def _scores_without(self, folds: Sequence[int]) -> Arrays:
+        key = digest("scores", self.key, folds)
+        if (scores := load_arrays(self._cache, key)) is not None:
+            self._tracker.advance(cached=True)
+            return dict(scores)
+        fit = self.fit(folds, variants=len(folds) == 1)
+        scores = {variant or OWN: fit.scores(variant) for variant in fit.classifiers}
+        save_arrays(self._cache, key, scores)
+        return scores
 
     def fit(self, without: Sequence[int], variants: bool) -> Fit:
         """Learn from all but these folds. It is one step of the progress."""
@@ -79,7 +93,7 @@ class Learner:
             branches[name] = self._branch(name, rows, held, digest(self.key, without))
         whole, data = self._training_set(branches, rows, held)
         classifiers = {}
-        for variant in (None, *(self.variants if variants else ())):
+        for variant in (None, *(self._variants if variants else ())):
             self._seed(without, variant)
             classifiers[variant] = self._method.classifier(data, variant).eval()
         self._tracker.advance(0 if self._job.budget == "full" and branches else 1)
@@ -90,7 +104,7 @@ class Learner:
 
     def _branch(self, name: str, rows: Tensor, held: Tensor, fit_key: str) -> FittedBranch:
         streams = self._layout.branches[name]
-        tokens = [self._encoded.tokens[stream] for stream in streams]
+        tokens = [self.encoded.tokens[stream] for stream in streams]
         sample = rows[torch.randperm(len(rows))[:SAMPLE]]
         branch = self._method.branch([each[sample].float() for each in tokens], self._classes)
         criterion = loop.balanced(self._outcomes[rows], self._classes, self._method.smoothing)
@@ -99,7 +113,7 @@ class Learner:
             return branch.loss(criterion, self._outcomes[part], *(each[part].float() for each in tokens))
 
         loop.fit(branch, loss_of, rows, held, self._method.quick)
-        encoders = {stream: self._encoded.encoders[stream.role] for stream in streams}
+        encoders = {stream: self.encoded.encoders[stream.role] for stream in streams}
         if self._job.budget == "quick":
             return self._fitted(branch, encoders, tuned=False)
         encoders = {stream: copy.deepcopy(encoder) for stream, encoder in encoders.items()}
@@ -124,7 +138,7 @@ class Learner:
         return fitted
 
     def _through(self, stream: EncoderStream, encoder: nn.Module, rows: Tensor, learning: bool) -> Tensor:
-        shown = as_input(self._encoded.shown[stream.part][rows].to(device()))
+        shown = as_input(self.encoded.shown[stream.part][rows].to(device()))
         if learning and stream.part == WORDS:  # most of a description's tokens are padding
             shown = shown[..., : int((shown[:, 2] != PADDING).sum(1).max())]
         elif learning:
@@ -140,7 +154,7 @@ class Learner:
             tokens = [
                 self._through(stream, encoder, part, False)
                 if tuned
-                else self._encoded.tokens[stream][part].float()
+                else self.encoded.tokens[stream][part].float()
                 for stream, encoder in encoders.items()
             ]
             features.append(branch(*tokens).cpu())
@@ -166,5 +180,5 @@ class Learner:
             {view: [first + i for i, own in enumerate(views) if own == view] for view in VIEWS},
             deep,
             {name: branch.network for name, branch in branches.items()},
-            self._job.budget or "quick",
+            self._job.budget == "full",
         )

@@ -13,7 +13,8 @@ from models.risk.photo.spec import CLASSIFIER, ModelSpec, branch_file, variant_f
 from models.subject import View
 from models.training.data.encoding import Encoded
 from models.training.data.examples import Examples
-from models.training.evaluation.cross_validation import OutOfFold, Regressions
+from models.training.evaluation.cross_validation import fit_regressions
+from models.training.evaluation.held_out import Predictions
 from models.training.fitting.learner import Fit
 from models.training.networks.encoders import as_input
 from models.training.networks.export import export_onnx, root_mean_square
@@ -40,7 +41,6 @@ def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> dict[str, str]:
     """Returns each stream's file."""
     files: dict[nn.Module, str] = {}
     by_stream = {}
-
     for name, branch in fit.branches.items():
         tokens = {}
         for stream, encoder in branch.encoders.items():
@@ -57,12 +57,12 @@ def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> dict[str, str]:
 
 
 def spec(
-    fit: Fit, examples: Examples, encoded: Encoded, unseen: OutOfFold, files: dict[str, str]
+    fit: Fit, examples: Examples, encoded: Encoded, unseen: Predictions, files: dict[str, str]
 ) -> ModelSpec:
     input_spec, real = examples.study.input_spec, examples.real
-    regressions = Regressions.fit(examples, unseen.scores, real)
+    model, baseline, method_alone = fit_regressions(examples, unseen.scores, real)
     # Reference patients are the means of equal groups, from the lowest risk to the highest.
-    groups = np.array_split(np.argsort(unseen.predictions.model[real, -1], kind="stable"), REFERENCE_PATIENTS)
+    groups = np.array_split(np.argsort(unseen.model[real, -1], kind="stable"), REFERENCE_PATIENTS)
 
     def references(rows: NDArray[np.float64]) -> list[list[float]]:
         return [rows[group].mean(axis=0).tolist() for group in groups]
@@ -75,9 +75,9 @@ def spec(
         encoders=files,
         vocabulary=_characters(encoded.encoders["bert"].vocabulary) if input_spec.layout.reads_words else {},
         variants=[variant for variant in fit.classifiers if variant],
-        model=regressions.model,
-        baseline=regressions.baseline,
-        method_alone=regressions.method_alone,
+        model=model,
+        baseline=baseline,
+        method_alone=method_alone,
         gaussians={view: _gaussians(fit, examples, view) for view in input_spec.layout.views},
         named_background=references(np.hstack([examples.factors, examples.measured])),
         deep_background=deep,

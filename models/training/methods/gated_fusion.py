@@ -12,7 +12,7 @@ from models.subject import VIEWS
 from models.training.methods.method import Branch, Method, TrainingSet
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.encoders import mean_token
-from models.training.networks.layers import Projection, batch_norm, floored, side_by_side, zeroed
+from models.training.networks.layers import Projection, floored, side_by_side, zeroed
 from models.training.networks.loop import Schedule, adamw
 from resources.language import text
 
@@ -70,15 +70,15 @@ class GatedClassifier(nn.Module):
 
     def forward(self, rows: Tensor) -> dict[str, Tensor]:
         views = rows.split(self.shape[2], 1)
-        weights = functional.softmax(
-            torch.cat([gate(v) for gate, v in zip(self.gates, views, strict=True)], 1), 1
-        )
+        gated = torch.cat([gate(view) for gate, view in zip(self.gates, views, strict=True)], 1)
+        weights = functional.softmax(gated, 1)
         fused = rows.reshape(self.shape) * weights.unsqueeze(2)
         return {"scores": self.hidden(fused.flatten(1)), "weights": weights}
 
 
 def _hidden(width: int) -> tuple[nn.Module, ...]:
-    return nn.Linear(width, HIDDEN), batch_norm(HIDDEN), nn.ReLU(), nn.Dropout(DROPOUT)
+    # An epoch has few steps, and the usual momentum would leave the statistics epochs behind the weights.
+    return nn.Linear(width, HIDDEN), nn.BatchNorm1d(HIDDEN, momentum=0.5), nn.ReLU(), nn.Dropout(DROPOUT)
 
 
 def _components(data: TrainingSet, columns: list[int]) -> nn.Linear:
@@ -97,9 +97,8 @@ def classifier(data: TrainingSet, variant: str | None) -> nn.Module:
         blocks += [_components(data, data.deep[view])]
     first = side_by_side(*blocks)
     network = GatedClassifier(len(views), first.out_features // len(views), data.classes)
-    return data.fit_after(
-        first, network, Schedule(adamw(2e-3), 20, 5), Schedule(adamw(1e-3, 1e-5), 200, 25, 32)
-    )
+    quick, full = Schedule(adamw(2e-3), 20, 5), Schedule(adamw(1e-3, 1e-5), 200, 25, 32)
+    return data.fit_after(first, network, quick, full)
 
 
 _FULL = {

@@ -8,7 +8,6 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 
 from models.subject import View
-from models.training.job import Budget
 from models.training.networks.augmentation import Augmentation
 from models.training.networks.layers import floored
 from models.training.networks.loop import Criterion, Schedule, balanced, fit
@@ -40,7 +39,7 @@ class TrainingSet:
     measured: Mapping[View, list[int]]
     deep: Mapping[str, list[int]]  # by branch
     branches: Mapping[str, Branch]
-    budget: Budget
+    full_budget: bool
 
     def selection(self, columns: Sequence[int], matrix: Tensor, centre: Tensor) -> nn.Linear:
         """From a whole row to (these columns - centre) x matrix."""
@@ -60,7 +59,7 @@ class TrainingSet:
         def loss_of(rows: Tensor) -> Tensor:
             return criterion(network(inputs[rows])["scores"], self.outcomes[rows])
 
-        fit(network, loss_of, torch.arange(len(inputs)), self.held, full if self.budget == "full" else quick)
+        fit(network, loss_of, torch.arange(len(inputs)), self.held, full if self.full_budget else quick)
         return nn.Sequential(first, network)
 
     def linear(self, columns: Sequence[int], penalty: float) -> nn.Linear:

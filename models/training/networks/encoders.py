@@ -23,10 +23,8 @@ class PictureEncoder(nn.Module):
         super().__init__()
         name = f"local-dir:{source}" if Path(source).is_dir() else f"hf-hub:{source}"
         self.network = timm.create_model(name, pretrained=True, num_classes=0)
-        for statistic in ("mean", "std"):
-            self.register_buffer(
-                statistic, torch.tensor(self.network.pretrained_cfg[statistic]).view(3, 1, 1)
-            )
+        self.register_buffer("mean", torch.tensor(self.network.pretrained_cfg["mean"]).view(3, 1, 1))
+        self.register_buffer("std", torch.tensor(self.network.pretrained_cfg["std"]).view(3, 1, 1))
         self.stages = _LAST_STAGES.get(type(self.network), 1)
 
     def forward(self, rgb: Tensor) -> Tensor:

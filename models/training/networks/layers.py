@@ -30,11 +30,6 @@ def floored(deviation: Tensor) -> Tensor:
     return deviation + 0.1 * deviation.mean() + 1e-6
 
 
-def batch_norm(width: int) -> nn.Module:
-    """An epoch has few steps, and the usual momentum would leave the statistics epochs behind the weights."""
-    return nn.BatchNorm1d(width, momentum=0.5)
-
-
 def zeroed(layer: nn.Linear) -> nn.Linear:
     nn.init.zeros_(layer.weight)
     nn.init.zeros_(layer.bias)

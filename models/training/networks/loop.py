@@ -118,10 +118,8 @@ def fit(
             model.train()
             for step, part in enumerate(rows[torch.randperm(len(rows))].tensor_split(count), epoch * count):
                 share = _one_cycle((step + 0.5) / (schedule.epochs * count), schedule.warm_up)
-                yield (
-                    optimiser.defaults["lr"] * share * min((step + 1) / schedule.gentle_steps, 1),
-                    loss_of(part),
-                )
+                rate = optimiser.defaults["lr"] * share * min((step + 1) / schedule.gentle_steps, 1)
+                yield rate, loss_of(part)
 
     def held_loss() -> float:
         return sum(float(loss_of(part)) * len(part) for part in held.split(batch)) / len(held)

@@ -109,7 +109,6 @@ def test_another_cohort_is_evaluated_on_those_whom_the_station_would_score(train
 
 
 def prepared(method, encoders, cache, cases, **options):
-    from models.training.data.encoding import encode
     from models.training.data.examples import read_examples
     from models.training.data.study import plan
     from models.training.fitting.learner import Learner
@@ -118,8 +117,7 @@ def prepared(method, encoders, cache, cases, **options):
     job = Job("mark", None, method, encoders=encoders, **options)
     tracker = ProgressTracker(job.budget, lambda progress: None)
     examples = read_examples(plan(cases, job, print), cache, tracker, print)
-    encoded = encode(examples.rows, examples.study.input_spec.layout, job, cache, tracker)
-    return examples, Learner(examples, encoded, job, cache, tracker)
+    return examples, Learner(examples, job, cache, tracker)
 
 
 @each_method

@@ -29,7 +29,7 @@ def verdict(outcomes, ages, seen, learner, patients=None):
         )
         return {cross_validation.OWN: scores[:, None]}
 
-    unseen = cross_validation.out_of_fold(examples, scores_without).predictions
+    unseen = cross_validation.out_of_fold(examples, scores_without)
     figures = SimpleNamespace(
         auc=statistics.auc(outcomes, unseen.model, patients),
         gain=statistics.paired_gain(outcomes, unseen.model, unseen.baseline, patients),
