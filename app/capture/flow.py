@@ -17,7 +17,7 @@ from app.capture.judged_shot import JudgedShot, judge
 from app.capture.namesakes import SecondIdentifier, second_identifier
 from app.records.entities import Visit
 from app.records.patients.registry import require_consent
-from app.records.visits.visits import Visits
+from app.records.visits.visits import StaleVisit, Visits
 from app.station.instrument import Instrument
 from devices.calibration import Calibration
 from devices.cameras.camera import Capture
@@ -243,6 +243,8 @@ class CaptureFlow:
             armed.failures = max(armed.failures, TRIES - 1)
             if not isinstance(error, UserError):
                 raise
+            if isinstance(error, StaleVisit) and error.may_retry and self._round:
+                self._round.base = error.stored  # she has now been told, so the next shot may replace it
             self._refuse(armed, error.message)
         else:
             capture.release()

@@ -92,6 +92,7 @@ class Workspace(QWidget):
         self.rail.mark(key)
         self.current.save()
         if key == "visit" and before != key:
+            self.current.resume()
             self.visit.enter()
 
     def resume(self) -> None:
@@ -136,7 +137,6 @@ class Workspace(QWidget):
         self.current.changed.connect(self._name_patient)
         self.current.changed.connect(self._prepare_follow_up)
         self.remeasuring.failed.connect(self._complain)
-        self.current.stored.connect(self._refresh_today)
         self.current.lost.connect(lambda: self.show_page("today") if self.shown == "visit" else None)
         self.today.visit_opened.connect(self.open_visit)
         self.visit.done.connect(partial(self.show_page, "today"))
@@ -176,10 +176,6 @@ class Workspace(QWidget):
     def _new_patient(self) -> None:
         self.show_page("today")
         self.today.new_patient()
-
-    def _refresh_today(self) -> None:
-        if self.today.isVisible():
-            self.today.refresh()
 
     def _prepare_follow_up(self) -> None:
         """Not before the photos are taken and analysed, which it would slow."""

@@ -1,12 +1,13 @@
 """What has been typed into a visit and is not yet stored. No refusal loses it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
 from app.records.entities import PreShotAnswers, Visit
 from app.records.records import Records
+from app.records.visits.rows import VisitErased
 from app.records.visits.visits import StaleVisit, Visits
 from app.visit.jobs import Worker
 from models.findings.finding import reviewed
@@ -21,7 +22,11 @@ _SAVE: dict[Part, Callable[..., Visit]] = {
     "review": Visits.save_review,
 }
 _LONGEST_QUOTE = 200  # characters, so that the question fits its banner
-_PRESSURE = {"systolic_mmhg", "diastolic_mmhg"}  # halves of two readings must never be joined
+# Each set changes as one, since joining two people's halves could give a false reading or a pregnant man.
+_TOGETHER = (
+    {"systolic_mmhg", "diastolic_mmhg"},
+    {"sex", *(it.attribute for it in FIELDS.values() if it.women_only)},
+)
 
 
 class Drafts:
@@ -37,8 +42,12 @@ class Drafts:
         draft = self.unsaved.get((visit.id, part))
         return _fitted(draft.value if draft else getattr(visit, part), visit)
 
-    def conflict(self, visit: Visit | None) -> Text | None:
-        return next((draft.conflict for draft in self._of(visit) if draft.conflict), None)
+    def conflict(self, visit: Visit | None, parts: Collection[Part] = _SAVE) -> Text | None:
+        return next((it.conflict for it in self._of(visit) if it.conflict and it.part in parts), None)
+
+    def error(self, visit: Visit | None) -> Text | None:
+        """Why the last attempt to store one of them failed."""
+        return next((it.error for it in self._of(visit) if it.error), None)
 
     def edit(self, visit: Visit, part: Part, value: object, typist: Records) -> None:
         draft = self.unsaved.setdefault((visit.id, part), _Draft(part, visit, typist))
@@ -52,9 +61,9 @@ class Drafts:
         for draft in self._of(stored):
             draft.rebase(stored)
 
-    def resolve(self, visit: Visit | None, keep_typed: bool) -> None:
+    def resolve(self, visit: Visit | None, keep_typed: bool, decider: Records) -> None:
         for draft in self._of(visit):
-            draft.resolve(keep_typed)
+            draft.resolve(keep_typed, decider)
             self._write(draft)
 
     def _of(self, visit: Visit | None) -> list["_Draft"]:
@@ -62,7 +71,7 @@ class Drafts:
 
     def _write(self, draft: "_Draft") -> None:
         def written(stored: Visit) -> None:
-            draft.writes -= 1
+            draft.writes, draft.error = draft.writes - 1, None
             refused = stored is not draft.base
             draft.rebase(stored)
             if refused or draft.is_stored:
@@ -70,7 +79,7 @@ class Drafts:
             self._written(stored)
 
         def failed(message: Text) -> None:  # a full disk, say. The next `save` tries again
-            draft.writes, draft.sent = draft.writes - 1, None
+            draft.writes, draft.sent, draft.error = draft.writes - 1, None, message
             self._failed(draft.base, message)
 
         if draft.is_stored:
@@ -86,6 +95,7 @@ class _Draft:
         self.value = self.sent = getattr(base, part)
         self.writes = 0  # under way. While there is one, only the worker touches `base`
         self.conflict: Text | None = None  # why a person must decide before it is saved
+        self.error: Text | None = None
         self._clashes: set[str] = set()
 
     @property
@@ -98,6 +108,8 @@ class _Draft:
             self.base = _SAVE[self.part](typist.visits, self.base, value)
         except StaleVisit as stale:
             return stale.stored
+        except VisitErased:  # what was typed goes with it
+            self.value = getattr(self.base, self.part)
         return self.base
 
     def rebase(self, stored: Visit) -> None:
@@ -115,7 +127,9 @@ class _Draft:
         self.base, self.sent = stored, theirs
         self.conflict = self._describe(theirs) if self._clashes else None
 
-    def resolve(self, keep_typed: bool) -> None:
+    def resolve(self, keep_typed: bool, decider: Records) -> None:
+        if self.conflict:
+            self.typist = decider
         if not keep_typed:
             self.value = _taking(self.value, getattr(self.base, self.part), self._clashes)
         self._clashes, self.conflict = set(), None
@@ -160,7 +174,7 @@ def _fields(value: Any) -> dict[str, Any]:
 def _differences(one: Any, other: Any) -> set[str]:
     ours, theirs = _fields(one), _fields(other)
     names = (ours.keys() ^ theirs.keys()) | {name for name in ours if ours[name] != theirs.get(name)}
-    return names | _PRESSURE if names & _PRESSURE else names
+    return names.union(*(group for group in _TOGETHER if group & names))
 
 
 def _taking(mine: Any, theirs: Any, names: set[str]) -> Any:

@@ -3,7 +3,7 @@
 Widgets observe it and keep no copy. The records announce every change, whoever made it, and it follows them.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Generic, TypeVar
@@ -18,7 +18,7 @@ from app.visit import signing
 from app.visit.analysis import ExaminedVisit, VisitAnalysis
 from app.visit.drafts import Drafts, Part
 from app.visit.jobs import Event, Failed, Worker
-from models.findings.contradictions import Contradiction, contradictions
+from app.visit.signing import OnScreen
 from models.findings.finding import Findings, reviewed
 from models.findings.review import Review
 from models.intake import Intake
@@ -45,7 +45,7 @@ class OpenVisit(Generic[Picture]):
         self.opened = Event()  # another visit, or none
         self.changed = Event()
         self.typed = Event()  # something waits for `save`
-        self.stored = Event()  # something was written, perhaps to a visit since closed
+        self._own_write: Visit | None = None  # the latest answer to `change`; only the worker uses it
         self.lost = Event()  # the visit could not be read, or is no longer this patient's
         self.failed = Event()  # with a Text
         self._opening = 0  # counts them
@@ -102,6 +102,11 @@ class OpenVisit(Generic[Picture]):
         return self._drafts.conflict(self.visit)
 
     @property
+    def intake_in_conflict(self) -> bool:
+        """The form is not left like this, or a dangerous pressure might never reach today's list."""
+        return self._drafts.conflict(self.visit, ["intake"]) is not None
+
+    @property
     def alerts(self) -> list[Alert]:
         """Until a conflict is resolved, either side's pressure may be the true one."""
         stored = triage(self.visit.intake).alerts if self.visit and self.conflict else ()
@@ -148,10 +153,6 @@ class OpenVisit(Generic[Picture]):
         return {name: it.value for name, it in self.drafted.items() if it.value and name not in confirmed}
 
     @property
-    def contradictions(self) -> list[Contradiction]:
-        return contradictions(self.findings, self.review) if self.screening else []
-
-    @property
     def report_versions(self) -> list[int | None]:
         """Those that this login may look at, the one that prints first. None is the draft."""
         if self.visit is None:
@@ -172,13 +173,16 @@ class OpenVisit(Generic[Picture]):
 
     def close(self) -> None:
         self.save()
+        left, conflict = self.visit, self.conflict
         self._opening += 1
         self._worker.drop("examine")
         self._reader.drop("fetch")
         self._show(None)
+        if left and conflict:
+            self._tell(left, conflict)
 
     def resume(self) -> None:
-        """After a login: the rights are another's, and nothing was fetched while the station was locked."""
+        """On coming back to the visit, perhaps after a lock. An analysis that failed is tried again."""
         self.changed.emit()
         self._fetch()
 
@@ -212,8 +216,13 @@ class OpenVisit(Generic[Picture]):
         self.edit_review(replace(self.review, findings={**self.review.findings, **self.unconfirmed}))
 
     def resolve(self, keep_typed: bool) -> None:
-        self._drafts.resolve(self.visit, keep_typed)
-        self.changed.emit()
+        """In the name of whoever decides, who must have the right to."""
+        right = Right.REVIEW if self._drafts.conflict(self.visit, ["review"]) else Right.CARE
+        if self.records.session.may(right):
+            self._drafts.resolve(self.visit, keep_typed, self.records)
+            self.changed.emit()
+        else:
+            self.failed.emit(right.value)
 
     def save(self) -> None:
         self._drafts.save(self.visit)
@@ -221,32 +230,38 @@ class OpenVisit(Generic[Picture]):
     def change(self, operation: Callable[[Visit], Visit], done: Callable[[], object] = lambda: None) -> None:
         """`operation` is given the visit as it is shown now, and returns it as it is stored afterwards."""
 
+        def work(shown: Visit) -> Visit:
+            own = self._own_write  # one's own earlier change does not make the next one stale
+            self._own_write = operation(
+                own if own and own.id == shown.id and own.revision > shown.revision else shown
+            )
+            return self._own_write
+
         def stored(visit: Visit) -> None:
             self._take(visit)
-            self.stored.emit()
             done()
 
         if self.visit and self._permits(Right.CARE):
             self.save()
-            self.ask(partial(operation, self.visit), stored)
+            self.ask(partial(work, self.visit), stored)
+
+    def ready_to_sign(self) -> OnScreen | None:
+        """If it is not ready, `failed` is told why."""
+        if (examined := self.examined) and not self.conflict:
+            return OnScreen(examined, self.review)
+        self.failed.emit(self.conflict or text("The results are not ready. Wait for them, then sign."))
+        return None
 
     def sign(
-        self,
-        judged: Collection[Contradiction],
-        signer: tuple[str, str] | None,
-        done: Callable[[], object],
-        failed: Failed,
+        self, seen: OnScreen, signer: tuple[str, str] | None, done: Callable[[], object], failed: Failed
     ) -> None:
         def signed(visit: Visit) -> None:
             self._take(visit)
             done()
 
-        if self.conflict or (seen := self.examined) is None:
-            failed(self.conflict or text("The results are not ready. Wait for them, then sign."))
-            return
         self.save()
-        work = partial(signing.sign, self.records, self._say, seen, self.review, signer, judged)
-        self.ask(work, signed, failed)
+        work = partial(signing.sign, self.records, self._say, seen, signer)
+        self.ask(work, signed, lambda message: failed(self._drafts.error(self.visit) or message))
 
     def ask(
         self,
@@ -288,7 +303,6 @@ class OpenVisit(Generic[Picture]):
             self._take(visit)
         elif conflict := self._drafts.conflict(visit):
             self._tell(visit, conflict)
-        self.stored.emit()
 
     def _tell(self, visit: Visit, message: Text) -> None:
         named = text("The visit of {name}: {cause}", name=visit.patient.identity.name, cause=message)

@@ -1,7 +1,7 @@
 """A visit's report, and what must hold before a physician's signature goes under it."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import get_args
 
@@ -12,6 +12,21 @@ from app.visit.analysis import ExaminedVisit
 from models.findings.contradictions import Contradiction, contradictions
 from models.findings.review import Review
 from resources.language import Language, Text, UserError, text
+
+
+@dataclass(frozen=True)
+class OnScreen:
+    """What the physician had in sight on pressing Sign, before any question was asked."""
+
+    examined: ExaminedVisit
+    review: Review
+    accepted: Collection[Contradiction] = ()  # those that the physician was shown, and lets stand
+
+    @property
+    def contradictions(self) -> list[Contradiction]:
+        return contradictions(
+            (self.examined.visit.screening or self.examined.latest).findings(self.review), self.review
+        )
 
 
 def report_of(records: Records, examined: ExaminedVisit, signed: SignedReport | None = None) -> Report:
@@ -40,28 +55,20 @@ def pdf_of(
     return render_pdf(report_of(records, examined, signed), say)
 
 
-def sign(
-    records: Records,
-    say: Language,
-    seen: ExaminedVisit,
-    review: Review,
-    signer: tuple[str, str] | None = None,
-    judged: Collection[Contradiction] = (),
-) -> Visit:
-    """Only what was on the screen is signed: these results, for this patient, with this review.
-
-    `judged` are the contradictions that the physician has seen, and lets stand.
-    """
-    visit, shown = records.visits.get(seen.visit.id, audited=False), seen.visit
-    on_screen = (shown.patient.identity, shown.inputs_revision, review)
+def sign(records: Records, say: Language, seen: OnScreen, signer: tuple[str, str] | None = None) -> Visit:
+    """Only what was on the screen is signed: these results, for this patient, with this review."""
+    shown = seen.examined.visit
+    visit = records.visits.get(shown.id, audited=False)
+    on_screen = (shown.patient.identity, shown.inputs_revision, seen.review)
     if (visit.patient.identity, visit.inputs_revision, visit.review) != on_screen:
         raise UserError(text("The visit has changed meanwhile. Look at it again, then sign."))
-    results = shown.screening or seen.latest
-    for found in contradictions(results.findings(review), review):
-        if found.certain or found not in judged:
+    for found in seen.contradictions:
+        if found.certain or found not in seen.accepted:
             raise UserError(found.words)
-    seen = replace(seen, visit=replace(visit, screening=results))
-    return records.reports.sign(seen.visit, partial(pdf_of, records, say, seen), signer, seen.examinations)
+    examined = replace(seen.examined, visit=replace(visit, screening=shown.screening or seen.examined.latest))
+    return records.reports.sign(
+        examined.visit, partial(pdf_of, records, say, examined), signer, examined.examinations
+    )
 
 
 def photo_notes(visit: Visit, view: PhotoKind) -> list[Text]:

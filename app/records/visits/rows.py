@@ -43,6 +43,11 @@ from resources.language import UserError, text
 encode = msgspec.json.encode
 
 
+class VisitErased(UserError):
+    def __init__(self) -> None:
+        super().__init__(text("This visit has been erased."))
+
+
 def pack(value: object) -> bytes:
     return zlib.compress(encode(value), 1)
 
@@ -54,7 +59,7 @@ def _unpack(packed: bytes, kind: type[Value]) -> Value:
 def visit_row(connection: sql.Connection, visit_id: str) -> AnyRow:
     row = connection.execute(visits.select().filter_by(id=visit_id)).first()
     if row is None:
-        raise UserError(text("This visit has been erased."))
+        raise VisitErased
     return row
 
 
@@ -176,7 +181,7 @@ def photo_file(store: Store, connection: sql.Connection, photo: StoredPhoto) -> 
     query = sql.select(photos.c.file, files.c.key, files.c.sha256).join(files)
     row = connection.execute(query.where(photos.c.id == photo.id, files.c.sha256 == photo.sha256)).first()
     if row is None:
-        raise UserError(text("This visit has been erased."))
+        raise VisitErased
     return store.file(row)
 
 

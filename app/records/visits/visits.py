@@ -48,9 +48,11 @@ LONGEST_NOTE = 10_000  # characters; five pages
 
 
 class StaleVisit(UserError):
-    def __init__(self, stored: Visit) -> None:
+    """`may_retry` says that the visit is still this patient's, and has not been signed since."""
+
+    def __init__(self, stored: Visit, may_retry: bool) -> None:
         super().__init__(text("The visit has changed meanwhile. Look at it again."))
-        self.stored = stored
+        self.stored, self.may_retry = stored, may_retry
 
 
 class Visits:
@@ -221,9 +223,9 @@ class Visits:
 def load_if_unchanged(tx: Transaction, base: Visit | VisitSummary, part: Callable[[Any], object]) -> Visit:
     """The visit as it is stored, unless a write to `part` of it would be stale."""
     visit = load_visit(tx.sql, base.id)
-    signed_since = visit.signed and visit.revision != base.revision
-    if signed_since or visit.patient.id != base.patient.id or part(visit) != part(base):
-        raise StaleVisit(visit)
+    same = visit.patient.id == base.patient.id and not (visit.signed and visit.revision != base.revision)
+    if not same or part(visit) != part(base):
+        raise StaleVisit(visit, may_retry=same)
     return visit
 
 

@@ -209,7 +209,7 @@ class CapturePage(QWidget):
             self._timer.setInterval(ARMED_MS if state.stage is Stage.ARMED else IDLE_MS)
             self._take_focus()
         if self._strays.filed != self._strays_counted:
-            if state.stage is Stage.ARMED and not self._instrument.link.status.tethered:
+            if state.stage is Stage.ARMED and not (state.failure or self._instrument.link.status.tethered):
                 self.error.tell(self._say(_TOO_OLD), "warning")
             self._count_tray()
         if state.stage is Stage.DONE and before.stage in (Stage.CONFIRM, Stage.ARMED):

@@ -24,6 +24,7 @@ from app.ui.widgets import Banner, button, column, icon, label, panel, row, tool
 from resources.language import Language, Text
 
 _REFRESH_MS = 60_000  # for midnight, and for a clock that has been put right
+_AFTER_CHANGE_MS = 200  # so that an import does not redraw the lists for each row
 _MOST_CALLS = 3  # patients named in one banner
 
 
@@ -65,6 +66,7 @@ class TodayPage(RecordsPage):
         self.finder.line.textChanged.connect(lambda typed: self._stack.setCurrentIndex(bool(typed.strip())))
         self._timer = QTimer(self, interval=_REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
+        login.records.store.observers.append(lambda _: self.background.post(self._refresh_soon))
         self.finder.background.run(login.records.patients.warm)
 
     def new_patient(self) -> Registration:
@@ -74,6 +76,7 @@ class TodayPage(RecordsPage):
 
     def refresh(self) -> None:
         records = self.records
+        self._timer.setInterval(_REFRESH_MS)
         if not records.session.locked:
             self.background.run(
                 lambda: (records.visits.today(), records.session.clock_problem()),
@@ -81,6 +84,10 @@ class TodayPage(RecordsPage):
                 key="list",
             )
             self.background.run(self._calibration_in_force, self._remind, key="calibration")
+
+    def _refresh_soon(self) -> None:
+        if self._timer.remainingTime() > _AFTER_CHANGE_MS:  # it does not run while the page is hidden
+            self._timer.start(_AFTER_CHANGE_MS)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.banner.clear()

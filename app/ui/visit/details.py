@@ -6,6 +6,7 @@ from app.ui.visit.current import CurrentVisit
 from app.ui.visit.form import PatientForm
 from app.ui.visit.step import Step
 from app.ui.widgets import column
+from models.intake import FIELDS
 from resources.language import Language
 
 
@@ -18,18 +19,19 @@ class DetailsStep(Step):
         self.setLayout(column(self.form))
 
     def reset(self) -> None:
-        self.form.show_patient(self.current.intake)
+        self.form.show_intake(self.current.intake)
 
     def refresh(self) -> None:
-        if replace(self.current.intake, description=None) != self.form.read()[0]:
-            self.form.show_patient(self.current.intake)
+        intake, shown = self.current.intake, self.form.read()[0]
+        if changed := [name for name in FIELDS if intake[name] != shown[name] and name != "description"]:
+            self.form.show_intake(intake, changed)
         self.form.set_editable(self.current.may_edit())
 
     def enter(self) -> None:
         self.form.focus_first_gap()
 
     def may_leave(self) -> bool:
-        return self.form.check()
+        return self.form.check() and not self.current.intake_in_conflict
 
     def proceed(self) -> None:
         self.go_to.emit(self.current.next_step)

@@ -99,6 +99,8 @@ class FollowUpStep(Step):
         self._show()
 
     def enter(self) -> None:
+        self._asked = None  # a merge may have added visits
+        self.refresh()
         self.table.setFocus()
 
     def _take_history(self, history: list[Visit]) -> None:

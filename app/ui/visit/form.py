@@ -1,5 +1,6 @@
 """What the nurse asks and measures. Every field comes from `models.intake.FIELDS`."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
@@ -56,13 +57,18 @@ class PatientForm(QWidget):
         for each in self._cards:
             each.setEnabled(editable)
 
-    def show_patient(self, intake: Intake) -> None:
-        for name, line in self.lines.items():
-            line.setText("" if intake[name] is None else f"{intake[name]:g}")
-        for name, choice in self.choices.items():
+    def show_intake(self, intake: Intake, names: Collection[str] = FIELDS) -> None:
+        """The fields that are not named stay as they were typed."""
+        for name in names:
             answer = intake[name]
-            choice.set_value(("yes" if answer else "no") if isinstance(answer, bool) else answer)
-        self.weight_unit.set_value(_KG)
+            if name in self.lines:
+                self.lines[name].setText("" if answer is None else f"{answer:g}")
+            elif name in self.choices:
+                self.choices[name].set_value(
+                    ("yes" if answer else "no") if isinstance(answer, bool) else answer
+                )
+        if "weight" in names:
+            self.weight_unit.set_value(_KG)
         self._refresh()
 
     def read(self) -> tuple[Intake, dict[str, Text]]:

@@ -1,6 +1,7 @@
 """The open visit: who it is, the steps from details to paper, and what must be seen on every one."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -25,7 +26,8 @@ from app.ui.visit.review import ReviewStep
 from app.ui.visit.risks import RisksStep
 from app.ui.visit.step import Step
 from app.ui.widgets import Banner, ElidedLabel, Pages, badge, button, column, header, set_status
-from models.findings.contradictions import Contradiction
+from app.visit.jobs import Failed
+from app.visit.signing import OnScreen
 from models.intake import weight_query
 from models.triage import Urgency, triage, valid_answers
 from resources.language import Language, text
@@ -127,22 +129,22 @@ class VisitPage(QWidget):
         current = self.current
         if current.visit and current.visit.signed:
             self.go_to("report")
-        elif found := current.contradictions:
-            show_contradictions(self, self._say, found, partial(self._sign_despite, found))
-        else:
-            self._sign_despite([])
+        elif seen := current.ready_to_sign():
+            sign = partial(self._sign, replace(seen, accepted=seen.contradictions))
+            if seen.contradictions:
+                show_contradictions(self, self._say, seen.contradictions, sign)
+            else:
+                sign()
 
-    def _sign_despite(self, judged: list[Contradiction]) -> None:
+    def _sign(self, seen: OnScreen) -> None:
         current = self.current
 
-        def sign_as(
-            signer: tuple[str, str] | None, done: Callable[[], object], failed: Callable[..., object]
-        ) -> None:
+        def sign_as(signer: tuple[str, str] | None, done: Callable[[], object], failed: Failed) -> None:
             def signed() -> None:
                 done()
                 self.go_to("report")
 
-            current.sign(judged, signer, signed, failed)
+            current.sign(seen, signer, signed, failed)
 
         if current.records.session.may(Right.REVIEW):
             sign_as(None, lambda: None, current.failed.emit)

@@ -100,14 +100,11 @@ class PhotoPanel(QWidget):
 
     def _override(self) -> None:
         say, current, view = self._say, self._current, self.views.value()
-        confirm(
-            self,
-            say,
-            say("Analyse a photo that failed the check?"),
-            say("A new photo is better. The report will say that the check was overridden."),
-            say("Analyse anyway"),
-            lambda: current.change(partial(current.records.visits.accept_photo, view=view)),
-        )
+        assert current.visit
+        accept = partial(current.records.visits.accept_photo, current.visit, view)  # the photo in sight now
+        words = say("A new photo is better. The report will say that the check was overridden.")
+        title = say("Analyse a photo that failed the check?")
+        confirm(self, say, title, words, say("Analyse anyway"), partial(current.change, lambda _: accept()))
 
     def _edit_mask(self) -> None:
         from app.ui.visit.mask_editor import MaskEditor

@@ -75,7 +75,7 @@ class ReportStep(Step):
             return
         self._list_versions(visit)
         version = self.versions.currentData()
-        wanted = (version, visit.revision) if version or examined else None
+        wanted = (version, visit.revision) if version else examined and (visit.revision, examined.latest)
         if wanted != self._asked:
             self._asked = wanted
             self._show(None)

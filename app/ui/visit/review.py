@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from app.records.access.rights import Right
@@ -90,6 +91,8 @@ class ReviewStep(Step):
             if box.toPlainText() != words:
                 with QSignalBlocker(box):
                     box.setPlainText(words)
+                if box.hasFocus():
+                    box.moveCursor(QTextCursor.MoveOperation.End)
         self.redraft.setVisible(editable and review.description not in (None, drafted))
         signed = current.visit and current.visit.signed
         self.sign.setText(self.say("Show the report") if signed else self.say("Sign"))

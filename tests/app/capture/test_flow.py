@@ -11,6 +11,7 @@ from devices.cameras.practice import PracticeCamera, SimulatedFaults
 from devices.photo import decode_photo
 from resources.language import Text, UserError
 from tests.app.capture.booth import open_booth
+from tests.app.records.clinic import noise_photo
 from tests.devices.cameras.bench import until
 
 
@@ -49,6 +50,16 @@ def test_nothing_is_shot_until_this_very_patient_is_confirmed(booth):
     booth.flow.shoot()
     assert booth.flow.step().stage is Stage.CONFIRM
     assert booth.link._request is None and booth.link.frame is None
+
+
+def test_a_shot_never_silently_replaces_one_that_was_filed_meanwhile(booth):
+    booth.choose(auto_shutter=False)
+    visit = booth.seat()
+    theirs = booth.records.visits.add_photo(visit, "tongue", noise_photo()).photos
+    assert "changed meanwhile" in str(booth.shoot().failure)
+    assert booth.stored(visit).photos == theirs and len(booth.tray()) == 1
+    booth.until(lambda state: state.live)
+    assert booth.shoot().cue.mood == "good" and booth.stored(visit).photos != theirs
 
 
 def test_no_consent_no_shutter(booth):

@@ -122,7 +122,7 @@ def test_a_break_is_placed_by_the_times_around_it_in_both_languages(trail):
     tamper(trail.store, f"DELETE FROM audit WHERE id = 1; {CUT}")
     first, last = verify(trail.session).problems
     assert str(first) == f"{MISSING}entry 1, between the trail's start and {times[1]}."
-    assert Language("zh")(last) == f"审计记录缺失：第 14 至 16 条（{times[12]} 与 记录末尾 之间）。"
+    assert Language("zh")(last) == f"操作日志缺失：第 14 至 16 条（{times[12]} 与 记录末尾 之间）。"
 
 
 def test_an_older_head_is_noticed_and_stays_on_record(trail):

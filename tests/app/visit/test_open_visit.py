@@ -3,6 +3,7 @@
 import random
 import threading
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -12,14 +13,15 @@ from app.records.access.rights import Role
 from app.records.entities import Consent, Identity, VisitState
 from app.records.records import Records, practice_records
 from app.records.storage.schema import results
+from app.records.visits import visits
 from app.screening.screener import Screener
 from app.station.login import CurrentLogin
 from app.visit.open_visit import OpenVisit
 from models.findings.review import Review
 from models.findings.vocabulary import ITEMS
 from models.intake import Intake
-from resources.language import Language, UserError
-from tests.app.records.clinic import register, render, with_results
+from resources.language import Language, UserError, text
+from tests.app.records.clinic import noise_photo, register, render, with_results
 
 SAY = Language("en")
 
@@ -76,6 +78,12 @@ class Room:
     def save(self):
         self.visit.save()
         self.settle()
+
+
+def colleague(records, role):
+    with records.session.transaction() as tx:
+        insert_account(tx, role.value, [role])
+    return Records(admit(records.store, role.value))
 
 
 @pytest.fixture(scope="module")
@@ -148,7 +156,7 @@ def test_a_signed_visit_is_frozen_until_it_is_amended_and_again_once_signed(room
     room.type(weight_kg=70)
     room.save()
     assert (current.visit.signed, current.report_versions) == (None, [None, 1])
-    current.sign([], None, lambda: None, pytest.fail)
+    current.sign(current.ready_to_sign(), None, lambda: None, pytest.fail)
     room.settle()
     assert current.report_versions == [2, 1] and not current.may_edit()
 
@@ -156,9 +164,7 @@ def test_a_signed_visit_is_frozen_until_it_is_amended_and_again_once_signed(room
 def test_a_nurse_cannot_type_a_review_or_look_at_a_superseded_report(room, records, new):
     visit = records.reports.sign(with_results(records, new()), render)
     records.visits.save_review(visit, Review(note="amended"))
-    with records.session.transaction() as tx:
-        insert_account(tx, "Nurse", [Role.NURSE])
-    room.visit.login.switch(Records(admit(records.store, "Nurse")))
+    room.visit.login.switch(colleague(records, Role.NURSE))
     current = room.open(visit)
     current.edit_review(Review(note="by the nurse"))
     assert (current.review.note, current.report_versions) == ("amended", [None])
@@ -199,7 +205,7 @@ def test_looking_at_a_visit_changes_no_result(room, records, new, state):
 def test_the_results_that_were_seen_are_the_ones_that_are_signed(room, records, new):
     current = room.open(visit := with_results(records, new()))
     seen = current.screening
-    current.sign([], None, lambda: None, pytest.fail)
+    current.sign(current.ready_to_sign(), None, lambda: None, pytest.fail)
     room.settle()
     assert records.visits.get(visit.id).screening == seen != visit.screening
 
@@ -215,9 +221,12 @@ def test_a_clash_waits_for_a_person_even_after_the_visit_is_closed(room, records
     assert records.visits.get(visit.id).intake.systolic_mmhg == 190
 
     room.open(visit)
-    refusals = []
-    current.sign([], None, pytest.fail, refusals.append)
-    assert refusals == [current.conflict] and current.intake.systolic_mmhg == 120 and current.alerts
+    assert (
+        not current.ready_to_sign()
+        and room.told[-1] == str(current.conflict)
+        and current.intake.systolic_mmhg == 120
+        and current.alerts
+    )
     current.resolve(keep_typed)
     room.settle()
     stored = records.visits.get(visit.id).intake
@@ -238,6 +247,78 @@ def test_typing_never_supersedes_a_signature_given_meanwhile(room, records, new,
     assert (stored.review.note, bool(stored.signed)) == (("mine", False) if keep_typed else ("", True))
 
 
+def test_a_merge_of_two_peoples_answers_never_gives_a_pregnant_man(room, records, new):
+    current = room.open(visit := new())
+    room.type(pregnant=True)
+    records.refiling.correct(visit.patient.id, replace(visit.patient.identity, sex="male"))
+    room.save()
+    assert current.intake_in_conflict and records.visits.get(visit.id).intake.pregnant is None
+    current.close()
+    assert "changed while you typed" in room.told[-1]
+
+
+def test_a_conflict_is_resolved_under_the_rights_and_name_of_whoever_decides(room, records, new):
+    current = room.open(visit := new())
+    room.type(weight_kg=70)
+    current.edit_review(Review(note="mine"))
+    records.reports.sign(records.visits.get(visit.id), render)
+    room.save()
+    current.login.switch(colleague(records, Role.NURSE))
+    current.resolve(keep_typed=True)
+    room.settle()
+    assert records.visits.get(visit.id).signed and "Only a physician" in room.told[-1]
+    current.login.switch(colleague(records, Role.PHYSICIAN))
+    current.resolve(keep_typed=True)
+    room.settle()
+    assert {it.account for it in records.audit.entries() if it.action in ("review", "inputs")} == {
+        "physician"
+    }
+
+
+def test_what_changes_while_the_pin_is_asked_for_is_not_signed(room, records, new):
+    current, refusals = room.open(visit := new()), []
+    seen = current.ready_to_sign()
+    records.visits.save_intake(visit, Intake(systolic_mmhg=200, diastolic_mmhg=120))
+    room.settle()
+    current.sign(seen, None, pytest.fail, refusals.append)
+    room.settle()
+    assert "changed meanwhile" in str(refusals[0]) and not records.visits.get(visit.id).signed
+
+
+def test_ones_own_quick_changes_do_not_make_each_other_stale(room, records, new):
+    current = room.open(new())
+    for seed in (1, 2):
+        current.change(partial(records.visits.add_photo, view="veins", photo=noise_photo(seed)))
+    room.settle()
+    assert records.visits.original(current.visit.photos["veins"]) == noise_photo(2).original and not room.told
+
+
+def test_a_full_disk_is_named_on_signing_and_the_analysis_is_tried_again(room, records, new, monkeypatch):
+    def full(*_, **__):
+        raise UserError(text("The disk is full."))
+
+    current, refusals = room.open(new()), []
+    with monkeypatch.context() as patch:
+        patch.setattr(visits, "revise", full)
+        patch.setattr(visits, "write_results", full)
+        current.edit_review(Review(note="unsaved"))
+        current.sign(current.ready_to_sign(), None, pytest.fail, refusals.append)
+        room.type(weight_kg=70)
+        room.save()
+    assert list(map(str, refusals)) == ["The disk is full."] and not current.examined
+    current.resume()
+    room.save()
+    assert current.examined and not current.unsaved
+
+
+def test_what_was_typed_for_an_erased_patient_goes_too(room, records, new):
+    current = room.open(visit := new())
+    room.type(weight_kg=70)
+    records.refiling.erase(visit.patient.id)
+    room.settle()
+    assert not current.unsaved
+
+
 def test_what_was_typed_for_one_patient_does_not_follow_the_visit_to_another(room, records, new):
     room.open(visit := new("Wang"))
     room.type(diabetes=True)
@@ -254,9 +335,7 @@ def test_two_physicians_findings_are_joined_and_only_the_same_item_or_note_clash
     room.save()
     assert all(words in str(current.conflict) for words in ("purple", "theirs"))
     assert "wiry" not in str(current.conflict)
-    refusals = []
-    current.sign([], None, pytest.fail, refusals.append)
-    assert refusals == [current.conflict]
+    assert not current.ready_to_sign() and room.told[-1] == str(current.conflict)
     current.resolve(keep_typed=False)
     room.settle()
     joined = {"body_colour": "purple", "pulse": "wiry", "cracks": "light"}

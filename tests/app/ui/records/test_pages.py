@@ -19,6 +19,7 @@ from app.ui.login.page import LoginPage
 from app.ui.records.signer import SignerDialog
 from app.ui.window import Window
 from app.visit import signing
+from app.visit.signing import OnScreen
 from models.intake import Intake
 from resources import FOLDER
 from resources.language import Language, UserError
@@ -186,7 +187,7 @@ def test_from_a_new_card_to_a_signed_report_with_nothing_readable_on_the_disk(de
 
     def sign(signer, done, failed):
         try:
-            signing.sign(current.records, say, examined, examined.visit.review, signer)
+            signing.sign(current.records, say, OnScreen(examined, examined.visit.review), signer)
         except UserError as error:
             failed(error.message)
         else:

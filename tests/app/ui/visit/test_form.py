@@ -15,7 +15,7 @@ def form(qtbot):
     made.show()
     made.activateWindow()
     until(made.isActiveWindow)
-    made.show_patient(Intake())
+    made.show_intake(Intake())
     return made
 
 
@@ -34,7 +34,7 @@ def test_bmi_follows_each_key_in_kg_or_jin(form):
 
 def test_jin_does_not_outlast_the_patient(form):
     click(form.weight_unit.buttons["斤"])
-    form.show_patient(Intake(weight_kg=65))
+    form.show_intake(Intake(weight_kg=65))
     assert form.read()[0].weight_kg == 65
 
 

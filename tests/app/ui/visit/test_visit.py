@@ -16,6 +16,7 @@ from app.screening.screener import Screener
 from app.ui.paper import a4_printer
 from app.visit import signing
 from app.visit.analysis import ExaminedVisit
+from app.visit.signing import OnScreen
 from models.findings.review import Review
 from models.findings.vocabulary import ITEMS
 from models.intake import Intake
@@ -211,7 +212,7 @@ def test_an_amendment_is_not_signed_with_the_results_of_an_earlier_station(seat,
     reassuring = screener.conclude(Intake(age_years=50, systolic_mmhg=120, diastolic_mmhg=80), {})
     earlier = visits.save_results(low, msgspec.structs.replace(reassuring, intake=low.intake), {})
     seen = ExaminedVisit(earlier, earlier.screening, {}, {})
-    signing.sign(seat.current.records, Language("en"), seen, earlier.review)
+    signing.sign(seat.current.records, Language("en"), OnScreen(seen, earlier.review))
     seat.open(visit_id)
     seat.go_to("review")
     assert seat.current.screening == earlier.screening
@@ -253,10 +254,41 @@ def test_a_stale_form_never_erases_a_pressure_and_the_nurse_decides_a_clash(seat
     seat.settle()
     assert "200" in seat.visit.conflict.text() and seat.visit.emergency.isVisible()
     assert (lines["systolic"].text(), seat.stored(visit_id).intake.systolic_mmhg) == ("120", 200)
+    seat.go_to("review")
+    assert seat.visit.step == "details"
     click(seat.visit.keep_typed)
     seat.settle()
     assert seat.stored(visit_id).intake == Intake(weight_kg=70, systolic_mmhg=120, diastolic_mmhg=80)
     assert not seat.visit.conflict.isVisible() and not seat.visit.emergency.isVisible()
+
+
+def test_another_persons_change_leaves_a_half_typed_number_and_its_unit_alone(seat):
+    visit_id, form = seat.open_new("Half typed"), seat.details.form
+    click(form.weight_unit.buttons["斤"])
+    fill(form.lines["systolic"], "1")
+    seat.window.records.visits.save_intake(seat.stored(visit_id), Intake(height_cm=160))
+    seat.settle()
+    QTest.keyClicks(form.lines["systolic"], "30")
+    fill(form.lines["weight"], "130")
+    seat.settle()
+    assert seat.stored(visit_id).intake == Intake(height_cm=160, weight_kg=65, systolic_mmhg=130)
+
+
+def test_the_draft_follows_a_change_of_models(seat, monkeypatch):
+    seat.open_new("Reassessed")
+    seat.go_to("report")
+    first = pdf_text(until(lambda: seat.report.document).pdf)
+    monkeypatch.setattr(seat.clinic.screener.risks, "assess", lambda *_: {})
+    seat.current.reassess()
+    seat.settle()
+    assert "Fatty liver" in first and "Fatty liver" not in pdf_text(until(lambda: seat.report.document).pdf)
+
+
+def test_todays_list_follows_photos_that_are_filed_after_parking(seat):
+    visit_id = seat.open_new("Parked")
+    drop(seat.visit, TONGUE, FACE)
+    seat.go_to("today")
+    until(lambda: visit_id in [line.id for line in seat.today.lists["review"].things], seconds=20)
 
 
 def test_qt_prints_the_signed_pages(seat, tmp_path, monkeypatch):
