@@ -1,12 +1,11 @@
 """Measuring stored photos again after the measurements have changed. Stored results are never replaced."""
 
-from functools import partial
-
 from app.records.entities import Visit
 from app.records.storage.faults import DiskFault
 from app.records.storage.store import Store
 from app.records.stored_photo import shots
-from app.records.visits.remeasured import load_unless_frozen, read_photo, save_remeasured
+from app.records.visits.remeasured import load_unless_frozen, save_remeasured
+from app.records.visits.rows import read_original
 from app.screening.screener import Screener
 from resources.language import UserError
 
@@ -19,7 +18,7 @@ def remeasure(store: Store, screener: Screener, visit_id: str) -> Visit | None:
     if (visit := load_unless_frozen(store, visit_id)) is None:
         return None
     measured = dict(visit.remeasured)
-    taken = shots(visit.photos, visit.pre_shot.discoloured, partial(read_photo, store))
+    taken = shots(visit.photos, visit.pre_shot.discoloured, lambda it: it.decode(read_original(store, it)))
     for view in visit.views_to_remeasure:
         try:
             shot = taken[view]()

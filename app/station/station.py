@@ -1,10 +1,28 @@
 """One camera station. Nothing here is shared with another room."""
 
+import threading
+
 from app.records.records import Records
 from app.station.instrument import Instrument
-from app.station.login import CurrentLogin
 from app.station.tray import Tray
 from devices.calibration.history import CalibrationHistory
+
+
+class CurrentLogin:
+    """Who is logged in at this station."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    @property
+    def records(self) -> Records:
+        """Hand them to a job when it is asked for. By the time it runs, they may be another's."""
+        if threading.current_thread() is not threading.main_thread():
+            raise RuntimeError("A background job must be given its records, and not look them up.")
+        return self._records
+
+    def switch(self, records: Records) -> None:
+        self._records = records
 
 
 class Station:

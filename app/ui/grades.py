@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from app.clinic.grades import adopt_grades, propose_grades
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui import theme
 from app.ui.dialogs import confirm
 from app.ui.page import RecordsPage

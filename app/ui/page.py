@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from app.records.records import Records
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.background import Background
 from app.ui.widgets import Banner
 from resources.language import Language

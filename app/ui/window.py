@@ -144,7 +144,7 @@ class Window(QStackedWidget):
 
         self.workspace = workspace = Workspace(station, clinic, self._say)
         workspace.lock_wanted.connect(self.lock)
-        workspace.physician_wanted.connect(lambda: self.lock(Right.REVIEW))
+        workspace.visit.physician_wanted.connect(lambda: self.lock(Right.REVIEW))
         workspace.settings_changed.connect(self._read_idle_limit)
         self.addWidget(workspace)
         self._admit(workspace)

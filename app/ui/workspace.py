@@ -40,7 +40,6 @@ PAGES = {
 
 class Workspace(QWidget):
     lock_wanted = Signal()
-    physician_wanted = Signal()
     settings_changed = Signal()
 
     def __init__(self, station: Station, clinic: Clinic, say: Language) -> None:
@@ -140,7 +139,6 @@ class Workspace(QWidget):
         self.current.lost.connect(lambda: self.show_page("today") if self.shown == "visit" else None)
         self.today.visit_opened.connect(self.open_visit)
         self.visit.done.connect(partial(self.show_page, "today"))
-        self.visit.physician_wanted.connect(self.physician_wanted)
         self.today.calibration_wanted.connect(partial(self.show_page, "calibration"))
         QShortcut("Ctrl+N", self, self._new_patient)
 
@@ -169,7 +167,7 @@ class Workspace(QWidget):
                 return grades
             case "settings":
                 admin = AdminPage(login, screener, say)
-                admin.changed.connect(self.settings_changed)
+                admin.clinic.saved.connect(self.settings_changed)
                 return admin
         return SelfCheckPage(login.records.folder, station.instrument, say)
 

@@ -13,7 +13,7 @@ from app.records.entities import PhotoKind, PreShotAnswers, Visit, VisitState
 from app.records.records import Records
 from app.screening.result import Screening
 from app.screening.screener import Screener
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.visit import signing
 from app.visit.analysis import ExaminedVisit, VisitAnalysis
 from app.visit.drafts import Drafts, Part
@@ -45,11 +45,11 @@ class OpenVisit(Generic[Picture]):
         self.opened = Event()  # another visit, or none
         self.changed = Event()
         self.typed = Event()  # something waits for `save`
-        self._own_write: Visit | None = None  # the latest answer to `change`; only the worker uses it
         self.lost = Event()  # the visit could not be read, or is no longer this patient's
         self.failed = Event()  # with a Text
         self._opening = 0  # counts them
         self._drafts = Drafts(worker, self._written, self._tell)
+        self._own_write: Visit | None = None  # the latest answer to `change`; only the worker uses it
         self._examined: ExaminedVisit | None
         self._show(None)
         login.records.store.observers.append(self._announced)
@@ -133,9 +133,8 @@ class OpenVisit(Generic[Picture]):
         if self.visit is None or self.visit.signed:
             return "report"
         begun = self.visit.photos or self.intake.weight_kg or self.intake.systolic_mmhg
-        return (
-            self.next_step if self.next_step == "review" or (begun and not self.needs_consent) else "details"
-        )
+        ready = self.next_step == "review" or (begun and not self.needs_consent)
+        return self.next_step if ready else "details"
 
     @property
     def drafted(self) -> Findings:
@@ -232,9 +231,8 @@ class OpenVisit(Generic[Picture]):
 
         def work(shown: Visit) -> Visit:
             own = self._own_write  # one's own earlier change does not make the next one stale
-            self._own_write = operation(
-                own if own and own.id == shown.id and own.revision > shown.revision else shown
-            )
+            base = own if own and own.id == shown.id and own.revision > shown.revision else shown
+            self._own_write = operation(base)
             return self._own_write
 
         def stored(visit: Visit) -> None:
@@ -320,6 +318,7 @@ class OpenVisit(Generic[Picture]):
         if visit:
             self._take(visit, first=True)
             self.save()
+            self._fetch()  # in case a change was announced while it was being read
         else:
             self.opened.emit()
             self.changed.emit()
@@ -331,9 +330,14 @@ class OpenVisit(Generic[Picture]):
 
     def _fetch(self) -> None:
         """A visit that was erased or frozen is closed."""
+
+        def take(visit: Visit) -> None:
+            if visit != self.visit or not (self._examining or self._is_examined()):
+                self._take(visit)
+
         if self.visit and not self.records.session.locked:
             work = partial(self.records.visits.get, self.visit.id, audited=False)
-            self.ask(work, self._take, lambda _: self._lose(), "fetch", self._reader)
+            self.ask(work, take, lambda _: self._lose(), "fetch", self._reader)
 
     def _lose(self) -> None:
         self.close()

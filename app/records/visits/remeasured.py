@@ -7,10 +7,8 @@ import sqlalchemy as sql
 from app.records.entities import Visit
 from app.records.storage.schema import patients, results, visits
 from app.records.storage.store import Store
-from app.records.stored_photo import StoredPhoto
-from app.records.visits.rows import load_visit, pack, photo_file
+from app.records.visits.rows import load_visit, pack
 from app.screening.result import ViewResult
-from devices.photo import Photo
 from models.measurements.versions import current_version
 from models.subject import View
 
@@ -29,12 +27,6 @@ def load_unless_frozen(store: Store, visit_id: str) -> Visit | None:
     with store.read() as connection:
         found = connection.scalar(_NOT_FROZEN.where(visits.c.id == visit_id))
         return load_visit(connection, found) if found else None
-
-
-def read_photo(store: Store, photo: StoredPhoto) -> Photo:
-    with store.read() as connection:
-        file = photo_file(store, connection, photo)
-    return photo.decode(file.read())
 
 
 def save_remeasured(store: Store, visit: Visit, measured: Mapping[View, ViewResult]) -> None:

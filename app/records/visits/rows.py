@@ -185,6 +185,12 @@ def photo_file(store: Store, connection: sql.Connection, photo: StoredPhoto) -> 
     return store.file(row)
 
 
+def read_original(store: Store, photo: StoredPhoto) -> bytes:
+    with store.read() as connection:
+        file = photo_file(store, connection, photo)
+    return file.read()
+
+
 def _reports(connection: sql.Connection, visit_id: str) -> tuple[SignedReport, ...]:
     query = sql.select(*reports.c["version", "signed_by", "signed_at", "superseded_at"])
     rows = connection.execute(query.filter_by(visit_id=visit_id).order_by("version"))

@@ -28,7 +28,7 @@ from app.records.visits.rows import (
     insert_visit,
     load_visit,
     load_visits,
-    photo_file,
+    read_original,
     revise,
     revise_basis,
     visit_ids,
@@ -116,9 +116,8 @@ class Visits:
         return stored.decode(self.original(stored))
 
     def original(self, stored: StoredPhoto) -> bytes:
-        with self._session.read() as connection:
-            file = photo_file(self._store, connection, stored)
-        return file.read()
+        self._session.require(Right.CARE)
+        return read_original(self._store, stored)
 
     def save_intake(self, base: Visit, intake: Intake) -> Visit:
         with self._session.transaction() as tx:

@@ -14,10 +14,10 @@ from app.station.instrument import Instrument
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.calibration.status import CalibrationStatus
-from app.ui.capture.camera_bar import camera_label, camera_name
+from app.ui.capture.camera_bar import camera_name
 from app.ui.capture.camera_dialog import CameraDialog
 from app.ui.photo_viewer import Outline, PhotoViewer
-from app.ui.widgets import Banner, Tone, button, card, combo, label, row, to_image
+from app.ui.widgets import Banner, ElidedLabel, Tone, button, card, combo, label, row, to_image
 from devices.calibration import Calibration
 from devices.calibration.calibrate import CalibrationResult
 from devices.calibration.calibration import VALID_HOURS
@@ -63,7 +63,7 @@ class CalibrationPage(QWidget):
         self.edition = combo({edition: say(words) for edition, words in reversed(EDITIONS.items())})
         self.period = combo({hours: say(words) for hours, words in _PERIODS.items()})
         self.action = button("", self._act, "primary")
-        self.camera = camera_label()
+        self.camera = ElidedLabel("muted")
         self.settings = button(say("Camera…"), lambda: CameraDialog(self, instrument, say).open())
         self._lay_out()
 

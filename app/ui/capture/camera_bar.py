@@ -3,11 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.station.instrument import Instrument
 from app.ui.background import Background
-from app.ui.widgets import Banner, button, column, label, panel, row
+from app.ui.widgets import Banner, ElidedLabel, button, column, label, panel, row
 from devices.cameras.camera import Notice
 from devices.cameras.practice import SimulatedFault
 from resources.language import Language, Text, text
@@ -18,13 +18,6 @@ _MISHAPS: dict[SimulatedFault, Text] = {
     "tint": text("Tint"),
     "unplug": text("Unplug"),
 }
-
-
-def camera_label() -> QLabel:
-    """It gives way to its neighbours: a folder's name can be long."""
-    made = label(role="muted")
-    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    return made
 
 
 def camera_name(instrument: Instrument, say: Language) -> str:
@@ -45,7 +38,7 @@ class CameraBar(QWidget):
         self._notice: Notice | None = None
         self.remedy = button("", self._apply_remedy)
         self.notice = Banner(self.remedy)
-        self.name = camera_label()
+        self.name = ElidedLabel("muted")
         self.auto = QCheckBox(say("Auto shutter"))
         self.auto.setChecked(instrument.choices.auto_shutter)
         self.auto.toggled.connect(lambda on: self._background.run(partial(instrument.set_auto_shutter, on)))

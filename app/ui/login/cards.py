@@ -57,11 +57,8 @@ class LoginCard(QWidget):
 class FirstStart(LoginCard):
     def __init__(self, folder: Path, say: Language) -> None:
         self._folder = folder
-        self.clinic, self.name, self.password = (
-            line(),
-            line(hint=say("As it should stand under a report")),
-            NewPassword(say),
-        )
+        self.clinic, self.password = line(), NewPassword(say)
+        self.name = line(hint=say("As it should stand under a report"))
         self.physician = tick_box(say("I am also a physician, and sign reports"), True)
         self.pin = secret_line(say("Optional: 4 to 7 digits, to unlock and sign quickly"))
         self.backups = FolderLine(say, say("Backup folder"), say("On another disk, such as a USB drive"))
@@ -209,11 +206,8 @@ class Restoring(LoginCard):
 
     def gather(self) -> Callable[[], Restored]:
         source, name = Path(self.source.value()), self.name.text()
-        code, password, despite_damage = (
-            self.code.text(),
-            self.password.text(),
-            self.despite_damage.isChecked(),
-        )
+        code, password = self.code.text(), self.password.text()
+        despite_damage = self.despite_damage.isChecked()
 
         def work() -> Restored:
             from app.records.backup.restore import restore

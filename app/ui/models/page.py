@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListWidget
 
 from app.packs.administration import ConditionStatus, PackAdministration, evaluation_of, validation_report
 from app.packs.protocol import TrainingPlan, TrainingRequest
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui import paper, theme
 from app.ui.dialogs import choose_folder, confirm
 from app.ui.models.dialogs import ActivateDialog, ReportDialog, TrainDialog

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.records.access.rights import ROLE_NAMES, Account, Role
 from app.records.entities import Settings
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.dialogs import Dialog, confirm
 from app.ui.page import RecordsPage
 from app.ui.records.forms import NewPassword, form, line, secret_line, tick_box

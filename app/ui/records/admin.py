@@ -1,12 +1,11 @@
 """The settings page. Everyone has their own account; the rest is the administrator's."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.records.access.rights import Right
 from app.screening.screener import Screener
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui import theme
 from app.ui.records.accounts import AllAccounts, OwnAccount
 from app.ui.records.audit import AuditTrail
@@ -17,8 +16,6 @@ from resources.language import Language
 
 
 class AdminPage(QWidget):
-    changed = Signal()
-
     def __init__(self, login: CurrentLogin, screener: Screener, say: Language) -> None:
         super().__init__()
         self._login = login
@@ -37,7 +34,6 @@ class AdminPage(QWidget):
             sheet.setContentsMargins(0, theme.GAP, 0, 0)
             self.tabs.addTab(panel(sheet), title)
         self.setLayout(column(self.tabs, margin=theme.GAP))
-        self.clinic.saved.connect(self.changed)
         self.tabs.hide()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 
 from app.records.access.audit_trail import AuditEntry
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.dialogs import choose_destination
 from app.ui.page import RecordsPage
 from app.ui.records.forms import line

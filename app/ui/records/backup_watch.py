@@ -10,7 +10,7 @@ from PySide6.QtGui import QShowEvent
 from app.records.backup.make import back_up_if_due
 from app.records.backup.status import BackupStatus, backup_status, read_log
 from app.records.records import Records
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.background import Background
 from app.ui.page import RecordsPage
 from app.ui.records.long_job import Cancellation, LongJob

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.records.entities import Patient
 from app.records.records import Records
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.background import Background
 from app.ui.records.listing import Listing
 from app.ui.widgets import ENTER, named

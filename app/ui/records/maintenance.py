@@ -13,7 +13,7 @@ from app.records.backup.status import BackupStatus, backup_status, reading_line
 from app.records.entities import Settings
 from app.records.maintenance.verify import verify
 from app.records.records import IDLE_MINUTES, Records
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui import theme
 from app.ui.dialogs import choose_destination, confirm
 from app.ui.page import RecordsPage

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QPushButton
 from app.records.access.rights import Right
 from app.records.entities import STATE_NAMES, Patient, Visit, VisitState, VisitSummary
 from app.screening.screener import Screener
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.transfer.export import export
 from app.ui import theme
 from app.ui.background import Background

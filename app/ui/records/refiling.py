@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.records.entities import Patient, Visit, VisitSummary
 from app.records.records import Records
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.dialogs import Dialog
 from app.ui.records.finder import Finder
 from app.ui.records.forms import form, line

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app.capture.chart import NOT_CALIBRATED
 from app.records.access.rights import Right
 from app.records.entities import STATE_NAMES, Patient, Visit, VisitState, VisitSummary
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui import theme
 from app.ui.dialogs import confirm
 from app.ui.page import RecordsPage

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from app.records.access.rights import Right
 from app.screening.screener import Screener
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.tables import Table
 from app.transfer.export import Exported, export
 from app.transfer.importing.archive import (

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 
 from app.screening.screener import Screener
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.background import Background
 from app.ui.visit.pictures import DisplayPhoto, picture_of
 from app.visit.open_visit import OpenVisit

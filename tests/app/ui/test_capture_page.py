@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt
 from app.capture.flow import Stage
 from app.records.entities import PreShotAnswers
 from app.screening.screener import Screener
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.station.tray import Tray
 from app.ui.background import Background
 from app.ui.capture.camera_dialog import CameraDialog

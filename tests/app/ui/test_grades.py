@@ -5,7 +5,7 @@ from app.clinic.grades import load_grades
 from app.records.entities import Consent, Identity
 from app.records.records import practice_records
 from app.screening.result import Screening, ViewResult
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.grades import GradesPanel
 from models.findings.assessor import Assessor
 from models.findings.review import Review

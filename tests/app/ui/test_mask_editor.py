@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.practice import practice_clinic
 from app.screening.screener import Screener
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.mask_editor import MaskEditor
 from app.ui.visit.review import ReviewStep

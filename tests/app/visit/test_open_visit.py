@@ -15,7 +15,7 @@ from app.records.records import Records, practice_records
 from app.records.storage.schema import results
 from app.records.visits import visits
 from app.screening.screener import Screener
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.visit.open_visit import OpenVisit
 from models.findings.review import Review
 from models.findings.vocabulary import ITEMS

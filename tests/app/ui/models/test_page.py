@@ -8,7 +8,7 @@ from app.packs.protocol import TrainingPlan
 from app.records.access.rights import Role
 from app.records.entities import Consent, Diagnosis, Identity, Settings
 from app.records.records import create_records
-from app.station.login import CurrentLogin
+from app.station.station import CurrentLogin
 from app.ui.models.page import ModelsPage
 from devices.photo import read_photo
 from models.risk.assessor import RiskAssessor
