@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from app.packs import practice
 from app.packs.library import History, PackLibrary
-from app.packs.protocol import TrainingPlan, TrainingRequest
+from app.packs.protocol import PRACTICE_METHOD, PRACTICE_OUTCOMES, TrainingPlan, TrainingRequest
 from app.records.access.rights import Right
 from app.records.records import Records
 from app.records.visits.cohort import CohortCounts
@@ -67,7 +66,7 @@ class PackAdministration:
 
     def _counts(self, condition: str, method: str) -> CohortCounts:
         if condition == PRACTICE:
-            return CohortCounts(practice.OUTCOMES, 0, 0)
+            return CohortCounts(PRACTICE_OUTCOMES, 0, 0)
         counts = self._records.cohort.counts(condition, LAYOUTS[method].views)
         every = {label: counts.by_outcome.get(label, 0) for label in classes_of(condition, ())}
         return replace(counts, by_outcome=every)
@@ -132,7 +131,7 @@ def _why_outdated(pack: Pack) -> Text | None:
 
 
 def default_method(condition: str) -> str:
-    return practice.METHOD if condition == PRACTICE else METHOD_OF[condition]
+    return PRACTICE_METHOD if condition == PRACTICE else METHOD_OF[condition]
 
 
 def evaluation_of(pack: Pack) -> Evaluation:

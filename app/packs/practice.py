@@ -6,6 +6,7 @@ from functools import partial
 import cv2
 import numpy as np
 
+from app.packs.protocol import PRACTICE_OUTCOMES
 from app.packs.training import observer
 from app.screening.result import Shot
 from app.screening.screener import Screener
@@ -17,11 +18,7 @@ from models.training.cache import digest
 from models.training.data.cohort import Case
 from resources import FOLDER
 from resources.colour import D65, STEPS, from_lab, picture_lab, steps_to_bytes
-from resources.language import text
 
-METHOD = "selectornet"  # the quickest of those that name photo features in their plot
-DESCRIPTION = text("Made-up patients with drawn tongues. Their outcome means nothing, and shows as redness.")
-OUTCOMES = {"no": 40, "yes": 40}
 _REDNESS = {"no": -4.0, "yes": 4.0}  # a* added to the tongue, so that the practice visit lies between
 _AGE_SKEW = {"no": 1.5, "yes": 0.65}  # so that the baseline has something to find too
 _REDNESS_SPREAD = 2.5  # the two overlap, as real classes do
@@ -34,7 +31,7 @@ def practice_cases(screener: Screener) -> Iterator[Case]:
     assert subject is not None
     tongue = cv2.GaussianBlur(subject.labels_on_photo(rgb.shape[1::-1]).astype(np.float32), (0, 0), 4)
     lab = picture_lab(rgb)
-    for outcome, count in OUTCOMES.items():
+    for outcome, count in PRACTICE_OUTCOMES.items():
         for place, age in enumerate(
             (18 + 72 * np.linspace(0, 1, count) ** _AGE_SKEW[outcome]).round().tolist()
         ):

@@ -8,7 +8,13 @@ from msgspec import Struct
 from app.records.storage.sealed import EncryptedCache
 from app.records.visits.cohort import LabelledVisit
 from models.training.job import Budget, Progress
-from resources.language import Code, Text
+from resources.language import Code, Text, text
+
+PRACTICE_METHOD = "selectornet"  # the quickest of those that name photo features in their plot
+PRACTICE_COHORT = text(
+    "Made-up patients with drawn tongues. Their outcome means nothing, and shows as redness."
+)
+PRACTICE_OUTCOMES = {"no": 40, "yes": 40}
 
 
 class TrainingPlan(Struct, frozen=True):

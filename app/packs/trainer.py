@@ -11,7 +11,15 @@ import msgspec
 
 from app import __version__
 from app.packs import practice
-from app.packs.protocol import Failed, Finished, Progressed, TrainingEvent, TrainingPlan, TrainingRequest
+from app.packs.protocol import (
+    PRACTICE_COHORT,
+    Failed,
+    Finished,
+    Progressed,
+    TrainingEvent,
+    TrainingPlan,
+    TrainingRequest,
+)
 from app.packs.training import observer, train_pack
 from app.records.stored_photo import shots
 from app.records.visits.cohort import NEAR_DAYS, LabelledVisit
@@ -73,7 +81,7 @@ def _case(visit: LabelledVisit, screener: Screener) -> Case:
 
 def _describe_data(visits: list[LabelledVisit]) -> Text:
     if not visits:
-        return practice.DESCRIPTION
+        return PRACTICE_COHORT
     return text(
         "This clinic's visits from {first} to {last}, with consent to training and a reference diagnosis "
         "within {days} days of the photos.",

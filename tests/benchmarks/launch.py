@@ -40,8 +40,8 @@ window = open_window(application, Path(sys.argv[1]) if sys.argv[1:] else None, L
 _CLINIC = f"""
 reach(window.windowHandle().isExposed)
 typed = time.time() + float(sys.argv[2]); reach(lambda: time.time() >= typed)
-window.gate.sheet.name.setEditText("Li"); window.gate.sheet.secret.setText("{PASSWORD}")
-window.gate.sheet.action.click()
+window.login_page.sheet.name.setEditText("Li"); window.login_page.sheet.secret.setText("{PASSWORD}")
+window.login_page.sheet.action.click()
 reach(lambda: window.workspace)
 """
 _PRACTICE = "reach(lambda: window.workspace and window.workspace.current.examined)\n"

@@ -41,6 +41,14 @@ from models.subject import View
 from resources.language import UserError, text
 
 encode = msgspec.json.encode
+# Built once, since building a query takes longer than running it.
+_ID = sql.bindparam("id", type_=sql.Text)
+_VISIT, _RESULTS = visits.select().filter_by(id=_ID), results.select().filter_by(visit_id=_ID)
+_DIAGNOSES = diagnoses.select().filter_by(visit_id=_ID)
+_REPORTS = reports.select().filter_by(visit_id=_ID).order_by("version")
+_REPORTS = _REPORTS.with_only_columns(*reports.c["version", "signed_by", "signed_at", "superseded_at"])
+_PHOTOS = sql.select(photos, files.c.sha256, calibrations.c.json).filter_by(visit_id=_ID, current=True)
+_PHOTOS = _PHOTOS.select_from(photos.join(files).outerjoin(calibrations))
 
 
 class VisitErased(UserError):
@@ -57,7 +65,7 @@ def _unpack(packed: bytes, kind: type[Value]) -> Value:
 
 
 def visit_row(connection: sql.Connection, visit_id: str) -> AnyRow:
-    row = connection.execute(visits.select().filter_by(id=visit_id)).first()
+    row = connection.execute(_VISIT, {"id": visit_id}).first()
     if row is None:
         raise VisitErased
     return row
@@ -65,8 +73,9 @@ def visit_row(connection: sql.Connection, visit_id: str) -> AnyRow:
 
 def load_visit(connection: sql.Connection, visit_id: str, *, even_frozen: bool = False) -> Visit:
     row = visit_row(connection, visit_id)
-    stored = connection.execute(results.select().filter_by(visit_id=visit_id)).first()
-    known = connection.execute(diagnoses.select().filter_by(visit_id=visit_id))
+    stored = connection.execute(_RESULTS, {"id": visit_id}).first()
+    known = connection.execute(_DIAGNOSES, {"id": visit_id})
+    signed = connection.execute(_REPORTS, {"id": visit_id})
     return Visit(
         id=visit_id,
         patient=load_patient(connection, row.patient_id, even_frozen=even_frozen),
@@ -77,7 +86,7 @@ def load_visit(connection: sql.Connection, visit_id: str, *, even_frozen: bool =
         review=msgspec.json.decode(row.review, type=Review),
         photos=load_photos(connection, visit_id),
         screening=_unpack(stored.packed, Screening) if stored else None,
-        reports=_reports(connection, visit_id),
+        reports=tuple(msgspec.convert(it, SignedReport, from_attributes=True) for it in signed),
         diagnoses={known.condition: Diagnosis(known.value, known.source, known.day) for known in known},
         revision=row.revision,
         inputs_revision=row.inputs_revision,
@@ -154,11 +163,6 @@ def revise_basis(tx: Transaction, visit: Visit, action: str, detail: str = "", *
 
 
 def load_photos(connection: sql.Connection, visit_id: str) -> dict[PhotoKind, StoredPhoto]:
-    query = (
-        sql.select(photos, files.c.sha256, calibrations.c.json)
-        .select_from(photos.join(files).outerjoin(calibrations))
-        .where(photos.c.visit_id == visit_id, photos.c.current)
-    )
     return {
         row.view: StoredPhoto(
             row.id,
@@ -172,7 +176,7 @@ def load_photos(connection: sql.Connection, visit_id: str) -> dict[PhotoKind, St
             row.used_mask and msgspec.json.decode(row.used_mask, type=StoredMask),
             bool(row.brought),
         )
-        for row in connection.execute(query)
+        for row in connection.execute(_PHOTOS, {"id": visit_id})
     }
 
 
@@ -189,9 +193,3 @@ def read_original(store: Store, photo: StoredPhoto) -> bytes:
     with store.read() as connection:
         file = photo_file(store, connection, photo)
     return file.read()
-
-
-def _reports(connection: sql.Connection, visit_id: str) -> tuple[SignedReport, ...]:
-    query = sql.select(*reports.c["version", "signed_by", "signed_at", "superseded_at"])
-    rows = connection.execute(query.filter_by(visit_id=visit_id).order_by("version"))
-    return tuple(msgspec.convert(row, SignedReport, from_attributes=True) for row in rows)

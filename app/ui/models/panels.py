@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QProgressBar, QWidget
 
-from app.packs import practice
 from app.packs.administration import ConditionStatus
+from app.packs.protocol import PRACTICE_COHORT
 from app.records.visits.cohort import NEAR_DAYS, CohortCounts
 from app.screening.presentation import percent
 from app.ui.widgets import (
@@ -110,7 +110,7 @@ def cohort_card(status: ConditionStatus, say: Language, train: Callable[[], obje
 
 def _cohort_notes(condition: str, counts: CohortCounts) -> list[Text]:
     if condition == PRACTICE:
-        return [practice.DESCRIPTION]
+        return [PRACTICE_COHORT]
     ineligible = text(
         "Also left out: {count} whom the station would not score, as when already diagnosed or treated.",
         count=counts.ineligible,
