@@ -155,7 +155,9 @@ class Visits:
         What the physician confirmed on that one goes with it.
         """
         with self._session.transaction() as tx:
-            return file_photo(tx, base, view, photo, calibration, passed_on, brought)
+            return file_photo(
+                tx, base, view, photo, calibration=calibration, passed_on=passed_on, brought=brought
+            )
 
     def save_mask(self, base: Visit, view: PhotoKind, mask: tuple[Square, Labels] | None) -> Visit:
         """None goes back to the station's own mask."""
@@ -228,15 +230,7 @@ def load_if_unchanged(tx: Transaction, base: Visit | VisitSummary, part: Callabl
     return visit
 
 
-def file_photo(
-    tx: Transaction,
-    base: Visit,
-    view: PhotoKind,
-    photo: Photo,
-    calibration: Calibration | None = None,
-    passed_on: bool = False,
-    brought: bool = False,
-) -> Visit:
+def file_photo(tx: Transaction, base: Visit, view: PhotoKind, photo: Photo, **how_taken: Any) -> Visit:
     visit = load_if_unchanged(tx, base, lambda it: it.photo_sums.get(view))
     if mend_photo(tx, visit, view, photo.original):
         return visit
