@@ -17,7 +17,7 @@ from app.ui.dialogs import confirm
 from app.ui.idle import IdleWatch
 from app.ui.login.page import LoginPage
 from app.ui.widgets import label
-from resources.language import Language, Text
+from resources.language import Language
 
 if TYPE_CHECKING:
     from app.clinic.clinic import Clinic
@@ -37,7 +37,7 @@ class Window(QStackedWidget):
         self.workspace: Workspace | None = None
         self.login_page = LoginPage(data, say) if data else None
         self.setWindowTitle(say("Wangzhen") if data else say("Wangzhen: practice"))
-        self.background = Background(self, self._fail)
+        self.background = Background(self, lambda message: self.waiting.setText(say(message)))
         self.idle = IdleWatch(self)
         self.idle.idle.connect(self.lock)
         self.waiting = label(say("Opening…"), "muted", wrap=True, centred=True)
@@ -165,6 +165,3 @@ class Window(QStackedWidget):
             self.background.run(
                 self.records.settings, lambda s: setattr(self.idle, "limit_s", s.idle_minutes * 60)
             )
-
-    def _fail(self, message: Text) -> None:
-        self.waiting.setText(self._say(message))

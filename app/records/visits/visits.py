@@ -235,7 +235,7 @@ def file_photo(tx: Transaction, base: Visit, view: PhotoKind, photo: Photo, **ho
     if mend_photo(tx, visit, view, photo.original):
         return visit
     require_consent(visit.patient, tx.at.date(), visit.intake.age_years)
-    insert_photo(tx, visit.id, view, photo, calibration, passed_on, brought=brought)
+    insert_photo(tx, visit.id, view, photo, **how_taken)
     skipped = {other: reason for other, reason in visit.pre_shot.skipped.items() if other != view}
     answers = replace(visit.pre_shot, skipped=skipped)
     review = visit.review.on(visit.photo_sums).on({**visit.photo_sums, view: digest(photo.original)})

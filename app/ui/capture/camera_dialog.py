@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from app.station.instrument import CAN_TETHER, Instrument
-from app.ui.dialogs import Dialog, choose_folder
-from app.ui.widgets import ChoiceButtons, button, column, label, named, panel, row
+from app.ui.dialogs import Dialog
+from app.ui.records.forms import FolderLine
+from app.ui.widgets import ChoiceButtons, button, column, label, named, panel
 from devices.profile import Setting, shown
 from devices.setup import LABELS
 from resources.language import Language, text
@@ -20,12 +21,12 @@ class CameraDialog(Dialog):
         choices = instrument.choices
         sources = {"canon": say("Canon on USB")} if CAN_TETHER else {}
         source = ChoiceButtons(sources | {"folder": say("Watched folder")}, choices.source, optional=False)
-        folder = named(QLineEdit(choices.folder), say("Watched folder"))
-        browse = button(say("Choose…"), self._browse)
+        chooser = FolderLine(say, say("Watched folder"))
+        chooser.line.setText(choices.folder)
         removal = say(
             "Let the camera's software save here. Each photo is removed once it is stored encrypted."
         )
-        folder_part = panel(column(row((folder, 1), browse), label(removal, "small", wrap=True)))
+        folder_part = panel(column(chooser, label(removal, "small", wrap=True)))
         source_part = panel(column(label(say("Camera"), "strong"), source, folder_part))
         profile = named(QComboBox(), say("Instrument"))
         profile.addItems(list(instrument.profiles))
@@ -38,7 +39,7 @@ class CameraDialog(Dialog):
         super().__init__(
             parent, say, say("Camera and instrument"), *parts, action=say("Save"), gather=self._saving
         )
-        self.source, self.folder, self.profile, self.relearn = source, folder, profile, relearn
+        self.source, self.folder, self.profile, self.relearn = source, chooser.line, profile, relearn
         self._about, self._settings, self._folder_part = about, settings, folder_part
         self._instrument = instrument
         self._relearning = False
@@ -66,9 +67,6 @@ class CameraDialog(Dialog):
         self.relearn.setVisible(bool(self._site_values()))
         self._folder_part.setVisible(self.source.value() == "folder")
         self.adjustSize()
-
-    def _browse(self) -> None:
-        choose_folder(self, self._say("Watched folder"), lambda path: self.folder.setText(str(path)))
 
     def _forget(self) -> None:
         self._relearning = True

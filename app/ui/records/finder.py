@@ -15,7 +15,7 @@ from app.ui.background import Background
 from app.ui.records.listing import Listing
 from app.ui.widgets import ENTER, named
 from models.intake import FIELDS
-from resources.language import Language, Text
+from resources.language import Language
 
 
 class Finder(QObject):
@@ -31,7 +31,7 @@ class Finder(QObject):
         self.suggest: Callable[[Records], list[Patient]] = lambda _: []  # whom to list while nothing is typed
         self.when_unknown = say("Nobody matches.")
         self.left_out = ""  # the id of a patient who cannot be chosen
-        self.background = Background(self, self._fail)
+        self.background = Background(self, self.failed.emit)
         hint = say("Name, pinyin initials, record number or barcode")
         self.line = named(QLineEdit(placeholderText=hint, maxLength=50), say("Search"))
         self.line.setClearButtonEnabled(True)
@@ -101,10 +101,6 @@ class Finder(QObject):
         self.matches.when_empty = self.when_unknown if typed.strip() else ""
         self.matches.fill([it for it in people if it.id != self.left_out], partial(person_cells, self._say))
         self.matches.viewport().update()
-
-    def _fail(self, message: Text) -> None:
-        if not self._login.records.session.locked:
-            self.failed.emit(message)
 
 
 def people_listing(say: Language, wide: bool = False) -> Listing:

@@ -69,10 +69,8 @@ class TodayPage(RecordsPage):
         login.records.store.observers.append(lambda _: self.background.post(self._refresh_soon))
         self.finder.background.run(login.records.patients.warm)
 
-    def new_patient(self) -> Registration:
-        dialog = Registration(self, self.records, self._say, self.finder.line.text().strip(), self._start)
-        dialog.open()
-        return dialog
+    def new_patient(self) -> None:
+        Registration(self, self.records, self._say, self.finder.line.text().strip(), self._start).open()
 
     def refresh(self) -> None:
         records = self.records
@@ -185,7 +183,6 @@ class TodayPage(RecordsPage):
 
     def _started(self, visit: Visit) -> None:
         self.finder.line.clear()
-        self.refresh()
         self.visit_opened.emit(visit.id)
 
     def _confirm_clock(self) -> None:

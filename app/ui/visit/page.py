@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShortcut
 from PySide6.QtWidgets import QDialog, QMenu, QTabBar, QWidget
 
@@ -172,9 +172,8 @@ class VisitPage(QWidget):
         self.enter()
 
     def _mark_step(self) -> None:
-        self.tabs.blockSignals(True)
-        self.tabs.setCurrentIndex(self._stack.currentIndex())
-        self.tabs.blockSignals(False)
+        with QSignalBlocker(self.tabs):
+            self.tabs.setCurrentIndex(self._stack.currentIndex())
 
     def _opened(self) -> None:
         for dialog in self.findChildren(QDialog):  # each was asked about the last patient
