@@ -111,14 +111,8 @@ class ClinicSettings(RecordsPage):
         def work(cancellation: Cancellation) -> tuple[Text, Tone]:
             place = out or chosen_folder(records.store, records.settings().backup_folder, new_disk)
             try:
-                copied = back_up(
-                    records.session,
-                    place,
-                    cancellation.step,
-                    depth,
-                    new_disk=new_disk,
-                    accept_losses=accept_losses,
-                )
+                choices = {"new_disk": new_disk, "accept_losses": accept_losses}
+                copied = back_up(records.session, place, cancellation.step, depth, **choices)
             except FilesLost as error:
                 self._found = error.lost
                 raise

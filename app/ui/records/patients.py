@@ -96,12 +96,7 @@ class PatientsPage(RecordsPage):
             None,
             add("export", say("Export…"), self._export),
             add("freeze", say("Freeze"), self._freeze),
-            add(
-                "erase",
-                say("Erase…"),
-                lambda it: ask_erasure(self, login.records, say, it, self._changed),
-                "danger",
-            ),
+            add("erase", say("Erase…"), self._erase, "danger"),
         )
         about_visit = row(
             add("open", say("Open"), lambda _: self.visit_opened.emit(self.visits.current().id)),
@@ -173,10 +168,11 @@ class PatientsPage(RecordsPage):
         )
 
     def _close(self, _: Patient) -> None:
-        self.background.run(
-            partial(self.records.visits.set_state, self.visits.current(), VisitState.CLOSED),
-            self._changed,
-        )
+        close = partial(self.records.visits.set_state, self.visits.current(), VisitState.CLOSED)
+        self.background.run(close, self._changed)
+
+    def _erase(self, patient: Patient) -> None:
+        ask_erasure(self, self.records, self._say, patient, self._changed)
 
     def _freeze(self, patient: Patient) -> None:
         self.background.run(
