@@ -25,6 +25,10 @@ class ExaminedVisit:
     photos: Mapping[PhotoKind, Photo]
     examinations: Mapping[View, Examination]
 
+    @property
+    def results(self) -> Screening:
+        return self.visit.screening or self.latest
+
     def at(self, visit: Visit) -> "ExaminedVisit":
         """As it is shown: a signed visit keeps its results, and any other has today's."""
         return replace(self, visit=visit if visit.signed else replace(visit, screening=self.latest))

@@ -94,7 +94,6 @@ class _Draft:
         self.part, self.base, self.typist = part, base, typist
         self.value = self.sent = getattr(base, part)
         self.writes = 0  # under way. While there is one, only the worker touches `base`
-        self.conflict: Text | None = None  # why a person must decide before it is saved
         self.error: Text | None = None
         self._clashes: set[str] = set()
 
@@ -125,21 +124,24 @@ class _Draft:
         if signed or stored.patient.id != self.base.patient.id:
             self._clashes = _differences(self.value, theirs)
         self.base, self.sent = stored, theirs
-        self.conflict = self._describe(theirs) if self._clashes else None
 
     def resolve(self, keep_typed: bool, decider: Records) -> None:
-        if self.conflict:
+        if self._clashes:
             self.typist = decider
         if not keep_typed:
             self.value = _taking(self.value, getattr(self.base, self.part), self._clashes)
-        self._clashes, self.conflict = set(), None
+        self._clashes = set()
 
-    def _describe(self, theirs: Any) -> Text:
+    @property
+    def conflict(self) -> Text | None:
+        """Why a person must decide before it is saved."""
+        if not self._clashes:
+            return None
         if self.base.signed:
             return text("This visit was signed while you typed. Saving your changes supersedes its report.")
         values = [
             text("{setting} {value}", setting=label, value=value)
-            for name, (label, value) in _in_words(theirs).items()
+            for name, (label, value) in _in_words(getattr(self.base, self.part)).items()
             if name in self._clashes and value
         ]
         if values:

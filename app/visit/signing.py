@@ -24,15 +24,13 @@ class OnScreen:
 
     @property
     def contradictions(self) -> list[Contradiction]:
-        return contradictions(
-            (self.examined.visit.screening or self.examined.latest).findings(self.review), self.review
-        )
+        return contradictions(self.examined.results.findings(self.review), self.review)
 
 
 def report_of(records: Records, examined: ExaminedVisit, signed: SignedReport | None = None) -> Report:
     visit, veins, settings = examined.visit, examined.photos.get("veins"), records.settings()
     return Report(
-        visit.screening or examined.latest,
+        examined.results,
         examined.examinations,
         visit.opened_at,
         clinic=settings.clinic_name,
@@ -65,7 +63,7 @@ def sign(records: Records, say: Language, seen: OnScreen, signer: tuple[str, str
     for found in seen.contradictions:
         if found.certain or found not in seen.accepted:
             raise UserError(found.words)
-    examined = replace(seen.examined, visit=replace(visit, screening=shown.screening or seen.examined.latest))
+    examined = replace(seen.examined, visit=replace(visit, screening=seen.examined.results))
     return records.reports.sign(
         examined.visit, partial(pdf_of, records, say, examined), signer, examined.examinations
     )

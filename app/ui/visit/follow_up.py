@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import pyqtgraph as pg
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QHideEvent, QImage
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLayout, QSizePolicy, QTreeWidget, QTreeWidgetItem
 
 from app.records.entities import PhotoKind, Visit
@@ -99,9 +99,10 @@ class FollowUpStep(Step):
         self._show()
 
     def enter(self) -> None:
-        self._asked = None  # a merge may have added visits
-        self.refresh()
         self.table.setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._asked = None  # a merge may add visits meanwhile
 
     def _take_history(self, history: list[Visit]) -> None:
         this = self._this() or self.current.visit

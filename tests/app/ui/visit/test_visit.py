@@ -291,6 +291,15 @@ def test_todays_list_follows_photos_that_are_filed_after_parking(seat):
     until(lambda: visit_id in [line.id for line in seat.today.lists["review"].things], seconds=20)
 
 
+def test_opening_follow_up_reads_the_history_once_each_time(seat):
+    seat.open_new("Followed")
+    records, number = seat.window.records, seat.current.visit.patient.identity.record_number
+    for times in (1, 2):
+        seat.go_to("follow_up")
+        seat.go_to("review")
+        assert [it.action for it in records.audit.entries(number)].count("saw_patient") == times
+
+
 def test_qt_prints_the_signed_pages(seat, tmp_path, monkeypatch):
     monkeypatch.setenv("CUPS_SERVER", str(tmp_path / "no-printers.sock"))
     seat.open_new("王䶮 <b>&", TONGUE, FACE)
