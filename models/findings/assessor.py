@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.findings.clinic_grades import ClinicGrades
-from models.findings.evidence import Evidence, face_evidence, tongue_evidence
+from models.findings.evidence import Evidence, tongue_evidence
+from models.findings.face_evidence import face_evidence
 from models.findings.finding import Finding, Verdict, cannot_tell
 from models.findings.light import has_cast, skin_colour
 from models.findings.rules import bundled_rules

@@ -9,12 +9,11 @@ import numpy as np
 
 from models.findings.finding import EvidenceValues
 from models.findings.signs import Sign, Signs
-from models.measurements.colour import STANDARD_L, Lab, Mask, at_standard_lightness, mean_lab
+from models.measurements.colour import Lab, Mask, at_standard_lightness, mean_lab
 from models.measurements.image import MeasuredImage, grown, shrunk, smoothed
 from models.measurements.marks import GROOVE, Marks, bare_patches, dark_marks, long_grooves, strongest
 from models.measurements.parts import TongueParts
 from models.measurements.values import MIN_PX
-from models.subject import FACE_REGIONS, Region
 
 _YELLOWEST_PERCENTILE = 80  # a coating is named for its yellowest part, usually towards the root
 _DENT_PX = 8  # how far in from the outline a tooth mark is drawn
@@ -112,40 +111,3 @@ def _chromas(part: str, lab: Lab) -> EvidenceValues:
 
 def _upper_mean(values: np.ndarray) -> float:
     return float(np.sort(values)[len(values) * 4 // 5 :].mean())
-
-
-def face_evidence(image: MeasuredImage) -> dict[str, Evidence]:
-    matte = image.matte
-    regions = {name: matte & (image.labels == region) for name, region in FACE_REGIONS.items()}
-    regions = {name: mask for name, mask in regions.items() if np.count_nonzero(mask) >= MIN_PX}
-    # The nose shines and the jaw may be shaven, so neither speaks for the complexion.
-    skin = np.any([regions.get(name, matte & False) for name in ("forehead", "zygoma", "cheek")], axis=0)
-    if not skin.any():
-        return {}
-    face = mean_lab(image.lab, skin)
-    _, face_a, face_b = at_standard_lightness(face)
-    by_item = {
-        "complexion": Evidence({"a": face_a, "b": face_b, "lightness": face[0]}, face),
-        "lustre": _lustre(image),
-    }
-    for name, mask in regions.items():
-        swatch = mean_lab(image.lab, mask)
-        _, a, b = at_standard_lightness(swatch)
-        lighter = at_standard_lightness(swatch, face[0])[0] - STANDARD_L
-        if name == "lips":
-            by_item["lip_colour"] = Evidence(
-                {"a": a, "b": b, "lighter": lighter, "face_lightness": face[0]}, swatch
-            )
-        else:
-            by_item[f"{name}_colour"] = Evidence(
-                {"lighter": lighter, "redder": a - face_a, "yellower": b - face_b}, swatch, mask
-            )
-    return by_item
-
-
-def _lustre(image: MeasuredImage) -> Evidence:
-    """A sheen is the lamp's white on the parts that face it. It shows best in blue, where skin is dark."""
-    facing = np.isin(image.labels, (Region.FOREHEAD, Region.ZYGOMA, Region.NOSE))
-    blue = cv2.blur(image.rgb[..., 2], (3, 3))[facing if facing.any() else image.inside] + 1.0
-    middle, bright = np.percentile(blue, (50, 97))
-    return Evidence({"sheen": float(bright / middle - 1)})
