@@ -43,6 +43,7 @@ class Finding:
     calibrated: bool = True  # whether the photo was
     lab: tuple[float, float, float] | None = None  # the measured swatch of a colour, under D65
     evidence: EvidenceValues = field(default_factory=dict, hash=False)
+    grounds: tuple[Text, ...] = ()  # why the station drafted this value, in plain sentences
 
     @property
     def item(self) -> Item:
@@ -88,5 +89,8 @@ def reviewed(station: Findings, physician: Mapping[str, str | None]) -> dict[str
             raise ValueError(f"{name} cannot be {value!r}")
         zones = old.zones if value not in (None, old.item.usual) else ()
         basis: Basis | None = "physician" if value else None
-        findings[name] = replace(old, value=value or None, basis=basis, reason=None, zones=zones)
+        grounds = old.grounds if value == old.value else ()
+        findings[name] = replace(
+            old, value=value or None, basis=basis, reason=None, zones=zones, grounds=grounds
+        )
     return findings

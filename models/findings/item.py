@@ -28,6 +28,8 @@ class Item:
     opposites: tuple[tuple[str, str], ...] = ()  # of a free item, the values that cannot hold together
     retired: bool = False  # no longer assessed or offered, but still shown in a visit that holds it
     retired_values: tuple[str, ...] = ()  # the same for single grades
+    order: tuple[str, ...] = ()  # in which the values are shown, where it is not that of `grades`
+    seen_on: Literal["tongue", "veins"] | None = None  # the photo behind an item that is entered by hand
 
     @property
     def key(self) -> str:
@@ -35,8 +37,13 @@ class Item:
         return f"{self.source}.{self.name}"
 
     @property
+    def photo(self) -> str:
+        """The photo that the physician judges it on."""
+        return self.seen_on or self.source
+
+    @property
     def values(self) -> tuple[str, ...]:
-        """Those that a stored visit may hold."""
+        """Those that a stored visit may hold. A pack reads a value's place, so a new one goes last."""
         return tuple(grade.value for grade in self.grades)
 
     @property

@@ -20,7 +20,7 @@ class Review:
     def on(self, photos: Mapping[str, str]) -> "Review":
         """What holds for these photos. A finding belongs to the photo that it was made on."""
         replaced = {view for view, sha256 in self.photos.items() if photos.get(view) != sha256}
-        kept = {name: value for name, value in self.findings.items() if _view_of(name) not in replaced}
+        kept = {name: value for name, value in self.findings.items() if ITEMS[name].photo not in replaced}
         described = {**photos, **self.described_photos} if self.description else {}
         return replace(self, findings=kept, photos=dict(photos), described_photos=described)
 
@@ -32,7 +32,3 @@ class Review:
     @property
     def describes_other_photos(self) -> bool:
         return any(self.photos.get(view) != sha256 for view, sha256 in self.described_photos.items())
-
-
-def _view_of(name: str) -> str:
-    return "veins" if name == "sublingual_veins" else ITEMS[name].source

@@ -1,6 +1,6 @@
 """What a description in the physician's own words, Chinese or English, plainly states.
 
-It reads the customary phrases and passes over all else. A colour between two grades, such as 淡紫, is
+It reads the customary phrases and passes over all else. A colour between two grades, such as 紫红, is
 either of them.
 """
 
@@ -12,18 +12,23 @@ Stated = dict[str, set[str]]
 """By item, the values that agree with the words."""
 
 _BODY_COLOURS = {
+    "淡红暗|淡暗红|暗淡红": {"light_red", "dusky", "dark_red"},
     "淡红|light red|pale red|pink": {"light_red"},
-    "淡紫|淡暗|暗淡|淡青": {"pale", "light_red", "purple"},
+    "淡暗|暗淡|dusky pale|pale dusky": {"dusky"},
+    "淡紫|淡青|pale purple": {"dusky", "purple"},
     "微红|嫩红": {"light_red", "red"},
-    "微暗|微紫": {"light_red", "red", "crimson", "purple"},
-    "红绛|绛红|暗红|红暗|深红|dark red": {"red", "crimson"},
-    "紫红|红紫|绛紫": {"red", "crimson", "purple"},
-    "青紫|紫|青|purple|bluish": {"purple"},
+    "微暗|微紫": {"light_red", "dark_red", "dusky", "purple"},
+    "暗红|红暗|dark red|dusky red|dull red": {"dark_red"},
+    "红绛|绛红": {"red", "crimson"},
+    "深红|deep red": {"red", "crimson", "dark_red"},
+    "紫红|红紫|绛紫|紫绛|purplish red": {"crimson", "dark_red", "purple"},
+    "青紫|紫|青|purple|purplish|bluish": {"purple"},
+    "暗绛|绛暗": {"crimson", "dark_red"},
     "绛|crimson": {"crimson"},
     "淡白|苍白|pale": {"pale"},
     "淡": {"pale", "light_red"},
     "红|赤|red": {"red"},
-    "暗": {"red", "crimson", "purple"},
+    "暗|dusky|dark": {"dark_red", "dusky", "purple"},
 }
 _COATING_COLOURS = {
     "黄.?白|白.{0,2}黄": {"white", "light_yellow", "yellow"},
@@ -87,8 +92,8 @@ _PULSES = {
 }
 
 _DEGREE = "(?:呈|偏|较|鲜|光|萎|㿠|黧)*"
-_SHAPE = "(?:胖大?|瘦[薄小]?|而)*"
-_HUE = "[微嫩苍]?[淡暗深红赤绛青紫白]{1,2}"
+_SHAPE = "(?:胖大?|瘦[薄小]?|苍?老|娇?嫩(?!红)|而)*"
+_HUE = "[微嫩苍]?[淡暗深红赤绛青紫白]{1,3}"
 _COAT = "[少无光薄厚白黄灰黑腻腐微淡浅]"
 _MORE_COAT = rf"(?:(?!无\w){_COAT}|[色质呈偏较而且兼夹罩焦垢浊水滑润燥干])"
 _WORD = r"(?:(?!with |and |no |not )[a-z-]+ )"
@@ -105,6 +110,12 @@ _GRADED = (
         rf"|({_WORD}{{1,2}})tongue(?! coat| tip| fur)"
         rf"|tongue(?: body)?(?::| is)? ({_WORD}{{1,2}})(?<!tip )(?!at |tip|coat|fur|spot)",
         _BODY_COLOURS,
+    ),
+    (
+        "body_texture",
+        r"(?:舌|(?<!苔)质)[^苔下]{0,6}?(老(?![年人黄])|嫩(?!黄))|(?:^|胖|娇|苍)(嫩|老)(?:舌| $)"
+        r"|(tough|tender) (?:body|tongue)|(?:tongue|body)(?::| is) (tough|tender)\b",
+        {"老|tough": {"tough"}, "嫩|tender": {"tender"}},
     ),
     ("coating_colour", _COATING, _COATING_COLOURS),
     ("coating_amount", _COATING, _COATING_AMOUNTS),
@@ -145,8 +156,9 @@ _REWORDINGS = (
     (r"由.{1,4}?[转变]为?|转为?", ""),
     (r"少津|乏津|无津|欠润", "燥"),
     ("无苔剥", "无剥脱"),
+    (r"(?<=[淡红紫绛])(?:而|偏|微|带)暗", "暗"),
     # What is denied, balanced, or true of one corner only.
-    (r"不[甚太]?[胖瘦红淡黄白厚薄腻燥干润]|无(?:明显)?[胖瘦黄厚腻腐力]+|胖瘦|厚薄|润燥", ""),
+    (r"不[甚太]?[老嫩暗胖瘦红淡黄白厚薄腻燥干润]|无(?:明显)?[胖瘦黄厚腻腐力]+|胖瘦|老嫩|厚薄|润燥", ""),
     (r"[前尖边][半部]*(?:[少无]苔|苔少)", ""),
     # A space between Chinese phrases parts them, as a comma does.
     (r"(?<=[一-鿿)]) +(?=[一-鿿])(?!(?:无|未见)(?:\W|$))", ","),

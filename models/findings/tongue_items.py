@@ -30,15 +30,36 @@ TONGUE_ITEMS = (
             ),
             Grade("light_red", text("light red"), text("The usual colour of a tongue.")),
             Grade("red", text("red"), text("Redder than usual; in TCM, read as heat.")),
+            Grade("crimson", text("crimson"), text("A deep, vivid red; in TCM, read as strong heat.")),
             Grade(
-                "crimson",
-                text("crimson"),
-                text("A deep, dark red; in TCM, read as strong heat or sluggish blood."),
+                "purple", text("purplish"), text("Bluish or purple; in TCM, read as sluggish qi and blood.")
             ),
-            Grade("purple", text("purple"), text("Bluish or purple; in TCM, read as sluggish qi and blood.")),
+            Grade(
+                "dark_red",
+                text("dark red"),
+                text("A dull, dark red; in TCM, read as sluggish blood, often with heat."),
+            ),
+            Grade(
+                "dusky",
+                text("dusky pale"),
+                text("Pale and dull, with a grey tinge; in TCM, read as too little qi and sluggish blood."),
+            ),
         ),
         usual="light_red",
         colour=True,
+        order=("pale", "light_red", "red", "crimson", "dark_red", "dusky", "purple"),
+    ),
+    Item(
+        "body_texture",
+        "hand",
+        text("Tough or tender"),
+        (
+            Grade("normal", text("neither"), text("The tongue is neither tough nor tender.")),
+            Grade("tough", text("tough"), text("Firm, with a coarse grain; in TCM, read as an excess.")),
+            Grade("tender", text("tender"), text("Soft, with a fine grain; in TCM, read as a deficiency.")),
+        ),
+        usual="normal",
+        seen_on="tongue",
     ),
     Item(
         "size",
@@ -199,5 +220,6 @@ TONGUE_ITEMS = (
             ),
         ),
         usual="normal",
+        seen_on="veins",
     ),
 )

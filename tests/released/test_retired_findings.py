@@ -98,7 +98,7 @@ def test_review_and_follow_up_show_them(retired, released, qapp, language):
         assert rows["coating_texture"].isHidden() and shown("cracks", "light")
         assert not shown("cracks", "severe") and not shown("pulse", "wiry")
         QTest.keyClick(rows["body_colour"].buttons["pale"], Qt.Key.Key_4)  # the fourth that is still offered
-        assert rows["body_colour"].choice.value() == "purple"
+        assert rows["body_colour"].choice.value() == "dark_red"
     finally:
         seat.close()
 

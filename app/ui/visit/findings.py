@@ -87,7 +87,9 @@ class GradedRow(QWidget):
     def __init__(self, item: Item, say: Language, title_px: int) -> None:
         super().__init__()
         self._item, self._say = item, say
-        options: dict[str | None, str] = {g.value: sentence_case(say(g.name)) for g in item.grades}
+        options: dict[str | None, str] = {
+            value: sentence_case(say(item.word(value))) for value in item.order or item.values
+        }
         self.choice = named(
             ChoiceButtons({**options, None: "–"}, optional=False, role="grade"), say(item.title)
         )

@@ -18,6 +18,7 @@ from models.findings.description import draft_description
 from models.findings.finding import Findings, reviewed
 from models.findings.vocabulary import ITEMS
 from models.risk.result import Risk
+from models.subject import VIEWS
 from resources.language import Language, text
 
 
@@ -132,9 +133,9 @@ class ReviewStep(Step):
             self._point("complexion" if tab else "body_colour")
 
     def _point(self, name: str) -> None:
-        self._pointed, source = name, ITEMS[name].source
-        if source != "hand":
-            self.photo.show_view(source, name)
+        self._pointed, photo = name, ITEMS[name].photo
+        if photo in VIEWS:
+            self.photo.show_view(photo, name)
         elif "veins" in self.current.pictures:
             self.photo.show_view("veins")
         self._explain(self.current.findings)

@@ -30,6 +30,13 @@ def found(values, description=None, written_with=None):
         ("舌尖红，苔薄微黄", {"red_tip": "present", "coating_colour": "light_yellow"}),
         ("舌红少苔，有裂纹", {"body_colour": "red", "coating_amount": "none", "cracks": "severe"}),
         ("舌质紫黯，有瘀斑，舌下络脉青紫", {"body_colour": "purple", "stasis": "present"}),
+        ("舌暗红，苔薄白", {"body_colour": "dark_red"}),
+        ("舌红而暗", {"body_colour": "dark_red"}),
+        ("舌红绛", {"body_colour": "crimson"}),
+        ("舌淡暗，质嫩", {"body_colour": "dusky", "body_texture": "tender"}),
+        ("舌淡红偏暗", {"body_colour": "dusky"}),
+        ("舌质苍老，苔老黄", {"body_texture": "tough", "coating_colour": "yellow"}),
+        ("舌质老嫩适中，老年患者，苔嫩黄", {"coating_colour": "light_yellow"}),
         ("舌下络脉青紫，面色红润，唇色红润", {}),
         ("上次舌红苔黄厚，今舌淡红", {}),
         ("舌不红，苔不厚，齿痕不明显", {}),
@@ -72,6 +79,14 @@ def test_a_description_that_agrees_is_not_questioned(words, changes):
     [
         ("舌淡红，苔薄白。", {"body_colour": "purple"}, "Tongue body colour"),
         ("舌质红", {}, "Tongue body colour"),
+        ("舌暗红", {"body_colour": "crimson"}, "Tongue body colour"),
+        ("舌红绛", {"body_colour": "dark_red"}, "Tongue body colour"),
+        ("舌淡暗", {"body_colour": "pale"}, "Tongue body colour"),
+        ("舌紫暗", {"body_colour": "dusky"}, "Tongue body colour"),
+        ("舌嫩色暗红", {"body_texture": "tender"}, "Tongue body colour"),
+        ("舌淡红，质嫩", {}, "Tough or tender"),
+        ("舌淡红，苍老", {"body_texture": "tender"}, "Tough or tender"),
+        ("舌淡胖嫩", {"size": "enlarged", "body_texture": "tough"}, "Tough or tender"),
         ("舌体胖大色紫暗", {"size": "enlarged"}, "Tongue body colour"),
         ("苔黄", {}, "Coating colour"),
         ("厚苔", {}, "Coating amount"),
@@ -113,7 +128,7 @@ def test_a_description_that_disagrees_names_the_item(words, changes, item):
 
 def test_a_finding_changed_after_words_that_cannot_be_read_is_shown():
     (only,) = found(USUAL | {"body_colour": "purple"}, "色泽如常", written_with=USUAL)
-    assert "became “purple” after" in str(only.words)
+    assert "became “purplish” after" in str(only.words)
     assert found(USUAL | {"body_colour": "purple"}, "舌紫", written_with=USUAL) == []  # made to agree
 
 
