@@ -138,7 +138,7 @@ def test_findings_are_confirmed_and_changed_by_key_and_redraft_the_description(s
     visit_id = seat.open_new("Keyed", FACE, TONGUE)
     assert all(photo.calibration is None for photo in seat.stored(visit_id).photos.values())
     station = seat.current.screening.findings()
-    for key in ("5", "Tab", "Return"):  # purple; confirm the build
+    for key in ("7", "Tab", "Tab", "Return"):  # purple; confirm the build
         seat.press(key)
     assert "purple" in seat.review.description.toPlainText().lower()
     seat.review.description.setPlainText("my own words")
