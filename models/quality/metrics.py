@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.segmentation import face_mesh as mesh
-from models.segmentation.face_regions import fill, outline
+from models.segmentation.face_regions import above_brows, fill, outline
 from models.segmentation.surface import Part, SurfaceMap
 from models.subject import SIDE, Labels, Pixels, Square, Subject
 from resources.colour import unexplained_colour
@@ -37,7 +37,7 @@ class QualityMetrics:
 
 @dataclass(frozen=True)
 class FaceMetrics:
-    hair: float  # share of the face's outline that shows no face
+    hair: float  # share of the face below the brows that shows no face
     low_hair: float  # the same, below the eyes
     glasses: float  # share of the face behind glasses
     yaw_deg: float
@@ -78,10 +78,10 @@ def face_metrics(points: mesh.Points, surface: SurfaceMap) -> FaceMetrics:
     within = fill(np.zeros_like(surface.parts), edge.mean(0) + (edge - edge.mean(0)) * _INSIDE_OUTLINE)
     across, down = points[mesh.RIGHT_SIDE] - points[mesh.LEFT_SIDE], points[mesh.CHIN] - points[mesh.TOP]
     gap = points[mesh.LOWER_LIP] - points[mesh.UPPER_LIP]
-    below_eyes = within.copy()
+    below_brows, below_eyes = fill(within.copy(), above_brows(points), 0), within.copy()
     below_eyes[: max(int(points[mesh.EYE_CORNERS, 1].mean()), 0)] = 0
     return FaceMetrics(
-        hair=_share(surface.parts == Part.GROUND, within),
+        hair=_share(surface.parts == Part.GROUND, below_brows),
         low_hair=_share(surface.parts == Part.GROUND, below_eyes),
         glasses=_share(surface.parts == Part.GLASSES, within),
         yaw_deg=float(np.degrees(np.arcsin(across[2] / np.linalg.norm(across)))),

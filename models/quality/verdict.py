@@ -18,12 +18,14 @@ _MAX_OFF_CENTRE = 0.36  # a chin rest puts the tongue low in the picture, so onl
 _MAX_AT_EDGE = 0.48  # good photos reach 0.42, and those cut off by a fifth begin at 0.54
 _MAX_BEYOND = 0.06  # good photos have none
 _MAX_HIDDEN = 0.03  # good photos have none, and those covered by a fifth nearly always 0.04 or more
-_MAX_HAIR = 0.23  # good faces with a fringe reach 0.21, and still show some forehead
+_MAX_HAIR = 0.12  # a fringe that ends between the brows and the eyes stays under it
 _MAX_LOW_HAIR = 0.05  # good faces have none
 _MAX_GLASSES = 0.08  # good faces have none
 _SHORTEST_TONGUE = 0.53  # 1 in 200 good tongues is shorter; the median is 1.05
 _MAX_TURN_DEG = 15  # our own choice, outside the range of good faces
-_WIDEST_MOUTH = 0.1  # likewise
+_SLIGHT_TURN_DEG = 12  # from here a cheek can read as hidden, and few covers read as such a turn
+_MAX_NOD_DEG = 20  # level faces read up to 12, and a beard that hangs below the chin adds to that
+_WIDEST_MOUTH = 0.1  # our own choice, outside the range of good faces
 _MAX_DEFOCUS = 0.004  # about half way from good photos to those blurred by 0.01
 _MAX_STREAK = 0.016  # likewise, to those streaked by 0.04
 _MIN_COLOUR = 0.012  # round good tongues and faces 0.02 or more; real toned prints reach 0.009
@@ -52,8 +54,10 @@ def tongue_problems(metrics: QualityMetrics) -> tuple[Problem, ...]:
 
 
 def face_problems(metrics: QualityMetrics, face: FaceMetrics) -> tuple[Problem, ...]:
-    # The mesh guesses at what it cannot see, so only a whole face has a pose.
-    shown = [*_framing("face", metrics), *_face_cover(metrics, face)] or _pose(face)
+    # The surface reader knows faces only from the front, and takes a turned cheek for a cover. The mesh
+    # guesses at what it cannot see, but a cover seldom makes it guess a large turn.
+    framing, pose = list(_framing("face", metrics)), list(_pose(metrics, face))
+    shown = pose + framing if pose else [*framing, *_face_cover(metrics, face)] or list(_mouth(face))
     return (*_exposure(metrics), *shown, *_finish(metrics))
 
 
@@ -109,19 +113,24 @@ def _face_cover(metrics: QualityMetrics, face: FaceMetrics) -> Iterator[Problem]
         )
 
 
-def _pose(face: FaceMetrics) -> list[Problem]:
-    turn_deg, advice = max(
-        (abs(face.yaw_deg), text("Ask the patient to turn and look straight at the camera.")),
-        (abs(face.roll_deg), text("Ask the patient to hold the head upright.")),
-        (face.pitch_deg, text("Ask the patient to raise the chin a little.")),
-        (-face.pitch_deg, text("Ask the patient to lower the chin a little.")),
+def _pose(metrics: QualityMetrics, face: FaceMetrics) -> Iterator[Problem]:
+    excess_deg, advice = max(
+        (abs(face.yaw_deg) - _MAX_TURN_DEG, text("Ask the patient to turn and look straight at the camera.")),
+        (abs(face.roll_deg) - _MAX_TURN_DEG, text("Ask the patient to hold the head upright.")),
+        (face.pitch_deg - _MAX_NOD_DEG, text("Ask the patient to raise the chin a little.")),
+        (-face.pitch_deg - _MAX_NOD_DEG, text("Ask the patient to lower the chin a little.")),
         key=lambda turn: turn[0],
     )
-    if turn_deg > _MAX_TURN_DEG:
-        return [Problem("pose", advice)]
+    if excess_deg > 0:
+        yield Problem("pose", advice)
+    elif abs(face.yaw_deg) > _SLIGHT_TURN_DEG and metrics.hidden > _MAX_HIDDEN:
+        advice = text("Ask the patient to turn and look straight at the camera, with nothing over the face.")
+        yield Problem("pose", advice)
+
+
+def _mouth(face: FaceMetrics) -> Iterator[Problem]:
     if face.mouth_gap > _WIDEST_MOUTH:
-        return [Problem("mouth_open", text("Ask the patient to close the mouth and relax the face."))]
-    return []
+        yield Problem("mouth_open", text("Ask the patient to close the mouth and relax the face."))
 
 
 def _finish(metrics: QualityMetrics) -> Iterator[Problem]:

@@ -3,9 +3,12 @@
 Face Mesh says where the regions lie. Our own network says which pixels are bare skin or lip.
 """
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
+from models.segmentation.face_hair import with_hair_marked
 from models.segmentation.face_mesh import NOSE_TIP, FaceMesh, Points
 from models.segmentation.face_regions import outline, region_map
 from models.segmentation.surface import Part, SurfaceMap, SurfaceReader
@@ -13,8 +16,7 @@ from models.segmentation.tongue import largest_patch
 from models.subject import SIDE, Labels, Pixels, Region, Square, Subject
 
 _MIN_SKIN = 0.08  # of the square; a bare face has about 0.35, one behind a surgical mask 0.15
-_BEARD = 0.62  # of the face's median red; the shaded jaw of a shaven face stays above it
-_KEPT_JAW = 25  # percent, the barest, which is measured even under a full beard
+_HAIR = 0.62  # of the face's median red; the shaded jaw of a shaven face stays above it
 
 
 class FaceSegmenter:
@@ -39,6 +41,7 @@ class FaceSegmenter:
         origin, scale = _placement(square, rgb.shape)
         points, cut = (points - origin) * scale, square.cut(rgb)
         surface = self._surface.read(cut, square)
+        surface = replace(surface, parts=with_hair_marked(cut, points, surface.parts))
         labels = _labels(cut, points, surface.parts)
         if np.count_nonzero(labels) < _MIN_SKIN * labels.size:
             return None
@@ -60,16 +63,15 @@ def _placement(square: Square, shape: tuple[int, ...]) -> tuple[Points, float]:
 def _labels(cut: Pixels, points: Points, parts: Labels) -> Labels:
     face = largest_patch(parts != Part.GROUND)
     labels = region_map(points) * (face & (parts == Part.BARE))
-    if (labels == Region.JAW).any():
-        _drop_beard(labels, cut, int(np.clip(points[NOSE_TIP, 1], 0, SIDE)))
+    if labels.any():
+        _drop_hair(labels, cut, int(np.clip(points[NOSE_TIP, 1], 0, SIDE)))
     labels[(face & (parts == Part.LIPS)) > 0] = Region.LIPS
     return labels
 
 
-def _drop_beard(labels: Labels, cut: Pixels, from_row: int) -> None:
-    """Beard and nostrils, which the network's teachers counted as skin, are much darker than the face."""
+def _drop_hair(labels: Labels, cut: Pixels, from_row: int) -> None:
+    """Thin beard, stray locks and nostrils, which the network counts as skin, are much darker than the face."""
     red = cv2.blur(cut[..., 0], (3, 3))
-    darkest = min(
-        _BEARD * np.median(red[labels > 0]), np.percentile(red[labels == Region.JAW], 100 - _KEPT_JAW)
-    )
-    labels[from_row:][red[from_row:] < darkest] = Region.OUTSIDE
+    hairy = labels == Region.FOREHEAD
+    hairy[from_row:] = True
+    labels[hairy & (red < _HAIR * np.median(red[labels > 0]))] = Region.OUTSIDE

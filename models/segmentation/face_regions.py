@@ -26,6 +26,7 @@ _BORDERS = (
     ),
 )
 _BROW_LINE = (21, 70, 63, 105, 66, 107, 55, 8, 285, 336, 296, 334, 293, 300, 251)
+_BEARD_LINE = (127, 116, 50, 142, 64, 94, 294, 371, 280, 345, 356)
 _MESH_TOP = (21, 54, 103, 67, 109, 10, 338, 297, 332, 284, 251)
 _HAIRLINE = 0.16  # of the mesh's height, above its top: the usual hairline in the London faces
 
@@ -40,13 +41,25 @@ def outline(points: Points) -> NDArray[np.float32]:
 def region_map(points: Points) -> Labels:
     """The region that skin would belong to, at every pixel of the square. Lips are not drawn."""
     labels = np.full((SIDE, SIDE), Region.REST, np.uint8)
-    brows = points[list(_BROW_LINE), :2]
-    up, across = points[TOP, :2] - points[CHIN, :2], brows[-1] - brows[0]
-    above = [brows[-1] + across, brows[-1] + across + up, brows[0] - across + up, brows[0] - across]
-    fill(labels, np.vstack([brows, above]), Region.FOREHEAD)
+    fill(labels, above_brows(points), Region.FOREHEAD)
     for region, border in _BORDERS:
         fill(labels, points[list(border)], region)
     return labels
+
+
+def above_brows(points: Points) -> NDArray[np.float32]:
+    return _beyond(points[list(_BROW_LINE), :2], points[TOP, :2] - points[CHIN, :2])
+
+
+def beard_zone(points: Points) -> NDArray[np.float32]:
+    """Below the cheekbones and the nose."""
+    return _beyond(points[list(_BEARD_LINE), :2], points[CHIN, :2] - points[TOP, :2])
+
+
+def _beyond(line: NDArray[np.float32], away: NDArray[np.float32]) -> NDArray[np.float32]:
+    """All of the square on one side of a line across the face."""
+    left, right = 2 * line[0] - line[-1], 2 * line[-1] - line[0]
+    return np.vstack([line, right, right + away, left + away, left])
 
 
 def fill(layer: NDArray[np.uint8], polygon: NDArray[np.number], value: int = 1) -> NDArray[np.uint8]:
