@@ -7,6 +7,7 @@ import msgspec
 
 from devices.calibration import Calibration
 from devices.photo import Photo
+from models.findings.face_population import Population
 from models.findings.finding import Finding, reviewed
 from models.findings.review import Review
 from models.intake import Intake
@@ -28,6 +29,7 @@ class Shot:
     despite_quality: bool = False  # the physician's override
     mask: tuple[Square, Labels] | None = None  # the physician's correction of the station's mask
     calibration_doubt: Text | None = None  # why the calibration may be another camera's
+    population: Population | None = None  # what a face's colours are judged against; None without records
 
 
 @dataclass(frozen=True)

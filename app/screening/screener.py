@@ -66,7 +66,9 @@ class Screener:
         if not all(shot.despite_quality and problem.overridable for problem in result.problems):
             return Examination(result, subject)
         measurements = measure(subject)
-        found = self.assessor.assess(subject, measurements, result.calibrated, shot.discoloured, surround)
+        found = self.assessor.assess(
+            subject, measurements, result.calibrated, shot.discoloured, surround, shot.population
+        )
         result = replace(result, measurements=measurements, findings=dict(found.findings))
         overlays = {name: mask.view("uint8") for name, mask in found.overlays.items()}
         return Examination(result, subject, overlays, found.bundled_values)

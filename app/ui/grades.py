@@ -9,12 +9,14 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from app.clinic.grades import adopt_grades, propose_grades
 from app.station.station import CurrentLogin
 from app.ui import theme
+from app.ui.background import Background
 from app.ui.dialogs import confirm
 from app.ui.page import RecordsPage
 from app.ui.records.listing import Listing
 from app.ui.widgets import button, column, label, row
 from models.findings.assessor import Assessor
 from models.findings.clinic_grades import ClinicGrades
+from models.findings.face_population import MIN_FACES, Population
 from models.findings.refit import MIN_PATIENTS, PhysicianAgreement, Refit, grades_of
 from models.findings.vocabulary import ITEMS
 from resources.language import Language, text
@@ -27,7 +29,9 @@ class GradesPanel(RecordsPage):
         super().__init__(login, say)
         self._assessor = assessor
         self._proposed = ClinicGrades()
+        self.counting = Background.with_banner(self, self.banner, say)  # so that no button waits for it
         self.in_use = label(role="strong", wrap=True)
+        self.faces = label(role="strong", wrap=True)
         self.compare = button(say("Compare with signed visits"), self._compare)
         self.adopt = button(say("Use the better grades"), lambda: self._adopt(self._proposed), "primary")
         self.restore = button(say("Go back to the bundled grades"), self._ask_restore)
@@ -48,13 +52,19 @@ class GradesPanel(RecordsPage):
             "changed, for patients who agreed to training. Agreement after is measured on patients left out "
             "of the fit."
         )
+        about_faces = say(
+            "The station collects them by itself from signed visits: one calibrated face without make-up for "
+            "each patient who agreed to training. Today's faces count from tomorrow."
+        )
         buttons = row(self.compare, self.adopt, None, self.restore)
         parts = (self.banner, self.in_use, label(about, "muted", wrap=True), buttons, (self.table, 1))
-        self.setLayout(column(*parts, gap=12, margin=theme.GAP))
+        of_faces = (self.faces, label(about_faces, "muted", wrap=True))
+        self.setLayout(column(*parts, *of_faces, gap=12, margin=theme.GAP))
         self.background.busy_changed.connect(lambda: self._show_state())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_state()
+        self.counting.run(self.records.visits.face_population, self._show_faces, key="faces")
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.background.drop("compare")
@@ -68,6 +78,18 @@ class GradesPanel(RecordsPage):
         self.compare.setEnabled(idle)
         self.adopt.setEnabled(idle and bool(self._proposed.grades) and self._proposed != grades)
         self.restore.setEnabled(idle and bool(grades.grades))
+
+    def _show_faces(self, population: Population) -> None:
+        count = len(population)
+        if count >= MIN_FACES:
+            words = text("Complexion and lips are judged against {count} of the clinic's faces.", count=count)
+        else:
+            words = text(
+                "Complexion and lips are left open until the clinic has {needed} faces. It has {count}.",
+                needed=MIN_FACES,
+                count=count,
+            )
+        self.faces.setText(self._say(words))
 
     def _compare(self) -> None:
         self.banner.clear()

@@ -52,6 +52,8 @@ class VisitAnalysis:
             screening = self._screener.conclude(visit.intake, examinations)
         else:
             taken = shots(visit.photos, visit.pre_shot.discoloured, read)
+            if face := taken.get("face"):
+                taken["face"] = lambda: replace(face(), population=self._visits.face_population(visit))
             screening, examinations = self._screener.screen(visit.intake, taken)
         if visit.screening is None:
             self._visits.save_results(visit, screening, examinations)

@@ -8,6 +8,7 @@ import numpy as np
 from models.findings.clinic_grades import ClinicGrades
 from models.findings.evidence import Evidence, tongue_evidence
 from models.findings.face_evidence import face_evidence
+from models.findings.face_population import AGAINST_POPULATION, Population
 from models.findings.finding import Finding, Verdict, cannot_tell
 from models.findings.light import has_cast, skin_colour
 from models.findings.rules import bundled_rules
@@ -29,7 +30,7 @@ _TOO_LITTLE = text("Too little of it shows in the photo.")
 class Assessment:
     findings: dict[str, Finding]  # every item of the view, in the report's order
     overlays: dict[str, Mask]  # by item, over the subject's square: where a sign was found or is in doubt
-    bundled_values: dict[str, str | None]  # the findings as they would be without the clinic's own grades
+    bundled_values: dict[str, str | None]  # the findings without the clinic's own grades or population
 
 
 class Assessor:
@@ -47,6 +48,7 @@ class Assessor:
         calibrated: bool,
         discoloured: bool,
         surround: Pixels | None = None,
+        population: Population | None = None,
     ) -> Assessment:
         """`surround` is the whole photo, small, in which something white may vouch for the light."""
         names = [name for name, item in ITEMS.items() if item.source == subject.view and not item.retired]
@@ -58,7 +60,7 @@ class Assessor:
             parts, signs = TongueParts.of(image), self._signs.read(subject)
             by_item, zones = tongue_evidence(image, parts, skin, signs, measurements), parts.zones
         else:
-            by_item, zones = face_evidence(image), {}
+            by_item, zones = face_evidence(image, measurements, population, calibrated), {}
         cast = not calibrated and has_cast(subject.view, skin, image, surround)
         withheld = _withheld(names, subject.view == "face", discoloured, cast)
         by_item = {name: evidence for name, evidence in by_item.items() if name not in withheld}
@@ -86,13 +88,19 @@ class Assessor:
                 evidence.swatch,
                 evidence.values,
             )
-        return Assessment(findings, overlays, {name: verdict.value for name, verdict in bundled.items()})
+        for_packs = {name: it.value for name, it in bundled.items()} | dict.fromkeys(
+            by_item.keys() & AGAINST_POPULATION
+        )
+        return Assessment(findings, overlays, for_packs)
 
     def _verdicts(
         self, by_item: Mapping[str, Evidence], grades: ClinicGrades, calibrated: bool
     ) -> dict[str, Verdict]:
         verdicts = {}
         for name, evidence in by_item.items():
+            if evidence.open_because:
+                verdicts[name] = cannot_tell(evidence.open_because)
+                continue
             bundled, own = self._rules[name](evidence.values), grades.of(name, calibrated)
             verdicts[name] = own.overrule(evidence.values, bundled) if own else bundled
         if "coating_amount" in verdicts and verdicts["coating_amount"].value == "none":

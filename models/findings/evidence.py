@@ -14,6 +14,7 @@ from models.measurements.image import MeasuredImage, grown, shrunk, smoothed
 from models.measurements.marks import GROOVE, Marks, bare_patches, dark_marks, long_grooves, strongest
 from models.measurements.parts import TongueParts
 from models.measurements.values import MIN_PX
+from resources.language import Text
 
 _YELLOWEST_PERCENTILE = 80  # a coating is named for its yellowest part, usually towards the root
 _DENT_PX = 8  # how far in from the outline a tooth mark is drawn
@@ -25,6 +26,7 @@ class Evidence:
     values: EvidenceValues
     swatch: Lab | None = None
     where: Mask | None = None  # at the measured image's scale; drawn unless the item turns out as usual
+    open_because: Text | None = None  # why there are no values to grade, though the swatch shows
 
 
 def tongue_evidence(

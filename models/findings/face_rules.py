@@ -1,19 +1,27 @@
-"""From the evidence of a face to its grades."""
+"""From the evidence of a face to its grades. Between usual and unusual lies a band that is left open.
 
-import math
+A bluish or dusky face and dark red lips are never drafted: fair or dark skin gives the same colours.
+"""
+
 from collections.abc import Callable
 from functools import partial
 
 from models.findings.finding import EvidenceValues, Verdict, cannot_tell
 from resources.language import text
 
-# Faces: beyond what the London set's faces and the training tongues' surroundings show.
-_BLUE_HUE, _FLUSHED_HUE, _YELLOW_HUE, _PALLID_CHROMA = 10, 32, 66, 8
-_DARK_L = 42
+_USUAL_SD, _UNUSUAL_SD = 2, 3.3  # of a normal population 95% lie within the first, and 99.9% the second
+_FLUSHED_SD = 4  # healthy ruddy faces make the red side's tail the longer
+_DARK_L = 42  # in darker skin, pigment outweighs the colour of the blood
 _SHEEN = 0.2
-_PALE_LIP_A, _RED_LIP_A, _PALE_LIP_L, _DARK_LIP_L = 16, 42, -6, -20
+# Within one face, in a* and b*. The second lies beyond all of the London faces that the networks trained on.
+_EVEN, _UNEVEN = 4, 6
 _NOSE_REDDER = 3.4  # the median nose, against its face
-_REGION_CHROMA, _REGION_L = 5, 14
+_SHADED_L = 14
+
+_PIGMENTED = cannot_tell(text("On dark skin or in dim light, pigment hides this colour. Judge it by eye."))
+_BORDERLINE = cannot_tell(
+    text("It differs from most of the clinic's patients, but a healthy person's own colour can do so too.")
+)
 
 
 def face_rules() -> dict[str, Callable[[EvidenceValues], Verdict]]:
@@ -27,14 +35,28 @@ def face_rules() -> dict[str, Callable[[EvidenceValues], Verdict]]:
 
 
 def _complexion(evidence: EvidenceValues) -> Verdict:
-    hue = math.degrees(math.atan2(evidence["b"], evidence["a"]))
-    if evidence["lightness"] < _DARK_L:
-        return cannot_tell(text("A photo cannot tell a dusky face from dark skin or dim light."))
-    if hue < _BLUE_HUE:
-        return Verdict("blue")
-    if math.hypot(evidence["a"], evidence["b"]) < _PALLID_CHROMA:
+    redder, yellower = evidence["redder_sd"], evidence["yellower_sd"]
+    if evidence["face_lightness"] < _DARK_L:
+        return _PIGMENTED
+    # Pigment makes skin redder and yellower together. Blood and bile each move one of the two.
+    if yellower > _UNUSUAL_SD and redder < _USUAL_SD:
+        return Verdict("yellow")
+    if redder > _FLUSHED_SD and yellower < _USUAL_SD:
+        return Verdict("red")
+    if redder < -_UNUSUAL_SD and abs(yellower) < _USUAL_SD:
         return Verdict("white")
-    return Verdict("red" if hue < _FLUSHED_HUE else "yellow" if hue > _YELLOW_HUE else "normal")
+    return Verdict("normal") if max(abs(redder), abs(yellower)) < _USUAL_SD else _BORDERLINE
+
+
+def _lip_colour(evidence: EvidenceValues) -> Verdict:
+    redder, yellower = evidence["redder_sd"], evidence["yellower_sd"]
+    if evidence["face_lightness"] < _DARK_L:
+        return _PIGMENTED
+    if yellower < -_UNUSUAL_SD and redder < 0:
+        return Verdict("purple")
+    if abs(redder) > _UNUSUAL_SD and yellower > -_USUAL_SD:
+        return Verdict("red" if redder > 0 else "pale")
+    return Verdict("light_red") if max(abs(redder), abs(yellower)) < _USUAL_SD else _BORDERLINE
 
 
 def _lustre(evidence: EvidenceValues) -> Verdict:
@@ -43,22 +65,12 @@ def _lustre(evidence: EvidenceValues) -> Verdict:
     return Verdict("lustrous")
 
 
-def _lip_colour(evidence: EvidenceValues) -> Verdict:
-    if evidence["face_lightness"] < _DARK_L:
-        return cannot_tell(text("On dark skin or in dim light, pigment hides the colour of the lips."))
-    if evidence["b"] < 0:
-        return Verdict("purple")
-    if evidence["lighter"] < _DARK_LIP_L:
-        return Verdict("dark_red")
-    if evidence["a"] < _PALE_LIP_A and evidence["lighter"] > _PALE_LIP_L:
-        return Verdict("pale")
-    return Verdict("red" if evidence["a"] > _RED_LIP_A else "light_red")
-
-
 def _region(usually_redder: float, evidence: EvidenceValues) -> Verdict:
+    """Only redness is named, because shine, shadow and stubble make a part paler, yellower or darker."""
     redder, yellower = evidence["redder"] - usually_redder, evidence["yellower"]
-    if abs(evidence["lighter"]) > _REGION_L or yellower < -_REGION_CHROMA:
-        return cannot_tell(text("This part stands out, but shadow, shine or hair may be the cause."))
-    if max(redder, yellower) > _REGION_CHROMA:
-        return Verdict("redder" if redder > yellower else "yellower")
-    return Verdict("paler" if redder < -_REGION_CHROMA and evidence["lighter"] > 0 else "even")
+    if abs(evidence["lighter"]) < _SHADED_L and abs(yellower) < _EVEN:
+        if redder > _UNEVEN:
+            return Verdict("redder")
+        if abs(redder) < _EVEN:
+            return Verdict("even")
+    return cannot_tell(text("This part stands out, but shadow, shine or hair may be the cause."))

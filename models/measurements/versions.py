@@ -2,7 +2,11 @@
 
 from fnmatch import fnmatchcase
 
-CHANGES: list[tuple[str, ...]] = []
+CHANGES: list[tuple[str, ...]] = [
+    (
+        "face.*",  # hair is kept out of the skin, and colours are judged against the clinic's patients
+    ),
+]
 """One entry for each version after the first, so adding an entry raises the version.
 
 An entry names everything that was added, removed or now comes out differently, with `*` as a wildcard:

@@ -76,7 +76,7 @@ def quality_metrics(subject: Subject, surface: SurfaceMap, shape: tuple[int, ...
 def face_metrics(points: mesh.Points, surface: SurfaceMap) -> FaceMetrics:
     edge = outline(points)
     within = fill(np.zeros_like(surface.parts), edge.mean(0) + (edge - edge.mean(0)) * _INSIDE_OUTLINE)
-    across, down = points[mesh.RIGHT_SIDE] - points[mesh.LEFT_SIDE], points[mesh.CHIN] - points[mesh.TOP]
+    down = points[mesh.CHIN] - points[mesh.TOP]
     gap = points[mesh.LOWER_LIP] - points[mesh.UPPER_LIP]
     below_brows, below_eyes = fill(within.copy(), above_brows(points), 0), within.copy()
     below_eyes[: max(int(points[mesh.EYE_CORNERS, 1].mean()), 0)] = 0
@@ -84,11 +84,16 @@ def face_metrics(points: mesh.Points, surface: SurfaceMap) -> FaceMetrics:
         hair=_share(surface.parts == Part.GROUND, below_brows),
         low_hair=_share(surface.parts == Part.GROUND, below_eyes),
         glasses=_share(surface.parts == Part.GLASSES, within),
-        yaw_deg=float(np.degrees(np.arcsin(across[2] / np.linalg.norm(across)))),
+        yaw_deg=yaw_deg(points),
         pitch_deg=float(np.degrees(np.arcsin(down[2] / np.linalg.norm(down)))),
         roll_deg=roll_deg(points),
         mouth_gap=float(np.linalg.norm(gap[:2]) / np.linalg.norm(down[:2])),
     )
+
+
+def yaw_deg(points: mesh.Points) -> float:
+    across = points[mesh.RIGHT_SIDE] - points[mesh.LEFT_SIDE]
+    return float(np.degrees(np.arcsin(across[2] / np.linalg.norm(across))))
 
 
 def roll_deg(points: mesh.Points) -> float:

@@ -70,7 +70,7 @@ def _labels(cut: Pixels, points: Points, parts: Labels) -> Labels:
 
 
 def _drop_hair(labels: Labels, cut: Pixels, from_row: int) -> None:
-    """Thin beard, stray locks and nostrils, which the network counts as skin, are much darker than the face."""
+    """Thin beard, stray locks and nostrils pass for skin, but are much darker than the face."""
     red = cv2.blur(cut[..., 0], (3, 3))
     hairy = labels == Region.FOREHEAD
     hairy[from_row:] = True

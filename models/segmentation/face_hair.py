@@ -67,7 +67,7 @@ def _has_beard(small: Pixels, hair: NDArray[np.bool_], points: mesh.Points) -> b
 
 
 def _is_hairy(hair: NDArray[np.bool_], where: NDArray[np.bool_]) -> bool:
-    return np.count_nonzero(hair & where) > _BEARDED * np.count_nonzero(where)
+    return bool(np.count_nonzero(hair & where) > _BEARDED * np.count_nonzero(where))
 
 
 def _density(hair: NDArray[np.bool_], across_cells: int = 7) -> NDArray[np.float32]:

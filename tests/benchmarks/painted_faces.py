@@ -81,7 +81,7 @@ def _laid(rgb, where, cover, rng):
     return cv2.blendLinear(cover, rgb, alpha, 1 - alpha)
 
 
-def recoloured(face, by_lab, *regions):
+def recoloured(face, by_lab, regions=()):
     """A `Subject` with these regions, or all of its skin and lips, moved by so much L*, a* and b*."""
     lab = cv2.cvtColor(face.rgb / np.float32(255), cv2.COLOR_RGB2Lab)
     lab[np.isin(face.labels, regions or list(Region)[1:])] += by_lab

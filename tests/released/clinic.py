@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.clinic.clinic import Clinic as ScreeningClinic
+from app.clinic.remeasuring import remeasure
 from app.records.backup.restore import restore
 from app.records.maintenance.verify import verify
 from app.records.records import open_records
 from app.records.stored_photo import shots
+from app.records.visits.remeasured import outdated_visit_ids
 from app.station.station import Station
 from app.station.tray import Tray
 from app.transfer.export import export
@@ -115,3 +117,8 @@ class Clinic:
 
     def verify(self):
         return verify(self.records.session)
+
+
+def remeasure_all(clinic, screener):
+    for visit_id in outdated_visit_ids(clinic.records.store):
+        remeasure(clinic.records.store, screener, visit_id)

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.released.clinic import Clinic, unpack
+from app.screening.screener import Screener
+from tests.released.clinic import Clinic, remeasure_all, unpack
 
 
 @pytest.fixture
@@ -12,3 +13,11 @@ def released(tmp_path):
 def clinic(released):
     with Clinic.open(released / "data") as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def trends(tmp_path_factory):
+    """By today's definitions, before any test has pretended to change them."""
+    with Clinic.open(unpack(tmp_path_factory.mktemp("trends") / "released") / "data") as opened:
+        remeasure_all(opened, Screener())
+        return opened.trends()

@@ -8,6 +8,7 @@ import pytest
 
 from app.report.validation import read_validation
 from devices.calibration.calibration import load_calibration
+from models.measurements.versions import has_changed
 from resources.language import UserError
 from tests.released.clinic import DOCTOR, FACTS, PASSWORDS, RELEASED, VISITS, Clinic, restore_backup
 
@@ -54,7 +55,7 @@ def assert_is_whole(clinic):
         assert (it and [it.identity.name, it.consent.photos, it.consent.training, it.frozen]) == facts
     for name in VISITS:
         assert_visit_is_whole(clinic, name)
-    assert clinic.trends() == FACTS["trends"]
+    assert clinic.trends() == {key: [] if has_changed(key, 1) else it for key, it in FACTS["trends"].items()}
     assert (clinic.accounts(), clinic.tray()) == (FACTS["accounts"], FACTS["tray"])
     station = clinic.station()
     assert [own.name for own in clinic.equipped().screener.assessor.grades.grades] == FACTS["grades"]

@@ -26,7 +26,7 @@ from models.risk.photo.layouts import LAYOUTS
 from resources.language import Language, UserError, text
 from tests.app.records.clinic import path_of
 from tests.released import later_version
-from tests.released.clinic import FACTS, RETURNING, VISITS, Clinic, restore_backup
+from tests.released.clinic import FACTS, RETURNING, VISITS, Clinic, remeasure_all, restore_backup
 from tests.released.later_version import YELLOWER
 from tests.released.test_clinic import assert_visit_is_whole
 
@@ -38,15 +38,17 @@ def screener():
     return Screener()
 
 
-def remeasure_all(clinic, screener):
-    for visit_id in outdated_visit_ids(clinic.records.store):
-        remeasure(clinic.records.store, screener, visit_id)
-
-
-def assert_trends_are_whole_and_yellower(clinic):
+def assert_trends_are_whole_and_yellower(clinic, trends):
     for key, points in clinic.trends().items():
         shift = YELLOWER if key.endswith("lab_b") else 0
-        assert points == [[at, pytest.approx(was + shift, abs=0.02)] for at, was in FACTS["trends"][key]]
+        assert points == [[at, pytest.approx(was + shift, abs=0.02)] for at, was in trends[key]]
+
+
+def test_measuring_again_brings_back_every_point_of_the_releases_trends(trends):
+    for key, points in FACTS["trends"].items():
+        assert [at for at, _ in trends[key]] == [at for at, _ in points]
+        if not has_changed(key, since=1):
+            assert trends[key] == [[at, pytest.approx(was, abs=0.02)] for at, was in points]
 
 
 def test_every_change_since_the_release_is_recorded(clinic, screener):
@@ -74,7 +76,7 @@ def test_every_change_since_the_release_is_recorded(clinic, screener):
     assert not misspelt
 
 
-def test_trends_are_whole_again_and_nothing_signed_has_changed(clinic, screener, monkeypatch):
+def test_trends_are_whole_again_and_nothing_signed_has_changed(clinic, screener, monkeypatch, trends):
     remeasure_all(clinic, screener)
     before, entries = {name: clinic.visit(name) for name in VISITS}, len(clinic.audit())
     later_version.yellower(monkeypatch)
@@ -82,7 +84,7 @@ def test_trends_are_whole_again_and_nothing_signed_has_changed(clinic, screener,
     remeasure_all(clinic, screener)
 
     assert not outdated_visit_ids(clinic.records.store) and len(clinic.audit()) == entries
-    assert_trends_are_whole_and_yellower(clinic)
+    assert_trends_are_whole_and_yellower(clinic, trends)
     for name in VISITS:
         assert clinic.visit(name) == before[name]  # its results, revision, state and reports
         assert_visit_is_whole(clinic, name)
@@ -126,7 +128,7 @@ def test_values_from_a_newer_version_are_not_trusted(clinic, screener, monkeypat
     assert first == pytest.approx(was, abs=0.02)
 
 
-def test_the_work_resumes_after_a_restart_and_after_a_restore(released, screener, monkeypatch, tmp_path):
+def test_the_work_resumes_after_a_restart_and_a_restore(released, screener, monkeypatch, tmp_path, trends):
     later_version.yellower(monkeypatch)
     with Clinic.open(released / "data") as clinic:
         done, *rest = outdated_visit_ids(clinic.records.store)
@@ -137,13 +139,13 @@ def test_the_work_resumes_after_a_restart_and_after_a_restore(released, screener
         with Clinic.open(data) as clinic:
             assert outdated_visit_ids(clinic.records.store) == rest
             remeasure_all(clinic, screener)
-            assert_trends_are_whole_and_yellower(clinic)
+            assert_trends_are_whole_and_yellower(clinic, trends)
 
 
 @pytest.mark.parametrize(
     "harm", [Path.unlink, lambda path: path.write_bytes(b"rot")], ids=["lost", "damaged"]
 )
-def test_a_lost_photo_is_skipped_until_it_is_asked_for_again(clinic, screener, monkeypatch, harm):
+def test_a_lost_photo_is_skipped_until_it_is_asked_for_again(clinic, screener, monkeypatch, harm, trends):
     later_version.yellower(monkeypatch)
     path = path_of(clinic.records, clinic.visit("signed").photos["tongue"])
     sealed = path.read_bytes()
@@ -154,7 +156,7 @@ def test_a_lost_photo_is_skipped_until_it_is_asked_for_again(clinic, screener, m
     assert len(clinic.trends()["tongue.body.lab_b"]) == len(FACTS["trends"]["tongue.body.lab_b"]) - 1
     path.write_bytes(sealed)
     remeasure(clinic.records.store, screener, VISITS["signed"]["id"])
-    assert_trends_are_whole_and_yellower(clinic)
+    assert_trends_are_whole_and_yellower(clinic, trends)
 
 
 def test_a_failing_disk_is_not_taken_for_a_lost_photo(clinic, screener, monkeypatch):

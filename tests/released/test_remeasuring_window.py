@@ -122,7 +122,7 @@ def test_a_visit_that_fails_is_reported_and_holds_up_no_other(start, gate):
     assert gate.asked.count(VISITS["refused"]["id"]) == 1
 
 
-def test_closing_stops_the_work_and_the_next_start_finishes_it(qapp, released, gate):
+def test_closing_stops_the_work_and_the_next_start_finishes_it(qapp, released, gate, trends):
     first = Driver.start(released / "data", Language("en"))
     first.log_in(DOCTOR, PASSWORDS[DOCTOR])
     until(lambda: gate.asked)
@@ -137,4 +137,4 @@ def test_closing_stops_the_work_and_the_next_start_finishes_it(qapp, released, g
     second.close()
     assert len(gate.asked) == len(set(gate.asked))
     with Clinic.open(released / "data") as clinic:
-        assert_trends_are_whole_and_yellower(clinic)
+        assert_trends_are_whole_and_yellower(clinic, trends)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import date, datetime
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 import sqlalchemy as sql
@@ -109,6 +109,7 @@ class Store:
         self._uncommitted: list[Path] = []
         self._closed = False
         self.observers: list[Callable[[set[str]], object]] = []
+        self.face_colours: dict[tuple[str, int], Any] = {}  # what `face_population` has already unpacked
         self.on_close = ExitStack()
         self._engine = _engine(folder / DATABASE, key)
         with ExitStack() as undo:

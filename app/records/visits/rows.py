@@ -60,7 +60,7 @@ def pack(value: object) -> bytes:
     return zlib.compress(encode(value), 1)
 
 
-def _unpack(packed: bytes, kind: type[Value]) -> Value:
+def unpack(packed: bytes, kind: type[Value]) -> Value:
     return msgspec.json.decode(zlib.decompress(packed), type=kind)
 
 
@@ -85,12 +85,12 @@ def load_visit(connection: sql.Connection, visit_id: str, *, even_frozen: bool =
         pre_shot=msgspec.json.decode(row.shooting, type=PreShotAnswers),
         review=msgspec.json.decode(row.review, type=Review),
         photos=load_photos(connection, visit_id),
-        screening=_unpack(stored.packed, Screening) if stored else None,
+        screening=unpack(stored.packed, Screening) if stored else None,
         reports=tuple(msgspec.convert(it, SignedReport, from_attributes=True) for it in signed),
         diagnoses={known.condition: Diagnosis(known.value, known.source, known.day) for known in known},
         revision=row.revision,
         inputs_revision=row.inputs_revision,
-        remeasured=_unpack(stored.remeasured, dict[View, ViewResult]) if stored and stored.remeasured else {},
+        remeasured=unpack(stored.remeasured, dict[View, ViewResult]) if stored and stored.remeasured else {},
     )
 
 

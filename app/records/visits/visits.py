@@ -21,6 +21,7 @@ from app.records.storage.schema import patients, photos, visits
 from app.records.storage.sealed import digest
 from app.records.stored_photo import StoredMask, StoredPhoto
 from app.records.visits.carry_over import carried_over
+from app.records.visits.face_population import face_population
 from app.records.visits.lost_files import mend_photo
 from app.records.visits.rows import (
     encode,
@@ -37,6 +38,7 @@ from app.records.visits.rows import (
 from app.screening.result import Examination, Screening
 from devices.calibration import Calibration
 from devices.photo import Photo
+from models.findings.face_population import Population
 from models.findings.finding import reviewed
 from models.findings.review import Review
 from models.intake import FIELDS, Intake
@@ -114,6 +116,11 @@ class Visits:
 
     def photo(self, stored: StoredPhoto) -> Photo:
         return stored.decode(self.original(stored))
+
+    def face_population(self, visit: Visit | None = None) -> Population:
+        """That of this visit's day, or of today."""
+        self._session.require(Right.CARE)
+        return face_population(self._store, (visit.opened_at if visit else self._store.now()).date())
 
     def original(self, stored: StoredPhoto) -> bytes:
         self._session.require(Right.CARE)

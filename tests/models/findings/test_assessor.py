@@ -15,7 +15,7 @@ from models.measurements import measure
 from models.recipes.findings.noise import exposed
 from models.recipes.findings.tongues import masked_tongue, photos_of, tonguexpert_labels
 from models.segmentation.face import FaceSegmenter
-from models.subject import SIDE, Region
+from models.subject import SIDE
 from resources import FOLDER
 from tests.models.measurements.drawn import BODY, dotted, drawn_tongue
 
@@ -38,11 +38,6 @@ def values(subject, **how):
 
 def relit(subject, gains):
     return replace(subject, rgb=exposed(subject.rgb, np.array(gains)))
-
-
-def tinted(face, gains, *regions):
-    where = np.isin(face.labels, regions or list(Region)[1:])[..., None]
-    return replace(face, rgb=np.where(where, relit(face, gains).rgb, face.rgb))
 
 
 def test_a_plain_tongue_has_nothing_remarkable():
@@ -120,24 +115,6 @@ def test_a_stain_or_make_up_gets_no_colour_and_leaves_nothing_to_train_on(face):
     for subject in (drawn_tongue(), face):
         colours = [each for each in assess(subject, discoloured=True).findings.values() if each.item.colour]
         assert all(each.value is None and each.reason and not each.evidence for each in colours)
-
-
-@pytest.mark.parametrize(
-    ("gains", "regions", "name", "value"),
-    [
-        ((1, 1, 1), (), "complexion", "normal"),
-        ((1, 1, 1), (), "lip_colour", "light_red"),
-        ((1, 1, 1), (), "nose_colour", "even"),
-        ((1.05, 0.88, 0.98), (), "complexion", "red"),
-        ((1, 1.06, 0.82), (), "complexion", "yellow"),
-        ((0.5, 0.5, 0.5), (), "complexion", None),
-        ((0.8, 0.95, 1.3), (Region.LIPS,), "lip_colour", "purple"),
-        ((1.05, 1.35, 1.3), (Region.LIPS,), "lip_colour", "pale"),
-        ((1.06, 0.9, 0.93), (Region.ZYGOMA,), "zygoma_colour", "redder"),
-    ],
-)
-def test_faces(face, gains, regions, name, value):
-    assert values(tinted(face, gains, *regions))[name] == value
 
 
 @given(
