@@ -18,12 +18,13 @@ from app.capture.namesakes import SecondIdentifier, second_identifier
 from app.records.entities import Visit
 from app.records.patients.registry import require_consent
 from app.records.visits.visits import StaleVisit, Visits
+from app.screening.result import Shot
+from app.screening.screener import Screener
 from app.station.instrument import Instrument
 from devices.calibration import Calibration
 from devices.cameras.camera import Capture
 from devices.cameras.link import WITHDRAWN
 from devices.photo import decode_photo
-from models.quality import Inspector
 from models.subject import VIEWS, Pixels, Subject, View
 from resources.language import Text, UserError, text
 
@@ -39,6 +40,7 @@ _ASK_TO_SHOOT: dict[View, Text] = {
     "tongue": text("Photograph the tongue with the camera's own software, within seconds of it coming out."),
     "face": text("Photograph the face with the camera's own software, with the mouth closed."),
 }
+_KEPT = text("Have the physician look at this tongue. The shot has been kept.")
 
 
 class Stage(Enum):
@@ -88,6 +90,12 @@ class _ArmedView:
     best: JudgedShot | None = None
     frame_number: int = 0
     followed: Subject | None = None  # in that frame
+    unusual: bool = False  # a refused shot showed an unusual tongue
+
+    @property
+    def may_pass_on(self) -> bool:
+        """What makes a tongue unusual may also fail every shot of it, so the nurse need not try again."""
+        return self.best is not None and (self.failures >= TRIES or self.unusual)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,12 +109,13 @@ class CaptureFlow:
     def __init__(
         self,
         instrument: Instrument,
-        inspector: Inspector,
+        screener: Screener,
         calibration_in_force: Callable[[], Calibration | None],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._instrument, self._link = instrument, instrument.link
-        self._inspector, self._calibration_in_force, self._clock = inspector, calibration_in_force, clock
+        self._screener, self._inspector = screener, screener.inspector
+        self._calibration_in_force, self._clock = calibration_in_force, clock
         self._round: _Round | None = None
         self._armed: _ArmedView | None = None
         self._showing = _Showing()
@@ -151,7 +160,7 @@ class CaptureFlow:
 
     def pass_on(self) -> None:
         """Leave the best of the failed shots to the physician."""
-        if self._armed and self._armed.best and self._armed.failures >= TRIES:
+        if self._armed and self._armed.best and self._armed.may_pass_on:
             self._keep(self._armed, self._armed.best)
 
     def step(self) -> CaptureState:
@@ -262,12 +271,25 @@ class CaptureFlow:
             armed.best = attempt
         if attempt.deviations and self._link.status.tethered:
             self._link.reconnect()  # applies the protocol again
+        if armed.view == "tongue" and (attempt is armed.best or not armed.unusual):
+            armed.unusual |= self._keep_if_unusual(attempt)
         self._refuse(armed, attempt.objection, photo.rgb)
+
+    def _keep_if_unusual(self, refused: JudgedShot) -> bool:
+        """A shot that passes is examined with its visit, and needs none of this."""
+        assert self._round
+        photo, calibration = refused.photo, refused.calibration
+        if place := self._screener.examine("tongue", Shot(photo, calibration)).unusual_place:
+            self._round.visits.keep_unusual(self._round.base, photo, calibration, place)
+        return place is not None
 
     def _refuse(self, armed: _ArmedView, why: Text, picture: Pixels | None = None) -> None:
         armed.failures += 1
         armed.failure = text("Not saved. {why}", why=why)
-        self._showing = _Showing(Cue(armed.failure, "danger"), picture, self._clock() + SHOW_S["refused"])
+        cue = Cue(armed.failure, "danger")
+        if armed.unusual and picture is not None:
+            armed.failure, cue = text("Pass it on, or shoot again. {why}", why=why), Cue(_KEPT, "warning")
+        self._showing = _Showing(cue, picture, self._clock() + SHOW_S["refused"])
 
     def _keep(self, armed: _ArmedView, attempt: JudgedShot) -> None:
         assert self._round
@@ -308,7 +330,7 @@ class CaptureFlow:
             showing.picture,
             live=showing.until_s is None,
             can_shoot=self._can_shoot(),
-            can_pass_on=armed.best is not None and armed.failures >= TRIES,
+            can_pass_on=armed.may_pass_on,
             failure=armed.failure,
             uncalibrated_because=self._uncalibrated_because,
         )

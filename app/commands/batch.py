@@ -8,9 +8,9 @@ from typing import Any
 
 from app.commands.own_output import batch_result
 from app.commands.photo_options import DISCOLOURED_BY, PhotoOptions, require_analysed
-from app.commands.result_json import json_line, screening_json, triage_json
-from app.screening.result import Screening
+from app.commands.result_json import json_line, refused_json, screening_json, triage_json
 from app.screening.screener import Screener
+from app.screening.unusual import ASK_PHYSICIAN
 from app.tables import Row, read_table, write_table
 from models.findings.vocabulary import ITEMS
 from models.risk.result import CONDITIONS
@@ -27,6 +27,7 @@ _COLUMNS = (
     *(name for name, item in ITEMS.items() if item.source in VIEWS),
     "alerts",
     *(f"{key}_next_step" for key in CONDITIONS),
+    "tongue_unusual",
 )
 
 
@@ -64,7 +65,7 @@ def _results(
         if found.emergency:
             print(say(row.numbered(found.emergency)), file=sys.stderr)
         try:
-            result |= screening_json(_screen(row, screener, options), say)
+            _screen(row, screener, options, result, say)
         except UserError as error:
             failed += 1
             result["error"] = say(row.numbered(error.message))
@@ -75,12 +76,18 @@ def _results(
         yield result
 
 
-def _screen(row: Row, screener: Screener, options: PhotoOptions) -> Screening:
+def _screen(
+    row: Row, screener: Screener, options: PhotoOptions, result: dict[str, Any], say: Language
+) -> None:
+    """Adds to `result`, where an unusual tongue stays even if a photo is then refused."""
     intake, paths = row.intake(), {view: path for view in VIEWS if (path := row.photo(view))}
     discoloured = [view for view, column in DISCOLOURED_BY.items() if row.yes_no(column)]
     screening, _ = screener.screen(intake, options.shots(paths, discoloured))
+    if screening.unusual:
+        print(say(row.numbered(ASK_PHYSICIAN)), file=sys.stderr)
+    result |= refused_json(screening, say)
     require_analysed(screening, paths)
-    return screening
+    result |= screening_json(screening, say)
 
 
 def _table_row(result: dict[str, Any]) -> dict[str, Any]:
@@ -94,4 +101,6 @@ def _table_row(result: dict[str, Any]) -> dict[str, Any]:
             cells[f"{view}_problems"] = " ".join(problem["code"] for problem in measured["problems"])
             cells |= {f"{view}_lab_{axis}": value for axis, value in zip("lab", measured["lab"], strict=True)}
             cells |= {name: finding["value"] for name, finding in measured["findings"].items()}
+    if tongue := result.get("tongue"):
+        cells["tongue_unusual"] = "yes" if tongue["unusual"] else "no"
     return {column: cells.get(column) for column in _COLUMNS}

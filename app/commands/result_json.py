@@ -26,6 +26,11 @@ def screening_json(screening: Screening, say: Language) -> dict[str, Any]:
     }
 
 
+def refused_json(screening: Screening, say: Language) -> dict[str, Any]:
+    """What an error must not hide."""
+    return {"tongue": _view("tongue", screening.views["tongue"], say)} if screening.unusual else {}
+
+
 def triage_json(found: Triage, say: Language) -> dict[str, Any]:
     alerts = [
         {"code": alert.code, "urgency": alert.urgency.name.lower(), "message": say(alert.line)}
@@ -43,11 +48,13 @@ def _view(view: View, result: ViewResult, say: Language) -> dict[str, Any]:
         "lab": [result.measurements.get(f"{view}.lab_{axis}") for axis in "lab"],
         "calibrated": result.calibrated,
         "problems": problems_json(result.problems, say),
+        **({"unusual": result.unusual} if view == "tongue" else {}),
         "findings": {
             name: {
                 "value": finding.value,
                 "basis": finding.basis,
                 "reason": _translated(finding.reason, say),
+                "why": [say(line) for line in finding.grounds],
                 "zones": finding.zones,
                 "uncalibrated": finding.uncalibrated,
             }

@@ -2,15 +2,16 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from app.commands import REFUSED_PHOTO
 from app.commands.console import OutputLost
 from app.commands.own_output import SCREEN_CREATOR, is_screen_report
 from app.commands.photo_options import DISCOLOURED_BY, PhotoOptions, RefusedPhoto, require_analysed
-from app.commands.result_json import json_line, screening_json, triage_json
+from app.commands.result_json import json_line, refused_json, screening_json, triage_json
 from app.report import Report
 from app.screening.presentation import (
     DISCLAIMER,
@@ -24,8 +25,9 @@ from app.screening.presentation import (
 )
 from app.screening.result import Screening
 from app.screening.screener import Screener
+from app.screening.unusual import ASK_PHYSICIAN
 from models.intake import FIELDS, one_line, parse_intake, weight_query
-from models.subject import VIEWS
+from models.subject import VIEWS, View
 from models.triage import triage, valid_answers
 from resources.language import Language, UserError, text
 from resources.outputs import check_output, write_output
@@ -48,16 +50,24 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
 
 
 def run(arguments: argparse.Namespace, say: Language) -> int:
+    report, paths = None, {view: path for view in VIEWS if (path := getattr(arguments, view))}
     try:
-        screening = _screen(arguments, say)
+        report = _screen(arguments, paths)
+        require_analysed(report.screening, paths)
+        if arguments.pdf:
+            _write_pdf(report, arguments.pdf, say)
         if arguments.json:
-            alerts = triage_json(triage(screening.intake), say)
-            print(json_line({"id": arguments.id, **alerts, **screening_json(screening, say)}))
+            _print_json(arguments.id, report.screening, screening_json(report.screening, say), say)
         else:
-            print("\n".join(_lines(screening, say)))
+            print("\n".join(_lines(report.screening, say)))
     except (UserError, OutputLost) as error:
         for alert in triage(valid_answers(vars(arguments))).alerts:  # no error may hide them
             print(say(alert.line), file=sys.stderr)
+        if report and report.screening.unusual:
+            print(say(ASK_PHYSICIAN), file=sys.stderr)
+            if arguments.json and isinstance(error, UserError):
+                refusal = {"error": say(error.message), **refused_json(report.screening, say)}
+                _print_json(arguments.id, report.screening, refusal, say)
         if not isinstance(error, RefusedPhoto):
             raise
         print(say(error.message), file=sys.stderr)
@@ -65,28 +75,35 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     return 0
 
 
-def _screen(arguments: argparse.Namespace, say: Language) -> Screening:
+def _screen(arguments: argparse.Namespace, paths: Mapping[View, Path]) -> Report:
     intake = parse_intake(vars(arguments))
     name = one_line(arguments.name or "", text("Name"))
     number = one_line(arguments.id or "", text("Record number"))
-    paths = {view: path for view in VIEWS if (path := getattr(arguments, view))}
     if arguments.pdf:
         check_output(arguments.pdf, is_screen_report, [*paths.values(), arguments.calibration])
     discoloured = [view for view, flag in DISCOLOURED_BY.items() if getattr(arguments, flag)]
     screening, examinations = Screener().screen(intake, PhotoOptions(arguments).shots(paths, discoloured))
-    require_analysed(screening, paths)
-    if arguments.pdf:
-        from app.report.visit import render_pdf, unprintable
+    tongue, unusual = examinations.get("tongue"), None
+    if tongue and tongue.subject and (place := tongue.unusual_place):
+        unusual = tongue.subject.rgb, place[1]
+    return Report(screening, examinations, datetime.now(), name=name, record_number=number, unusual=unusual)
 
-        report = Report(screening, examinations, datetime.now(), name=name, record_number=number)
-        write_output(arguments.pdf, render_pdf(report, say, SCREEN_CREATOR), is_screen_report)
-        if missing := unprintable(report):
-            print(say("No installed font has {characters}.", characters=missing), file=sys.stderr)
-    return screening
+
+def _write_pdf(report: Report, path: Path, say: Language) -> None:
+    from app.report.visit import render_pdf, unprintable
+
+    write_output(path, render_pdf(report, say, SCREEN_CREATOR), is_screen_report)
+    if missing := unprintable(report):
+        print(say("No installed font has {characters}.", characters=missing), file=sys.stderr)
+
+
+def _print_json(number: str | None, screening: Screening, result: dict[str, Any], say: Language) -> None:
+    print(json_line({"id": number, **triage_json(triage(screening.intake), say), **result}))
 
 
 def _lines(screening: Screening, say: Language) -> Iterator[str]:
     alerts = [alert.line for alert in triage(screening.intake).alerts]
+    alerts += [ASK_PHYSICIAN] if screening.unusual else []
     yield from (f"! {say(warning)}\n" for warning in (*alerts, weight_query(screening.intake)) if warning)
     for view, result in screening.views.items():
         yield say("{name}: {value}", name=VIEW_NAMES[view], value=" ".join(map(say, photo_status(result))))

@@ -140,6 +140,7 @@ class Visit:
     revision: int
     inputs_revision: int
     remeasured: dict[View, ViewResult] = field(default_factory=dict, compare=False)  # by a later version
+    unusual_photo: StoredPhoto | None = None  # in use or not, the one that best shows an unusual tongue
 
     @property
     def comparable_views(self) -> dict[View, ViewResult]:
@@ -180,6 +181,7 @@ class VisitSummary:
     state: VisitState
     triage: Triage
     revision: int
+    awaits_look: bool = False  # the tongue is unusual, and no physician has said what they saw
 
 
 @dataclass(frozen=True)

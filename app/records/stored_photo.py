@@ -45,6 +45,7 @@ class StoredPhoto:
     mask: StoredMask | None  # as the physician corrected it
     used_mask: StoredMask | None  # the one behind the latest results, corrected or not
     brought: bool = False  # a file from elsewhere, not shot at the station
+    unusual: StoredMask | None = None  # the place for a physician to look at
 
     def decode(self, original: bytes) -> Photo:
         return decode_photo(original, self.name, stored=True)

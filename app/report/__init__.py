@@ -6,7 +6,7 @@ from datetime import datetime
 
 from app.screening.result import Examination, Screening
 from models.findings.review import Review
-from models.subject import Pixels, View
+from models.subject import Labels, Pixels, View
 from resources.language import Text
 
 
@@ -31,3 +31,4 @@ class Report:
     signature: Signature | None = None  # None: a draft
     practice: bool = False
     clinic_details: str = ""  # address and telephone
+    unusual: tuple[Pixels, Labels] | None = None  # an unusual tongue, and the place on it

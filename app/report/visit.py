@@ -10,6 +10,7 @@ from app.report.fonts import missing_characters
 from app.report.inspection import inspection
 from app.report.page import ACCENT, ALL_CELLS, INK, MUTED, STATION, PdfBuilder, build_pdf
 from app.report.risks import risks
+from app.report.unusual import unusual_tongue
 from app.screening.presentation import DISCLAIMER, patient_facts, patient_history
 from models.intake import weight_query
 from models.triage import Alert, Urgency, triage
@@ -62,6 +63,7 @@ def _heading(report: Report, pdf: PdfBuilder) -> Iterator[Flowable]:
     if named := _labelled(who, 11.5, pdf):
         yield pdf.table([named], [1 / len(named)] * len(named))
     yield from _alerts(triage(intake).alerts, pdf)
+    yield from unusual_tongue(report, pdf)
     if facts := _labelled(patient_facts(intake), 8.5, pdf):
         rows = [[*facts[start : start + 4], "", "", ""][:4] for start in range(0, len(facts), 4)]
         yield pdf.table(rows, [0.25] * 4, padding=0.5)

@@ -75,6 +75,14 @@ class Examination:
     overlays: Mapping[str, Labels] = field(default_factory=dict)  # by finding, over the subject's square
     bundled_values: Mapping[str, str | None] = field(default_factory=dict)  # of the findings
 
+    @property
+    def unusual_place(self) -> tuple[Square, Labels] | None:
+        """Where a physician should look: the whole tongue, if no part of it stands out."""
+        if self.subject is None or not self.result.unusual:
+            return None
+        place = self.overlays.get("unusual")
+        return self.subject.square, place if place is not None and place.any() else self.subject.labels
+
     def observation(self) -> Observation | None:
         """What a risk model may see: nothing, of a photo that was refused.
 
@@ -94,6 +102,10 @@ class Screening(msgspec.Struct, frozen=True):
     intake: Intake = msgspec.field(name="patient")
     views: dict[View, ViewResult]
     risks: dict[str, Risk]
+
+    @property
+    def unusual(self) -> bool:
+        return "tongue" in self.views and self.views["tongue"].unusual
 
     def findings(self, review: Review | None = None) -> dict[str, Finding]:
         """Every item of the report, with the physician's values outranking the station's."""

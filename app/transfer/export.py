@@ -42,6 +42,7 @@ _RESULTS = (
     "confirmed",  # the findings that the physician confirmed; the others are the station's drafts
     *(f"{view}_{part}" for view in VIEWS for part in ("lab_l", "lab_a", "lab_b", "calibrated")),
     *(f"{condition}_risk" for condition in CONDITIONS),
+    *("tongue_unusual", "tongue_unusual_look"),
 )
 _ANSWERS = (*(name for name, asked in FIELDS.items() if asked.kind != "text"), "stained", "make_up")
 # Lists of what may leave, so that a field added later stays in until someone decides otherwise.
@@ -190,6 +191,8 @@ def _common(visit: Visit) -> dict[str, Any]:
     row |= {"stained": visit.pre_shot.stained, "make_up": visit.pre_shot.make_up}
     row |= {DIAGNOSIS_COLUMNS.get(name, name): known.value for name, known in visit.diagnoses.items()}
     if screening := visit.screening:
+        if tongue := visit.comparable_views.get("tongue"):
+            row["tongue_unusual"] = tongue.unusual
         findings = screening.findings(visit.review)
         row |= {name: finding.value for name, finding in findings.items()}
         row["confirmed"] = " ".join(name for name, it in findings.items() if it.basis == "physician")
@@ -197,6 +200,8 @@ def _common(visit: Visit) -> dict[str, Any]:
         for view, result in visit.comparable_views.items():
             row |= {f"{view}_lab_{axis}": result.measurements.get(f"{view}.lab_{axis}") for axis in "lab"}
             row[f"{view}_calibrated"] = result.calibrated
+    if visit.unusual_photo:
+        row |= {"tongue_unusual": True, "tongue_unusual_look": visit.review.look}
     return row
 
 

@@ -54,7 +54,7 @@ class Workspace(QWidget):
         self._lay_out()
         self._connect()
         self._unbuilt: Iterator[None] = self.visit.build(
-            partial(CapturePage, station, self.current, clinic.screener.inspector, say), self.remeasuring
+            partial(CapturePage, station, self.current, clinic.screener, say), self.remeasuring
         )
         self._builder = QTimer(self, interval=5)
         self._builder.timeout.connect(self._build_a_piece)

@@ -1,19 +1,32 @@
 """A stored visit brought to its results. The records only store them; the screener is run from here."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from app.records.entities import PhotoKind, Visit
-from app.records.stored_photo import StoredPhoto, shots
+from app.records.stored_photo import StoredMask, StoredPhoto, shots
 from app.records.visits.visits import Visits
 from app.screening.presentation import VIEW_NAMES
 from app.screening.result import Examination, Screening
 from app.screening.screener import Screener
 from devices.photo import Photo, read_photo
-from models.subject import VIEWS, View
+from models.subject import VIEWS, Pixels, View
 from resources.language import UserError, text
+
+
+@dataclass(frozen=True, eq=False)
+class UnusualPhoto:
+    stored: StoredPhoto
+    place: StoredMask
+    photo: Photo
+
+    def close_up(self) -> Pixels:
+        """The square that the place's mask covers, colour-corrected."""
+        rgb, calibration = self.place.square.cut(self.photo.rgb), self.stored.calibration
+        return calibration.correct(rgb) if calibration else rgb
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +37,7 @@ class ExaminedVisit:
     latest: Screening  # what the station gives today
     photos: Mapping[PhotoKind, Photo]
     examinations: Mapping[View, Examination]
+    unusual: UnusualPhoto | None = None
 
     @property
     def results(self) -> Screening:
@@ -58,7 +72,17 @@ class VisitAnalysis:
         if visit.screening is None:
             self._visits.save_results(visit, screening, examinations)
         photos = {view: read(stored) for view, stored in visit.photos.items()}
-        return ExaminedVisit(visit, screening, photos, examinations)
+        marked, unusual = self._unusual_photo(visit, examinations), None
+        if marked and marked.unusual:
+            with suppress(UserError):  # a lost shot that is not in use must not hold up the visit
+                unusual = UnusualPhoto(marked, marked.unusual, read(marked))
+        return ExaminedVisit(visit, screening, photos, examinations, unusual)
+
+    def _unusual_photo(self, visit: Visit, examinations: Mapping[View, Examination]) -> StoredPhoto | None:
+        place = examinations["tongue"].unusual_place if "tongue" in examinations else None
+        if place and not visit.photos["tongue"].unusual:
+            return self._visits.mark_unusual(visit, place).unusual_photo
+        return visit.unusual_photo
 
     def history(self, patient_id: str) -> list[Visit]:
         """Oldest first, each with its results. Those that a merge or a correction dropped are made again."""

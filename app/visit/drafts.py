@@ -9,6 +9,7 @@ from app.records.entities import PreShotAnswers, Visit
 from app.records.records import Records
 from app.records.visits.rows import VisitErased
 from app.records.visits.visits import StaleVisit, Visits
+from app.screening.unusual import LOOK_NAMES
 from app.visit.jobs import Worker
 from models.findings.finding import reviewed
 from models.findings.review import Review
@@ -160,6 +161,7 @@ def _in_words(value: Any) -> dict[str, tuple[Text, Text | str | None]]:
     if isinstance(value, Review):
         return {
             "note": (text("Physician's note"), value.note[:_LONGEST_QUOTE]),
+            "look": (text("Unusual tongue"), LOOK_NAMES[value.look] if value.look else None),
             "description": (text("Description"), (value.description or "")[:_LONGEST_QUOTE]),
             **{name: (it.item.title, it.word) for name, it in reviewed({}, value.findings).items()},
         }

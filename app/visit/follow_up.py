@@ -56,7 +56,11 @@ def changed_findings(earlier: Visit, later: Visit) -> list[tuple[Finding, Findin
     """Those assessed both times and found different. The physician's word counts."""
     before, after = _comparable_findings(earlier), _comparable_findings(later)
     pairs = ((before[name], after[name]) for name in before if name in after)
-    return [(old, new) for old, new in pairs if old.value and new.value and old.value != new.value]
+    return [
+        (old, new)
+        for old, new in pairs
+        if old.value and new.value and not old.item.agree(old.value, new.value)
+    ]
 
 
 def _comparable_findings(visit: Visit) -> dict[str, Finding]:

@@ -112,6 +112,13 @@ class OpenVisit(Generic[Picture]):
         stored = triage(self.visit.intake).alerts if self.visit and self.conflict else ()
         return list({alert.line: alert for alert in (*triage(self.intake).alerts, *stored)}.values())
 
+    @property
+    def awaits_look(self) -> bool:
+        """The tongue is unusual, and the physician has not said what they saw."""
+        examined = self.examined  # it knows of a new mark before the records have announced it
+        unusual = (self.visit and self.visit.unusual_photo) or (examined and examined.unusual)
+        return bool(unusual) and self.review.look is None
+
     # Its rules.
 
     def may_edit(self, right: Right = Right.CARE) -> bool:

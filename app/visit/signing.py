@@ -42,6 +42,7 @@ def report_of(records: Records, examined: ExaminedVisit, signed: SignedReport | 
         notes={view: photo_notes(visit, view) for view in get_args(PhotoKind)},
         signature=Signature(signed.signed_by, signed.signed_at, signed.version) if signed else None,
         practice=records.practice,
+        unusual=(it.close_up(), it.place.labels) if (it := examined.unusual) else None,
     )
 
 

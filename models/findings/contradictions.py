@@ -67,7 +67,8 @@ def _description(findings: Findings, review: Review) -> Iterator[Contradiction]:
             pairs = product(_pulses(findings), described_pulses(review.description or ""))
             disagrees = any(finding.item.excludes(*pair) for pair in pairs)
         else:
-            disagrees = bool(finding.value) and name in said and finding.value not in said[name]
+            agreeing = (finding.item.agree(finding.value or "", value) for value in said.get(name, ()))
+            disagrees = bool(finding.value) and name in said and not any(agreeing)
         if disagrees:
             words = text("The description disagrees with the finding “{item}: {word}”.", **values)
         elif before and before != finding.value and not (finding.value and name in said):

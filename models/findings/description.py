@@ -10,6 +10,7 @@ _PHRASES = {
     ("body_colour", "light_red"): text("light red tongue"),
     ("body_colour", "red"): text("red tongue"),
     ("body_colour", "crimson"): text("crimson tongue"),
+    ("body_colour", "crimson_or_dark_red"): text("crimson or dark red tongue"),
     ("body_colour", "dark_red"): text("dark red tongue"),
     ("body_colour", "dusky"): text("dusky pale tongue"),
     ("body_colour", "purple"): text("purple tongue"),

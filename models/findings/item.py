@@ -13,6 +13,7 @@ class Grade:
     value: str
     name: Text
     meaning: Text | None = None  # one plain line for the patient
+    split_into: tuple[str, ...] = ()  # of a retired grade, those that now share its range
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ class Item:
 
     def excludes(self, one: str, other: str) -> bool:
         return (one, other) in self.opposites or (other, one) in self.opposites
+
+    def agree(self, one: str, other: str) -> bool:
+        """Whether both could be said of the same sight."""
+        split = {grade.value: grade.split_into for grade in self.grades}
+        return one == other or one in split.get(other, ()) or other in split.get(one, ())
 
     def meaning(self, value: str | None) -> Text | None:
         return next((grade.meaning for grade in self.grades if grade.value == value), None)

@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
 
 from models.findings.finding import Findings
 from models.findings.vocabulary import ITEMS
+
+Look: TypeAlias = Literal["no_concern", "examine"]
+"""What the physician made of a tongue that the station found unusual."""
 
 
 @dataclass(frozen=True)
@@ -12,6 +16,7 @@ class Review:
     findings: dict[str, str | None] = field(default_factory=dict)  # confirmed, changed or entered by hand
     description: str | None = None  # None: the one drafted from the findings
     note: str = ""
+    look: Look | None = None
     # What the physician had in sight. None of it prints, so it makes no two reviews differ.
     photos: dict[str, str] = field(default_factory=dict, compare=False)  # the SHA-256 of each, by view
     described: dict[str, str | None] = field(default_factory=dict, compare=False)  # the values, by item
@@ -22,7 +27,8 @@ class Review:
         replaced = {view for view, sha256 in self.photos.items() if photos.get(view) != sha256}
         kept = {name: value for name, value in self.findings.items() if ITEMS[name].photo not in replaced}
         described = {**photos, **self.described_photos} if self.description else {}
-        return replace(self, findings=kept, photos=dict(photos), described_photos=described)
+        look = None if "tongue" in replaced else self.look
+        return replace(self, findings=kept, look=look, photos=dict(photos), described_photos=described)
 
     def with_description(self, words: str | None, findings: Findings) -> "Review":
         """`findings` are those on the screen as it is written."""

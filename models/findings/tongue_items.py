@@ -44,10 +44,17 @@ TONGUE_ITEMS = (
                 text("dusky pale"),
                 text("Pale and dull, with a grey tinge; in TCM, read as too little qi and sluggish blood."),
             ),
+            Grade(
+                "crimson_or_dark_red",  # what release 0.1.0 called crimson
+                text("crimson or dark red"),
+                text("A deep, dark red; in TCM, read as strong heat or sluggish blood."),
+                split_into=("crimson", "dark_red"),
+            ),
         ),
         usual="light_red",
         colour=True,
-        order=("pale", "light_red", "red", "crimson", "dark_red", "dusky", "purple"),
+        retired_values=("crimson_or_dark_red",),
+        order=("pale", "light_red", "red", "crimson", "crimson_or_dark_red", "dark_red", "dusky", "purple"),
     ),
     Item(
         "body_texture",

@@ -24,6 +24,7 @@ from resources.language import Language
 RELEASED = Path(__file__).parent
 FACTS = json.loads((RELEASED / "facts.json").read_text("utf-8"))
 VISITS = FACTS["visits"]  # by what is special about each, such as "amended"
+RENAMED = {"crimson": "crimson_or_dark_red"}  # the release's grades, in the visits that it stored
 DOCTOR = "李医生"  # a physician and the administrator
 PASSWORDS = {DOCTOR: "a long password", "王护士": "another password", "Dr Chen": "a third password"}
 RETURNING = "001"  # the record number of the patient who has four calibrated visits

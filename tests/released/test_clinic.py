@@ -10,15 +10,21 @@ from app.report.validation import read_validation
 from devices.calibration.calibration import load_calibration
 from models.measurements.versions import has_changed
 from resources.language import UserError
-from tests.released.clinic import DOCTOR, FACTS, PASSWORDS, RELEASED, VISITS, Clinic, restore_backup
+from tests.released.clinic import DOCTOR, FACTS, PASSWORDS, RELEASED, RENAMED, VISITS, Clinic, restore_backup
 
 
 def plain(value):
     return msgspec.json.decode(msgspec.json.encode(value))
 
 
+def renamed(facts):
+    if isinstance(facts, dict):
+        return {key: renamed(value) for key, value in facts.items()}
+    return list(map(renamed, facts)) if isinstance(facts, list) else RENAMED.get(facts, facts)
+
+
 def assert_visit_is_whole(clinic, name):
-    visit, facts = clinic.visit(name), VISITS[name]
+    visit, facts = clinic.visit(name), renamed(VISITS[name])
     assert (visit.patient.identity.record_number, visit.state) == (facts["patient"], facts["state"])
     for part, value in {"inputs": visit.intake, "review": visit.review, "diagnoses": visit.diagnoses}.items():
         assert plain(value).items() >= facts[part].items()

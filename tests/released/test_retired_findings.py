@@ -18,7 +18,9 @@ RETIRING = {
     "deviation": {"retired": True},  # which the station drafted
     "cracks": {"retired_values": ("severe",)},
     "pulse": {"retired_values": ("wiry",)},
-    "body_colour": {"retired_values": ("crimson",)},  # which the clinic's own grades give
+    "body_colour": {
+        "retired_values": ("crimson", "crimson_or_dark_red")
+    },  # which the clinic's own grades give
 }
 
 
@@ -51,7 +53,7 @@ def test_an_export_keeps_them(retired, clinic, tmp_path, identified):
     rows = clinic.exported_rows(tmp_path / "export", identified)
     exported = [(row["coating_texture"], row["deviation"], row["cracks"], row["body_colour"]) for row in rows]
     assert ("greasy", "none", "severe", "light_red") in exported
-    assert ("greasy", "none", "none", "crimson") in exported
+    assert ("greasy", "none", "none", "crimson_or_dark_red") in exported
 
 
 def test_they_are_no_longer_drafted_or_learned(retired, clinic):

@@ -29,6 +29,7 @@ ACTIONS = {
     "shooting": text("changed the notes on the photos"),
     "photo": text("stored a photo"),
     "put_back": text("put back a lost photo"),
+    "unusual": text("found an unusual tongue"),
     "mask": text("corrected a mask"),
     "accepted": text("overrode the quality check"),
     "unaccepted": text("withdrew the override"),

@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
 
-HEAD = "0004"
+HEAD = "0006"
 metadata = MetaData()
 
 
@@ -154,6 +154,7 @@ photos = Table(
     Column("mask", LargeBinary),
     Column("used_mask", LargeBinary),
     Column("brought", Boolean),  # a file from elsewhere, not the station's shot; None where that is unknown
+    Column("unusual", LargeBinary),  # the place for a physician to look at; once set, it is never cleared
 )
 reports = Table(
     "reports",

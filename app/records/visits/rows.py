@@ -47,8 +47,11 @@ _VISIT, _RESULTS = visits.select().filter_by(id=_ID), results.select().filter_by
 _DIAGNOSES = diagnoses.select().filter_by(visit_id=_ID)
 _REPORTS = reports.select().filter_by(visit_id=_ID).order_by("version")
 _REPORTS = _REPORTS.with_only_columns(*reports.c["version", "signed_by", "signed_at", "superseded_at"])
-_PHOTOS = sql.select(photos, files.c.sha256, calibrations.c.json).filter_by(visit_id=_ID, current=True)
-_PHOTOS = _PHOTOS.select_from(photos.join(files).outerjoin(calibrations))
+_EVERY_PHOTO = sql.select(photos, files.c.sha256, calibrations.c.json).filter_by(visit_id=_ID)
+_EVERY_PHOTO = _EVERY_PHOTO.select_from(photos.join(files).outerjoin(calibrations))
+_PHOTOS = _EVERY_PHOTO.where(photos.c.current)
+_UNUSUAL = _EVERY_PHOTO.where(photos.c.unusual.is_not(None))
+_UNUSUAL = _UNUSUAL.order_by(photos.c.current.desc(), photos.c.id.desc())
 
 
 class VisitErased(UserError):
@@ -76,6 +79,7 @@ def load_visit(connection: sql.Connection, visit_id: str, *, even_frozen: bool =
     stored = connection.execute(_RESULTS, {"id": visit_id}).first()
     known = connection.execute(_DIAGNOSES, {"id": visit_id})
     signed = connection.execute(_REPORTS, {"id": visit_id})
+    unusual = connection.execute(_UNUSUAL, {"id": visit_id}).first()
     return Visit(
         id=visit_id,
         patient=load_patient(connection, row.patient_id, even_frozen=even_frozen),
@@ -91,6 +95,7 @@ def load_visit(connection: sql.Connection, visit_id: str, *, even_frozen: bool =
         revision=row.revision,
         inputs_revision=row.inputs_revision,
         remeasured=unpack(stored.remeasured, dict[View, ViewResult]) if stored and stored.remeasured else {},
+        unusual_photo=_as_photo(unusual) if unusual else None,
     )
 
 
@@ -122,15 +127,19 @@ def insert_photo(
     passed_on: bool = False,
     accepted_by: str | None = None,
     brought: bool = False,
+    unusual: StoredMask | None = None,
+    current: bool = True,
 ) -> None:
     calibration_sum = None
     if calibration is not None:  # kept once for the day's hundreds of photos
         calibration_sum = digest(json := encode(calibration))
         upsert(tx.sql, calibrations, sha256=calibration_sum, json=json)
-    tx.sql.execute(photos.update().filter_by(visit_id=visit_id, view=view), {"current": False})
-    row = {"visit_id": visit_id, "view": view, "current": True, "stored_at": tx.at.isoformat()}
+    if current:
+        tx.sql.execute(photos.update().filter_by(visit_id=visit_id, view=view), {"current": False})
+    row = {"visit_id": visit_id, "view": view, "current": current, "stored_at": tx.at.isoformat()}
     row |= {"name": photo.name.encode(errors="replace").decode(), "calibration": calibration_sum}
     row |= {"passed_on": passed_on, "accepted_by": accepted_by, "brought": brought}
+    row["unusual"] = unusual and encode(unusual)
     tx.sql.execute(photos.insert(), {**row, "file": tx.store.keep_file(tx.sql, visit_id, photo.original)})
 
 
@@ -163,21 +172,23 @@ def revise_basis(tx: Transaction, visit: Visit, action: str, detail: str = "", *
 
 
 def load_photos(connection: sql.Connection, visit_id: str) -> dict[PhotoKind, StoredPhoto]:
-    return {
-        row.view: StoredPhoto(
-            row.id,
-            row.name,
-            datetime.fromisoformat(row.stored_at),
-            row.sha256,
-            row.json and msgspec.json.decode(row.json, type=Calibration),
-            row.passed_on,
-            row.accepted_by,
-            row.mask and msgspec.json.decode(row.mask, type=StoredMask),
-            row.used_mask and msgspec.json.decode(row.used_mask, type=StoredMask),
-            bool(row.brought),
-        )
-        for row in connection.execute(_PHOTOS, {"id": visit_id})
-    }
+    return {row.view: _as_photo(row) for row in connection.execute(_PHOTOS, {"id": visit_id})}
+
+
+def _as_photo(row: AnyRow) -> StoredPhoto:
+    return StoredPhoto(
+        row.id,
+        row.name,
+        datetime.fromisoformat(row.stored_at),
+        row.sha256,
+        row.json and msgspec.json.decode(row.json, type=Calibration),
+        row.passed_on,
+        row.accepted_by,
+        row.mask and msgspec.json.decode(row.mask, type=StoredMask),
+        row.used_mask and msgspec.json.decode(row.used_mask, type=StoredMask),
+        bool(row.brought),
+        row.unusual and msgspec.json.decode(row.unusual, type=StoredMask),
+    )
 
 
 def photo_file(store: Store, connection: sql.Connection, photo: StoredPhoto) -> SealedFile:

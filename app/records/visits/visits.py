@@ -68,9 +68,7 @@ class Visits:
             finished & (visits.c.listed_day == self._store.now().date())
         )
         lines = self._lines(listed & ~patients.c.frozen)
-        return sorted(
-            lines, key=lambda line: -line.triage.urgency if line.state in UNFINISHED else Urgency.ROUTINE
-        )
+        return sorted(lines, key=_priority, reverse=True)
 
     def count_unfinished(self) -> int:
         """It names nobody, so it is told while the station is locked too."""
@@ -166,6 +164,28 @@ class Visits:
                 tx, base, view, photo, calibration=calibration, passed_on=passed_on, brought=brought
             )
 
+    def keep_unusual(
+        self, base: Visit, photo: Photo, calibration: Calibration | None, place: tuple[Square, Labels]
+    ) -> Visit:
+        """Keep a refused shot of an unusual tongue for the physician. The photo in use stays in use."""
+        with self._session.transaction() as tx:
+            visit = load_if_unchanged(tx, base, lambda it: it.photo_sums.get("tongue"))
+            require_consent(visit.patient, tx.at.date(), visit.intake.age_years)
+            mask = StoredMask.of(*place)
+            insert_photo(tx, visit.id, "tongue", photo, calibration, unusual=mask, current=False)
+            revise_basis(tx, visit, "unusual", review=encode(replace(visit.review, look=None)))
+            return load_visit(tx.sql, base.id)
+
+    def mark_unusual(self, base: Visit, place: tuple[Square, Labels]) -> Visit:
+        """The mark goes on the tongue photo of `base`, even if that has since been replaced."""
+        with self._session.transaction() as tx:
+            visit = load_visit(tx.sql, base.id)
+            if not visit.signed:
+                photo = photos.update().filter_by(id=base.photos["tongue"].id, visit_id=base.id, unusual=None)
+                if tx.sql.execute(photo, {"unusual": encode(StoredMask.of(*place))}).rowcount:
+                    tx.log("unusual", visit.patient.id, visit.id)
+            return load_visit(tx.sql, base.id)
+
     def save_mask(self, base: Visit, view: PhotoKind, mask: tuple[Square, Labels] | None) -> Visit:
         """None goes back to the station's own mask."""
         with self._session.transaction(Right.REVIEW) as tx:
@@ -212,8 +232,10 @@ class Visits:
 
     def _lines(self, which: sql.ColumnElement[bool]) -> list[VisitSummary]:
         columns = (visits.c.id.label("visit_id"), *visits.c["opened_at", "state", "inputs", "revision"])
+        unusual = sql.exists().where(photos.c.visit_id == visits.c.id, photos.c.unusual.is_not(None))
+        query = sql.select(patients, *columns, visits.c.review, unusual.label("unusual")).join(visits)
         with self._session.read() as connection:
-            rows = connection.execute(sql.select(patients, *columns).join(visits).where(which)).all()
+            rows = connection.execute(query.where(which)).all()
         lines = [
             VisitSummary(
                 row.visit_id,
@@ -222,10 +244,15 @@ class Visits:
                 VisitState(row.state),
                 triage(msgspec.json.decode(row.inputs, type=Intake)),
                 row.revision,
+                row.unusual and msgspec.json.decode(row.review, type=Review).look is None,
             )
             for row in rows
         ]
         return sorted(lines, key=lambda line: line.opened_at)
+
+
+def _priority(line: VisitSummary) -> tuple[Urgency, bool]:
+    return (line.triage.urgency, line.awaits_look) if line.state in UNFINISHED else (Urgency.ROUTINE, False)
 
 
 def load_if_unchanged(tx: Transaction, base: Visit | VisitSummary, part: Callable[[Any], object]) -> Visit:

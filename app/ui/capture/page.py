@@ -13,6 +13,7 @@ from app.capture.chart import NOT_CALIBRATED
 from app.capture.coach import Cue
 from app.capture.flow import CaptureFlow, CaptureState, Stage
 from app.records.entities import PreShotAnswers
+from app.screening.screener import Screener
 from app.station.station import Station
 from app.station.strays import StrayPhotos
 from app.station.tray import Tray
@@ -29,7 +30,6 @@ from app.ui.capture.tray_dialog import TrayDialog
 from app.ui.widgets import Banner, column, fixed_width, label, panel, row, set_status
 from app.visit.open_visit import OpenVisit
 from devices.calibration import Calibration
-from models.quality import Inspector
 from models.subject import View
 from resources.language import Language, Text, text
 
@@ -45,10 +45,10 @@ class CapturePage(QWidget):
     finished = Signal()
     parked = Signal()
 
-    def __init__(self, station: Station, current: OpenVisit, inspector: Inspector, say: Language) -> None:
+    def __init__(self, station: Station, current: OpenVisit, screener: Screener, say: Language) -> None:
         super().__init__()
         self._station, self._instrument, self._current, self._say = station, station.instrument, current, say
-        self._flow = CaptureFlow(station.instrument, inspector, station.calibrations.in_force)
+        self._flow = CaptureFlow(station.instrument, screener, station.calibrations.in_force)
         self._strays = StrayPhotos(station.instrument.link.strays)
         self.error = Banner()
         self._background = Background.with_banner(self, self.error, say)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app.capture.chart import NOT_CALIBRATED
 from app.records.access.rights import Right
 from app.records.entities import STATE_NAMES, Patient, Visit, VisitState, VisitSummary
+from app.screening.unusual import ASK_PHYSICIAN, NOT_YET_SEEN
 from app.station.station import CurrentLogin
 from app.ui import theme
 from app.ui.dialogs import confirm
@@ -21,7 +22,7 @@ from app.ui.records.finder import Finder, person_cells
 from app.ui.records.listing import Listing
 from app.ui.records.registration import Registration
 from app.ui.widgets import Banner, button, column, icon, label, panel, row, tooltip
-from resources.language import Language, Text
+from resources.language import Language, Text, joined
 
 _REFRESH_MS = 60_000  # for midnight, and for a clock that has been put right
 _AFTER_CHANGE_MS = 200  # so that an import does not redraw the lists for each row
@@ -144,6 +145,8 @@ class TodayPage(RecordsPage):
         close = partial(self.records.visits.set_state, line, VisitState.CLOSED)
         then = partial(self.background.run, close, lambda _: self.refresh())
         words = say("It leaves this list. Its photos and answers stay in the patient's record.")
+        if line.awaits_look:
+            words = f"{say(NOT_YET_SEEN)}\n\n{words}"
         confirm(
             self, say, say(line.patient.identity.summary(date.today())), words, say("Close unsigned"), then
         )
@@ -159,7 +162,7 @@ class TodayPage(RecordsPage):
                 _mark_alerts(say, listing)
         waiting = [line for line in lines if line.state in (VisitState.PHOTOS, VisitState.REVIEW)]
         self._urgent = [line for line in waiting if line.triage.emergency]
-        self._flagged = [line for line in waiting if line.triage.alerts and not line.triage.emergency]
+        self._flagged = [line for line in waiting if _reason(line) and not line.triage.emergency]
         self.emergency.tell(_calls(say, self._urgent, lines), "emergency")
         self.flagged.tell(_calls(say, self._flagged, lines), "warning")
         self.clock.tell(say(clock_problem) if clock_problem else "", "warning")
@@ -198,9 +201,15 @@ def _called(patient: Patient, listed: list[VisitSummary]) -> Text | str:
     )
 
 
+def _reason(line: VisitSummary) -> Text | None:
+    """Why a physician should see this patient ahead of the rest."""
+    reasons = list(filter(None, (line.triage.summary, ASK_PHYSICIAN if line.awaits_look else None)))
+    return joined(reasons) if reasons else None
+
+
 def _calls(say: Language, lines: list[VisitSummary], listed: list[VisitSummary]) -> str:
     told = [
-        say("{name}: {value}", name=_called(line.patient, listed), value=line.triage.summary or "")
+        say("{name}: {value}", name=_called(line.patient, listed), value=_reason(line) or "")
         for line in lines[:_MOST_CALLS]
     ]
     if more := len(lines) - len(told):
@@ -210,7 +219,7 @@ def _calls(say: Language, lines: list[VisitSummary], listed: list[VisitSummary])
 
 def _mark_alerts(say: Language, listing: Listing) -> None:
     for place, line in enumerate(listing.things):
-        if (summary := line.triage.summary) and (item := listing.topLevelItem(place)):
+        if (summary := _reason(line)) and (item := listing.topLevelItem(place)):
             item.setIcon(1, icon("danger" if line.triage.emergency else "warning"))
             item.setForeground(1, QColor(theme.DANGER if line.triage.emergency else theme.WARNING))
             item.setToolTip(1, tooltip(say(summary)))

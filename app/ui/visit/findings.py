@@ -40,8 +40,7 @@ class FindingsPanel(QTabWidget):
         super().__init__()
         self._say = say
         self.rows: dict[str, GradedRow | FreeRow] = {}
-        gap = 6 if say.code == "zh" else 3  # Latin type is taller, and all the tongue's items must fit
-        self._sheets = [column(gap=gap), column(gap=gap), column(gap=10)]
+        self._sheets = [column(gap=3), column(gap=3), column(gap=10)]  # all the tongue's items must fit
         titles = (say("Tongue"), say("Face"), say("Pulse and syndrome"))
         for sheet, title in zip(self._sheets, titles, strict=True):
             sheet.setContentsMargins(0, 6, 0, 0)
@@ -58,6 +57,8 @@ class FindingsPanel(QTabWidget):
             if isinstance(made, GradedRow):
                 made.pointed.connect(self.pointed)
             self._sheets[2 if item.free else item.source == "face"].addWidget(made)
+            for value in item.retired_values:  # so that they take no room
+                made.buttons[value].hide()
             made.ensurePolished()
             yield
         widest = max(each.minimumSizeHint().width() for each in self.rows.values())
@@ -69,7 +70,11 @@ class FindingsPanel(QTabWidget):
             each.show_finding(finding, station.get(name))
             each.set_editable(editable)
             each.setVisible(finding.listed)
-            shown = (*finding.item.offered, *finding.parts)
+            shown = {*finding.item.offered, *finding.parts}
+            if finding.value and not editable:  # a grade that was since split stands in its parts' place
+                shown = {
+                    it for it in shown if it == finding.value or not finding.item.agree(it, finding.value)
+                }
             for value in finding.item.values:
                 each.buttons[value].setVisible(value in shown)
 
@@ -201,10 +206,11 @@ def finding_detail(finding: Finding) -> list[Text]:
     lines += filter(None, (finding.reason, finding.meaning))
     if finding.zones:
         lines.append(text("{words}", words=[ZONES[zone].with_organs for zone in finding.zones]))
-    grounds = [BASES[finding.basis]] if finding.basis else []
+    lines += finding.grounds
+    source = [BASES[finding.basis]] if finding.basis else []
     if finding.lab:
-        grounds.append(text("{words}", words="L* {:.0f} a* {:.0f} b* {:.0f}".format(*finding.lab)))
-    return [*lines, text("{words}", words=grounds)]
+        source.append(text("{words}", words="L* {:.0f} a* {:.0f} b* {:.0f}".format(*finding.lab)))
+    return [*lines, text("{words}", words=source)]
 
 
 def swatch(lab: Lab, width: int, height: int) -> QPixmap:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QMenu, QTabBar, QWidget
 
 from app.records.access.rights import Right
 from app.records.entities import STATE_NAMES, VisitState
+from app.screening.unusual import ASK_PHYSICIAN, NOT_YET_SEEN
 from app.ui import theme
 from app.ui.capture.page import CapturePage
 from app.ui.dialogs import confirm
@@ -131,10 +132,22 @@ class VisitPage(QWidget):
             self.go_to("report")
         elif seen := current.ready_to_sign():
             sign = partial(self._sign, replace(seen, accepted=seen.contradictions))
+            if current.awaits_look:
+                sign = partial(self._ask_to_sign_unseen, sign)
             if seen.contradictions:
                 show_contradictions(self, self._say, seen.contradictions, sign)
             else:
                 sign()
+
+    def _ask_to_sign_unseen(self, sign: Callable[[], object]) -> None:
+        say = self._say
+        words = say(
+            "Part of the tongue looks unusual. "
+            "Without your answer, the report asks the patient to have a physician look at it."
+        )
+        confirm(
+            self, say, say("Sign without saying what you saw?"), words, say("Sign as it is"), sign, "danger"
+        )
 
     def _sign(self, seen: OnScreen) -> None:
         current = self.current
@@ -208,6 +221,8 @@ class VisitPage(QWidget):
         queries = [alert.line for alert in alerts if alert.urgency != Urgency.NOW]
         if self.step in ("review", "risks") and (query := weight_query(current.intake)):
             queries.append(query)
+        if self.step != "review" and current.awaits_look and current.may_edit():  # Review has its own
+            queries.append(ASK_PHYSICIAN)
         self.query.tell("\n".join(map(say, queries)), "warning")
 
     def _more_menu(self) -> QWidget:
@@ -227,6 +242,8 @@ class VisitPage(QWidget):
     def ask_to_close(self) -> None:
         say = self._say
         words = say("It leaves today's list, and stays in the patient's record with its photos.")
+        if self.current.awaits_look:
+            words = f"{say(NOT_YET_SEEN)}\n\n{words}"
         close = partial(self._set_state, VisitState.CLOSED)
         confirm(self, say, say("Close this visit without a report?"), words, say("Close the visit"), close)
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from app.records.access.rights import Right
 from app.records.entities import PhotoKind
@@ -11,11 +11,14 @@ from app.screening.presentation import photo_status
 from app.ui.dialogs import confirm
 from app.ui.photo_viewer import WHOLE, PhotoViewer
 from app.ui.visit.current import CurrentVisit
-from app.ui.visit.pictures import PHOTO_NAMES, DisplayPhoto
+from app.ui.visit.pictures import PHOTO_NAMES, DisplayPhoto, unusual_outline, unusual_picture
 from app.ui.widgets import Banner, ChoiceButtons, button, column, label, row, tooltip
+from app.visit.analysis import UnusualPhoto
 from app.visit.signing import photo_notes
 from models.subject import Labels, Square
-from resources.language import Language
+from resources.language import Language, text
+
+_OTHER_SHOT = "other"  # beside the views: a shot of an unusual tongue that is not the photo in use
 
 
 class PhotoPanel(QWidget):
@@ -24,9 +27,9 @@ class PhotoPanel(QWidget):
         self._current, self._say = current, say
         self._shown: tuple[DisplayPhoto | None, bool] = (None, False)
         self._sign: str | None = None
-        self.views = ChoiceButtons(
-            {view: say(name) for view, name in PHOTO_NAMES.items()}, "tongue", optional=False
-        )
+        self._other: DisplayPhoto | None = None
+        names = {view: say(name) for view, name in PHOTO_NAMES.items()}
+        self.views = ChoiceButtons({**names, _OTHER_SHOT: say("Other shot")}, "tongue", optional=False)
         self.views.chosen.connect(lambda _: self.refresh())
         self.photo = PhotoViewer()
         self.photo.setToolTip(tooltip(say("Scroll or double-click to zoom, and drag to move.")))
@@ -37,6 +40,7 @@ class PhotoPanel(QWidget):
         self.edit_mask = button(say("Edit outline…"), self._edit_mask, "grade")
         self.override = button(say("Analyse anyway"), self._override)
         self.trouble = Banner(self.override)
+        self.trouble.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)  # it wraps
         self.status = label(role="small", wrap=True)
         tools = row(self.outlines, self.areas, self.original, self.edit_mask, gap=4)
         self.setLayout(column(self.views, (self.photo, 1), tools, self.trouble, self.status, gap=6))
@@ -47,9 +51,16 @@ class PhotoPanel(QWidget):
         self._sign = sign
         self.refresh()
 
+    def show_unusual(self) -> None:
+        self.outlines.setChecked(True)
+        self.views.set_value(_OTHER_SHOT if self._other else "tongue")
+        self.refresh()
+
     def refresh(self) -> None:
+        unusual = examined.unusual if (examined := self._current.examined) else None
+        self._offer_other_shot(unusual)
         view, visit = self.views.value(), self._current.visit
-        picture = self._current.pictures.get(view)
+        picture = self._other if view == _OTHER_SHOT else self._current.pictures.get(view)
         self.photo.placeholder = self._say(
             "Analysing…" if visit and view in visit.photos and self._current.analysing else "No photo"
         )
@@ -61,9 +72,22 @@ class PhotoPanel(QWidget):
         if picture and self.outlines.isChecked():
             alone = picture.signs.get(self._sign or "")
             outlines += [*picture.edge, *([alone] if alone else picture.signs.values())]
+            if unusual and view == (_OTHER_SHOT if self._other else "tongue"):
+                outlines.append(unusual_outline(unusual, self._say))
         self.photo.show_outlines(outlines)
         self.original.setEnabled(bool(picture and picture.calibration and picture.calibration.grades_colour))
         self._show_status(view)
+
+    def _offer_other_shot(self, unusual: UnusualPhoto | None) -> None:
+        visit = self._current.visit
+        in_use = visit.photos.get("tongue") if visit else None
+        if unusual is None or (in_use and in_use.sha256 == unusual.stored.sha256):
+            self._other = None
+        elif self._other is None or self._other.photo is not unusual.photo:
+            self._other = unusual_picture(unusual)
+        self.views.buttons[_OTHER_SHOT].setVisible(self._other is not None)
+        if self._other is None and self.views.value() == _OTHER_SHOT:
+            self.views.set_value("tongue")
 
     def _show_status(self, view: PhotoKind) -> None:
         current, screening = self._current, self._current.screening
@@ -71,6 +95,10 @@ class PhotoPanel(QWidget):
         may_edit = bool(result) and current.may_edit(Right.REVIEW)
         self.edit_mask.setEnabled(may_edit)
         lines = photo_status(result) if result else []
+        if self.views.value() == _OTHER_SHOT:
+            lines = [
+                text("This shot is kept only to show the unusual place. The findings do not come from it.")
+            ]
         words = " ".join(map(self._say, lines + (photo_notes(current.visit, view) if current.visit else [])))
         failed = bool(result and result.problems)
         self.status.setText("" if failed else words)

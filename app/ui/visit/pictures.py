@@ -1,7 +1,7 @@
 """A visit's photos made ready to paint. Nothing here touches a widget, so it runs in the background."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtGui import QImage
 
@@ -10,7 +10,7 @@ from app.screening.presentation import VIEW_NAMES
 from app.screening.result import Examination
 from app.ui.photo_viewer import WHOLE, Outline
 from app.ui.widgets import to_image
-from app.visit.analysis import ExaminedVisit
+from app.visit.analysis import ExaminedVisit, UnusualPhoto
 from devices.calibration import Calibration
 from devices.photo import Photo
 from models.findings.vocabulary import ITEMS, ZONES
@@ -29,6 +29,7 @@ REGIONS = {
     Region.JAW: text("jaw"),
 }
 _SIGN_COLOURS = ("#5ff2ff", "#fff35c", "#8dff7a", "#a9c1ff")  # hues that no tongue has
+_UNUSUAL_COLOUR = "#00ffb0"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +49,27 @@ class DisplayPhoto:
 
 
 def picture_of(examined: ExaminedVisit, view: PhotoKind, say: Language) -> DisplayPhoto:
-    photo, calibration = examined.photos[view], examined.visit.photos[view].calibration
-    original = to_image(photo.rgb)
-    corrected = to_image(calibration.correct(photo.rgb)) if calibration else original
+    plain = _plain(examined.photos[view], examined.visit.photos[view].calibration)
     examination = None if view == "veins" else examined.examinations[view]
     if examination is None or (subject := examination.subject) is None:
-        return DisplayPhoto(photo, calibration, original, corrected)
+        return plain
     edge = Outline.around(subject.labels > 0, subject.square, "white", faint=True)
     areas, signs = _areas(subject, say), _signs(examination, subject.square, say)
-    return DisplayPhoto(photo, calibration, original, corrected, subject.square, (edge,), areas, signs)
+    return replace(plain, frame=subject.square, edge=(edge,), areas=areas, signs=signs)
+
+
+def unusual_picture(unusual: UnusualPhoto) -> DisplayPhoto:
+    return replace(_plain(unusual.photo, unusual.stored.calibration), frame=unusual.place.square)
+
+
+def unusual_outline(unusual: UnusualPhoto, say: Language) -> Outline:
+    return Outline.around(unusual.place.labels > 0, unusual.place.square, _UNUSUAL_COLOUR, say("Look here"))
+
+
+def _plain(photo: Photo, calibration: Calibration | None) -> DisplayPhoto:
+    original = to_image(photo.rgb)
+    corrected = to_image(calibration.correct(photo.rgb)) if calibration else original
+    return DisplayPhoto(photo, calibration, original, corrected)
 
 
 def _areas(subject: Subject, say: Language) -> tuple[Outline, ...]:

@@ -13,6 +13,7 @@ from app.ui.visit.current import CurrentVisit
 from app.ui.visit.findings import FindingsPanel, finding_detail
 from app.ui.visit.photo_panel import PhotoPanel
 from app.ui.visit.step import Step
+from app.ui.visit.unusual import UnusualBanner
 from app.ui.widgets import button, card, cells, column, empty, label, named, panel, row, rule, scrolled
 from models.findings.description import draft_description
 from models.findings.finding import Findings, reviewed
@@ -40,11 +41,14 @@ class ReviewStep(Step):
         self.switch = button(say("Switch to a physician"), role="quiet")
         self.findings.setCornerWidget(panel(row(self.confirm_rest, self.switch)))
         explanation = scrolled(column(self.detail))
-        explanation.setFixedHeight(92)
+        explanation.setFixedHeight(136)  # eight lines, so that the photo never jumps
         listed = card(self.findings)
         listed.layout().setContentsMargins(10, 2, 10, 6)  # type: ignore[union-attr]
         left = column((self.photo, 1), explanation, gap=6)
-        self.setLayout(row((left, 3), listed, (self._conclusion(), 1), gap=theme.GAP))
+        self.unusual = UnusualBanner(current, say)
+        self.unusual.show_place.clicked.connect(self.photo.show_unusual)
+        columns = row((left, 3), listed, (self._conclusion(), 1), gap=theme.GAP)
+        self.setLayout(column(self.unusual, (columns, 1), gap=8))
 
     def _conclusion(self) -> QWidget:
         say = self.say
@@ -78,6 +82,7 @@ class ReviewStep(Step):
     def refresh(self) -> None:
         current, review = self.current, self.current.review
         editable, findings = current.may_edit(Right.REVIEW), current.findings
+        self.unusual.refresh()
         self.photo.refresh()
         self.findings.show_findings(findings, current.drafted, editable)
         self.confirm_rest.setEnabled(editable and bool(current.unconfirmed))

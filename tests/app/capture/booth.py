@@ -9,12 +9,10 @@ import msgspec
 from app.capture.flow import CaptureFlow, Stage
 from app.records.entities import Consent, Identity
 from app.records.records import practice_records
+from app.screening.screener import Screener
 from app.station.instrument import Choices, Instrument
 from app.station.strays import StrayPhotos
 from app.station.tray import Tray
-from models.quality import Inspector
-from models.segmentation.face import FaceSegmenter
-from models.segmentation.tongue import TongueSegmenter
 from resources import FOLDER
 from resources.language import Language
 from tests.devices.cameras.bench import QUICK, until
@@ -23,8 +21,8 @@ FRAME_S = 0.25
 
 
 @cache
-def inspector():
-    return Inspector(TongueSegmenter(), FaceSegmenter())
+def screener():
+    return Screener()
 
 
 def picture(view):
@@ -36,7 +34,7 @@ class Booth:
         self.records, self.instrument, self.link = records, instrument, instrument.link
         self.now_s = 0.0
         self.calibration = None
-        self.flow = CaptureFlow(instrument, inspector(), lambda: self.calibration, lambda: self.now_s)
+        self.flow = CaptureFlow(instrument, screener(), lambda: self.calibration, lambda: self.now_s)
         self.strays = StrayPhotos(self.link.strays)
 
     def register(self, name="Li", consent=True):

@@ -12,6 +12,7 @@ from devices.photo import decode_photo
 from resources.language import Text, UserError
 from tests.app.capture.booth import open_booth
 from tests.app.records.clinic import noise_photo
+from tests.app.unusual import call_unusual, when_refused
 from tests.devices.cameras.bench import until
 
 
@@ -183,3 +184,27 @@ def test_a_profile_of_one_view_hands_the_visit_on(booth):
     visit = booth.seat()
     assert done(booth.shoot())
     assert booth.stored(visit).state == VisitState.REVIEW
+
+
+@pytest.mark.parametrize("then", ["pass on", "shoot again", "skip"])
+def test_a_refused_shot_of_an_unusual_tongue_is_kept_for_the_physician(booth, monkeypatch, then):
+    call_unusual(monkeypatch, when_refused)
+    booth.instrument.mishaps.switch("blur", True)
+    visit = booth.seat()
+    booth.until(lambda state: state.can_shoot)
+    booth.flow.shoot()
+    state = booth.until(lambda state: state.failure)
+    assert "Have the physician look" in str(state.cue.instruction) and state.can_pass_on
+    kept = booth.stored(visit).unusual_photo
+    assert kept.unusual.labels.any() and not booth.stored(visit).photos
+    booth.instrument.mishaps.switch("blur", False)
+    if then == "pass on":
+        booth.flow.pass_on()
+    elif then == "skip":
+        booth.flow.skip(visit.id, "tongue", Text("Declined"))
+    else:
+        booth.shoot()
+    booth.flow.skip(visit.id, "face", Text("Declined"))
+    (line,) = booth.records.visits.today()
+    assert line.state == VisitState.REVIEW and line.awaits_look
+    assert booth.stored(visit).unusual_photo == kept and booth.records.visits.original(kept)

@@ -18,7 +18,7 @@ from app.ui.dialogs import Dialog
 from app.ui.visit.current import CurrentVisit
 from devices.cameras.camera import Capture
 from resources.language import Language
-from tests.app.capture.booth import inspector, open_booth, picture
+from tests.app.capture.booth import open_booth, picture, screener
 from tests.devices.cameras.bench import listening
 from tests.devices.cameras.pictures import with_exif
 
@@ -35,7 +35,7 @@ class Nurse:
         )
         self.holder, say = QObject(), Language("en")
         self.current = CurrentVisit(self.holder, CurrentLogin(booth.records), Screener(), say)
-        self.page = page = CapturePage(station, self.current, inspector(), say)
+        self.page = page = CapturePage(station, self.current, screener(), say)
         qtbot.addWidget(page)
         with qtbot.waitActive(page):
             page.show()

@@ -10,7 +10,7 @@ from models.findings.vocabulary import ITEMS
 from resources.language import CODES, Language
 
 USUAL = {name: item.usual for name, item in ITEMS.items() if not item.free}
-GRADED = st.fixed_dictionaries({name: st.sampled_from([None, *ITEMS[name].values]) for name in USUAL})
+GRADED = st.fixed_dictionaries({name: st.sampled_from([None, *ITEMS[name].offered]) for name in USUAL})
 
 
 def found(values, description=None, written_with=None):
@@ -31,6 +31,8 @@ def found(values, description=None, written_with=None):
         ("舌红少苔，有裂纹", {"body_colour": "red", "coating_amount": "none", "cracks": "severe"}),
         ("舌质紫黯，有瘀斑，舌下络脉青紫", {"body_colour": "purple", "stasis": "present"}),
         ("舌暗红，苔薄白", {"body_colour": "dark_red"}),
+        ("舌暗红", {"body_colour": "crimson_or_dark_red"}),
+        ("舌绛", {"body_colour": "crimson_or_dark_red"}),
         ("舌红而暗", {"body_colour": "dark_red"}),
         ("舌红绛", {"body_colour": "crimson"}),
         ("舌淡暗，质嫩", {"body_colour": "dusky", "body_texture": "tender"}),
@@ -137,7 +139,7 @@ def test_a_finding_changed_after_words_that_cannot_be_read_is_shown():
 def test_the_stations_own_words_agree_until_the_body_colour_changes(values, code):
     words = Language(code)(draft_description(reviewed({}, values)))
     assert [each for each in found(values, words) if each.of_description] == []
-    for other in ITEMS["body_colour"].values:
+    for other in ITEMS["body_colour"].offered:
         if values["body_colour"] not in (None, other):
             assert any(each.of_description for each in found(values | {"body_colour": other}, words))
 

@@ -2,8 +2,9 @@ import pytest
 
 from models.findings.description import draft_description
 from models.findings.finding import Finding, reviewed
+from models.findings.review import Review
 from models.findings.vocabulary import ITEMS
-from resources.language import Language
+from resources.language import Language, text
 
 CHINESE, ENGLISH = Language("zh"), Language("en")
 USUAL = {"body_colour": "light_red", "coating_colour": "white", "coating_amount": "thin"}
@@ -53,6 +54,18 @@ def test_the_physician_outranks_the_station():
     assert station["body_colour"].uncalibrated and not findings["body_colour"].uncalibrated
     with pytest.raises(ValueError, match="cracks"):
         reviewed(station, {"cracks": "purple"})
+
+
+def test_the_grounds_of_a_draft_go_when_the_physician_changes_it():
+    station = {"cracks": Finding("cracks", "light", "learned", grounds=(text("Cracks"),))}
+    assert reviewed(station, {"cracks": "light"})["cracks"].grounds
+    assert not reviewed(station, {"cracks": "severe"})["cracks"].grounds
+
+
+def test_tough_or_tender_goes_with_the_tongue_photo():
+    review = Review({"body_texture": "tender"}).on({"tongue": "first", "face": "first"})
+    assert review.on({"tongue": "first", "face": "second"}).findings
+    assert not review.on({"tongue": "second", "face": "first"}).findings
 
 
 def test_a_pulse_takes_several_qualities_and_the_physicians_own_words():

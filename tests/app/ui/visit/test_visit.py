@@ -154,6 +154,12 @@ def test_findings_are_confirmed_and_changed_by_key_and_redraft_the_description(s
     assert visit.screening.findings() == station  # both are kept
 
 
+def test_every_tongue_item_fits_the_screen(seat):
+    seat.open_new("Fitting", FACE, TONGUE)
+    for widget in (seat.review.findings.rows["sublingual_veins"], seat.review.sign):
+        assert widget.visibleRegion().boundingRect() == widget.rect()
+
+
 def test_every_item_can_be_entered_by_hand_without_a_photo(seat):
     visit_id = seat.open_new("By hand")
     seat.go_to("review")

@@ -1,0 +1,66 @@
+import csv
+
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from app.records.entities import VisitState
+from app.screening.unusual import ASK_PHYSICIAN, NOT_YET_SEEN
+from app.transfer.export import export
+from tests.app.ui.driver import FACE, TONGUE, click, drop, pdf_text, until
+from tests.app.unusual import blurred_tongue, call_unusual, when_refused
+
+
+def line_on_today(seat, visit_id):
+    return next(line for line in seat.window.records.visits.today() if line.id == visit_id)
+
+
+def outlined(seat):
+    return "Look here" in [outline.name for outline in seat.review.photo.photo.outlines]
+
+
+@pytest.mark.parametrize(
+    ("look", "printed"),
+    [("no_concern", "found nothing of concern"), ("examine", "advises a closer examination")],
+)
+def test_the_physicians_answer_decides_what_prints(seat, monkeypatch, tmp_path, look, printed):
+    seat.open_new("Earlier", TONGUE, FACE)
+    assert not seat.review.unusual.isVisible()
+    call_unusual(monkeypatch)
+    visit_id = seat.open_new(f"Marked {look}", TONGUE, FACE)
+    assert until(seat.review.unusual.isVisible) and outlined(seat)
+    seat.go_to("today")
+    until(lambda: f"Marked {look}: {ASK_PHYSICIAN}" in seat.today.flagged.text())
+    assert seat.today.lists[VisitState.REVIEW].things[0].awaits_look and not seat.today.emergency.text()
+    seat.open(visit_id)
+    click(seat.review.unusual.look.buttons[look])
+    seat.settle()
+    assert not line_on_today(seat, visit_id).awaits_look
+    report = pdf_text(seat.sign().pdf)
+    assert printed in report and "ask a physician to look" not in report
+    export(
+        seat.window.records.session, table := tmp_path / "out.csv", patient_id=seat.current.visit.patient.id
+    )
+    (row,) = csv.DictReader(table.read_text("utf-8-sig").splitlines())
+    assert (row["tongue_unusual"], row["tongue_unusual_look"]) == ("yes", look)
+
+
+def test_it_outlasts_a_reshoot_and_is_asked_about_before_closing_or_signing(seat, monkeypatch, tmp_path):
+    call_unusual(monkeypatch, when_refused)
+    visit_id = seat.open_new("Reshot", blurred_tongue(tmp_path), FACE)
+    until(seat.review.unusual.isVisible)
+    click(seat.review.unusual.look.buttons["no_concern"])
+    drop(seat.visit, TONGUE)
+    seat.settle()
+    assert not seat.current.screening.unusual and line_on_today(seat, visit_id).awaits_look
+    assert "another shot" in seat.review.unusual.text() and not outlined(seat)
+    click(seat.review.unusual.show_place)
+    assert outlined(seat)
+
+    seat.visit.ask_to_close()
+    assert any(str(NOT_YET_SEEN) in each.text() for each in seat.dialog().findChildren(QLabel))
+    seat.dialog().reject()
+    click(seat.review.sign)
+    assert not seat.stored(visit_id).signed
+    click(seat.dialog().action)
+    seat.settle()
+    assert "ask a physician to look" in pdf_text(until(lambda: seat.report.document).pdf)
