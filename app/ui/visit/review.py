@@ -22,6 +22,9 @@ from models.risk.result import Risk
 from models.subject import VIEWS
 from resources.language import Language, text
 
+# Eight lines, so that the photo never jumps; fewer under a refused tongue, whose warning needs the room.
+_DETAIL_PX, _SHORT_DETAIL_PX = 136, 52
+
 
 class ReviewStep(Step):
     sign_wanted = Signal()
@@ -40,11 +43,10 @@ class ReviewStep(Step):
         self.confirm_rest = button(say("Confirm the rest"), self._confirm_rest, "quiet")
         self.switch = button(say("Switch to a physician"), role="quiet")
         self.findings.setCornerWidget(panel(row(self.confirm_rest, self.switch)))
-        explanation = scrolled(column(self.detail))
-        explanation.setFixedHeight(136)  # eight lines, so that the photo never jumps
+        self._explanation = scrolled(column(self.detail))
         listed = card(self.findings)
         listed.layout().setContentsMargins(10, 2, 10, 6)  # type: ignore[union-attr]
-        left = column((self.photo, 1), explanation, gap=6)
+        left = column((self.photo, 1), self._explanation, gap=6)
         self.unusual = UnusualBanner(current, say)
         self.unusual.show_place.clicked.connect(self.photo.show_unusual)
         columns = row((left, 3), listed, (self._conclusion(), 1), gap=theme.GAP)
@@ -103,6 +105,8 @@ class ReviewStep(Step):
         signed = current.visit and current.visit.signed
         self.sign.setText(self.say("Show the report") if signed else self.say("Sign"))
         self.sign.setEnabled(bool(signed or current.examined))
+        tongue = current.screening.views.get("tongue") if current.screening else None
+        self._explanation.setFixedHeight(_SHORT_DETAIL_PX if tongue and not tongue.analysed else _DETAIL_PX)
         self._explain(findings)
         facts = (
             text("{name}: {value}", name=name, value=value) for name, value in triage_facts(current.intake)
