@@ -333,7 +333,7 @@ def test_two_physicians_findings_are_joined_and_only_the_same_item_or_note_clash
     current.edit_review(Review({"body_colour": "pale", "cracks": "light"}, note="mine"))
     records.visits.save_review(visit, Review({"body_colour": "purple", "pulse": "wiry"}, note="theirs"))
     room.save()
-    assert all(words in str(current.conflict) for words in ("purple", "theirs"))
+    assert all(words in str(current.conflict) for words in ("purplish", "theirs"))
     assert "wiry" not in str(current.conflict)
     assert not current.ready_to_sign() and room.told[-1] == str(current.conflict)
     current.resolve(keep_typed=False)

@@ -79,7 +79,7 @@ def test_a_description_that_contradicts_the_table_is_shown_before_signing(seat):
             seat.current.records, Language("en"), OnScreen(seat.current.examined, seat.current.review)
         )
     dialog = try_to_sign(seat)
-    assert "disagrees with the finding “Tongue body colour: purple”" in told(dialog)
+    assert "disagrees with the finding “Tongue body colour: purplish”" in told(dialog)
     QTest.keyClick(dialog, Qt.Key.Key_Return)
     until(lambda: not seat.window.findChildren(Dialog))
     assert not seat.stored(visit_id).signed

@@ -23,14 +23,15 @@ def outlined(seat):
     [("no_concern", "found nothing of concern"), ("examine", "advises a closer examination")],
 )
 def test_the_physicians_answer_decides_what_prints(seat, monkeypatch, tmp_path, look, printed):
-    seat.open_new("Earlier", TONGUE, FACE)
+    earlier = seat.open_new("Earlier", TONGUE, FACE)
     assert not seat.review.unusual.isVisible()
     call_unusual(monkeypatch)
     visit_id = seat.open_new(f"Marked {look}", TONGUE, FACE)
     assert until(seat.review.unusual.isVisible) and outlined(seat)
     seat.go_to("today")
     until(lambda: f"Marked {look}: {ASK_PHYSICIAN}" in seat.today.flagged.text())
-    assert seat.today.lists[VisitState.REVIEW].things[0].awaits_look and not seat.today.emergency.text()
+    waiting = [line.id for line in seat.today.lists[VisitState.REVIEW].things]
+    assert waiting.index(visit_id) < waiting.index(earlier) and not seat.today.emergency.text()
     seat.open(visit_id)
     click(seat.review.unusual.look.buttons[look])
     seat.settle()
