@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 CHANGES: list[tuple[str, ...]] = [
     (
         "face.*",  # hair is kept out of the skin, and colours are judged against the clinic's patients
+        "tongue.*",  # the outline keeps lesions and dark coatings
     ),
 ]
 """One entry for each version after the first, so adding an entry raises the version.

@@ -1,5 +1,6 @@
 """Going on from shipped weights, in which each batch norm was folded into its convolution."""
 
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,18 @@ def warm_start(network: nn.Module, weights: Path, pictures: np.ndarray) -> None:
         hook.remove()
     for layer, training in modes.items():
         layer.training = training
+
+
+def move_back(weights: Path, start: Path, share: float) -> None:
+    """Move a fine-tuned file this share of the way back to its start, to keep more of what that knew."""
+    model = onnx.load(weights)
+    stored = {tensor.name.removesuffix(".half"): tensor for tensor in model.graph.initializer}
+    names = [name for node in model.graph.node if node.op_type == "Conv" for name in node.input[1:]]
+    for name, before in zip(names, chain(*_convolutions(start)), strict=True):
+        after = onnx.numpy_helper.to_array(stored[name])
+        between = after + (before.numpy() - after) * share
+        stored[name].CopyFrom(onnx.numpy_helper.from_array(between.astype(after.dtype), stored[name].name))
+    onnx.save(model, weights)
 
 
 def _sizes(filters: Tensor) -> Tensor:

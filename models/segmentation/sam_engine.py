@@ -7,7 +7,7 @@ import numpy as np
 
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.sam_prompt import Prompt, SamWeights, with_context
-from models.segmentation.tongue import TongueSegmenter, largest_patch
+from models.segmentation.tongue import TongueSegmenter, filled, largest_patch
 from models.subject import Pixels, Subject
 from resources.extra import require_extra
 
@@ -32,6 +32,6 @@ class SamSegmenter:
         if not mask.any():
             return None
         if found.view == "tongue":
-            return Subject.from_labels("tongue", rgb, largest_patch(mask > 0))
+            return Subject.from_labels("tongue", rgb, filled(largest_patch(mask > 0)))
         # SAM knows nothing of a face's regions, so it only trims them.
         return replace(found, labels=found.labels * (square.cut(mask * np.uint8(255)) > 127))

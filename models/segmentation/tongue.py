@@ -15,6 +15,8 @@ FINDER_SIDE = 192
 OUTLINER_SIDE = 256
 _SMALLEST_PX = 24  # of the finder's input; a tongue smaller still has too little detail to read
 _SURE = 0.85  # mean probability inside an outline; every held-back tongue has more
+_RIM_PX = 4  # of the square; a tongue that fits its square leaves 32
+_MAX_LOOKS, _WIDER = 3, 1.15  # enough for a tongue twice as long as the finder took it to be
 _USUAL_RED, _MAX_GAIN = 200, 5  # a dark picture is brightened, at its 95th percentile, as if well lit
 
 
@@ -35,8 +37,7 @@ class TongueSegmenter:
 
     def outline(self, rgb: Pixels, near: Square, mirrored: bool = False) -> Subject | None:
         """The tongue that roughly fills this square, if any. A look in the mirror steadies its edge."""
-        cut = _brightened(near.cut(rgb, OUTLINER_SIDE))
-        logits = _logits(self._outliner, cut, SIDE)
+        near, cut, logits = self._whole_look(rgb, near)
         if mirrored:
             logits = (logits + cv2.flip(_logits(self._outliner, cv2.flip(cut, 1), SIDE), 1)) / 2
         mask = largest_patch(logits > 0)
@@ -49,15 +50,33 @@ class TongueSegmenter:
         to_near = np.column_stack([np.eye(2) * scale, shift * SIDE + (scale - 1) / 2])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         moved = cv2.warpAffine(logits, to_near, (SIDE, SIDE), flags=flags, borderValue=-20)
-        return Subject("tongue", square, square.cut(rgb), largest_patch(moved > 0))
+        return Subject("tongue", square, square.cut(rgb), filled(largest_patch(moved > 0)))
+
+    def _whole_look(self, rgb: Pixels, near: Square) -> tuple[Square, Pixels, NDArray[np.float32]]:
+        """A square that the tongue does not run out of, which would clip its outline, and what it shows."""
+        for looks_left in reversed(range(_MAX_LOOKS)):
+            cut = _brightened(near.cut(rgb, OUTLINER_SIDE))
+            logits = _logits(self._outliner, cut, SIDE)
+            mask = largest_patch(logits > 0)
+            within_rim = mask[_RIM_PX:-_RIM_PX, _RIM_PX:-_RIM_PX]
+            if not looks_left or cv2.countNonZero(within_rim) == cv2.countNonZero(mask):
+                break
+            near = _square_around(mask, near, rgb.shape).widened(_WIDER)
+        return near, cut, logits
 
 
 def largest_patch(mask: NDArray[np.bool_]) -> Labels:
-    """The largest connected part. Holes stay: they are whatever covers the tongue."""
+    """The largest connected part."""
     count, parts = cv2.connectedComponents(mask.view(np.uint8))
     if count <= 2:
         return mask.view(np.uint8)
     return (parts == np.bincount(parts[mask]).argmax()).view(np.uint8)
+
+
+def filled(mask: Labels) -> Labels:
+    """Without its holes, since what a tongue surrounds may be a lesion."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(mask.copy(), contours, -1, 1, cv2.FILLED)
 
 
 def _brightened(cut: Pixels) -> Pixels:

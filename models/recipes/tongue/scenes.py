@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from models.recipes import effects
 from models.recipes.effects import Alpha, Cutout, Point
 from models.recipes.tongue.sources import Source
+from models.recipes.tongue.unusual import unusual
 from models.segmentation.labelme import read_labelme
-from models.segmentation.tongue import FINDER_SIDE, OUTLINER_SIDE
+from models.segmentation.tongue import FINDER_SIDE, OUTLINER_SIDE, filled, largest_patch
 from models.subject import MARGIN, Pixels
 
 _KEPT_SIDE = 576
@@ -73,14 +74,23 @@ class TongueScenes:
             size = side * np.exp(rng.uniform(np.log(0.06), np.log(1.1)))
             centre = side / 2 + rng.uniform(-1, 1, 2) * max(side - size * 0.7, side * 0.1) * 0.4
         rgb, mask = self._place(rng, example, side, centre, size, close)
+        rgb = unusual(rng, rgb, (mask > 127).view(np.uint8))
         if mask.any():
             rgb = effects.recoloured(rng, rgb, mask, size)
         if rng.random() < 0.12:
             where = centre + rng.uniform(-0.6, 0.6, 2) * size
             rgb, cover = effects.with_cutout(rng, rgb, self._cutout(rng), where, size * rng.uniform(0.3, 1))
-            mask = cv2.multiply(mask, 255 - cover, scale=1 / 255)
+            bare = cv2.multiply(mask, 255 - cover, scale=1 / 255)
+            # What the tongue surrounds may be a growth, so only a cover that crosses its edge is left out.
+            mask = np.where(filled(largest_patch(bare > 127)), mask, bare)
         rgb = effects.photographed(rng, rgb, size)
-        if rng.random() < (0.2 if close else 0.7):  # the black that the segmenter sees beyond a photo's edge
+        if close and mask.any() and rng.random() < 0.12:  # cropped to the tongue
+            left, top, width, height = cv2.boundingRect(mask) + rng.integers(-6, 7, 4) + (0, 0, 6, 0)
+            kept = cv2.rectangle(np.zeros_like(mask), (left, top, width, height), 1, -1)
+            rgb, mask = cv2.copyTo(rgb, kept), mask * kept
+        elif rng.random() < (
+            0.2 if close else 0.7
+        ):  # the black that the segmenter sees beyond a photo's edge
             for turn in rng.choice(4, rng.integers(1, 4), replace=False):
                 depth = int(side * rng.uniform(0, 0.24))
                 np.rot90(rgb, turn)[:depth] = 0

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -24,3 +27,13 @@ def test_a_network_started_from_shipped_weights_answers_as_they_do(view):
     warm_start(network, weights, np.stack([picture[::-1], picture // 2]))
     ours = network.eval()(torch.from_numpy(blob)).detach().numpy()
     assert ours == pytest.approx(Network(weights).run(("logits",), rgb=blob)[0], abs=0.02)
+
+
+def test_weights_moved_all_the_way_back_answer_as_their_start_does(tmp_path):
+    from models.recipes.warm_start import move_back
+
+    start, moved = surface.WEIGHTS / "face.onnx", shutil.copy(surface.WEIGHTS / "tongue.onnx", tmp_path)
+    move_back(moved, start, 1)
+    blob = np.random.default_rng(0).random((1, 3, 64, 64), np.float32)
+    ours, theirs = (Network(Path(each)).run(("logits",), rgb=blob)[0] for each in (moved, start))
+    assert ours == pytest.approx(theirs, abs=0.05)

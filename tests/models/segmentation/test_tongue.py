@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 from sklearn.datasets import load_sample_image
 
 from devices.photo import read_photo
+from models.recipes.findings import painting
 from models.recipes.tongue.sources import public_sources
 from models.segmentation.tongue import TongueSegmenter
+from models.subject import SIDE
 from resources import FOLDER
 from tests.benchmarks.tongue_masks import found_mask, iou, true_mask
 
@@ -61,3 +65,28 @@ def test_the_same_tongue_is_found_however_much_of_the_frame_it_takes(segmenter, 
         left, top, width, height = cv2.boundingRect(usual.view(np.uint8))
         tight = np.s_[top - 10 : top + height + 10, left - 10 : left + width + 10]
         assert iou(found_mask(segmenter, rgb[tight].copy()), usual[tight]) > 0.96
+
+
+@pytest.fixture(scope="module")
+def practice(segmenter):
+    return segmenter.find(read_photo(FOLDER / "practice/tongue.jpg").rgb)
+
+
+def test_lesions_and_black_coatings_stay_inside_the_outline(segmenter, practice):
+    shares = []
+    for seed, painter in enumerate([painting.lesion] * 20 + [painting.grey_black] * 5):
+        rgb, sign = painter(practice.rgb, practice.labels, np.random.default_rng(seed))
+        shares.append(sign[found_mask(segmenter, rgb)].sum() / sign.sum())
+    assert np.mean(np.array(shares) > 0.9) >= 0.9
+
+
+def test_whatever_the_tongue_surrounds_is_inside_the_outline(segmenter, practice):
+    rgb = cv2.circle(practice.rgb.copy(), (SIDE // 2, SIDE // 2), 45, (20, 60, 230), -1)
+    assert iou(found_mask(segmenter, rgb), practice.labels > 0) > 0.95
+
+
+def test_a_first_square_that_is_too_small_does_not_clip_the_outline(segmenter, practice):
+    rgb = read_photo(FOLDER / "practice/tongue.jpg").rgb
+    low = replace(practice.square, top=practice.square.top + practice.square.height * 0.2).widened(0.8)
+    masks = (each.labels_on_photo(rgb.shape[1::-1]) > 0 for each in (segmenter.outline(rgb, low), practice))
+    assert iou(*masks) > 0.96
