@@ -10,6 +10,7 @@ from devices.calibration.chart import Edition, reference_lab
 from devices.calibration.checks import ChartInspection, Refusal, inspect_chart, patch_names
 from devices.calibration.finder import find_chart
 from devices.calibration.fitting import FittedCorrection, best_fit, fit
+from devices.calibration.flesh import for_flesh, shipped_mixtures
 from devices.calibration.sampling import pitch_px
 from devices.photo import Photo
 from devices.setup import Setup
@@ -33,12 +34,19 @@ class CalibrationResult:
 
 
 def calibrate(
-    photo: Photo, edition: Edition | None = None, valid_hours: float = VALID_HOURS
+    photo: Photo,
+    edition: Edition | None = None,
+    valid_hours: float = VALID_HOURS,
+    mixtures: Floats | None = None,
 ) -> CalibrationResult:
+    """`mixtures` take the place of the shipped ones, so that a validation can leave a person out."""
     inspection = _read(photo)
     if inspection.refusal or inspection.patches is None:
         return CalibrationResult(inspection)
     edition, chosen = _fit_edition(inspection.patches, edition)
+    if chosen.within_limit:
+        mixtures = shipped_mixtures() if mixtures is None else mixtures
+        chosen = for_flesh(chosen, inspection.patches, reference_lab(edition), mixtures)
     calibration = Calibration(
         version=1,
         made_at=datetime.now().astimezone(),

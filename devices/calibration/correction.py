@@ -48,11 +48,16 @@ class Correction:
     matrix: tuple[_Row, _Row, _Row]  # from `terms` to linear sRGB
     gains: Gains | None = None  # for a camera whose levels are linear in light; they come before the curves
 
+    def linear(self, encoded: Floats) -> Floats:
+        """The light in each of the camera's own channels, before the matrix. One colour a row."""
+        inputs = developed(encoded, self.gains)
+        levels = np.stack([np.interp(inputs[:, c], CURVE_LEVELS, self.curves[c]) for c in range(3)], axis=-1)
+        return decode(np.maximum(levels, 0))
+
     def apply(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """The same sums as `terms` and the matrix, arranged for speed on a picture."""
-        inputs = developed(np.linspace(0, 1, 256).repeat(3).reshape(-1, 3), self.gains)
-        levels = np.stack([np.interp(inputs[:, c], CURVE_LEVELS, self.curves[c]) for c in range(3)], axis=-1)
-        root_table = np.sqrt(decode(np.maximum(levels, 0))).astype(np.float32)[None]
+        every_level = np.linspace(0, 1, 256).repeat(3).reshape(-1, 3)
+        root_table = np.sqrt(self.linear(every_level)).astype(np.float32)[None]
         matrix = np.array(self.matrix, np.float32) * STEPS
         next_channel = np.roll(np.eye(3, dtype=np.float32), -1, axis=0)
         corrected = np.empty(rgb.shape, np.uint8)

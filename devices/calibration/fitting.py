@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from devices.calibration.calibration import PATCH_LIMIT_AB
 from devices.calibration.chart import BLACK, WHITE
@@ -33,7 +34,7 @@ _SETTLING_ROUNDS = 3  # before errors mean enough to reweigh the patches
 _ROUGH_CURVE = 2e4
 _CURVES_APART = 2e3
 _ROOT_TERMS = 10.0
-_STRAY_LIGHT = 3e5
+STRAY_LIGHT = 3e5
 _DAMPING = 1e3
 # A bare sensor has no tone curve of its own to undo, and its colours are further from the eye's.
 _SENSOR_ROUGH_CURVE, _SENSOR_ROOT_TERMS = 2e6, 2.0
@@ -87,6 +88,10 @@ def linear_gains(encoded: Floats, reference: Floats) -> Gains | None:
     return tuple((balance * _WHITE_AT / (encoded * balance).max()).tolist())
 
 
+def maybe_clipped(encoded: Floats, gains: Gains | None) -> NDArray[np.bool_]:
+    return (encoded.max(1) > _CLIPPED_LEVELS[1]) | (developed(encoded, gains).min(1) < _CLIPPED_LEVELS[0])
+
+
 def favour_worst(weights: Floats, errors_ab: Floats) -> Floats:
     """The protocol judges the worst patch, so one near its limit gains weight in each round."""
     return weights * np.clip(errors_ab / (0.92 * PATCH_LIMIT_AB), 1, 1.1) ** 3
@@ -106,9 +111,7 @@ def fit(
     rounds: int = _ROUNDS,
     gains: Gains | None = None,
 ) -> FittedCorrection:
-    clipped = encoded.max(1) > _CLIPPED_LEVELS[1]
-    encoded = developed(encoded, gains)
-    clipped |= encoded.min(1) < _CLIPPED_LEVELS[0]
+    clipped, encoded = maybe_clipped(encoded, gains), developed(encoded, gains)
     weights = np.vstack([np.ones(len(encoded)), 1 - np.eye(len(encoded))])
     weights *= np.where(clipped, _CLIPPED_WEIGHT, 1)
     scales = from_lab(reference, D50).sum(0) / np.maximum(decode(encoded).sum(0), 1e-3)
@@ -188,7 +191,7 @@ def _penalty(gain: float, bare_sensor: bool) -> Floats:
     rough = (_SENSOR_ROUGH_CURVE if bare_sensor else _ROUGH_CURVE) * bending.T @ bending
     shared, apart = rough + knots, 2 * rough + _CURVES_APART * knots
     roots = _SENSOR_ROOT_TERMS if bare_sensor else _ROOT_TERMS
-    by_term = [0.1 / gain**2] * 3 + [_STRAY_LIGHT] + [roots / gain**2] * 3
+    by_term = [0.1 / gain**2] * 3 + [STRAY_LIGHT] + [roots / gain**2] * 3
     penalty = np.diag(np.r_[np.zeros(_BENDS), by_term * 3])
     penalty[:_BENDS, :_BENDS] = np.kron(together, shared) + np.kron(np.eye(3) - together, apart)
     return penalty

@@ -1,8 +1,7 @@
-"""The real charts, moved and spoilt, and one tongue's colour in several simulated light boxes."""
+"""The real charts, moved and spoilt, and real tongues under several tints."""
 
 import os
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -44,32 +43,22 @@ def real_charts(folder):
         print(f"{spoil.__name__}: {counts[spoil]} of {counts['tried']} refused, {counts[code]} as {code}")
 
 
-def light_boxes(folder):
+def tints(folder):
     tongues = []
     for path in sorted((folder / "photos").iterdir())[::20]:
         mask = cv2.imread(str(folder / "masks" / f"{path.stem}.png"), cv2.IMREAD_GRAYSCALE)
         pixels = read_photo(path).rgb[mask > 0]
         tongues.append(pixels[np.linspace(0, len(pixels) - 1, 500).astype(int)])
-    protocol = [box.photograph for box in lights.PROTOCOL_BOXES]
-    groups = {
-        "tints and tone curves": lights.CASTS,
-        "spectra, one sensor, lamps within the protocol": [
-            replace(box, sensor=lights.NIKON).photograph for box in lights.PROTOCOL_BOXES
-        ],
-        "spectra, two sensors, lamps within the protocol": protocol,
-        "spectra, two sensors, any lamp": protocol + [box.photograph for box in lights.OTHER_BOXES],
-    }
-    for name, cameras in groups.items():
-        before, after = (lights.disagreement(cameras, np.array(tongues), flag) for flag in (False, True))
-        print(
-            f"{name} ({len(cameras)} boxes, {len(tongues)} tongues): median ΔE*ab between two boxes "
-            f"{np.median(before):.1f} before, {np.median(after):.2f} after; worst {after.max():.1f}"
-        )
+    before, after = (lights.disagreement(lights.CASTS, np.array(tongues), flag) for flag in (False, True))
+    print(
+        f"{len(lights.CASTS)} tints, {len(tongues)} tongues: median ΔE*ab between two "
+        f"{np.median(before):.1f} before, {np.median(after):.2f} after; worst {after.max():.1f}"
+    )
 
 
 def main():
     datasets = Path(os.environ["WANGZHEN_DATASETS"])
-    light_boxes(datasets / "tongue/chinrest")
+    tints(datasets / "tongue/chinrest")
     real_charts(datasets / "charts")
 
 

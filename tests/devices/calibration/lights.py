@@ -77,13 +77,6 @@ PROTOCOL_BOXES = (
     LightBox("FL8", SIGMA, contrast_curve, 0.95, stray_light=0.005),
     LightBox("D55", SIGMA, srgb_curve, 0.4, saturation=0.85),
 )
-OTHER_BOXES = (
-    LightBox("LED-B3", NIKON, gamma_curve, 0.95, stray_light=0.01),
-    LightBox("LED-B5", NIKON, contrast_curve, 0.5),
-    LightBox("LED-V2", SIGMA, srgb_curve, 0.4, saturation=0.85),
-    LightBox("LED-B4", SIGMA, contrast_curve, 1.0, stray_light=0.005),
-    LightBox("A", NIKON, srgb_curve, 0.9),
-)
 
 
 @cache

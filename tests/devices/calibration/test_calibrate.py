@@ -170,7 +170,7 @@ def test_one_tongue_agrees_under_any_tint_and_tone_curve():
 
 
 def test_unlike_lamps_and_sensors_are_brought_much_closer():
-    """Not to 1.5: no chart can tell how two sensors will differ on a spectrum that it lacks."""
+    """Not to 1.5: these spectra are made up from RGB, and are like neither the chart's nor flesh."""
     cameras = [box.photograph for box in lights.PROTOCOL_BOXES]
     before, after = (np.median(lights.disagreement(cameras, TONGUES, flag)) for flag in (False, True))
     assert after < before / 3

@@ -1,0 +1,60 @@
+"""Steering a correction towards tongues, lips and skin, whose spectra no patch of the chart has.
+
+Light adds up. If a mixture of the patches, with some amounts negative, has nearly a tongue's spectrum, then
+the same mixture of the photographed patches is nearly what this camera would see of a tongue under this lamp.
+The mixtures serve as further patches, and the matrix is moved to get them right.
+"""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+
+from devices.calibration.chart import GREYS
+from devices.calibration.correction import TERMS, terms
+from devices.calibration.fitting import STRAY_LIGHT, FittedCorrection, maybe_clipped
+from resources import FOLDER
+from resources.colour import D50, Floats, delta_e_ab, from_lab, lab_slope, to_lab
+
+# Of a mixture, against a coloured patch. Above 10, simulated stations agree hardly any better. The lesser
+# weights are for a camera whose chart would otherwise break the protocol's limit.
+_FLESH_WEIGHTS = (10, 3, 1)
+_GREY_WEIGHT = 10  # a white coating must stay white
+_LINEAR_TERMS, _ROOT_TERMS = 0.1, 3.0  # penalties on the change, in squared ΔE
+
+
+def shipped_mixtures() -> Floats:
+    """One kind of flesh a row, and one patch a column."""
+    return np.array(json.loads((FOLDER / "flesh" / "mixtures.json").read_bytes()))
+
+
+def for_flesh(
+    fitted: FittedCorrection, encoded: Floats, reference: Floats, mixtures: Floats
+) -> FittedCorrection:
+    """The leave-one-out errors stay those of the chart's own fit, which say whether the photo is sound."""
+    if not len(mixtures):
+        return fitted
+    seen, matrix = fitted.correction.linear(encoded), np.array(fitted.correction.matrix)
+    true, corrected = from_lab(reference, D50), from_lab(fitted.after, D50)
+    # What a clipped patch misses by says nothing of the camera's sensitivity.
+    trusted = np.where(maybe_clipped(encoded, fitted.correction.gains)[:, None], corrected, true)
+    expanded = terms(np.vstack([seen, np.maximum(mixtures @ seen, 0)]))
+    wanted = np.vstack([corrected, mixtures @ trusted])
+    slope = lab_slope(wanted, D50)
+    design = (slope[..., None] * expanded[:, None, None]).reshape(len(wanted), 3, -1)
+    misses = slope @ (wanted - expanded @ matrix.T)[..., None]
+    scale = (seen.sum() / true.sum()) ** 2
+    penalty = np.diag(([_LINEAR_TERMS * scale] * 3 + [STRAY_LIGHT] + [_ROOT_TERMS * scale] * 3) * 3)
+    weights = np.ones((len(wanted), 1, 1))
+    weights[GREYS] = _GREY_WEIGHT
+    for weight in _FLESH_WEIGHTS:
+        weights[len(seen) :] = weight
+        weighted = weights * design.mT
+        change = np.linalg.solve((weighted @ design).sum(0) + penalty, (weighted @ misses).sum(0))
+        moved = matrix + change.reshape(3, TERMS)
+        after, (red, green, blue) = to_lab(terms(seen) @ moved.T, D50), moved.tolist()
+        correction = replace(fitted.correction, matrix=(red, green, blue))
+        steered = replace(fitted, correction=correction, after=after, after_ab=delta_e_ab(after, reference))
+        if steered.within_limit:
+            return steered
+    return fitted
