@@ -4,8 +4,9 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from app.records.entities import PhotoKind
 from models.quality import Inspection
-from models.subject import Square, View
+from models.subject import Square
 from resources.language import Text, text
 
 Mood: TypeAlias = Literal["neutral", "info", "good", "warning", "danger"]
@@ -40,7 +41,7 @@ class _Glance:
 
 
 class Coach:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: PhotoKind) -> None:
         self._view = view
         self._glances: deque[_Glance] = deque()
         self._shown: Text | None = None

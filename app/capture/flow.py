@@ -15,7 +15,7 @@ import numpy as np
 from app.capture.coach import Coach, Cue
 from app.capture.judged_shot import JudgedShot, judge
 from app.capture.namesakes import SecondIdentifier, second_identifier
-from app.records.entities import Visit
+from app.records.entities import PhotoKind, Visit
 from app.records.patients.registry import require_consent
 from app.records.visits.visits import StaleVisit, Visits
 from app.screening.result import Shot
@@ -25,20 +25,32 @@ from devices.calibration import Calibration
 from devices.cameras.camera import Capture
 from devices.cameras.link import WITHDRAWN
 from devices.photo import decode_photo
-from models.subject import VIEWS, Pixels, Subject, View
+from models.subject import VIEWS, Pixels, Subject
 from resources.language import Text, UserError, text
 
 TRIES = 3  # then the shutter no longer fires by itself, and the best shot may be passed on
 SHOW_S = {"saved": 1.0, "refused": 2.5}  # a photo stays on the screen, time enough to read why
 DESERTED_S = 90  # with nobody in view for this long, the next to sit down may be someone else
 
-_ASK: dict[View, Text] = {
+_ASK: dict[PhotoKind, Text] = {
     "tongue": text("Ask the patient to put the tongue out, flat and relaxed."),
     "face": text("Ask the patient to close the mouth and look at the camera."),
+    "veins": text(
+        "Mouth wide open, tongue tip to the palate, for a few seconds at most. Shoot when both veins show."
+    ),
 }
-_ASK_TO_SHOOT: dict[View, Text] = {
+_ASK_TO_SHOOT: dict[PhotoKind, Text] = {
     "tongue": text("Photograph the tongue with the camera's own software, within seconds of it coming out."),
     "face": text("Photograph the face with the camera's own software, with the mouth closed."),
+    "veins": text(
+        "Photograph the veins with the camera's own software: tongue tip to the palate, "
+        "for a few seconds at most."
+    ),
+}
+_SAVED: dict[PhotoKind, Text] = {
+    "tongue": text("Tongue photo saved."),
+    "face": text("Face photo saved."),
+    "veins": text("Photo of the veins saved."),
 }
 _KEPT = text("Have the physician look at this tongue. The shot has been kept.")
 
@@ -56,7 +68,7 @@ class CaptureState:
 
     stage: Stage = Stage.IDLE
     visit_id: str | None = None
-    view: View | None = None
+    view: PhotoKind | None = None
     cue: Cue | None = None
     picture: Pixels | None = None
     live: bool = False
@@ -64,6 +76,7 @@ class CaptureState:
     can_pass_on: bool = False
     failure: Text | None = None  # why the last shot of this view was not kept
     uncalibrated_because: Text | None = None
+    veins_to_take: bool = False
     also_ask: SecondIdentifier | None = None  # before confirming, where the name could be another's
 
 
@@ -73,7 +86,7 @@ class _Round:
 
     visits: Visits  # under the login that began it
     base: Visit  # what its writes are based on; it is never shown
-    views: list[View]  # still to take
+    views: list[PhotoKind]  # still to take
     also_ask: SecondIdentifier | None
 
 
@@ -81,7 +94,7 @@ class _Round:
 class _ArmedView:
     """The shutter is armed exactly while there is one of these."""
 
-    view: View
+    view: PhotoKind
     coach: Coach
     seen_s: float  # when someone was last in front of the lens
     request: Future[Capture] | None = None
@@ -121,11 +134,14 @@ class CaptureFlow:
         self._showing = _Showing()
         self._uncalibrated_because: Text | None = None
 
-    def begin(self, visits: Visits, visit: Visit, again: View | None = None) -> None:
+    def begin(self, visits: Visits, visit: Visit, again: PhotoKind | None = None) -> None:
         """Start a visit's round, disarmed. `again` is a view to take once more."""
         self.end()
         settled = {*visit.photos, *visit.pre_shot.skipped, again}
-        views = [*filter(None, [again]), *(it for it in self._instrument.profile.views if it not in settled)]
+        usual: list[PhotoKind] = [*self._instrument.profile.views]
+        if self._instrument.choices.veins:
+            usual.append("veins")
+        views = [*filter(None, [again]), *(it for it in usual if it not in settled)]
         others = [line.patient for line in visits.today()]  # one who has been seen may still be in the room
         self._round = _Round(visits, visit, views, second_identifier(visit.patient, others, date.today()))
 
@@ -146,13 +162,18 @@ class CaptureFlow:
             require_consent(visit.patient, date.today(), visit.intake.age_years)
             self._arm()
 
+    def add_veins(self, visit_id: str) -> None:
+        """For this patient only, after whatever is still to take."""
+        if self._round and self._round.base.id == visit_id and "veins" not in self._round.views:
+            self._round.views.append("veins")
+
     def shoot(self) -> None:
         if self._can_shoot() and self._armed:
             self._link.present(self._armed.view)
             self._armed.request = self._link.shoot()
             self._showing = _Showing(Cue(text("Taking the photo…"), "info"), self._showing.picture)
 
-    def skip(self, visit_id: str, view: View, reason: Text) -> None:
+    def skip(self, visit_id: str, view: PhotoKind, reason: Text) -> None:
         if self._round and self._round.base.id == visit_id and view == self._due():
             self._round.visits.skip(self._round.base, view, reason)
             self._showing = _Showing()
@@ -176,7 +197,7 @@ class CaptureFlow:
                 armed.request = self._link.shoot()  # she may be quicker than the message
         return self._state()
 
-    def _due(self) -> View | None:
+    def _due(self) -> PhotoKind | None:
         return self._round.views[0] if self._round and self._round.views else None
 
     def _arm(self) -> None:
@@ -194,12 +215,13 @@ class CaptureFlow:
         self._armed = None
         if self._due() is None:
             self.disarm()
+        elif was_armed:
+            self._arm()
+        if set(VIEWS).isdisjoint(self._round.views):
             profile = self._instrument.profile
             for view in set(VIEWS) - set(profile.views):  # so that the visit goes on to the physician
                 reason = text("Not taken with the {name}", name=profile.name)
                 self._round.visits.skip(self._round.base, view, reason)
-        elif was_armed:
-            self._arm()
         self._showing = showing
 
     def _can_shoot(self) -> bool:
@@ -224,6 +246,9 @@ class CaptureFlow:
             self._coach(armed, np.ascontiguousarray(np.rot90(rgb, self._instrument.choices.quarter_turns)))
 
     def _coach(self, armed: _ArmedView, rgb: Pixels) -> None:
+        if armed.view == "veins":  # nothing here can tell when they show, so the nurse shoots
+            self._showing = _Showing(None, rgb)
+            return
         inspection = self._inspector.inspect_live(armed.view, rgb, before=armed.followed)
         armed.followed = inspection.followed
         if inspection.subject or any(problem.code == "wrong_view" for problem in inspection.problems):
@@ -298,13 +323,14 @@ class CaptureFlow:
             self._round.base, armed.view, attempt.photo, attempt.calibration, passed_on
         )
         self._uncalibrated_because = attempt.uncalibrated_because
-        saved = text("Tongue photo saved.") if armed.view == "tongue" else text("Face photo saved.")
+        saved = _SAVED[armed.view]
         self._showing = _Showing(Cue(saved, "good"), attempt.photo.rgb, self._clock() + SHOW_S["saved"])
         self._go_on()
 
     def _state(self) -> CaptureState:
         armed, showing, view = self._armed, self._showing, self._due()
         visit_id = self._round.base.id if self._round else None
+        veins_to_take = self._round is not None and "veins" in self._round.views
         if armed is None:
             stage = Stage.IDLE if visit_id is None else Stage.CONFIRM if view else Stage.DONE
             picture = showing.picture if stage is Stage.DONE else None
@@ -315,6 +341,7 @@ class CaptureFlow:
                 None,
                 picture,
                 uncalibrated_because=self._uncalibrated_because,
+                veins_to_take=veins_to_take,
                 also_ask=self._round.also_ask if self._round and stage is Stage.CONFIRM else None,
             )
         status = self._link.status
@@ -332,5 +359,6 @@ class CaptureFlow:
             can_shoot=self._can_shoot(),
             can_pass_on=armed.may_pass_on,
             failure=armed.failure,
+            veins_to_take=veins_to_take,
             uncalibrated_because=self._uncalibrated_because,
         )

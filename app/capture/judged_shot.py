@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import cv2
 
+from app.records.entities import PhotoKind
 from devices.calibration import Calibration
 from devices.photo import Photo
 from devices.profile import Profile
 from devices.setup import Setup
 from models.quality import Inspector
-from models.subject import Subject, View
+from models.quality.veins import veins_problems
+from models.subject import Subject
 from resources.language import Text
 
 
@@ -29,16 +31,20 @@ class JudgedShot:
 
 
 def judge(
-    photo: Photo, view: View, profile: Profile, inspector: Inspector, calibration: Calibration | None
+    photo: Photo, view: PhotoKind, profile: Profile, inspector: Inspector, calibration: Calibration | None
 ) -> JudgedShot:
     deviations = tuple(profile.deviations(Setup.of(photo.exif)))
     mismatch = calibration and (
         calibration.expiry() or calibration.objection(photo.exif) or calibration.doubt(photo.size)
     )
     calibration = None if mismatch else calibration
-    inspection = inspector.inspect(view, calibration.viewable(photo.rgb) if calibration else photo.rgb)
-    flaws = tuple(problem.advice for problem in inspection.problems)
-    subject = inspection.subject
+    rgb = calibration.viewable(photo.rgb) if calibration else photo.rgb
+    if view == "veins":
+        subject, problems = None, veins_problems(rgb)
+    else:
+        inspection = inspector.inspect(view, rgb)
+        subject, problems = inspection.subject, inspection.problems
+    flaws = tuple(problem.advice for problem in problems)
     merit = (subject is not None, -len(deviations + flaws), _sharpness(subject) if subject else 0)
     return JudgedShot(photo, calibration, mismatch or None, deviations, flaws, merit)
 

@@ -31,6 +31,7 @@ class Choices:
     profile: str = DEFAULT_PROFILE
     site_values: dict[Setting, str] = field(default_factory=dict)  # for a profile that publishes none
     auto_shutter: bool = True
+    veins: bool = False  # every patient's round ends with the sublingual veins
     quarter_turns: int = 0  # live view has no EXIF, so a body mounted on its side is turned as its photos are
 
 

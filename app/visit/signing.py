@@ -9,6 +9,7 @@ from app.records.entities import PhotoKind, SignedReport, Visit, VisitState
 from app.records.records import Records
 from app.report import Report, Signature
 from app.visit.analysis import ExaminedVisit
+from app.visit.veins import printed_veins, veins_status
 from models.findings.contradictions import Contradiction, contradictions
 from models.findings.review import Review
 from resources.language import Language, Text, UserError, text
@@ -28,7 +29,7 @@ class OnScreen:
 
 
 def report_of(records: Records, examined: ExaminedVisit, signed: SignedReport | None = None) -> Report:
-    visit, veins, settings = examined.visit, examined.photos.get("veins"), records.settings()
+    visit, settings = examined.visit, records.settings()
     return Report(
         examined.results,
         examined.examinations,
@@ -38,7 +39,7 @@ def report_of(records: Records, examined: ExaminedVisit, signed: SignedReport | 
         name=visit.patient.identity.name,
         record_number=visit.patient.identity.record_number,
         review=visit.review,
-        veins=veins.rgb if veins else None,
+        veins=printed_veins(examined),
         notes={view: photo_notes(visit, view) for view in get_args(PhotoKind)},
         signature=Signature(signed.signed_by, signed.signed_at, signed.version) if signed else None,
         practice=records.practice,
@@ -76,6 +77,8 @@ def photo_notes(visit: Visit, view: PhotoKind) -> list[Text]:
     notes = [text("Skipped: {reason}", reason=answers.skipped[view])] if view in answers.skipped else []
     if view in visit.photos and (visit.photos[view].brought or visit.state == VisitState.IMPORTED):
         notes.append(text("Brought from elsewhere, not taken at this station."))
+    if view == "veins" and view in visit.photos:
+        notes += veins_status(visit.photos[view], answers.discoloured(view))
     if view == "tongue" and answers.hours_since_meal is not None and answers.hours_since_meal < 2:
         notes.append(text("Ate within {hours:.0f} h.", hours=answers.hours_since_meal // 1 + 1))
     if view == "tongue" and answers.scraped:

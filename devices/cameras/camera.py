@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from resources.language import Text, UserError, text
 
-Scene: TypeAlias = Literal["tongue", "face", "chart"]
+Scene: TypeAlias = Literal["tongue", "face", "veins", "chart"]
 HUNG = text("The camera does not answer: switch it off and on again.")
 UNPLUGGED = text("The camera is disconnected: check its cable, and that it is switched on.")
 

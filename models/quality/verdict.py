@@ -43,6 +43,9 @@ class Problem:
         return self.code not in _BEYOND_OVERRIDE
 
 
+BLURRED = Problem("blurred", text("The picture is blurred: focus again, with the chin on the rest."))
+
+
 def tongue_problems(metrics: QualityMetrics) -> tuple[Problem, ...]:
     shown = list(_framing("tongue", metrics))
     if metrics.hidden > _MAX_HIDDEN:
@@ -137,7 +140,7 @@ def _finish(metrics: QualityMetrics) -> Iterator[Problem]:
     defocus, streak = metrics.defocus / _MAX_DEFOCUS, metrics.streak / _MAX_STREAK
     if defocus + streak > 1:  # summed, since a blur may be of both kinds or the network unsure which
         yield (
-            Problem("blurred", text("The picture is blurred: focus again, with the chin on the rest."))
+            BLURRED
             if defocus >= streak
             else Problem("motion", text("The picture is blurred by movement: ask the patient to hold still."))
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from app.station.instrument import CAN_TETHER, Instrument
 from app.ui.dialogs import Dialog
@@ -35,13 +35,15 @@ class CameraDialog(Dialog):
         relearn = button(say("Take the settings anew from the next good photo"), self._forget)
         own = say("A clinic's own profiles go in {path}.", path=str(instrument.profile_folder))
         heading, footnote = label(say("Instrument"), "strong"), label(own, "small", wrap=True)
-        parts = source_part, heading, profile, about, settings, relearn, footnote
+        veins = QCheckBox(say("Ask for a photo of the sublingual veins at every visit"))
+        veins.setChecked(choices.veins)
+        parts = source_part, heading, profile, about, settings, relearn, footnote, veins
         super().__init__(
             parent, say, say("Camera and instrument"), *parts, action=say("Save"), gather=self._saving
         )
         self.source, self.folder, self.profile, self.relearn = source, chooser.line, profile, relearn
         self._about, self._settings, self._folder_part = about, settings, folder_part
-        self._instrument = instrument
+        self.veins, self._instrument = veins, instrument
         self._relearning = False
         source_part.setVisible(not instrument.practice)
         source.chosen.connect(self._refresh)
@@ -79,5 +81,6 @@ class CameraDialog(Dialog):
             folder=self.folder.text().strip(),
             profile=self.profile.currentText(),
             site_values=self._site_values(),
+            veins=self.veins.isChecked(),
         )
         return partial(self._instrument.choose, choices)

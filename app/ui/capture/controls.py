@@ -4,11 +4,10 @@ from PySide6.QtWidgets import QWidget
 
 from app.capture.flow import CaptureState, Stage
 from app.capture.namesakes import SecondIdentifier
-from app.records.entities import Visit
-from app.screening.presentation import VIEW_NAMES
+from app.records.entities import PhotoKind, Visit
 from app.ui import theme
+from app.ui.photo_names import PHOTO_NAMES
 from app.ui.widgets import Banner, Tone, badge, button, card, cells, column, label, row, set_status
-from models.subject import VIEWS, View
 from resources.language import Language
 
 
@@ -16,8 +15,9 @@ class Controls(QWidget):
     def __init__(self, say: Language) -> None:
         super().__init__()
         self._say = say
-        self.states = {view: badge("") for view in VIEWS}
-        self.again = {view: button(say("Shoot again"), role="quiet") for view in VIEWS}
+        self.states = {view: badge("") for view in PHOTO_NAMES}
+        self.again = {view: button(say("Shoot again"), role="quiet") for view in PHOTO_NAMES}
+        self.add_veins = button(say("Take it too"), role="quiet")
         self.failure = label(role="error", wrap=True)
         self.namesake = Banner()
         self.confirm = button(say("Yes, this patient is seated"), role="primary")
@@ -28,11 +28,12 @@ class Controls(QWidget):
         self.park = button(say("Park the visit"))
         views = cells(4, 8)
         views.setColumnStretch(2, 1)
-        for place, view in enumerate(VIEWS):
+        for place, view in enumerate(PHOTO_NAMES):
             views.setRowMinimumHeight(place, theme.TARGET)
-            for across, part in ((0, label(say(VIEW_NAMES[view]), "strong")), (1, self.states[view])):
+            for across, part in ((0, label(say(PHOTO_NAMES[view]), "strong")), (1, self.states[view])):
                 views.addWidget(part, place, across)
             views.addWidget(self.again[view], place, 3)
+        views.addWidget(self.add_veins, list(PHOTO_NAMES).index("veins"), 3)
         main = self.confirm, self.shoot, self.proceed
         self.setLayout(
             column(
@@ -47,11 +48,12 @@ class Controls(QWidget):
 
     def show_state(self, state: CaptureState, visit: Visit | None, may_confirm: bool, tethered: bool) -> None:
         stage = state.stage
-        for view in VIEWS:
+        settled = {*visit.photos, *visit.pre_shot.skipped} if visit else set()
+        for view in PHOTO_NAMES:
             words, tone = self._progress(view, state, visit)
             set_status(self.states[view], words, tone)
-            settled = visit is not None and view in {*visit.photos, *visit.pre_shot.skipped}
-            self.again[view].setVisible(settled and view != state.view)
+            self.again[view].setVisible(view in settled and view != state.view)
+        self.add_veins.setVisible(visit is not None and "veins" not in settled and not state.veins_to_take)
         self.failure.setText(self._say(state.failure) if state.failure else "")
         self.failure.setVisible(state.failure is not None)
         self._show_namesake(state.also_ask)
@@ -61,6 +63,7 @@ class Controls(QWidget):
         self.shoot.setEnabled(state.can_shoot)
         self.proceed.setVisible(stage is Stage.DONE)
         self.pass_on.setVisible(state.can_pass_on)
+        self.skip.setText(self._say("Skip (Esc)") if state.view == "veins" else self._say("Skip this view…"))
         self.skip.setEnabled(state.view is not None)
         self.park.setEnabled(stage is not Stage.IDLE)
 
@@ -76,7 +79,7 @@ class Controls(QWidget):
         if words != self.namesake.text():
             self.namesake.tell(words, "warning")
 
-    def _progress(self, view: View, state: CaptureState, visit: Visit | None) -> tuple[str, Tone]:
+    def _progress(self, view: PhotoKind, state: CaptureState, visit: Visit | None) -> tuple[str, Tone]:
         say = self._say
         if view == state.view:
             return (say("Shooting"), "info") if state.stage is Stage.ARMED else (say("Up next"), "info")
@@ -84,4 +87,6 @@ class Controls(QWidget):
             return (say("Passed on"), "warning") if visit.photos[view].passed_on else (say("Saved"), "good")
         if visit and view in visit.pre_shot.skipped:
             return say("Skipped"), "warning"
+        if view == "veins" and not state.veins_to_take:
+            return say("Optional"), "neutral"
         return say("Still to take"), "neutral"

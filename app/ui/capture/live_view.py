@@ -4,9 +4,10 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from app.records.entities import PhotoKind
 from app.ui import theme
 from app.ui.widgets import to_image
-from models.subject import Pixels, View
+from models.subject import Pixels
 
 _GOOD = "#5fe08a"
 
@@ -17,7 +18,7 @@ class LiveView(QWidget):
         self.picture: Pixels | None = None
         self.caption = ""  # shown while there is no picture
         self._image = QImage()
-        self._guide: View | None = None
+        self._guide: PhotoKind | None = None
         self._steadiness: float | None = None
         self.setMinimumSize(320, 200)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -29,7 +30,7 @@ class LiveView(QWidget):
             self._image = QImage() if rgb is None else to_image(rgb)
             self.update()
 
-    def show_guide(self, view: View | None, steadiness: float | None = None) -> None:
+    def show_guide(self, view: PhotoKind | None, steadiness: float | None = None) -> None:
         """Dashed until the view is good, which a `steadiness` from 0 to 1 says."""
         if (view, steadiness) != (self._guide, self._steadiness):
             self._guide, self._steadiness = view, steadiness
@@ -59,7 +60,7 @@ class LiveView(QWidget):
         flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
         painter.drawText(self.rect().adjusted(24, 24, -24, -24), flags, self.caption)
 
-    def _paint_guide(self, painter: QPainter, place: QRectF, view: View) -> None:
+    def _paint_guide(self, painter: QPainter, place: QRectF, view: PhotoKind) -> None:
         side = min(place.width(), place.height())
         to_place = QTransform().translate(place.center().x(), place.center().y()).scale(side, side)
         path = to_place.map(_outline(view))
@@ -72,11 +73,16 @@ class LiveView(QWidget):
             painter.fillRect(bar, QColor(_GOOD))
 
 
-def _outline(view: View) -> QPainterPath:
+def _outline(view: PhotoKind) -> QPainterPath:
     """From the middle of the picture, in units of its shorter side."""
     path = QPainterPath()
     if view == "face":
         path.addEllipse(QRectF(-0.3, -0.41, 0.6, 0.84))
+        return path
+    if view == "veins":  # the open mouth, and the raised tongue in it
+        path.addEllipse(QRectF(-0.26, -0.23, 0.52, 0.42))
+        path.moveTo(-0.16, 0.09)
+        path.cubicTo(-0.2, -0.26, 0.2, -0.26, 0.16, 0.09)
         return path
     path.moveTo(-0.23, -0.06)
     path.cubicTo(-0.22, -0.22, 0.22, -0.22, 0.23, -0.06)

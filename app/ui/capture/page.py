@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QWidget
 from app.capture.chart import NOT_CALIBRATED
 from app.capture.coach import Cue
 from app.capture.flow import CaptureFlow, CaptureState, Stage
-from app.records.entities import PreShotAnswers
+from app.records.entities import PhotoKind, PreShotAnswers
 from app.screening.screener import Screener
 from app.station.station import Station
 from app.station.strays import StrayPhotos
@@ -25,12 +25,11 @@ from app.ui.capture.controls import Controls
 from app.ui.capture.live_view import LiveView
 from app.ui.capture.questions import Questions
 from app.ui.capture.scanner_guard import ScannerGuard
-from app.ui.capture.skip_dialog import SkipDialog
+from app.ui.capture.skip_dialog import VEINS_SKIPPED, SkipDialog
 from app.ui.capture.tray_dialog import TrayDialog
 from app.ui.widgets import Banner, column, fixed_width, label, panel, row, set_status
 from app.visit.open_visit import OpenVisit
 from devices.calibration import Calibration
-from models.subject import View
 from resources.language import Language, Text, text
 
 ARMED_MS = 10  # well inside a frame, so that none is missed
@@ -61,7 +60,7 @@ class CapturePage(QWidget):
         self._connect()
         self._timer.start()
 
-    def begin(self, again: View | None = None) -> None:
+    def begin(self, again: PhotoKind | None = None) -> None:
         """Start the open visit's round, disarmed."""
         visit = self._current.visit
         self.error.clear()
@@ -107,6 +106,7 @@ class CapturePage(QWidget):
         self.live_view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(True)  # Enter presses a button here, since the space bar is the shutter's
+        self._escape = QShortcut(Qt.Key.Key_Escape, self, self._skip, autoRepeat=False)
         self._show(self.state)
 
     def _connect(self) -> None:
@@ -120,7 +120,8 @@ class CapturePage(QWidget):
         controls.confirm.clicked.connect(self._confirm)
         controls.shoot.clicked.connect(lambda: self._do(flow.shoot))
         controls.pass_on.clicked.connect(lambda: self._do(flow.pass_on))
-        controls.skip.clicked.connect(self._ask_why)
+        controls.skip.clicked.connect(self._skip)
+        controls.add_veins.clicked.connect(self._add_veins)
         controls.park.clicked.connect(self._park)
         controls.proceed.clicked.connect(self.finished)
         for view, again in controls.again.items():
@@ -153,9 +154,15 @@ class CapturePage(QWidget):
         self.disarm()
         self.parked.emit()
 
-    def _ask_why(self) -> None:
+    def _add_veins(self) -> None:
+        self._do(partial(self._flow.add_veins, self.state.visit_id or ""))
+        self._take_focus()
+
+    def _skip(self) -> None:
         visit_id, view = self.state.visit_id, self.state.view
-        if visit_id and view:
+        if visit_id and view == "veins":
+            self._do(partial(self._flow.skip, visit_id, view, VEINS_SKIPPED))
+        elif visit_id and view and view != "veins":
             self.disarm()  # or the shutter might fire behind the dialog
             SkipDialog(
                 self, view, self._say, lambda why: self._do(partial(self._flow.skip, visit_id, view, why))
@@ -170,7 +177,7 @@ class CapturePage(QWidget):
     def _open_tray(self) -> None:
         tray, visit = self._station.tray, self._current.visit
 
-        def file(photo_id: str, view: View) -> None:
+        def file(photo_id: str, view: PhotoKind) -> None:
             self._current.change(lambda base: tray.assign(photo_id, base, view), self.begin)
 
         if visit:
@@ -224,6 +231,7 @@ class CapturePage(QWidget):
         self.live_view.show_guide(
             state.view if state.live else None, cue.steadiness if cue.mood == "good" else None
         )
+        self._escape.setEnabled(state.view == "veins")
         self.controls.show_state(state, visit, self.questions.complete, self._instrument.link.status.tethered)
         self.bar.refresh(
             cue.instruction, self._strays.trouble or state.uncalibrated_because or self._uncalibrated

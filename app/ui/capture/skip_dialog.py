@@ -13,6 +13,7 @@ _REASONS: dict[View, Text] = {
     "tongue": text("The patient cannot put the tongue out"),
     "face": text("The face is covered by a dressing"),
 }
+VEINS_SKIPPED = text("Left out by the nurse")  # they are optional, so no reason is asked
 
 
 class SkipDialog(Dialog):

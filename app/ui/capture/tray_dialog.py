@@ -7,10 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from app.records.entities import TrayPhoto, Visit
-from app.screening.presentation import VIEW_NAMES
 from app.station.tray import Tray
 from app.ui.capture.live_view import LiveView
 from app.ui.dialogs import Dialog, confirm
+from app.ui.photo_names import PHOTO_NAMES
 from app.ui.widgets import ChoiceButtons, button, column, fixed_width, label, named, row
 from devices.photo import decode_photo
 from models.subject import Pixels
@@ -24,7 +24,7 @@ class TrayDialog(Dialog):
         title, picture = say("Unassigned photos"), LiveView()
         photos = fixed_width(named(QListWidget(), title), 280)
         picture.setMinimumSize(480, 320)
-        view = ChoiceButtons({view: say(name) for view, name in VIEW_NAMES.items()})
+        view = ChoiceButtons({view: say(name) for view, name in PHOTO_NAMES.items()})
         discard = button(say("Discard"), self._ask_to_discard, "danger")
         about = say(
             "These came late or unasked. File one only if you know whose it is. It will be uncalibrated."

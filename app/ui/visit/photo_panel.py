@@ -9,9 +9,10 @@ from app.records.access.rights import Right
 from app.records.entities import PhotoKind
 from app.screening.presentation import photo_status
 from app.ui.dialogs import confirm
+from app.ui.photo_names import PHOTO_NAMES
 from app.ui.photo_viewer import WHOLE, PhotoViewer
 from app.ui.visit.current import CurrentVisit
-from app.ui.visit.pictures import PHOTO_NAMES, DisplayPhoto, unusual_outline, unusual_picture
+from app.ui.visit.pictures import DisplayPhoto, unusual_outline, unusual_picture
 from app.ui.widgets import Banner, ChoiceButtons, button, column, label, row, tooltip
 from app.visit.analysis import UnusualPhoto
 from app.visit.signing import photo_notes

@@ -11,9 +11,9 @@ from app.records.entities import PhotoKind
 from app.ui import theme
 from app.ui.capture.page import CapturePage
 from app.ui.dialogs import choose_file
+from app.ui.photo_names import PHOTO_NAMES
 from app.ui.photo_viewer import WHOLE, PhotoViewer
 from app.ui.visit.current import CurrentVisit
-from app.ui.visit.pictures import PHOTO_NAMES
 from app.ui.visit.step import Step
 from app.ui.widgets import Tone, badge, button, column, fixed_width, label, panel, row, set_status
 from devices.photo import SUFFIXES
@@ -73,6 +73,8 @@ class PhotosStep(Step):
             return say("Optional") if view == "veins" else say("No photo"), "neutral", ""
         if screening and view != "veins" and (problems := screening.views[view].problems):
             return say("Failed the check"), "warning", say(problems[0].advice)
+        if view == "veins" and visit.photos[view].passed_on:
+            return say("Failed the check"), "warning", ""
         return say("✓ Saved"), "good", ""
 
 

@@ -6,19 +6,17 @@ from dataclasses import dataclass, field, replace
 from PySide6.QtGui import QImage
 
 from app.records.entities import PhotoKind
-from app.screening.presentation import VIEW_NAMES
 from app.screening.result import Examination
 from app.ui.photo_viewer import WHOLE, Outline
 from app.ui.widgets import to_image
 from app.visit.analysis import ExaminedVisit, UnusualPhoto
+from app.visit.veins import veins_frame
 from devices.calibration import Calibration
 from devices.photo import Photo
 from models.findings.vocabulary import ITEMS, ZONES
 from models.measurements.parts import zones_of
 from models.subject import Region, Square, Subject
-from resources.language import Language, Text, text
-
-PHOTO_NAMES: dict[PhotoKind, Text] = {**VIEW_NAMES, "veins": text("Veins")}  # type: ignore[dict-item]
+from resources.language import Language, text
 
 REGIONS = {
     Region.FOREHEAD: text("forehead"),
@@ -50,8 +48,10 @@ class DisplayPhoto:
 
 def picture_of(examined: ExaminedVisit, view: PhotoKind, say: Language) -> DisplayPhoto:
     plain = _plain(examined.photos[view], examined.visit.photos[view].calibration)
-    examination = None if view == "veins" else examined.examinations[view]
-    if examination is None or (subject := examination.subject) is None:
+    if view == "veins":
+        return replace(plain, frame=veins_frame(examined) or WHOLE)
+    examination = examined.examinations[view]
+    if (subject := examination.subject) is None:
         return plain
     edge = Outline.around(subject.labels > 0, subject.square, "white", faint=True)
     areas, signs = _areas(subject, say), _signs(examination, subject.square, say)

@@ -145,7 +145,7 @@ class ReviewStep(Step):
         self._pointed, photo = name, ITEMS[name].photo
         if photo in VIEWS:
             self.photo.show_view(photo, name)
-        elif "veins" in self.current.pictures:
+        elif photo == "veins" and photo in self.current.pictures:
             self.photo.show_view("veins")
         self._explain(self.current.findings)
 

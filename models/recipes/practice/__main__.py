@@ -7,6 +7,7 @@ from models.recipes import london
 from models.recipes.options import recipe_parser
 from models.recipes.practice.face import face_picture
 from models.recipes.practice.tongue import tongue_picture
+from models.recipes.practice.veins import veins_picture
 from resources import FOLDER
 
 
@@ -16,6 +17,7 @@ def main() -> None:
     pictures = {
         "face": face_picture(volunteers, np.random.default_rng(0)),
         "tongue": tongue_picture(volunteers, options.datasets / "tongue/chinrest", np.random.default_rng(0)),
+        "veins": veins_picture(volunteers, np.random.default_rng(0)),
     }
     for view, picture in pictures.items():
         rgb = np.rint(picture.clip(0, 255)).astype(np.uint8)

@@ -21,19 +21,24 @@ _JAW_DROP = 205
 _RAYS = 180
 
 
-def tongue_picture(volunteers: list[london.Volunteer], tongues: Path, rng: Generator) -> Layer:
+def open_mouth(volunteers: list[london.Volunteer], rng: Generator) -> tuple[Layer, Layer]:
+    """The lower face with an empty mouth, and that mouth's shape."""
     points = _mouth_opened(face.mean_points(volunteers, hairline_y=-850, chin_y=775))
     picture = face.in_chamber(face.with_skin(face.average(volunteers, points), points, rng), points)
-    mouth, tongue = shape(_mirrored(_MOUTH), 1.5), shape(_mirrored(_TONGUE), 1.0)
+    mouth = shape(mirrored(_MOUTH), 1.5)
     picture = over(picture, (105, 50, 52), soften(mouth, 9) * 1.1)
-    picture = _with_teeth(over(picture, (38, 14, 16), mouth), mouth)
+    return _with_teeth(over(picture, (38, 14, 16), mouth), mouth), mouth
+
+
+def tongue_picture(volunteers: list[london.Volunteer], tongues: Path, rng: Generator) -> Layer:
+    (picture, _), tongue = open_mouth(volunteers, rng), shape(mirrored(_TONGUE), 1.0)
     shadow = soften(np.roll(tongue, 14, axis=0), 13)
     picture = over(picture, (50, 22, 20), shadow * 0.62)
     dorsum = _with_detail(_average(tongues, tongue), tongue, rng)
     return over(picture, over(dorsum, (52, 22, 24), 0.8 - 0.8 * ramp(_ROOT_Y - 45, _ROOT_Y + 95)), tongue)
 
 
-def _mirrored(half: tuple[tuple[int, int], ...]) -> NDArray[np.float64]:
+def mirrored(half: tuple[tuple[int, int], ...]) -> NDArray[np.float64]:
     right = np.array(half, float)
     return np.vstack([right, right[-2:0:-1] * (-1, 1)]) + np.array([_MIDDLE, 0])
 
