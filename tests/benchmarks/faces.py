@@ -1,12 +1,13 @@
 """Whether healthy faces pass and go unremarked, and whether covers and changed colours are still named.
 
-    python -m tests.benchmarks.faces [colours] [quality]
+    python -m tests.benchmarks.faces [colours] [quality] [scale]
 
 No photo here has a calibration. Those of London share one studio, so they stand for one calibrated clinic.
 """
 
 import os
 import sys
+import time
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from app.records.records import practice_records
+from app.records.storage.schema import patients
 from models.findings.assessor import Assessor
 from models.findings.face_population import MIN_FACES, FaceColours
 from models.measurements import measure
@@ -24,7 +27,10 @@ from models.recipes import london
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.tongue import TongueSegmenter
 from models.subject import Region
+from resources.language import Language
+from tests.app.records.studio import Studio
 from tests.benchmarks import painted_faces as painted
+from tests.benchmarks import records_scale
 from tests.benchmarks.quality import as_jpeg
 
 # The item, its right value, the regions that change, and by how much in L*, a* and b* when it is marked.
@@ -154,6 +160,20 @@ def quality(datasets):
             print(f"    east-asian, {name}: {counts.total()}", *counts.most_common(), sep="\n        ")
 
 
+def scale(_datasets):
+    """The processor's time for reading the population from 100,000 visits."""
+    with practice_records(Language("en")) as records:
+        Studio().sign(records)
+        records_scale.fill(records, 100_000)
+        for case in ("the first time", "again", "where nobody consents"):
+            if case == "where nobody consents":
+                with records.store.write() as connection:
+                    connection.execute(patients.update(), {"training_consent": False})
+            started = time.process_time()
+            count = len(records.visits.face_population())
+            print(f"{count} faces, {case}: {1000 * (time.process_time() - started):.0f} ms")
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("colours", "quality"):
-        {"colours": colours, "quality": quality}[part](Path(os.environ["WANGZHEN_DATASETS"]))
+    for part in sys.argv[1:] or ("colours", "quality", "scale"):
+        {"colours": colours, "quality": quality, "scale": scale}[part](Path(os.environ["WANGZHEN_DATASETS"]))
