@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 
 from app.screening.screener import Screener
 from tests.released.clinic import Clinic, remeasure_all, unpack
+from tests.released.upgraded import refit_body_colour, stamp_pack
 
 
 @pytest.fixture
@@ -16,8 +19,25 @@ def clinic(released):
 
 
 @pytest.fixture(scope="session")
-def trends(tmp_path_factory):
-    """By today's definitions, before any test has pretended to change them."""
-    with Clinic.open(unpack(tmp_path_factory.mktemp("trends") / "released") / "data") as opened:
-        remeasure_all(opened, Screener())
+def upgraded_once(tmp_path_factory):
+    """Made before any test has pretended to change the measurements."""
+    data, screener = unpack(tmp_path_factory.mktemp("upgraded") / "released") / "data", Screener()
+    with Clinic.open(data) as opened:
+        remeasure_all(opened, screener)
+        refit_body_colour(opened, screener)
+    stamp_pack(data)
+    return data
+
+
+@pytest.fixture
+def upgraded(upgraded_once, tmp_path):
+    """The clinic with its values, grades and pack at today's version, so that a next change can show."""
+    with Clinic.open(shutil.copytree(upgraded_once, tmp_path / "upgraded")) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def trends(upgraded_once):
+    """By today's definitions."""
+    with Clinic.open(upgraded_once) as opened:
         return opened.trends()

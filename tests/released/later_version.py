@@ -1,28 +1,32 @@
 """Later versions of the measurements, which really compute something else."""
 
-from models.measurements import values, versions
+from app.screening import screener
+from models.measurements import versions
 
-YELLOWER = 5.0
+YELLOWER, MORE_CRACKS = 5.0, 0.01
 
 
 def record(monkeypatch, *names):
     monkeypatch.setattr(versions, "CHANGES", [*versions.CHANGES, names])
 
 
+def shift(monkeypatch, ending, amount):
+    """Adds to every measurement whose key ends so, and does not record it."""
+    before = screener.measure
+
+    def measure(*seen):
+        return {key: it + amount if key.endswith(ending) else it for key, it in before(*seen).items()}
+
+    monkeypatch.setattr(screener, "measure", measure)
+
+
 def yellower(monkeypatch):
     """Every b* of both views rises. The clinic's pack reads those of the tongue."""
-    before = values.colour_values
-
-    def colour_values(*pixels):
-        found = before(*pixels)
-        return found | {"lab_b": found["lab_b"] + YELLOWER}
-
-    monkeypatch.setattr(values, "colour_values", colour_values)
+    shift(monkeypatch, ".lab_b", YELLOWER)
     record(monkeypatch, "*.lab_b")
 
 
-def fainter_cracks(monkeypatch):
-    """Fainter grooves count towards the share under cracks, which the clinic's pack does not read."""
-    before = values.long_grooves
-    monkeypatch.setattr(values, "long_grooves", lambda grooves: before(grooves, 0.002))
+def more_cracks(monkeypatch):
+    """The share under cracks rises, which the clinic's pack does not read."""
+    shift(monkeypatch, "tongue.crack_share", MORE_CRACKS)
     record(monkeypatch, "tongue.crack_share")

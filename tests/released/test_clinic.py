@@ -6,11 +6,26 @@ from hashlib import sha256
 import msgspec
 import pytest
 
+from app.clinic.grades import propose_grades
+from app.packs.library import PackLibrary
 from app.report.validation import read_validation
+from app.screening.screener import Screener
 from devices.calibration.calibration import load_calibration
 from models.measurements.versions import has_changed
+from models.risk.pack import load_pack
 from resources.language import UserError
-from tests.released.clinic import DOCTOR, FACTS, PASSWORDS, RELEASED, RENAMED, VISITS, Clinic, restore_backup
+from tests.released.clinic import (
+    DOCTOR,
+    FACTS,
+    PASSWORDS,
+    RELEASED,
+    RENAMED,
+    VISITS,
+    Clinic,
+    remeasure_all,
+    restore_backup,
+)
+from tests.released.upgraded import OWN_COLOURS, refit_body_colour
 
 
 def plain(value):
@@ -70,10 +85,22 @@ def assert_is_whole(clinic):
     ]
     assert plain(station.instrument.choices).items() >= FACTS["camera"].items()
     assert station.instrument.profile.name == FACTS["camera"]["profile"]
-    status, model, probability = VISITS["waiting"]["risks"]["fatty_liver"]
+    assert_the_pack_gives_way(clinic)
+
+
+def assert_the_pack_gives_way(clinic):
+    """Every value of the tongue has changed since it was trained, so the bundled model takes over."""
+    library = PackLibrary(clinic.records.folder)
+    assert [load_pack(pack.folder).manifest.id for pack in library.packs()] == [FACTS["pack"]]
+    assert library.history("fatty_liver").in_force.pack == FACTS["pack"]
+    status, model, probability = VISITS["signed"]["risks"]["fatty_liver"]  # the same answers, before the pack
     risk = clinic.screen_again("waiting").risks["fatty_liver"]
-    assert (risk.status, risk.model, risk.uses_photos) == (status, model, True)
+    assert (risk.status, risk.model, risk.uses_photos) == (status, model, False)
     assert risk.probability == pytest.approx(probability, abs=1e-3)
+    assert str(risk.notes[-1]).endswith(
+        f"The model pack {FACTS['pack']} must be trained again, because this version of Wangzhen changed "
+        "what it reads: everything taken from a tongue photo."
+    )
 
 
 def test_the_data_folder_opens_whole_and_again_once_upgraded(released):
@@ -119,10 +146,19 @@ def test_the_other_accounts_log_in_with_their_own_rights(released):
             clinic.pdf("amended", 1)
 
 
-def test_the_adopted_grades_still_grade(clinic):
-    finding = clinic.screen_again("waiting").findings()["body_colour"]
-    assert [finding.value, finding.basis] == VISITS["waiting"]["findings"]["body_colour"]
-    assert finding.basis == "clinic"
+def test_the_adopted_grades_are_set_aside_with_a_notice_until_they_are_refitted(clinic):
+    def body_colour():
+        return clinic.screen_again("waiting").findings()["body_colour"]
+
+    assert body_colour().evidence and body_colour().basis != "clinic"
+    assert "the clinic's own for Tongue body colour" in str(clinic.equipped().grades_fault)
+    assert not propose_grades(clinic.records)  # the release's evidence is not learned from
+    screener = Screener()
+    remeasure_all(clinic, screener)
+    assert "cracks" in [each.name for each in propose_grades(clinic.records)]
+    refit_body_colour(clinic, screener)
+    assert (body_colour().value, body_colour().basis) == (OWN_COLOURS["waiting"], "clinic")
+    assert not clinic.equipped().grades_fault
 
 
 def test_the_calibration_file_and_the_packs_validation_open(released):

@@ -3,6 +3,7 @@
 import csv
 import fnmatch
 import shutil
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,29 +52,49 @@ def test_measuring_again_brings_back_every_point_of_the_releases_trends(trends):
             assert trends[key] == [[at, pytest.approx(was, abs=0.02)] for at, was in points]
 
 
-def test_every_change_since_the_release_is_recorded(clinic, screener):
-    """If this fails, a value has changed that `models/measurements/versions.py` does not name."""
-    changed, known = set(), {item.key for item in ITEMS.values()} | {"tongue.picture", "face.picture"}
-    known |= {f"method.{method}" for method in LAYOUTS}
+def differences(clinic, screener):
+    """For each name of a measurement, finding or mask: whether it differs with no entry to say so."""
+    unrecorded = defaultdict(bool)
     for visit in map(clinic.visit, SCREENED):
-        for view, old in visit.screening.views.items():
-            photo = visit.photos[view]
+        for view, stored in visit.screening.views.items():
+            old = visit.remeasured.get(view, stored)
             examined = screener.examine(view, clinic.shot(visit, view))
             new = examined.result
-            known |= {*old.measurements, *new.measurements}
-            for key in {*old.measurements, *new.measurements}:
-                if new.measurements.get(key) != pytest.approx(old.measurements.get(key), rel=0.01, abs=1e-3):
-                    changed.add(key)
+            differs = {
+                key: new.measurements.get(key) != pytest.approx(old.measurements.get(key), rel=0.01, abs=1e-3)
+                for key in {*old.measurements, *new.measurements}
+            }
             for name, finding in new.findings.items():
                 was = old.findings.get(name, replace(finding, value=None, evidence={}))
                 regraded = was.basis != "clinic" and finding.value != was.value
-                if regraded or finding.evidence != pytest.approx(was.evidence, rel=0.01, abs=1e-3):
-                    changed.add(ITEMS[name].key)
-            if old.analysed and (examined.subject.labels != photo.used_mask.labels).mean() > 0.001:
-                changed.add(f"{view}.picture")
-    assert {key for key in changed if not has_changed(key, since=1)} == set()
+                moved = finding.evidence != pytest.approx(was.evidence, rel=0.01, abs=1e-3)
+                differs[ITEMS[name].key] = regraded or moved
+            if old is stored and old.analysed:  # remeasuring keeps no mask
+                used = visit.photos[view].used_mask.labels
+                differs[f"{view}.picture"] = (examined.subject.labels != used).mean() > 0.001
+            for key, different in differs.items():
+                unrecorded[key] |= different and not has_changed(key, old.measurements_version)
+    return unrecorded
+
+
+def test_every_change_since_the_release_is_recorded(clinic, screener):
+    """If this fails, a value has changed that `models/measurements/versions.py` does not name.
+
+    It sees nothing of a view that an entry since the release names with `*`.
+    """
+    found = differences(clinic, screener)
+    assert [key for key, unrecorded in found.items() if unrecorded] == []
+    known = {*found, *(item.key for item in ITEMS.values()), *(f"method.{method}" for method in LAYOUTS)}
     misspelt = [name for entry in versions.CHANGES for name in entry if not fnmatch.filter(known, name)]
     assert not misspelt
+
+
+def test_a_change_that_is_not_recorded_is_caught(upgraded, screener, monkeypatch):
+    later_version.shift(monkeypatch, "tongue.glare_share", 0.1)
+    later_version.shift(monkeypatch, "face.glare_share", 0.1)
+    later_version.record(monkeypatch, "face.*")
+    found = differences(upgraded, screener)
+    assert [key for key, unrecorded in found.items() if unrecorded] == ["tongue.glare_share"]
 
 
 def test_trends_are_whole_again_and_nothing_signed_has_changed(clinic, screener, monkeypatch, trends):
@@ -95,36 +116,38 @@ def test_trends_are_whole_again_and_nothing_signed_has_changed(clinic, screener,
     assert not clinic.verify().problems
 
 
-def test_a_trend_never_mixes_two_definitions(clinic, screener, monkeypatch):
+def test_a_trend_never_mixes_two_definitions(upgraded, screener, monkeypatch, trends):
     later_version.yellower(monkeypatch)
-    assert clinic.trends()["tongue.body.lab_b"] == []
-    assert clinic.trends()["tongue.body.lab_a"] == FACTS["trends"]["tongue.body.lab_a"]
-    remeasure(clinic.records.store, screener, VISITS["signed"]["id"])
-    assert [at for at, _ in clinic.trends()["tongue.body.lab_b"]] == [VISITS["signed"]["id"]]
+    assert upgraded.trends()["tongue.body.lab_b"] == []
+    assert upgraded.trends()["tongue.body.lab_a"] == trends["tongue.body.lab_a"]
+    remeasure(upgraded.records.store, screener, VISITS["signed"]["id"])
+    assert [at for at, _ in upgraded.trends()["tongue.body.lab_b"]] == [VISITS["signed"]["id"]]
 
 
-def test_only_the_view_that_changed_is_measured_again_through_several_versions(clinic, screener, monkeypatch):
+def test_only_the_view_that_changed_is_measured_again_through_several_versions(
+    upgraded, screener, monkeypatch, trends
+):
     later_version.yellower(monkeypatch)
-    remeasure_all(clinic, screener)
-    later_version.fainter_cracks(monkeypatch)
-    assert clinic.visit("signed").views_to_remeasure == ["tongue"]
-    remeasure_all(clinic, screener)
+    remeasure_all(upgraded, screener)
+    later_version.more_cracks(monkeypatch)
+    assert upgraded.visit("signed").views_to_remeasure == ["tongue"]
+    remeasure_all(upgraded, screener)
     now = versions.current_version()
-    made_by = {view: it.measurements_version for view, it in clinic.visit("signed").remeasured.items()}
+    made_by = {view: it.measurements_version for view, it in upgraded.visit("signed").remeasured.items()}
     assert made_by == {"tongue": now, "face": now - 1}
-    pairs = zip(clinic.trends()["tongue.crack_share"], FACTS["trends"]["tongue.crack_share"], strict=True)
+    pairs = zip(upgraded.trends()["tongue.crack_share"], trends["tongue.crack_share"], strict=True)
     assert all(new > old for (_, new), (_, old) in pairs)
 
 
-def test_values_from_a_newer_version_are_not_trusted(clinic, screener, monkeypatch):
+def test_values_from_a_newer_version_are_not_trusted(upgraded, screener, monkeypatch, trends):
     with monkeypatch.context() as newer:
         later_version.yellower(newer)
         later_version.record(newer, "face.lab_l")
-        remeasure_all(clinic, screener)
+        remeasure_all(upgraded, screener)
     later_version.record(monkeypatch, "tongue.body.lab_b")
-    assert clinic.trends()["tongue.body.lab_b"] == []
-    remeasure_all(clinic, screener)
-    ((_, first), *_), ((_, was), *_) = (it["tongue.body.lab_b"] for it in (clinic.trends(), FACTS["trends"]))
+    assert upgraded.trends()["tongue.body.lab_b"] == []
+    remeasure_all(upgraded, screener)
+    ((_, first), *_), ((_, was), *_) = (it["tongue.body.lab_b"] for it in (upgraded.trends(), trends))
     assert first == pytest.approx(was, abs=0.02)
 
 
@@ -201,9 +224,9 @@ def test_values_of_a_mask_that_has_been_replaced_are_dropped(clinic, screener, m
     assert visit.id not in outdated_visit_ids(store)
 
 
-def test_an_export_holds_one_definition_of_each_colour(clinic, screener, monkeypatch, tmp_path):
+def test_an_export_holds_one_definition_of_each_colour(upgraded, screener, monkeypatch, tmp_path):
     def first_row(name):
-        export(clinic.records.session, tmp_path / name, patient_id=clinic.patient(RETURNING).id)
+        export(upgraded.records.session, tmp_path / name, patient_id=upgraded.patient(RETURNING).id)
         with (tmp_path / name).open(encoding="utf-8-sig") as table:
             return next(csv.DictReader(table))
 
@@ -211,61 +234,71 @@ def test_an_export_holds_one_definition_of_each_colour(clinic, screener, monkeyp
     later_version.yellower(monkeypatch)
     waiting = first_row("waiting.csv")
     assert (waiting["tongue_lab_a"], waiting["tongue_lab_b"]) == (signed["tongue_lab_a"], "")
-    remeasure_all(clinic, screener)
+    remeasure_all(upgraded, screener)
     expected = float(signed["tongue_lab_b"]) + YELLOWER
     assert float(first_row("done.csv")["tongue_lab_b"]) == pytest.approx(expected, abs=0.02)
 
 
-def test_a_changed_rule_is_not_shown_as_a_changed_patient(clinic, screener, monkeypatch):
+def test_a_changed_rule_is_not_shown_as_a_changed_patient(upgraded, screener, monkeypatch):
     def changed():
-        return {old.name for old, _ in changed_findings(clinic.visit("signed"), clinic.visit("amended"))}
+        return {old.name for old, _ in changed_findings(upgraded.visit("signed"), upgraded.visit("amended"))}
 
-    assert changed() >= {"body_colour", "cracks"}
+    # As if the old rule had drafted something else. Only the cracks are a physician's word.
+    store = upgraded.records.store
+    for name, value in {"signed": "pale", "amended": "purple"}.items():
+        visit = upgraded.visit(name)
+        tongue = visit.remeasured["tongue"]
+        drafts = {"body_colour": value, "cracks": "none"}
+        findings = {key: replace(tongue.findings[key], value=it) for key, it in drafts.items()}
+        save_remeasured(store, visit, visit.remeasured | {"tongue": replace(tongue, findings=findings)})
+    assert changed() == {"body_colour", "cracks"}
     later_version.record(monkeypatch, "tongue.body_colour")
-    assert "body_colour" not in changed() and "cracks" in changed()
-    remeasure_all(clinic, screener)  # by the same grades, the two tongues are alike
-    drafts = [clinic.visit(name).comparable_views["tongue"].findings for name in ("signed", "amended")]
-    assert "body_colour" not in changed() and all(each["body_colour"].value for each in drafts)
+    assert changed() == {"cracks"}
+    remeasure_all(upgraded, screener)
+    drafts = [upgraded.visit(name).comparable_views["tongue"].findings for name in ("signed", "amended")]
+    assert all(each["body_colour"].evidence for each in drafts)
+    assert not {each["body_colour"].value for each in drafts} & {"pale", "purple"}
 
 
-def test_grades_are_refitted_on_todays_evidence_only(clinic, screener, monkeypatch):
+def test_grades_are_refitted_on_todays_evidence_only(upgraded, screener, monkeypatch):
     def refitted():
-        return [each.name for each in propose_grades(clinic.records)]
+        return [each.name for each in propose_grades(upgraded.records)]
 
     assert refitted() == ["cracks"]
     later_version.record(monkeypatch, "tongue.cracks")
     assert refitted() == []
-    remeasure_all(clinic, screener)
+    remeasure_all(upgraded, screener)
     assert refitted() == ["cracks"]
 
 
-def test_adopted_grades_are_set_aside_only_if_their_finding_changed(clinic, monkeypatch):
+def test_adopted_grades_are_set_aside_only_if_their_finding_changed(upgraded, monkeypatch):
     later_version.record(monkeypatch, "tongue.cracks", "face.*")
-    assert clinic.screen_again("waiting").findings()["body_colour"].basis == "clinic"
-    assert not load_grades(clinic.records.folder).why_set_aside
+    assert upgraded.screen_again("waiting").findings()["body_colour"].basis == "clinic"
+    assert not load_grades(upgraded.records.folder).why_set_aside
     later_version.record(monkeypatch, "tongue.body_colour")
-    assert clinic.screen_again("waiting").findings()["body_colour"].basis == "learned"
-    assert "Tongue body colour" in str(load_grades(clinic.records.folder).why_set_aside)
+    assert upgraded.screen_again("waiting").findings()["body_colour"].basis != "clinic"
+    assert "Tongue body colour" in str(load_grades(upgraded.records.folder).why_set_aside)
 
 
-def test_a_pack_is_shown_the_bundled_grades_that_it_was_trained_on(clinic, screener):
-    shot = clinic.shot(clinic.visit("amended"), "tongue")
-    own, bundled = (each.examine("tongue", shot) for each in (clinic.equipped().screener, screener))
+def test_a_pack_is_shown_the_bundled_grades_that_it_was_trained_on(upgraded, screener):
+    shot = upgraded.shot(upgraded.visit("waiting"), "tongue")
+    own, bundled = (each.examine("tongue", shot) for each in (upgraded.equipped().screener, screener))
     assert own.result.findings["body_colour"].value != bundled.result.findings["body_colour"].value
     assert own.observation().findings == bundled.observation().findings
 
 
-def test_a_pack_that_reads_nothing_changed_gives_the_same_risk(clinic, monkeypatch):
-    later_version.fainter_cracks(monkeypatch)
+def test_a_pack_that_reads_nothing_changed_gives_the_same_risk(upgraded, monkeypatch):
+    before = upgraded.screen_again("waiting").risks["fatty_liver"]
+    later_version.more_cracks(monkeypatch)
     later_version.record(monkeypatch, "face.*", "tongue.body_colour", "method.cmpod")
-    risk = clinic.screen_again("waiting").risks["fatty_liver"]
-    _, model, probability = VISITS["waiting"]["risks"]["fatty_liver"]
-    assert (risk.model, risk.probability) == (model, pytest.approx(probability, abs=1e-3))
+    risk = upgraded.screen_again("waiting").risks["fatty_liver"]
+    assert (risk.status, risk.model, risk.uses_photos) == ("scored", FACTS["pack"], True)
+    assert risk.probability == before.probability
 
 
-def test_a_pack_that_reads_a_changed_value_gives_way_and_says_why(clinic, monkeypatch):
+def test_a_pack_that_reads_a_changed_value_gives_way_and_says_why(upgraded, monkeypatch):
     later_version.yellower(monkeypatch)
-    risk = clinic.screen_again("waiting").risks["fatty_liver"]
+    risk = upgraded.screen_again("waiting").risks["fatty_liver"]
     assert risk.status == "scored" and not risk.uses_photos
     assert str(risk.notes[-1]).endswith(
         f"The model pack {FACTS['pack']} must be trained again, because this version of Wangzhen changed "
@@ -289,18 +322,18 @@ def test_a_pack_that_reads_a_changed_value_gives_way_and_says_why(clinic, monkey
         ("method.selectornet", "the inputs of the method selectornet"),
     ],
 )
-def test_each_kind_of_input_is_named(released, tmp_path, monkeypatch, name, named):
+def test_each_kind_of_input_is_named(upgraded, tmp_path, monkeypatch, name, named):
     later_version.record(monkeypatch, name)
-    library = PackLibrary(released / "data")
+    library = PackLibrary(upgraded.records.folder)
     packs, refused = library.active()
     assert not packs and str(refused["fatty_liver"]).endswith(f"what it reads: {named}.")
     with pytest.raises(UserError, match="must be trained again"):
         PackLibrary(tmp_path / "other").add(library.folder / FACTS["pack"])
 
 
-def test_the_evaluate_command_refuses_such_a_pack(released, tmp_path, monkeypatch, capsys):
+def test_the_evaluate_command_refuses_such_a_pack(upgraded, tmp_path, monkeypatch, capsys):
     later_version.record(monkeypatch, "tongue.cracks")
-    pack = shutil.copytree(released / "data" / "packs" / FACTS["pack"], tmp_path / "pack")
+    pack = shutil.copytree(upgraded.records.folder / "packs" / FACTS["pack"], tmp_path / "pack")
     (tmp_path / "site.csv").write_text("age,fatty_liver\n50,yes\n40,no\n")
     assert main(["evaluate", str(pack), str(tmp_path / "site.csv")]) == 2
     assert "what it reads: Cracks." in capsys.readouterr().err

@@ -9,7 +9,7 @@ from app.ui import remeasuring
 from resources.language import Language
 from tests.app.ui.driver import Driver, pause, until
 from tests.released import later_version
-from tests.released.clinic import DOCTOR, FACTS, PASSWORDS, VISITS, Clinic
+from tests.released.clinic import DOCTOR, PASSWORDS, VISITS, Clinic
 from tests.released.later_version import YELLOWER
 from tests.released.test_later_version import assert_trends_are_whole_and_yellower
 
@@ -75,7 +75,7 @@ def plotted_yellowness(step):
 
 
 @pytest.mark.parametrize("visit", ["waiting", "amended"])
-def test_follow_up_says_that_it_is_measuring_and_then_is_whole(no_backlog_yet, start, gate, visit):
+def test_follow_up_says_that_it_is_measuring_and_then_is_whole(no_backlog_yet, start, gate, visit, trends):
     driver = start(visit)
     until(lambda: gate.asked)  # before the step is even shown
     driver.go_to("follow_up")
@@ -84,9 +84,9 @@ def test_follow_up_says_that_it_is_measuring_and_then_is_whole(no_backlog_yet, s
     assert len(plotted_yellowness(step)) == (visit == "waiting")  # a signed visit's own value waits too
     gate.opened.set()
     until(lambda: not step.incomplete.isVisible())
-    expected = [value + YELLOWER for _, value in FACTS["trends"][YELLOWNESS]]
+    expected = [value + YELLOWER for _, value in trends[YELLOWNESS]]
     assert plotted_yellowness(step) == pytest.approx(expected, abs=0.02)
-    assert "Tongue body colour" in step.differences.text()
+    assert ("curdy → greasy" in step.differences.text()) == (visit == "amended")  # the physicians' words
 
 
 def test_other_patients_wait_while_a_visit_is_shown_and_are_done_while_locked(
