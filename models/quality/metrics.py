@@ -27,10 +27,12 @@ class QualityMetrics:
     glare: float  # share of the subject that is white
     size_px: float  # the subject's longer side
     length: float  # from top to bottom, as a multiple of the width
+    below: float  # how far the picture goes on under the subject, likewise
     off_centre: float  # of the picture's width or height
     at_edge: float  # length that the picture's edge cuts through, as a share of the subject's extent that way
     beyond: float  # share of the subject that lies outside the picture
     hidden: float  # share of it behind something
+    in_mouth: float  # share of it that is the inside of the mouth, or a face's eyes and brows
     defocus: float  # Gaussian sigma, as a share of the subject's width
     streak: float  # likewise
 
@@ -64,10 +66,12 @@ def quality_metrics(subject: Subject, surface: SurfaceMap, shape: tuple[int, ...
         glare=_share(weakest >= _WHITE, hull),
         size_px=max(width, height) / SIDE * square.width * shape[1],
         length=height / width,
+        below=((1 - square.top) / square.height * SIDE - top - height) / width,
         off_centre=max(abs(x - 0.5), abs(y - 0.5)),
-        at_edge=_at_edge(subject.labels, square, width, height),
+        at_edge=_at_edge(subject, width, height),
         beyond=1 - np.count_nonzero(inside) / whole if surface.parts.any() else 0.0,
         hidden=np.count_nonzero(inside == Part.HIDDEN) / whole,
+        in_mouth=np.count_nonzero(inside == Part.FEATURE) / whole,
         defocus=surface.defocus,
         streak=surface.streak,
     )
@@ -132,12 +136,14 @@ def _in_picture(square: Square, side: int) -> tuple[slice, slice]:
     return slice(*rows.astype(int)), slice(*columns.astype(int))
 
 
-def _at_edge(labels: Labels, square: Square, width: int, height: int) -> float:
-    inside = labels[_in_picture(square, SIDE)]
+def _at_edge(subject: Subject, width: int, height: int) -> float:
+    inside = subject.labels[_in_picture(subject.square, SIDE)]
     if min(inside.shape) <= _EDGE_PX:
         return 1.0
     ends = [_EDGE_PX, -1 - _EDGE_PX]
     across, down = np.count_nonzero(inside[ends], axis=1), np.count_nonzero(inside[:, ends], axis=0)
+    if subject.view == "tongue":  # a whole tongue is wide at its root, so there only `beyond` can tell
+        across = across[1:]
     return float(max(across.max() / width, down.max() / height))
 
 

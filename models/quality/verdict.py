@@ -21,6 +21,8 @@ _MAX_HIDDEN = 0.03  # good photos have none, and those covered by a fifth nearly
 _MAX_HAIR = 0.12  # a fringe that ends between the brows and the eyes stays under it
 _MAX_LOW_HAIR = 0.05  # good faces have none
 _MAX_GLASSES = 0.08  # good faces have none
+_MAX_IN_MOUTH = 0.5  # where the lips show, nearly every tongue has under 0.1 or over 0.9
+_LIP_IN_VIEW = 0.05  # in a tighter crop, dark ground round the tip can pass for a mouth
 _SHORTEST_TONGUE = 0.53  # 1 in 200 good tongues is shorter; the median is 1.05
 _MAX_TURN_DEG = 15  # our own choice, outside the range of good faces
 _SLIGHT_TURN_DEG = 12  # from here a cheek can read as hidden, and few covers read as such a turn
@@ -48,7 +50,10 @@ BLURRED = Problem("blurred", text("The picture is blurred: focus again, with the
 
 def tongue_problems(metrics: QualityMetrics) -> tuple[Problem, ...]:
     shown = list(_framing("tongue", metrics))
-    if metrics.hidden > _MAX_HIDDEN:
+    if metrics.in_mouth > _MAX_IN_MOUTH and metrics.below > _LIP_IN_VIEW:
+        advice = text("The tongue is inside the mouth: ask the patient to put it out over the lower lip.")
+        shown.append(Problem("not_out", advice))
+    elif metrics.hidden > _MAX_HIDDEN:
         advice = text("The tongue is partly covered: keep lips, teeth, fingers and mask clear of it.")
         shown.append(Problem("covered", advice))
     if metrics.length < _SHORTEST_TONGUE and not shown:  # only a whole tongue has a length

@@ -20,7 +20,7 @@ class Part(IntEnum):
     GROUND = 0  # not the subject. Hair is ground too, also where it hangs over the face
     BARE = 1  # skin, or tongue
     HIDDEN = 2  # the subject, behind something or beyond the edge of the photo
-    FEATURE = 3  # eyes, brows and the inside of the mouth
+    FEATURE = 3  # eyes, brows and the inside of the mouth, with a tongue that lies there
     LIPS = 4
     GLASSES = 5
 

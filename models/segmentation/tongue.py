@@ -57,9 +57,8 @@ class TongueSegmenter:
         for looks_left in reversed(range(_MAX_LOOKS)):
             cut = _brightened(near.cut(rgb, OUTLINER_SIDE))
             logits = _logits(self._outliner, cut, SIDE)
-            mask = largest_patch(logits > 0)
-            within_rim = mask[_RIM_PX:-_RIM_PX, _RIM_PX:-_RIM_PX]
-            if not looks_left or cv2.countNonZero(within_rim) == cv2.countNonZero(mask):
+            found = logits > 0
+            if not (looks_left and _on_rim(found) and _on_rim(mask := largest_patch(found))):
                 break
             near = _square_around(mask, near, rgb.shape).widened(_WIDER)
         return near, cut, logits
@@ -77,6 +76,10 @@ def filled(mask: Labels) -> Labels:
     """Without its holes, since what a tongue surrounds may be a lesion."""
     contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return cv2.drawContours(mask.copy(), contours, -1, 1, cv2.FILLED)
+
+
+def _on_rim(mask: NDArray[np.bool_ | np.uint8]) -> bool:
+    return bool(np.count_nonzero(mask) > np.count_nonzero(mask[_RIM_PX:-_RIM_PX, _RIM_PX:-_RIM_PX]))
 
 
 def _brightened(cut: Pixels) -> Pixels:

@@ -16,7 +16,7 @@ import numpy as np
 
 from models.quality import Inspector
 from models.recipes import london
-from models.recipes.surface.examples import held_back
+from models.recipes.surface.examples import IN_MOUTH_PHOTOS, held_back
 from models.recipes.tongue.sources import public_sources
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.face_regions import fill
@@ -36,6 +36,7 @@ def photos(datasets, collection, scored, most):
         return
     sources = [s for s in public_sources(datasets, Path()) if s.collection == collection and s.mask]
     sources = [source for source in sources if held_back(collection, source.photo) == scored]
+    sources = [source for source in sources if source.photo.stem not in IN_MOUTH_PHOTOS]
     for source in sources[:: -(-len(sources) // most)]:
         mask = None if collection == "lower-face" else cv2.imread(str(source.mask), 0) // 255
         yield "tongue", collection, cv2.imread(str(source.photo), cv2.IMREAD_COLOR_RGB), mask
@@ -62,15 +63,15 @@ def trials(inspector, datasets, collection, scored, most):
     """(group, trial, the right code, the first instruction given)."""
     for index, (view, group, rgb, mask) in enumerate(photos(datasets, collection, scored, most)):
         rng, good = np.random.default_rng(index), inspector.inspect(view, rgb)
-        yield group, "good", "passed", _first(good)
+        yield group, "good", "passed", first_problem(good)
         if mask is None and good.subject is None:
             continue
         mask = good.subject.labels_on_photo(rgb.shape[1::-1]) if mask is None else mask
         for name, code, spoil in faults(view, index):
-            yield group, name, code, _first(inspector.inspect(view, as_jpeg(spoil(rgb, mask, rng))))
+            yield group, name, code, first_problem(inspector.inspect(view, as_jpeg(spoil(rgb, mask, rng))))
 
 
-def _first(inspection):
+def first_problem(inspection):
     return inspection.problems[0].code if inspection.problems else "passed"
 
 

@@ -20,6 +20,12 @@ from models.subject import Labels, Pixels
 UNKNOWN = 255  # a label that the loss passes over
 FACE_SIDE, FACE_ROOM = 480, 1.3  # a kept face: its side in px, and how much wider it is than its square
 _TONGUE_PX = 180  # a kept tongue's longer side
+IN_MOUTH = "in-mouth"  # the collection of the `lower-face` tongues whose tip is behind the lower lip
+# Model-labelled.
+IN_MOUTH_PHOTOS = (
+    *("DSC_0035", "DSC_0038", "DSC_0048", "DSC_0073"),
+    *("_DSC_0178", "_DSC_0383", "_DSC_0507", "_DSC_0655", "_DSC_0799"),
+)
 
 
 def held_back(collection: str, photo: Path) -> bool:
@@ -44,7 +50,8 @@ def _tongue(source: Source) -> tuple[str, Pixels, Labels]:
     near, scale = np.s_[max(y - size, 0) : y + size, max(x - size, 0) : x + size], _TONGUE_PX / size
     resized = partial(cv2.resize, dsize=None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     labels = (resized(mask[near]) > 127).astype(np.uint8)
-    return f"tongue/{source.collection}/{source.photo.stem}", resized(rgb[near]), labels
+    collection = IN_MOUTH if source.photo.stem in IN_MOUTH_PHOTOS else source.collection
+    return f"tongue/{collection}/{source.photo.stem}", resized(rgb[near]), labels
 
 
 def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:

@@ -9,8 +9,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from models.recipes import effects
-from models.recipes.surface import covers, variation
-from models.recipes.surface.examples import FACE_ROOM, FACE_SIDE
+from models.recipes.surface import covers, open_mouth, variation
+from models.recipes.surface.examples import FACE_ROOM, FACE_SIDE, IN_MOUTH
+from models.recipes.tongue.unusual import unusual
 from models.segmentation.surface import BLUR_UNITS, INPUT_SIDE, TONGUE_ROOM, Part
 from models.subject import MARGIN, Labels, Pixels, View
 
@@ -52,14 +53,26 @@ class SurfaceScenes:
         return examples[rng.integers(len(examples))]
 
     def _tongue(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
-        example = self._pick(rng, _TONGUES)
+        example, in_mouth = self._any_tongue(rng)
         left, top, width, height = cv2.boundingRect(example.labels)
         shift = rng.standard_t(4, 2).clip(-5, 5) * 0.045 * width
         centre = np.array([left + width / 2, top + height / 2]) + shift
         rgb, labels, inside = self._placed(rng, example, centre, self._size / max(width, height), 0.1)
         if rng.random() < 0.3:  # the tight crops must not be the only ones without surroundings
             inside[:] = 1
-        return variation.other_tongue(rng, rgb, labels, self._size), labels, inside
+        rgb = variation.other_tongue(rng, unusual(rng, rgb, labels), labels, self._size)
+        return rgb, labels * np.uint8(Part.FEATURE if in_mouth else Part.BARE), inside
+
+    def _any_tongue(self, rng: Generator) -> tuple[Example, bool]:
+        """And whether it lies inside the mouth."""
+        kind, tongue = rng.random(), self._pick(rng, _TONGUES)
+        if kind < 0.02:
+            return self._pick(rng, {IN_MOUTH: 1}), True
+        if kind > 0.25:
+            return tongue, False
+        face, out = self._pick(rng, {"neutral": 1}), kind > 0.16
+        drawn = open_mouth.with_tongue(rng, (face.rgb, face.labels), (tongue.rgb, tongue.labels), out)
+        return Example(*drawn), not out
 
     def _face(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
         example = self._pick(rng, _FACES)

@@ -8,12 +8,14 @@ from hypothesis import strategies as st
 
 from devices.photo import read_photo
 from models.quality import Inspector
+from models.recipes.surface import open_mouth
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.face_regions import fill, outline
+from models.segmentation.surface import Part
 from models.segmentation.tongue import TongueSegmenter
-from models.subject import SIDE, VIEWS
+from models.subject import SIDE, VIEWS, Region
 from resources import FOLDER
-from tests.benchmarks import bearing, quality, spoiled
+from tests.benchmarks import bearing, quality, spoiled, unusual_tongues
 
 
 @pytest.fixture(scope="module")
@@ -122,6 +124,43 @@ def test_a_tongue_that_is_hardly_out_is_asked_for(codes, pictures):
     _, top, _, height = cv2.boundingRect(mask)
     short = cv2.resize(rgb[top : top + height], None, fx=1, fy=0.4, interpolation=cv2.INTER_AREA)
     assert codes("tongue", np.vstack([rgb[:top], short, rgb[top + height :]])) == ["not_out"]
+
+
+@pytest.mark.parametrize("name", ["114", "116"])
+def test_a_tongue_inside_the_mouth_is_refused_as_a_photo_and_live(inspector, datasets, name):
+    rgb = read_photo(datasets / f"tongue/abnormal/photos/{name}.jpg").rgb
+    photo = inspector.inspect("tongue", rgb)
+    for inspection in (photo, inspector.inspect_live("tongue", rgb, photo.followed)):
+        (problem,) = inspection.problems
+        assert problem.code == "not_out" and "inside the mouth" in str(problem.advice)
+
+
+@pytest.mark.parametrize("out", [False, True])
+def test_a_tongue_in_a_drawn_mouth_passes_only_if_it_is_put_out(inspector, codes, pictures, out):
+    face, tongue = (inspector.inspect(view, pictures[view][0]).subject for view in ("face", "tongue"))
+    lips = (face.labels == Region.LIPS) * np.uint8(Part.LIPS)
+    drawn = (
+        open_mouth.with_tongue(
+            np.random.default_rng(seed), (face.rgb, lips), (tongue.rgb, tongue.labels), out
+        )
+        for seed in range(10)
+    )
+    refused = sum("not_out" in codes("tongue", rgb) for rgb, _ in drawn)
+    assert refused == 0 if out else refused >= 8
+
+
+@pytest.mark.parametrize("painter", unusual_tongues.PAINTERS.values(), ids=unusual_tongues.PAINTERS)
+def test_a_lesion_or_a_heavy_coating_is_not_taken_for_a_cover(inspector, codes, pictures, painter):
+    tongue = inspector.inspect("tongue", pictures["tongue"][0]).subject
+    painted = (painter(tongue.rgb, tongue.labels, np.random.default_rng(seed))[0] for seed in range(10))
+    assert sum(codes("tongue", rgb) == [] for rgb in painted) >= 9
+
+
+def test_a_whole_tongue_that_is_cropped_at_its_root_is_not_cut_off(codes, pictures):
+    rgb, mask = pictures["tongue"]
+    _, top, _, height = cv2.boundingRect(mask)
+    assert codes("tongue", rgb[top + height // 30 :].copy()) == []
+    assert codes("tongue", rgb[top + height // 4 :].copy()) == ["cut_off"]
 
 
 @pytest.mark.parametrize("view", VIEWS)
