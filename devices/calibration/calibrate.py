@@ -5,8 +5,8 @@ from datetime import datetime
 
 import numpy as np
 
-from devices.calibration.calibration import PATCH_LIMIT_AB, VALID_HOURS, Calibration, Patch, shot_time
-from devices.calibration.chart import Edition, reference_lab
+from devices.calibration.calibration import VALID_HOURS, Calibration, Patch, shot_time
+from devices.calibration.chart import PATCH_LIMIT_AB, Edition, reference_lab
 from devices.calibration.checks import ChartInspection, Refusal, inspect_chart, patch_names
 from devices.calibration.finder import find_chart
 from devices.calibration.fitting import FittedCorrection, best_fit, fit
@@ -14,7 +14,7 @@ from devices.calibration.flesh import for_flesh, shipped_mixtures
 from devices.calibration.sampling import pitch_px
 from devices.photo import Photo
 from devices.setup import Setup
-from resources.colour import D50, Floats, decode, delta_e00, from_lab, to_bytes, to_lab
+from resources.colour import D50, Floats, decode, delta_e00, delta_e_ab, from_lab, to_bytes, to_lab
 from resources.language import text
 
 _AMPLE_PITCH_PX = 24  # a chart with less is read from a larger decode
@@ -46,7 +46,7 @@ def calibrate(
     edition, chosen = _fit_edition(inspection.patches, edition)
     if chosen.within_limit:
         mixtures = shipped_mixtures() if mixtures is None else mixtures
-        chosen = for_flesh(chosen, inspection.patches, reference_lab(edition), mixtures)
+        chosen = _steered(chosen, inspection.patches, reference_lab(edition), mixtures)
     calibration = Calibration(
         version=1,
         made_at=datetime.now().astimezone(),
@@ -57,6 +57,7 @@ def calibrate(
         correction=chosen.correction,
         patches=_patches(inspection.patches, chosen, edition),
         frame_px=(min(photo.size), max(photo.size)),
+        steered=True,
     )
     if not chosen.within_limit:
         reason = text(
@@ -91,6 +92,17 @@ def _fit_edition(patches: Floats, edition: Edition | None) -> tuple[Edition, Fit
     if older.within_limit and older.left_out_00.mean() < _CLEARLY_BETTER * newer.left_out_00.mean():
         return "before-2014", older
     return "after-2014", newer
+
+
+def _steered(
+    fitted: FittedCorrection, encoded: Floats, reference: Floats, mixtures: Floats
+) -> FittedCorrection:
+    """The leave-one-out errors stay those of the chart's own fit, which say whether the photo is sound."""
+    correction = for_flesh(fitted.correction, encoded, reference, mixtures)
+    if correction is fitted.correction:
+        return fitted
+    after = correction.lab(encoded)
+    return replace(fitted, correction=correction, after=after, after_ab=delta_e_ab(after, reference))
 
 
 def _patches(encoded: Floats, chosen: FittedCorrection, edition: Edition) -> tuple[Patch, ...]:

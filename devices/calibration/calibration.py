@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -9,15 +10,15 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from devices.calibration.chart import EDITIONS, WHITE, Edition
+from devices.calibration.chart import EDITIONS, WHITE, Edition, reference_lab
 from devices.calibration.correction import METHODS, Correction
+from devices.calibration.flesh import for_flesh, shipped_mixtures
 from devices.setup import Setup
 from resources.colour import D50, Floats, decode, luminance, to_lab
 from resources.language import Text, UserError, text
 
 VALID_HOURS = 16.0  # a working day: with 24, yesterday's would still hold for this morning's first patients
 MAX_VALID_HOURS = 24.0 * 366
-PATCH_LIMIT_AB = 10.0  # the DS01-B protocol: each corrected patch within this ΔE*ab
 # Two tongue colour grades lie 3.6 units apart, so a colour that the fit never saw must err by less.
 GRADING_LIMIT_00 = 3.0
 _MAX_FILE_BYTES = 1_000_000  # a real one is about 8 kB
@@ -47,6 +48,7 @@ class Calibration:
     correction: Correction
     patches: Annotated[tuple[Patch, ...], msgspec.Meta(min_length=24, max_length=24)]
     frame_px: tuple[int, int] | None = None  # the shorter and longer side of the chart's photo
+    steered: bool = False  # release 0.1.0 fitted the correction to the chart alone
 
     def __post_init__(self) -> None:
         if not 1971 <= self.made_at.year <= 3000:  # what every system can turn into local time
@@ -54,7 +56,15 @@ class Calibration:
 
     def correct(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """A picture as it would be in true sRGB. A calibration that cannot grade colour leaves it alone."""
-        return self.correction.apply(rgb) if self.grades_colour else rgb
+        return self._steered_correction.apply(rgb) if self.grades_colour else rgb
+
+    @cached_property
+    def _steered_correction(self) -> Correction:
+        """An old one is steered from its stored patches, or the upgrade would look like a paler tongue."""
+        if self.steered:
+            return self.correction
+        encoded = np.array([patch.photographed for patch in self.patches]) / 255
+        return for_flesh(self.correction, encoded, reference_lab(self.edition), shipped_mixtures())
 
     def viewable(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """For the quality check, to which a camera with no gamma or white balance looks unlit."""

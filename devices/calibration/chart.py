@@ -16,6 +16,7 @@ EDITIONS: dict[Edition, Text] = {
 
 ROWS, COLUMNS = 4, 6
 GREYS = slice(18, 24)  # white to black
+PATCH_LIMIT_AB = 10.0  # the DS01-B protocol: each corrected patch within this ΔE*ab
 WHITE, BLACK = 18, 23
 CELLS = np.array([(column, row) for row in range(ROWS) for column in range(COLUMNS)], float)
 

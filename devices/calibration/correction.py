@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from resources.colour import STEPS, Floats, decode, encode, steps_to_bytes
+from resources.colour import D50, STEPS, Floats, decode, encode, steps_to_bytes, to_lab
 from resources.language import Text, text
 
 Method: TypeAlias = Literal["matrix", "curve", "curve_roots", "curves_roots"]
@@ -53,6 +53,10 @@ class Correction:
         inputs = developed(encoded, self.gains)
         levels = np.stack([np.interp(inputs[:, c], CURVE_LEVELS, self.curves[c]) for c in range(3)], axis=-1)
         return decode(np.maximum(levels, 0))
+
+    def lab(self, encoded: Floats) -> Floats:
+        """The corrected colours under D50, as the chart's are given. One colour a row."""
+        return to_lab(terms(self.linear(encoded)) @ np.array(self.matrix).T, D50)
 
     def apply(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """The same sums as `terms` and the matrix, arranged for speed on a picture."""

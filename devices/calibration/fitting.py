@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from devices.calibration.calibration import PATCH_LIMIT_AB
-from devices.calibration.chart import BLACK, WHITE
+from devices.calibration.chart import BLACK, PATCH_LIMIT_AB, WHITE
 from devices.calibration.correction import (
     CURVE_LEVELS,
     METHODS,

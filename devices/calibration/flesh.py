@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from devices.calibration.chart import GREYS
-from devices.calibration.correction import TERMS, terms
-from devices.calibration.fitting import STRAY_LIGHT, FittedCorrection, maybe_clipped
+from devices.calibration.chart import GREYS, PATCH_LIMIT_AB
+from devices.calibration.correction import TERMS, Correction, terms
+from devices.calibration.fitting import STRAY_LIGHT, maybe_clipped
 from resources import FOLDER
-from resources.colour import D50, Floats, delta_e_ab, from_lab, lab_slope, to_lab
+from resources.colour import D50, Floats, delta_e_ab, from_lab, lab_slope
 
 # Of a mixture, against a coloured patch. Above 10, simulated stations agree hardly any better. The lesser
 # weights are for a camera whose chart would otherwise break the protocol's limit.
@@ -28,16 +28,14 @@ def shipped_mixtures() -> Floats:
     return np.array(json.loads((FOLDER / "flesh" / "mixtures.json").read_bytes()))
 
 
-def for_flesh(
-    fitted: FittedCorrection, encoded: Floats, reference: Floats, mixtures: Floats
-) -> FittedCorrection:
-    """The leave-one-out errors stay those of the chart's own fit, which say whether the photo is sound."""
+def for_flesh(correction: Correction, encoded: Floats, reference: Floats, mixtures: Floats) -> Correction:
+    """The same correction, if even the least steering would break the protocol's limit."""
     if not len(mixtures):
-        return fitted
-    seen, matrix = fitted.correction.linear(encoded), np.array(fitted.correction.matrix)
-    true, corrected = from_lab(reference, D50), from_lab(fitted.after, D50)
+        return correction
+    seen, matrix = correction.linear(encoded), np.array(correction.matrix)
+    true, corrected = from_lab(reference, D50), terms(seen) @ matrix.T
     # What a clipped patch misses by says nothing of the camera's sensitivity.
-    trusted = np.where(maybe_clipped(encoded, fitted.correction.gains)[:, None], corrected, true)
+    trusted = np.where(maybe_clipped(encoded, correction.gains)[:, None], corrected, true)
     expanded = terms(np.vstack([seen, np.maximum(mixtures @ seen, 0)]))
     wanted = np.vstack([corrected, mixtures @ trusted])
     slope = lab_slope(wanted, D50)
@@ -51,10 +49,8 @@ def for_flesh(
         weights[len(seen) :] = weight
         weighted = weights * design.mT
         change = np.linalg.solve((weighted @ design).sum(0) + penalty, (weighted @ misses).sum(0))
-        moved = matrix + change.reshape(3, TERMS)
-        after, (red, green, blue) = to_lab(terms(seen) @ moved.T, D50), moved.tolist()
-        correction = replace(fitted.correction, matrix=(red, green, blue))
-        steered = replace(fitted, correction=correction, after=after, after_ab=delta_e_ab(after, reference))
-        if steered.within_limit:
+        red, green, blue = (matrix + change.reshape(3, TERMS)).tolist()
+        steered = replace(correction, matrix=(red, green, blue))
+        if delta_e_ab(steered.lab(encoded), reference).max() <= PATCH_LIMIT_AB:
             return steered
-    return fitted
+    return correction

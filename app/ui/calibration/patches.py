@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from app.ui import theme
 from app.ui.widgets import tooltip
 from devices.calibration import Calibration
-from devices.calibration.calibration import PATCH_LIMIT_AB
-from devices.calibration.chart import COLUMNS, PATCH_NAMES, ROWS, reference_lab
+from devices.calibration.chart import COLUMNS, PATCH_LIMIT_AB, PATCH_NAMES, ROWS, reference_lab
 from resources.colour import D50, from_lab, to_bytes
 from resources.language import Language
 

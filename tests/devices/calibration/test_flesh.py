@@ -1,8 +1,10 @@
 from itertools import combinations
 
+import msgspec
 import numpy as np
 import pytest
 
+from devices.calibration import Calibration
 from devices.calibration.calibrate import calibrate
 from devices.calibration.flesh import shipped_mixtures
 from devices.cameras.practice import draw_chart
@@ -34,6 +36,21 @@ def test_unlike_stations_agree_on_a_tongue_that_the_mixtures_never_saw(datasets)
     plain, steered = errors(CHART_ALONE), errors(flesh.mixtures(mouths, flesh.skin_tones(folder)))
     assert steered[0] <= 1.5 < plain[0]
     assert steered[1] < plain[1]
+
+
+def test_a_calibration_from_before_steering_reads_a_tongue_as_a_new_one_does():
+    """Otherwise follow-up would call the upgrade a change in the patient."""
+    station = SimulatedStation.of(sensor(lights.SIGMA), lamp("FL8"), np.random.default_rng(0))
+    plain, new = station.calibration(CHART_ALONE), station.calibration()
+    stored = msgspec.json.decode(msgspec.json.encode(plain))
+    del stored["steered"]
+    old = msgspec.json.decode(msgspec.json.encode(stored), type=Calibration)
+    rgb = read_photo(FOLDER / "practice" / "tongue.jpg").rgb[400:800:8, 600:1000:8].copy()
+    step, left = (
+        delta_e_ab(picture_lab(each.correct(rgb)), picture_lab(new.correct(rgb))).mean()
+        for each in (plain, old)
+    )
+    assert step > 1 and left < 0.1
 
 
 def test_the_recipe_gives_the_shipped_mixtures(datasets):
