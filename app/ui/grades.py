@@ -7,13 +7,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from app.clinic.grades import adopt_grades, propose_grades
+from app.records.visits.remeasured import outdated_visit_ids
 from app.station.station import CurrentLogin
 from app.ui import theme
 from app.ui.background import Background
 from app.ui.dialogs import confirm
 from app.ui.page import RecordsPage
 from app.ui.records.listing import Listing
-from app.ui.widgets import button, column, label, row
+from app.ui.widgets import Banner, button, column, label, row
 from models.findings.assessor import Assessor
 from models.findings.clinic_grades import ClinicGrades
 from models.findings.face_population import MIN_FACES, Population
@@ -31,6 +32,7 @@ class GradesPanel(RecordsPage):
         self._proposed = ClinicGrades()
         self.counting = Background.with_banner(self, self.banner, say)  # so that no button waits for it
         self.in_use = label(role="strong", wrap=True)
+        self.waiting = Banner()
         self.faces = label(role="strong", wrap=True)
         self.compare = button(say("Compare with signed visits"), self._compare)
         self.adopt = button(say("Use the better grades"), lambda: self._adopt(self._proposed), "primary")
@@ -57,14 +59,14 @@ class GradesPanel(RecordsPage):
             "each patient who agreed to training. Today's faces count from tomorrow."
         )
         buttons = row(self.compare, self.adopt, None, self.restore)
-        parts = (self.banner, self.in_use, label(about, "muted", wrap=True), buttons, (self.table, 1))
+        parts = (self.in_use, label(about, "muted", wrap=True), buttons, (self.table, 1))
         of_faces = (self.faces, label(about_faces, "muted", wrap=True))
-        self.setLayout(column(*parts, *of_faces, gap=12, margin=theme.GAP))
+        self.setLayout(column(self.banner, self.waiting, *parts, *of_faces, gap=12, margin=theme.GAP))
         self.background.busy_changed.connect(lambda: self._show_state())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_state()
-        self.counting.run(self.records.visits.face_population, self._show_faces, key="faces")
+        self._count()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.background.drop("compare")
@@ -73,11 +75,23 @@ class GradesPanel(RecordsPage):
         say, grades, idle = self._say, self._assessor.grades, not self.background.busy
         items = [ITEMS[name].title for name in dict.fromkeys(own.name for own in grades.in_use)]
         words = text("The clinic's own grades are in use for: {items}", items=items)
-        lines = words if items else text("The bundled grades are in use."), grades.why_set_aside
-        self.in_use.setText(" ".join(say(line) for line in lines if line))
+        lines = [say(line) for line in (words if items else None, grades.why_set_aside) if line]
+        self.in_use.setText(" ".join(lines) or say("The bundled grades are in use."))
         self.compare.setEnabled(idle)
         self.adopt.setEnabled(idle and bool(self._proposed.grades) and self._proposed != grades)
         self.restore.setEnabled(idle and bool(grades.grades))
+
+    def _count(self) -> None:
+        self.counting.run(partial(outdated_visit_ids, self.records.store), self._show_waiting, key="waiting")
+        self.counting.run(self.records.visits.face_population, self._show_faces, key="faces")
+
+    def _show_waiting(self, visit_ids: list[str]) -> None:
+        words = self._say(
+            "Visits still to be measured for this version: {count}. They do not count here yet, "
+            "so refit the grades when none is left.",
+            count=len(visit_ids),
+        )
+        self.waiting.tell(words if visit_ids else "", "info")
 
     def _show_faces(self, population: Population) -> None:
         count = len(population)
@@ -93,12 +107,13 @@ class GradesPanel(RecordsPage):
 
     def _compare(self) -> None:
         self.banner.clear()
+        self._count()
         self.background.run(partial(propose_grades, self.records), self._list, key="compare")
 
     def _list(self, refits: list[Refit]) -> None:
         self._proposed = grades_of(refits)
         self.table.fill(sorted(refits, key=lambda each: each.own is None), partial(_cells, self._say))
-        if not refits:
+        if not refits and self.waiting.isHidden():
             self.banner.tell(
                 self._say("No signed visit has findings that a physician confirmed or changed."), "info"
             )

@@ -24,6 +24,7 @@ from app.ui.self_check import SelfCheckPage
 from app.ui.visit.current import CurrentVisit
 from app.ui.visit.page import VisitPage
 from app.ui.widgets import Banner, Pages, button, column, header, label, row, scrolled
+from models.risk.result import condition_name
 from resources.language import Language, Text, text
 
 PAGES = {
@@ -60,8 +61,7 @@ class Workspace(QWidget):
         self._builder.timeout.connect(self._build_a_piece)
         self._builder.start()
         self._wanted_visit: str | None = None
-        if clinic.grades_fault:
-            self._complain(clinic.grades_fault)
+        self._say_what_is_set_aside()
         self.show_page("today")
 
     @property
@@ -160,10 +160,12 @@ class Workspace(QWidget):
             case "models":
                 models = ModelsPage(login, screener.risks, say)
                 models.changed.connect(self.current.reassess)
+                models.changed.connect(self.trouble.clear)  # the notice at the start may no longer hold
                 return models
             case "grades":
                 grades = GradesPanel(login, screener.assessor, say)
                 grades.changed.connect(self.current.reassess)
+                grades.changed.connect(self.trouble.clear)
                 return grades
             case "settings":
                 admin = AdminPage(login, screener, say)
@@ -186,6 +188,15 @@ class Workspace(QWidget):
         self.patient.setText(words.replace("&", "&&"))
         self.patient.setVisible(visit is not None)
         self.rail.buttons["visit"].setEnabled(visit is not None)
+
+    def _say_what_is_set_aside(self) -> None:
+        conditions = [condition_name(each) for each in self.clinic.screener.risks.refused]
+        models = text(
+            "The clinic's own model is not in use for: {conditions}. The Models page says why.",
+            conditions=conditions,
+        )
+        notices = (models if conditions else None, self.clinic.grades_fault)
+        self.trouble.tell("\n".join(self._say(notice) for notice in notices if notice), "warning")
 
     def _complain(self, message: Text) -> None:
         self.trouble.tell(self._say(message))

@@ -36,6 +36,11 @@ class RiskAssessor:
         scorers: dict[str, _Scorer | Text] = {pack.manifest.condition: _Scorer(pack) for pack in allowed}
         self._clinic = scorers | dict(refused or {})
 
+    @property
+    def refused(self) -> list[str]:
+        """The conditions whose active pack could not be loaded."""
+        return [condition for condition, own in self._clinic.items() if isinstance(own, Text)]
+
     @cached_property
     def _bundled(self) -> dict[str, "_Scorer"]:
         return {pack.manifest.condition: _Scorer(pack) for pack in bundled_packs()}

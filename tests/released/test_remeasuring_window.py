@@ -3,11 +3,12 @@
 import threading
 
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from app.records.visits.remeasured import outdated_visit_ids
 from app.ui import remeasuring
 from resources.language import Language
-from tests.app.ui.driver import Driver, pause, until
+from tests.app.ui.driver import Driver, click, pause, until
 from tests.released import later_version
 from tests.released.clinic import DOCTOR, PASSWORDS, VISITS, Clinic
 from tests.released.later_version import YELLOWER
@@ -89,6 +90,26 @@ def test_follow_up_says_that_it_is_measuring_and_then_is_whole(no_backlog_yet, s
     assert ("curdy → greasy" in step.differences.text()) == (visit == "amended")  # the physicians' words
 
 
+def test_the_start_and_the_pages_say_what_the_update_has_stopped(start, gate):
+    def said(widget):
+        return " ".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
+
+    driver = start()
+    assert "own model is not in use for: Fatty liver" in said(driver.trouble)
+    assert "replaced the clinic's own for Tongue body colour" in said(driver.trouble)
+    driver.show_page("models")
+    until(lambda: "must be trained again" in said(driver.pages["models"]))
+    assert "The bundled model is used instead." in said(driver.pages["models"])
+    assert "Activated by" not in said(driver.pages["models"])
+    driver.show_page("grades")
+    grades = driver.pages["grades"]
+    until(lambda: f"still to be measured for this version: {len(outdated(driver))}." in said(grades))
+    gate.opened.set()
+    until(lambda: not outdated(driver))
+    click(grades.compare)
+    until(lambda: "still to be measured" not in said(grades))
+
+
 def test_other_patients_wait_while_a_visit_is_shown_and_are_done_while_locked(
     no_backlog_yet, start, gate, monkeypatch
 ):
@@ -114,8 +135,9 @@ def test_follow_up_owns_up_to_a_lost_photo(no_backlog_yet, start, gate, released
 
 def test_a_visit_that_fails_is_reported_and_holds_up_no_other(start, gate):
     gate.failing = {VISITS["refused"]["id"]}
-    gate.opened.set()
     driver = start()
+    driver.trouble.clear()  # the notice of the stopped pack and grades
+    gate.opened.set()
     until(lambda: outdated(driver) == gate.failing and driver.trouble.isVisible())
     until(lambda: not driver.remeasuring.backlog)
     pause(200)

@@ -48,9 +48,12 @@ def in_use_card(status: ConditionStatus, say: Language, roll_back: Callable[[], 
     state, tone = status_label(status)
     parts: list[Part] = [row(label(say("In use"), "heading"), None, badge(say(state), tone))]
     lines = [status.refused] if status.refused else []
+    if status.refused and status.bundled:
+        lines.append(text("The bundled model is used instead."))
     if pack := status.active or status.bundled:
         lines += [basis(pack.manifest), *_settings(pack)]
-    if activation := status.history.in_force:
+    activation = status.history.in_force
+    if activation and not status.refused:
         lines.append(
             text("Activated by {name} on {day}.", name=activation.by, day=f"{activation.at:%Y-%m-%d}")
         )

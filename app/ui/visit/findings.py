@@ -61,6 +61,9 @@ class FindingsPanel(QTabWidget):
                 made.buttons[value].hide()
             made.ensurePolished()
             yield
+        self._fit_width()
+
+    def _fit_width(self) -> None:
         widest = max(each.minimumSizeHint().width() for each in self.rows.values())
         self.setFixedWidth(max(widest + _SCROLL_BAR_PX, _LEAST_WIDTH_PX))
 
@@ -77,6 +80,7 @@ class FindingsPanel(QTabWidget):
                 }
             for value in finding.item.values:
                 each.buttons[value].setVisible(value in shown)
+        self._fit_width()  # a retired grade's name may be longer than those that it stands for
 
     def focus_first(self) -> None:
         if (first := self.currentWidget().findChild(ChoiceButtons)) is not None:
