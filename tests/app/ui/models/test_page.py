@@ -17,6 +17,7 @@ from resources.language import Language, UserError
 from tests.app.packs.clinic_pack import clinic_pack
 from tests.released import later_version
 from tests.released.clinic import Clinic, unpack
+from tests.released.upgraded import stamp_pack
 
 SAY = Language("en")
 
@@ -125,8 +126,10 @@ def test_the_process_gets_the_records_and_its_refusal_is_shown(qtbot, records, o
 
 
 def test_a_pack_whose_inputs_changed_says_which_and_cannot_be_activated(qtbot, tmp_path, monkeypatch):
+    data = unpack(tmp_path) / "data"
+    stamp_pack(data)
     later_version.record(monkeypatch, "tongue.cracks")
-    with Clinic.open(unpack(tmp_path) / "data") as clinic:
+    with Clinic.open(data) as clinic:
         page = ModelsPage(CurrentLogin(clinic.records), RiskAssessor(), SAY)
         qtbot.addWidget(page)
         page.show()
