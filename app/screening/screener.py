@@ -14,6 +14,7 @@ from models.findings.assessor import Assessor
 from models.findings.light import cast_removed
 from models.intake import Intake
 from models.measurements import measure
+from models.measurements.tongue_map import TongueMapper
 from models.quality import Inspection, Inspector, Problem
 from models.risk.assessor import RiskAssessor
 from models.segmentation.face import FaceSegmenter
@@ -32,6 +33,7 @@ class Screener:
 
     def __init__(self, risks: RiskAssessor | None = None, assessor: Assessor | None = None) -> None:
         self.inspector = Inspector(TongueSegmenter(), FaceSegmenter())
+        self._mapper = TongueMapper()
         self.assessor = assessor or Assessor()
         self.risks = risks or RiskAssessor()
 
@@ -63,14 +65,17 @@ class Screener:
             return Examination(result, None)
         if calibration:
             subject, surround = _corrected(calibration, subject, surround)
+        tongue_map, overlays = self._mapper.read(subject) if view == "tongue" else None, {}
+        if tongue_map and (place := self.assessor.unusual_place(subject, tongue_map)) is not None:
+            result, overlays = replace(result, unusual=True), {"unusual": place.view("uint8")}
         if not all(shot.despite_quality and problem.overridable for problem in result.problems):
-            return Examination(result, subject)
-        measurements = measure(subject)
+            return Examination(result, subject, overlays)
+        measurements = measure(subject, tongue_map)
         found = self.assessor.assess(
-            subject, measurements, result.calibrated, shot.discoloured, surround, shot.population
+            subject, tongue_map, measurements, result.calibrated, shot.discoloured, surround, shot.population
         )
         result = replace(result, measurements=measurements, findings=dict(found.findings))
-        overlays = {name: mask.view("uint8") for name, mask in found.overlays.items()}
+        overlays |= {name: mask.view("uint8") for name, mask in found.overlays.items()}
         return Examination(result, subject, overlays, found.bundled_values)
 
     def _inspect(self, view: View, shot: Shot) -> Inspection:

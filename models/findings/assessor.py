@@ -6,23 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.findings.clinic_grades import ClinicGrades
-from models.findings.evidence import Evidence, tongue_evidence
+from models.findings.evidence import Evidence
 from models.findings.face_evidence import face_evidence
 from models.findings.face_population import AGAINST_POPULATION, Population
 from models.findings.finding import Finding, Verdict, cannot_tell
+from models.findings.grounds import grounds_of
 from models.findings.light import has_cast, skin_colour
 from models.findings.rules import bundled_rules
-from models.findings.signs import SignReader
+from models.findings.tongue_evidence import tongue_evidence
 from models.findings.vocabulary import ITEMS
 from models.measurements.colour import Mask
-from models.measurements.image import MeasuredImage, enlarged
+from models.measurements.image import MeasuredImage, enlarged, halved
 from models.measurements.parts import TongueParts
+from models.measurements.signs import place_of
+from models.measurements.tongue_map import TongueMap
 from models.subject import Pixels, Subject
 from resources.language import Text, text
 
 _ZONE_SHARE = 0.15  # of a sign; with less of it, a zone is not named
 # A stain moves the line between body and coating, and powder dulls a sheen.
-_HIDDEN_BY_STAIN = ("coating_amount", "peeling", "spots", "stasis", "lustre")
+_HIDDEN_BY_STAIN = ("coating_amount", "coating_texture", "peeling", "spots", "stasis", "lustre")
 _TOO_LITTLE = text("Too little of it shows in the photo.")
 
 
@@ -39,11 +42,11 @@ class Assessor:
     def __init__(self, grades: ClinicGrades | None = None) -> None:
         self.grades = grades or ClinicGrades()
         self._rules = bundled_rules()
-        self._signs = SignReader()
 
     def assess(
         self,
         subject: Subject,
+        tongue_map: TongueMap | None,
         measurements: Mapping[str, float],
         calibrated: bool,
         discoloured: bool,
@@ -56,13 +59,15 @@ class Assessor:
             return Assessment({name: Finding(name, None, reason=_TOO_LITTLE) for name in names}, {}, {})
         image = MeasuredImage.of(subject)
         skin = skin_colour(subject.view, image)
-        if subject.view == "tongue":
-            parts, signs = TongueParts.of(image), self._signs.read(subject)
-            by_item, zones = tongue_evidence(image, parts, skin, signs, measurements), parts.zones
+        if tongue_map:
+            parts = TongueParts.of(image, tongue_map)
+            by_item = tongue_evidence(image, parts, tongue_map, measurements, skin, calibrated)
+            zones = parts.zones
         else:
             by_item, zones = face_evidence(image, measurements, population, calibrated), {}
         cast = not calibrated and has_cast(subject.view, skin, image, surround)
-        withheld = _withheld(names, subject.view == "face", discoloured, cast)
+        miscoloured = [name for name in names if cast and not self._holds_under_cast(name, by_item.get(name))]
+        withheld = _withheld(names, subject.view == "face", discoloured, miscoloured)
         by_item = {name: evidence for name, evidence in by_item.items() if name not in withheld}
         verdicts = self._verdicts(by_item, self.grades, calibrated)
         bundled = self._verdicts(by_item, ClinicGrades(), calibrated)
@@ -73,7 +78,11 @@ class Assessor:
                 findings[name] = Finding(name, None, reason=withheld.get(name, _TOO_LITTLE))
                 continue
             item, evidence, verdict = ITEMS[name], by_item[name], verdicts[name]
-            where = evidence.where if verdict.value != item.usual else None
+            where = (
+                evidence.where_for.get(verdict.value or "", evidence.where)
+                if verdict.value != item.usual
+                else None
+            )
             if where is not None and where.any():
                 overlays[name] = enlarged(where)
             zoned = item.by_zone and verdict.value
@@ -87,11 +96,24 @@ class Assessor:
                 calibrated,
                 evidence.swatch,
                 evidence.values,
+                grounds_of(name, verdict.value, evidence.values),
             )
         for_packs = {name: it.value for name, it in bundled.items()} | dict.fromkeys(
             by_item.keys() & AGAINST_POPULATION
         )
         return Assessment(findings, overlays, for_packs)
+
+    def unusual_place(self, tongue: Subject, tongue_map: TongueMap) -> Mask | None:
+        """Where, over its square, a tongue is unlike ordinary ones. None if it is nowhere so."""
+        if self._rules["unusual"]({"score": tongue_map.scores["unusual"]}).value != "present":
+            return None
+        return enlarged(place_of("unusual", tongue_map, halved(tongue.labels) > 0, known=True))
+
+    def _holds_under_cast(self, name: str, evidence: Evidence | None) -> bool:
+        """A red tip and a grey-black coating are contrasts within the tongue, which no lamp changes."""
+        if name == "coating_colour" and evidence:
+            return self._rules[name](evidence.values).value == "grey_black"
+        return name == "red_tip" or not ITEMS[name].colour
 
     def _verdicts(
         self, by_item: Mapping[str, Evidence], grades: ClinicGrades, calibrated: bool
@@ -108,14 +130,12 @@ class Assessor:
         return verdicts
 
 
-def _withheld(names: list[str], face: bool, discoloured: bool, cast: bool) -> dict[str, Text]:
+def _withheld(names: list[str], face: bool, discoloured: bool, miscoloured: list[str]) -> dict[str, Text]:
     """The items that this photo must not be graded on, and why."""
-    reasons = {"coating_texture": text("A greasy or curdy coating is told by scraping, not from a photo.")}
+    reasons = dict.fromkeys(
+        miscoloured, text("The photo has no calibration, and its light may not be white.")
+    )
     colours = [name for name in names if ITEMS[name].colour]
-    if cast:
-        reasons |= dict.fromkeys(
-            colours, text("The photo has no calibration, and its light may not be white.")
-        )
     if discoloured:
         stain = (
             text("Make-up hides the face's own colour.")

@@ -49,7 +49,15 @@ _OTHERS = {
     "tip_fullness": text("fullness of the tip"),
     "solidity": text("smoothness of the outline"),
     "crack_share": text("share under cracks"),
+    "crack_count": text("number of cracks"),
+    "tooth_mark_share": text("share under tooth marks"),
+    "tooth_mark_count": text("number of dented stretches of the edge"),
+    "spot_share": text("share under red spots"),
     "spot_count": text("number of red spots"),
+    "stasis_share": text("share under stasis marks"),
+    "stasis_count": text("number of stasis marks"),
+    "peeled_share": text("share that is peeled"),
+    "peeled_count": text("number of peeled patches"),
 }
 
 

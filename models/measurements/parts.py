@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from models.measurements.colour import STANDARD_L, Mask, Plane
-from models.measurements.image import MeasuredImage, shrunk, smoothed
+from models.measurements.colour import Mask, Plane
+from models.measurements.image import MeasuredImage, shrunk
+from models.measurements.tongue_map import TongueMap
 
 _ZONE = 0.2  # of the length for tip and root, and of each row's width for an edge: the common convention
 _SHADOW = 0.72  # of the tongue's median L* + 16; darker than this, colour is mostly noise
 _RIM_PX = 3  # the rim curves away into shadow, and a mask's error there is lip
-_BARE_PERCENTILE = 90  # even under a thick coating, a tenth of the tongue (tip and edges) is bare
-_COATED = 0.75  # of the bare tongue's redness; chosen by eye on contact sheets of the training sets
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,20 +20,16 @@ class TongueParts:
     coating: Mask
     zones: dict[str, Mask]  # tip, centre, root, and the patient's left and right
     lit: Mask  # the top side, out of the lip's shadow
-    front: Mask  # the two thirds that the lip's shadow does not reach
-    redness: Plane  # as a share of this tongue's bare parts', whatever the exposure
 
     @classmethod
-    def of(cls, image: MeasuredImage) -> "TongueParts":
+    def of(cls, image: MeasuredImage, tongue_map: TongueMap) -> "TongueParts":
         """At the image's scale. Body and coating share the whole tongue, and run on under the glare."""
         inside, lightness = image.inside, image.lab[..., 0] + 16
-        redness = smoothed(image.lab[..., 1] * (STANDARD_L + 16) / lightness, image.matte, 2)
         lit = shrunk(inside, _RIM_PX)
         if lit.any():
-            redness /= max(float(np.percentile(redness[lit][::3], _BARE_PERCENTILE)), 1)
             lit = lit & (cv2.blur(lightness, (5, 5)) > _SHADOW * np.median(lightness[lit][::3]))
-        coating, front = inside & (redness < _COATED), inside & (_down(inside) > 1 / 3)
-        return cls(inside & ~coating, coating, zones_of(inside), lit, front, redness)
+        coating = inside & (tongue_map.layers["coating"] > 0) & (tongue_map.layers["peeling"] < 0)
+        return cls(inside & ~coating, coating, zones_of(inside), lit)
 
 
 def zones_of(inside: Mask) -> dict[str, Mask]:

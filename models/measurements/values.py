@@ -7,27 +7,36 @@ import numpy as np
 
 from models.measurements.colour import Mask, colour_values
 from models.measurements.image import MeasuredImage
-from models.measurements.marks import Marks, long_grooves
 from models.measurements.parts import TongueParts
+from models.measurements.signs import count, find_signs
 from models.measurements.texture import texture_values
+from models.measurements.tongue_map import TongueMap
 from models.subject import FACE_REGIONS, Subject
 
 MIN_PX = 30  # a smaller region's mean is mostly its outline
 _RGB_COATING = -45  # SelectorNet's rule: coating where R - (G + B) is this or less
+SIGN_KEYS = {
+    "cracks": "crack",
+    "tooth_marks": "tooth_mark",
+    "spots": "spot",
+    "stasis": "stasis",
+    "peeling": "peeled",
+}
 
 
-def measure(subject: Subject) -> dict[str, float]:
-    """Keys are view.value or view.region.value. A region too small to measure has no keys."""
+def measure(subject: Subject, tongue_map: TongueMap | None) -> dict[str, float]:
+    """Keys are view.value or view.region.value. Too small a region has no keys. A face has no map."""
     image = MeasuredImage.of(subject)
     area = int(np.count_nonzero(image.inside))
     if area < MIN_PX:
         return {}
     values = {"glare_share": float(np.count_nonzero(image.glare) / area)}
-    if subject.view == "tongue":
-        parts = TongueParts.of(image)
-        regions, marks = _tongue_regions(image, parts), Marks.of(image, parts)
-        values["crack_share"] = np.count_nonzero(long_grooves(marks.grooves)) / area
-        values["spot_count"] = float(np.count_nonzero(marks.spots))
+    if tongue_map:
+        parts = TongueParts.of(image, tongue_map)
+        regions = _tongue_regions(image, parts)
+        for sign, where in find_signs(image, parts, tongue_map).items():
+            values[f"{SIGN_KEYS[sign]}_count"] = count(where)
+            values[f"{SIGN_KEYS[sign]}_share"] = np.count_nonzero(where) / area
         values |= _shape_values(subject)
         for name in ("coating", "rgb_coating"):
             values[f"{name}.share"] = np.count_nonzero(regions[name]) / area

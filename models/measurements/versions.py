@@ -5,7 +5,8 @@ from fnmatch import fnmatchcase
 CHANGES: list[tuple[str, ...]] = [
     (
         "face.*",  # hair is kept out of the skin, and colours are judged against the clinic's patients
-        "tongue.*",  # the outline keeps lesions and dark coatings
+        "tongue.*",  # the outline keeps lesions and dark coatings, and a network maps the coating and signs
+        "method.selectornet",  # it reads each sign's count and area, and no longer its grade
     ),
 ]
 """One entry for each version after the first, so adding an entry raises the version.

@@ -58,7 +58,7 @@ def london_faces(datasets):
     """(ancestry, face, its colours)."""
     segmenter = FaceSegmenter()
     faces = [(it.ethnic_group, segmenter.find(read(it.neutral))) for it in london.volunteers(datasets)]
-    return [(group.partition("/")[0], face, FaceColours.of(measure(face))) for group, face in faces]
+    return [(group.partition("/")[0], face, FaceColours.of(measure(face, None))) for group, face in faces]
 
 
 def others(people, face, ancestry=None):
@@ -69,7 +69,7 @@ def others(people, face, ancestry=None):
 
 def findings_of(assessor, face, population):
     calibrated = population is not None
-    return assessor.assess(face, measure(face), calibrated, False, population=population).findings
+    return assessor.assess(face, None, measure(face, None), calibrated, False, population=population).findings
 
 
 def healthy(assessor, judged):
@@ -107,7 +107,9 @@ def colours(datasets):
         print(shift, *(f"{size}: {dict(shifted(assessor, people, shift, size))}" for size in (0.5, 1, 1.5)))
 
     # Their light is anything at all, so as a population they are far more varied than a clinic's.
-    wild = [(None, face, FaceColours.of(measure(face))) for face, codes in east_asian(datasets) if not codes]
+    wild = [
+        (None, face, FaceColours.of(measure(face, None))) for face, codes in east_asian(datasets) if not codes
+    ]
     wild = [each for each in wild if each[2]]
     print("east-asian against nobody", dict(healthy(assessor, [(face, None) for _, face, _ in wild])))
     print(

@@ -1,112 +1,151 @@
-"""How often each grade is given, and how well it repeats: `python -m tests.benchmarks.findings [SHEETS]`.
+"""The tongue's findings on photos that nothing was fitted on: `python -m tests.benchmarks.findings [SHEETS]`.
 
-Whole photos go through the station's own segmenters, uncalibrated. Contact sheets go to SHEETS.
+Whole photos go through the station, uncalibrated and despite their quality. Contact sheets go to SHEETS.
 """
 
+import csv
 import os
 import sys
 from collections import Counter, defaultdict
+from itertools import permutations
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from models.findings.assessor import Assessor
+from app.screening.result import Shot
+from app.screening.screener import Screener
+from devices.photo import read_photo
 from models.findings.refit import agreement
-from models.findings.vocabulary import ITEMS
-from models.measurements import measure
-from models.recipes.findings.noise import exposed, reframed
-from models.recipes.findings.tongues import photos_of
-from models.recipes.tongue.sources import lower_face_boxes
-from models.segmentation.face import FaceSegmenter
-from models.segmentation.tongue import TongueSegmenter
+from models.recipes.findings.labels import model_labels
+from models.recipes.findings.plans import MAIN_ITEMS, PLANS
+from models.recipes.findings.scoring import Tally
+from models.recipes.findings.sheets import sheet
+from models.recipes.findings.tongues import INSTRUMENTS, photos_of, reshoot_people
 
-MOST_PHOTOS = 100  # of each set
-RETAKES = {
-    "reframed": reframed,
-    "darker": lambda _, rgb: exposed(rgb, 0.8),
-    "brighter": lambda _, rgb: exposed(rgb, 1.2),
-}
-CASTS = {"warm": (1.1, 1, 0.8), "cool": (0.85, 1, 1.15), "green": (0.9, 1.05, 0.9), "magenta": (1, 0.85, 1)}
+MOST_PHOTOS = 200  # of each large set, for the rates and the sheets
+ACROSS, TILE_PX = 8, 200
 
 
-def collections(datasets):
-    sets = {name: photos_of(datasets, name) for name in ("tonguexpert", "chinrest", "lower-face", "biohit")}
-    sets["lower-face"] = {
-        name: sets["lower-face"][name] for name, box in lower_face_boxes(datasets).items() if box
+def examined(screener, datasets, collection):
+    photos = list(photos_of(datasets, collection).items())
+    if len(photos) > 1.5 * MOST_PHOTOS:
+        photos = photos[:: len(photos) // MOST_PHOTOS][:MOST_PHOTOS]
+    return {
+        name: screener.examine("tongue", Shot(read_photo(photo), despite_quality=True))
+        for name, photo in photos
     }
-    for name, photos in sets.items():
-        yield (
-            name,
-            TongueSegmenter(),
-            list(photos.values())[:: max(len(photos) // MOST_PHOTOS, 1)][:MOST_PHOTOS],
+
+
+def drafts_of(examination):
+    result = examination.result
+    values = {name: finding.value for name, finding in result.findings.items()}
+    return defaultdict(lambda: None, values | {"unusual": "present" if result.unusual else "none"})
+
+
+def column(table, name):
+    with table.open() as file:
+        return {Path(row["photo"]).stem: row[name] for row in csv.DictReader(file)}
+
+
+def reshoot_agreement(drafts, people):
+    """For each item, kappa over the pairs of one person's photos that were both graded, and their share."""
+    pairs = [(one, other) for one, other in permutations(drafts, 2) if people[one] == people[other]]
+    found = {}
+    for item in MAIN_ITEMS:
+        graded = [both for pair in pairs if all(both := [drafts[name][item] for name in pair])]
+        found[item] = agreement(*zip(*graded, strict=True)).kappa, len(graded) / len(pairs)
+    return found
+
+
+def plain_cases(drafts, labels):
+    tallies = {}
+    for item in MAIN_ITEMS:
+        plain = {name: PLANS[item].plain(labels[name]) for name in drafts}
+        tallies[item] = Tally.of(
+            ((label, drafts[name][item]) for name, label in plain.items() if label), least=3
         )
-    yield "london", FaceSegmenter(), sorted((datasets / "face/london/neutral").glob("*.jpg"))
+    return tallies
 
 
-def assess(assessor, segmenter, rgb):
-    """The values, and the picture with each overlay."""
-    subject = segmenter.find(rgb)
-    if subject is None:
-        return {}, {}
-    found = assessor.assess(subject, measure(subject), False, False, np.ascontiguousarray(rgb[::8, ::8]))
-    pictures = defaultdict(lambda: subject.rgb)
-    for name, overlay in found.overlays.items():
-        outlines = cv2.findContours(overlay.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-        pictures[name] = cv2.drawContours(subject.rgb.copy(), outlines, -1, (0, 255, 255))
-    return {name: finding.value for name, finding in found.findings.items()}, pictures
+def print_abnormal(drafts, labels):
+    for label, item in (
+        ("grey_black", "coating_colour"),
+        ("thick_greasy", "coating_texture"),
+        ("thick_greasy", "coating_amount"),
+        ("purple", "body_colour"),
+        ("peeled", "peeling"),
+        ("lesion", "unusual"),
+        (("grey_black", "thick_greasy", "purple", "peeled"), "unusual"),
+    ):
+        print(
+            f"  {label}, {item}:",
+            dict(Counter(drafts[n][item] for n in drafts if labels[n].startswith(label))),
+        )
 
 
-def write_sheets(folder, pictures):
-    """One sheet an item, and one row for each grade in each set."""
+def write_sheets(folder, examinations):
+    """For each item, one row for each grade in each set."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name, rows in pictures.items():
-        sheet = np.zeros((200 * len(rows), 200 * 8, 3), np.uint8)
-        for down, title in enumerate(sorted(rows)):
-            for across, picture in enumerate(rows[title]):
-                sheet[200 * down : 200 * down + 200, 200 * across : 200 * across + 200] = picture
-            cv2.putText(sheet, title, (4, 200 * down + 16), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (255, 255, 0))
-        cv2.imwrite(str(folder / f"{name}.jpg"), sheet[..., ::-1])
+    for item in PLANS:
+        rows = defaultdict(list)
+        for collection, by_name in examinations.items():
+            for each in by_name.values():
+                if (value := drafts_of(each)[item]) and each.subject:
+                    rows[f"{value} {collection}"].append(each)
+        tiles, titles = [], []
+        for title, row in sorted(rows.items()):
+            chosen = row[:: max(len(row) // ACROSS, 1)][:ACROSS]
+            tiles += [outlined(each, item) for each in chosen] + [None] * (ACROSS - len(chosen))
+            titles += [title] + [""] * (ACROSS - 1)
+        if tiles:
+            cv2.imwrite(str(folder / f"{item}.jpg"), sheet(tiles, titles, ACROSS, TILE_PX)[..., ::-1])
+
+
+def outlined(examination, item):
+    picture = examination.subject.rgb.copy()
+    if item in examination.overlays:
+        outlines = cv2.findContours(examination.overlays[item], cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+        cv2.drawContours(picture, outlines, -1, (0, 255, 255))
+    return picture
 
 
 def main():
-    assessor, rng = Assessor(), np.random.default_rng(0)
-    pairs, pictures = defaultdict(lambda: defaultdict(list)), defaultdict(lambda: defaultdict(list))
-    for collection, segmenter, photos in collections(Path(os.environ["WANGZHEN_DATASETS"])):
-        counts, withheld = defaultdict(Counter), defaultdict(list)
-        for number, photo in enumerate(photos):
-            rgb = cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB)
-            values, drawn = assess(assessor, segmenter, rgb)
-            for name, value in values.items():
-                counts[name][value] += 1
-                if len(row := pictures[name][f"{value} {collection}"]) < 8:
-                    row.append(cv2.resize(drawn[name], (200, 200), interpolation=cv2.INTER_AREA))
-            for change, retake in RETAKES.items():
-                again, _ = assess(assessor, segmenter, retake(rng, rgb))
-                for name in values.keys() & again.keys():
-                    pairs[name][change].append((values[name], again[name]))
-            for cast, gains in CASTS.items() if number % 8 == 0 else ():
-                again, _ = assess(assessor, segmenter, exposed(rgb, np.array(gains)))
-                withheld[cast].append(not (again.get("body_colour") or again.get("complexion")))
-        print(f"\n{collection}, {len(photos)} photos")
-        for name, count in counts.items():
+    datasets, screener = Path(os.environ["WANGZHEN_DATASETS"]), Screener()
+    collections = ("biohit", "abnormal", *INSTRUMENTS)
+    examinations = {name: examined(screener, datasets, name) for name in collections}
+    drafts = {
+        name: {photo: drafts_of(it) for photo, it in each.items()} for name, each in examinations.items()
+    }
+
+    people = reshoot_people(datasets)
+    odd = {name: it for name, it in drafts["reshoots"].items() if people[name] % 2}
+    for title, photos in (("people who were not trained on", odd), ("all people", drafts["reshoots"])):
+        found = reshoot_agreement(photos, people)
+        print(
+            f"Re-shoots, {title}: kappa and share graded", np.nanmean(list(found.values()), axis=0).round(3)
+        )
+        print(*(f"  {item}: {kappa:.2f}, {share:.0%}" for item, (kappa, share) in found.items()), sep="\n")
+
+    tallies = plain_cases(drafts["biohit"], model_labels("biohit"))
+    print(
+        "BioHit, right and wrong:",
+        np.mean([(it.right, it.wrong) for it in tallies.values()], axis=0).round(3),
+    )
+    print(*(f"  {item}: {tally}" for item, tally in tallies.items()), sep="\n")
+
+    print("Abnormal tongues")
+    print_abnormal(drafts["abnormal"], column(datasets / "tongue/abnormal/labels.csv", "label"))
+
+    for collection, photos in drafts.items():
+        print(f"Rates in {collection}, {len(photos)} photos")
+        for item in PLANS:
+            counts = Counter(each[item] for each in photos.values())
             print(
-                f"  {name}:",
-                ", ".join(f"{value} {n / count.total():.0%}" for value, n in count.most_common()),
+                f"  {item}:", ", ".join(f"{value} {n / len(photos):.1%}" for value, n in counts.most_common())
             )
-        print(
-            "  no colour grade under a cast:",
-            ", ".join(f"{cast} {np.mean(v):.0%}" for cast, v in withheld.items()),
-        )
-    print("\nkappa (and share unchanged), all sets together; cannot tell counts as a value")
-    for name in sorted(pairs, key=list(ITEMS).index):
-        results = {change: agreement(*zip(*both, strict=True)) for change, both in pairs[name].items()}
-        print(
-            f"  {name}:",
-            ", ".join(f"{change} {r.kappa:.3f} ({r.share:.1%})" for change, r in results.items()),
-        )
     if len(sys.argv) > 1:
-        write_sheets(Path(sys.argv[1]), pictures)
+        write_sheets(Path(sys.argv[1]), examinations)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from models.segmentation.face import FaceSegmenter
 from models.segmentation.tongue import TongueSegmenter
 from resources import FOLDER
 from tests.benchmarks.timing import compare
+from tests.models.measurements.drawn import map_of
 
 
 def one_region_with_scikit_image(subject):
@@ -27,10 +28,15 @@ def one_region_with_scikit_image(subject):
 def main():
     for view, segmenter in (("tongue", TongueSegmenter()), ("face", FaceSegmenter())):
         subject = segmenter.find(read_photo(FOLDER / "practice" / f"{view}.jpg").rgb)
-        baseline, measurements = partial(one_region_with_scikit_image, subject), measure(subject)
-        compare(f"{view}, {len(measurements)} measurements", partial(measure, subject), baseline)
+        baseline, tongue_map = partial(one_region_with_scikit_image, subject), map_of(subject)
+        measurements = measure(subject, tongue_map)
+        if tongue_map:
+            compare("tongue, map", partial(map_of, subject), baseline)
+        compare(f"{view}, {len(measurements)} measurements", partial(measure, subject, tongue_map), baseline)
         compare(
-            f"{view}, findings", partial(Assessor().assess, subject, measurements, False, False), baseline
+            f"{view}, findings",
+            partial(Assessor().assess, subject, tongue_map, measurements, False, False),
+            baseline,
         )
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from app.screening.screener import Screener
 from tests.released.clinic import Clinic, remeasure_all, unpack
-from tests.released.upgraded import refit_body_colour, stamp_pack
+from tests.released.upgraded import activate, refit_body_colour, train_like_the_released_pack
 
 
 @pytest.fixture
@@ -25,13 +25,12 @@ def upgraded_once(tmp_path_factory):
     with Clinic.open(data) as opened:
         remeasure_all(opened, screener)
         refit_body_colour(opened, screener)
-    stamp_pack(data)
     return data
 
 
 @pytest.fixture
 def upgraded(upgraded_once, tmp_path):
-    """The clinic with its values, grades and pack at today's version, so that a next change can show."""
+    """The clinic with its values and grades at today's version, so that a next change can show."""
     with Clinic.open(shutil.copytree(upgraded_once, tmp_path / "upgraded")) as opened:
         yield opened
 
@@ -41,3 +40,17 @@ def trends(upgraded_once):
     """By today's definitions."""
     with Clinic.open(upgraded_once) as opened:
         return opened.trends()
+
+
+@pytest.fixture(scope="session")
+def new_pack(upgraded_once, tmp_path_factory):
+    pytest.importorskip("timm")
+    with Clinic.open(upgraded_once) as opened:
+        return train_like_the_released_pack(opened, Screener(), tmp_path_factory.mktemp("training"))
+
+
+@pytest.fixture
+def retrained(upgraded, new_pack):
+    """With a pack of today's in the released one's place."""
+    activate(upgraded, new_pack)
+    return upgraded

@@ -27,6 +27,5 @@ def yellower(monkeypatch):
 
 
 def more_cracks(monkeypatch):
-    """The share under cracks rises, which the clinic's pack does not read."""
     shift(monkeypatch, "tongue.crack_share", MORE_CRACKS)
     record(monkeypatch, "tongue.crack_share")

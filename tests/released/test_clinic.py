@@ -89,7 +89,7 @@ def assert_is_whole(clinic):
 
 
 def assert_the_pack_gives_way(clinic):
-    """Every value of the tongue has changed since it was trained, so the bundled model takes over."""
+    """What its method reads has changed since it was trained, so the bundled model takes over."""
     library = PackLibrary(clinic.records.folder)
     assert [load_pack(pack.folder).manifest.id for pack in library.packs()] == [FACTS["pack"]]
     assert library.history("fatty_liver").in_force.pack == FACTS["pack"]
@@ -99,7 +99,7 @@ def assert_the_pack_gives_way(clinic):
     assert risk.probability == pytest.approx(probability, abs=1e-3)
     assert str(risk.notes[-1]).endswith(
         f"The model pack {FACTS['pack']} must be trained again, because this version of Wangzhen changed "
-        "what it reads: everything taken from a tongue photo."
+        "what it reads: the inputs of the method selectornet."
     )
 
 

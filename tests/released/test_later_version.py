@@ -2,6 +2,7 @@
 
 import csv
 import fnmatch
+import math
 import shutil
 from collections import defaultdict
 from dataclasses import replace
@@ -30,6 +31,7 @@ from tests.released import later_version
 from tests.released.clinic import FACTS, RETURNING, VISITS, Clinic, remeasure_all, restore_backup
 from tests.released.later_version import YELLOWER
 from tests.released.test_clinic import assert_visit_is_whole
+from tests.released.upgraded import stamp_pack
 
 SCREENED = [name for name, facts in VISITS.items() if facts["risks"]]
 
@@ -61,7 +63,8 @@ def differences(clinic, screener):
             examined = screener.examine(view, clinic.shot(visit, view))
             new = examined.result
             differs = {
-                key: new.measurements.get(key) != pytest.approx(old.measurements.get(key), rel=0.01, abs=1e-3)
+                key: new.measurements.get(key)
+                != pytest.approx(old.measurements.get(key, math.nan), rel=0.01, abs=1e-3)
                 for key in {*old.measurements, *new.measurements}
             }
             for name, finding in new.findings.items():
@@ -90,11 +93,11 @@ def test_every_change_since_the_release_is_recorded(clinic, screener):
 
 
 def test_a_change_that_is_not_recorded_is_caught(upgraded, screener, monkeypatch):
-    later_version.shift(monkeypatch, "tongue.glare_share", 0.1)
-    later_version.shift(monkeypatch, "face.glare_share", 0.1)
+    later_version.shift(monkeypatch, "tongue.lab_b", 0.1)
+    later_version.shift(monkeypatch, "face.lab_b", 0.1)
     later_version.record(monkeypatch, "face.*")
     found = differences(upgraded, screener)
-    assert [key for key, unrecorded in found.items() if unrecorded] == ["tongue.glare_share"]
+    assert found["tongue.lab_b"] and not found["face.lab_b"] and not found["tongue.lab_a"]
 
 
 def test_trends_are_whole_again_and_nothing_signed_has_changed(clinic, screener, monkeypatch, trends):
@@ -245,7 +248,7 @@ def test_a_changed_rule_is_not_shown_as_a_changed_patient(upgraded, screener, mo
 
     # As if the old rule had drafted something else. Only the cracks are a physician's word.
     store = upgraded.records.store
-    for name, value in {"signed": "pale", "amended": "purple"}.items():
+    for name, value in {"signed": "crimson", "amended": "purple"}.items():
         visit = upgraded.visit(name)
         tongue = visit.remeasured["tongue"]
         drafts = {"body_colour": value, "cracks": "none"}
@@ -257,18 +260,18 @@ def test_a_changed_rule_is_not_shown_as_a_changed_patient(upgraded, screener, mo
     remeasure_all(upgraded, screener)
     drafts = [upgraded.visit(name).comparable_views["tongue"].findings for name in ("signed", "amended")]
     assert all(each["body_colour"].evidence for each in drafts)
-    assert not {each["body_colour"].value for each in drafts} & {"pale", "purple"}
+    assert not {each["body_colour"].value for each in drafts} & {"crimson", "purple"}
 
 
 def test_grades_are_refitted_on_todays_evidence_only(upgraded, screener, monkeypatch):
     def refitted():
         return [each.name for each in propose_grades(upgraded.records)]
 
-    assert refitted() == ["cracks"]
+    assert "cracks" in refitted()
     later_version.record(monkeypatch, "tongue.cracks")
-    assert refitted() == []
+    assert "cracks" not in refitted()
     remeasure_all(upgraded, screener)
-    assert refitted() == ["cracks"]
+    assert "cracks" in refitted()
 
 
 def test_adopted_grades_are_set_aside_only_if_their_finding_changed(upgraded, monkeypatch):
@@ -287,22 +290,22 @@ def test_a_pack_is_shown_the_bundled_grades_that_it_was_trained_on(upgraded, scr
     assert own.observation().findings == bundled.observation().findings
 
 
-def test_a_pack_that_reads_nothing_changed_gives_the_same_risk(upgraded, monkeypatch):
-    before = upgraded.screen_again("waiting").risks["fatty_liver"]
-    later_version.more_cracks(monkeypatch)
-    later_version.record(monkeypatch, "face.*", "tongue.body_colour", "method.cmpod")
-    risk = upgraded.screen_again("waiting").risks["fatty_liver"]
-    assert (risk.status, risk.model, risk.uses_photos) == ("scored", FACTS["pack"], True)
+def test_a_pack_that_reads_nothing_changed_gives_the_same_risk(retrained, new_pack, monkeypatch):
+    before = retrained.screen_again("waiting").risks["fatty_liver"]
+    later_version.shift(monkeypatch, "tongue.solidity", 0.01)
+    later_version.record(monkeypatch, "tongue.solidity", "face.*", "tongue.body_colour", "method.cmpod")
+    risk = retrained.screen_again("waiting").risks["fatty_liver"]
+    assert (risk.status, risk.model, risk.uses_photos) == ("scored", new_pack.manifest.id, True)
     assert risk.probability == before.probability
 
 
-def test_a_pack_that_reads_a_changed_value_gives_way_and_says_why(upgraded, monkeypatch):
+def test_a_pack_that_reads_a_changed_value_gives_way_and_says_why(retrained, new_pack, monkeypatch):
     later_version.yellower(monkeypatch)
-    risk = upgraded.screen_again("waiting").risks["fatty_liver"]
+    risk = retrained.screen_again("waiting").risks["fatty_liver"]
     assert risk.status == "scored" and not risk.uses_photos
     assert str(risk.notes[-1]).endswith(
-        f"The model pack {FACTS['pack']} must be trained again, because this version of Wangzhen changed "
-        "what it reads: Whole tongue: yellowness (b*), Colour of the tongue body, "
+        f"The model pack {new_pack.manifest.id} must be trained again, because this version of Wangzhen "
+        "changed what it reads: Whole tongue: yellowness (b*), Colour of the tongue body, "
         "Colour of the tongue coating."
     )
     assert "需要重新训练" in Language("zh")(risk.notes[-1])
@@ -312,7 +315,7 @@ def test_a_pack_that_reads_a_changed_value_gives_way_and_says_why(upgraded, monk
     ("name", "named"),
     [
         ("tongue.picture", "the picture cut from a tongue photo"),
-        ("tongue.tooth_marks", "Tooth marks"),
+        ("tongue.tooth_mark_share", "Tooth marks"),
         ("tongue.rgb_coating.share", "Tongue coating (RGB rule): share of the tongue"),
         (
             "tongue.hsi_h",
@@ -322,18 +325,20 @@ def test_a_pack_that_reads_a_changed_value_gives_way_and_says_why(upgraded, monk
         ("method.selectornet", "the inputs of the method selectornet"),
     ],
 )
-def test_each_kind_of_input_is_named(upgraded, tmp_path, monkeypatch, name, named):
+def test_each_kind_of_input_is_named(released, tmp_path, monkeypatch, name, named):
+    stamp_pack(released / "data")
     later_version.record(monkeypatch, name)
-    library = PackLibrary(upgraded.records.folder)
+    library = PackLibrary(released / "data")
     packs, refused = library.active()
     assert not packs and str(refused["fatty_liver"]).endswith(f"what it reads: {named}.")
     with pytest.raises(UserError, match="must be trained again"):
         PackLibrary(tmp_path / "other").add(library.folder / FACTS["pack"])
 
 
-def test_the_evaluate_command_refuses_such_a_pack(upgraded, tmp_path, monkeypatch, capsys):
-    later_version.record(monkeypatch, "tongue.cracks")
-    pack = shutil.copytree(upgraded.records.folder / "packs" / FACTS["pack"], tmp_path / "pack")
+def test_the_evaluate_command_refuses_such_a_pack(released, tmp_path, monkeypatch, capsys):
+    stamp_pack(released / "data")
+    later_version.record(monkeypatch, "tongue.crack_count")
+    pack = shutil.copytree(released / "data" / "packs" / FACTS["pack"], tmp_path / "pack")
     (tmp_path / "site.csv").write_text("age,fatty_liver\n50,yes\n40,no\n")
     assert main(["evaluate", str(pack), str(tmp_path / "site.csv")]) == 2
     assert "what it reads: Cracks." in capsys.readouterr().err

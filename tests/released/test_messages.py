@@ -61,9 +61,9 @@ def test_the_audit_trail_reads_in_chinese(clinic):
         assert detail != english[4] or said["zh"][3] == said["en"][3]
 
 
-def test_new_results_and_the_bundled_packs_hold_only_codes(clinic, upgraded):
+def test_new_results_and_the_bundled_packs_hold_only_codes(clinic, retrained):
     names = ("waiting", "refused", "stained")  # with the pack stopped, and with it running
-    results = [each.screen_again(name) for each in (clinic, upgraded) for name in names]
+    results = [each.screen_again(name) for each in (clinic, retrained) for name in names]
     messages = stored_messages(results).values()
     assert len(messages) > 100 and {code for it in messages for code in codes_in(it)} <= wordings().keys()
     assert not [path for path in BUNDLED.glob("*/manifest.json") if b'"english"' in path.read_bytes()]

@@ -10,6 +10,7 @@ import numpy as np
 
 from models.measurements import measure
 from models.measurements.noise import FOLLOWED, NOISE_FILE
+from models.measurements.tongue_map import TongueMapper
 from models.recipes.findings.tongues import photos_of
 from models.recipes.options import recipe_parser
 from models.segmentation.face import FaceSegmenter
@@ -33,14 +34,20 @@ def main() -> None:
 
 def limits_of(photos: Iterable[Path], find: Callable[[Pixels], Subject | None]) -> dict[str, float]:
     """The 95th percentile of each measurement's difference between a photo and its retake, found anew."""
-    rng, differences = np.random.default_rng(0), defaultdict(list)
+    rng, differences, mapper = np.random.default_rng(0), defaultdict(list), TongueMapper()
     for photo in photos:
         rgb = cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB)
         retake = reframed(rng, exposed(rgb, rng.normal(1, _LIGHT) + rng.normal(0, _TINT, 3)))
-        first, second = (measure(subject) if (subject := find(each)) else {} for each in (rgb, retake))
+        first, second = (_measured(find(each), mapper) for each in (rgb, retake))
         for key in first.keys() & second.keys():
             differences[key].append(abs(first[key] - second[key]))
     return {key: float(f"{np.percentile(differences[key], 95):.2g}") for key in sorted(differences)}
+
+
+def _measured(subject: Subject | None, mapper: TongueMapper) -> dict[str, float]:
+    if subject is None:
+        return {}
+    return measure(subject, mapper.read(subject) if subject.view == "tongue" else None)
 
 
 def reframed(rng: np.random.Generator, rgb: Pixels) -> Pixels:

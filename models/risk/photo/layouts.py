@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from models.findings.vocabulary import ITEMS
 from models.measurements import describe
+from models.measurements.values import SIGN_KEYS
 from models.risk.model_input import Photos
 from models.risk.pack import Input
 from models.risk.photo.baseline import column_names
@@ -13,7 +14,6 @@ from models.subject import VIEWS, View
 from resources.language import Text, text
 
 WORDS = "words"  # in place of a picture's part
-CANNOT_TELL = -1  # a sign's grade where the station could not grade it; "none" is 0
 _LESS = " - "  # between two measurements, for their difference
 FUSION_WIDTH = 64  # of each token that `cmpod` attends over
 
@@ -34,7 +34,7 @@ class EncoderStream:
 
 @dataclass(frozen=True)
 class MeasurementGroup:
-    """Measurements or signs that share one line of the decision plot."""
+    """Measurements that share one line of the decision plot."""
 
     key: str
     name: Text
@@ -78,9 +78,6 @@ def measured_values(members: Iterable[str], photos: Photos) -> list[float]:
 
 
 def _measured_value(member: str, photos: Photos) -> float:
-    if member in ITEMS:
-        grade = photos["tongue"].findings.get(member)
-        return CANNOT_TELL if grade is None else ITEMS[member].values.index(grade)
     if _LESS in member:
         own, reference = measured_values(member.split(_LESS), photos)
         return own - reference
@@ -95,9 +92,7 @@ def _of_whole(key: str) -> str:
 
 
 def keys_behind(member: str) -> list[str]:
-    """Every measurement or finding that `measured_values` may read for it."""
-    if member in ITEMS:
-        return [ITEMS[member].key]
+    """Every measurement that `measured_values` may read for it."""
     return [key for term in member.split(_LESS) for key in (term, _of_whole(term))]
 
 
@@ -125,7 +120,6 @@ _LAB = ("lab_l", "lab_a", "lab_b")
 _FOUR_SPACES = (*_RGB, "hsi_h", "hsi_s", "hsi_i", "ycrcb_y", "ycrcb_cr", "ycrcb_cb", *_LAB)
 _GLCM = ("contrast", "dissimilarity", "homogeneity", "energy")
 _CON_ASM_ENT_MEAN = ("contrast", "asm", "entropy", "dissimilarity")
-_SIGNS = ("cracks", "peeling", "spots", "tooth_marks")
 _DEEP_ALONE = text("Deep features alone")
 _TONGUE_ALONE = text("Tongue alone")
 
@@ -161,8 +155,11 @@ LAYOUTS = {
             _together(
                 "tongue.shape", text("Size and shape of the tongue"), ("area_share", "length_to_width")
             ),
-            *_each("tongue.rgb_coating.share"),
-            *(MeasurementGroup(f"tongue.{sign}", ITEMS[sign].title, "tongue", (sign,)) for sign in _SIGNS),
+            *_each("tongue.rgb_coating.share", "tongue.coating.share"),
+            *(
+                _together(f"tongue.{sign}", ITEMS[sign].title, (f"{key}_count", f"{key}_share"))
+                for sign, key in SIGN_KEYS.items()
+            ),
         ),
         answers=("sex", "age", "height", "weight", "waist", "hip", "whr", "whtr", "bmi"),
         variants={"tongue": _TONGUE_ALONE, "body": text("Body measurements alone"), "deep": _DEEP_ALONE},

@@ -8,7 +8,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from models.findings.vocabulary import ITEMS
 from models.intake import Intake
 from models.network import Network
 from models.risk import inputs
@@ -171,8 +170,6 @@ def _shown(group: MeasurementGroup, photos: Photos) -> Text | None:
     member, *others = group.members
     if others:
         return None
-    if member in ITEMS:
-        return ITEMS[member].word(photos["tongue"].findings.get(member))
     (value,) = measured_values([member], photos)
     return text("{words}", words=f"{value:.1%}" if member.endswith("share") else f"{value:.3g}")
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from models.measurements import measure
+from models.measurements.tongue_map import TongueMapper
 from models.risk.model_input import Observation, Photos
 from models.subject import Pixels, View
 from models.training.cache import digest
@@ -44,10 +45,14 @@ def sample(cases: Sequence[Case], most: int | None = None) -> list[int]:
 
 def perturbed(cases: Sequence[Case]) -> list[Case]:
     """Each case under each of CHANGES in turn. Masks and findings stay those of the unchanged photo."""
+    mapper = TongueMapper()
     once = lru_cache(maxsize=1)(lambda case, views: case.observe(views))
 
     def observe(case: Case, change: Callable[[Pixels], Pixels], views: Sequence[View]) -> Photos:
-        return {view: _changed(observation, change) for view, observation in once(case, tuple(views)).items()}
+        return {
+            view: _changed(observation, change, mapper)
+            for view, observation in once(case, tuple(views)).items()
+        }
 
     return [
         replace(
@@ -60,8 +65,11 @@ def perturbed(cases: Sequence[Case]) -> list[Case]:
     ]
 
 
-def _changed(observation: Observation, change: Callable[[Pixels], Pixels]) -> Observation:
+def _changed(
+    observation: Observation, change: Callable[[Pixels], Pixels], mapper: TongueMapper
+) -> Observation:
     subject = replace(observation.subject, rgb=change(observation.subject.rgb))
+    tongue_map = mapper.read(subject) if subject.view == "tongue" else None
     # What a change has turned wholly to glare cannot be measured again.
-    measurements = {**observation.measurements, **measure(subject)}
+    measurements = {**observation.measurements, **measure(subject, tongue_map)}
     return replace(observation, subject=subject, measurements=measurements)

@@ -11,15 +11,16 @@ from models.findings.assessor import Assessor
 from models.findings.review import Review
 from models.measurements import measure
 from resources.language import Language, UserError
-from tests.models.measurements.drawn import drawn_tongue
+from tests.models.measurements.drawn import WHITE_COAT, drawn_map, drawn_tongue
 
 SAY = Language("en")
 
 
 def examined(assessor, green, calibrated=True):
     tongue = drawn_tongue((190, green, green + 3))
-    measurements = measure(tongue)
-    findings = assessor.assess(tongue, measurements, calibrated, False).findings
+    tongue_map = drawn_map(tongue, coating=WHITE_COAT)
+    measurements = measure(tongue, tongue_map)
+    findings = assessor.assess(tongue, tongue_map, measurements, calibrated, False).findings
     return ViewResult((), measurements, findings, calibrated)
 
 

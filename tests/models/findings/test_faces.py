@@ -21,7 +21,7 @@ def face():
 
 
 def people_like(face, count=MIN_FACES):
-    own, rng = FaceColours.of(measure(face)).by_item, np.random.default_rng(0)
+    own, rng = FaceColours.of(measure(face, None)).by_item, np.random.default_rng(0)
     return [
         FaceColours({name: tuple(lab + rng.normal(0, 1, 3)) for name, lab in own.items()})
         for _ in range(count)
@@ -29,7 +29,7 @@ def people_like(face, count=MIN_FACES):
 
 
 def assess(face, population, calibrated=True):
-    return ASSESSOR.assess(face, measure(face), calibrated, False, population=population)
+    return ASSESSOR.assess(face, None, measure(face, None), calibrated, False, population=population)
 
 
 @pytest.mark.parametrize("by_lab", [(0, 0, 0), (0, 0, 14), (0, 9, -3), (-12, 0, 0)])

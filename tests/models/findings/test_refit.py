@@ -15,7 +15,10 @@ def visits(count, physician, patient=str):
             "body_a": rng.uniform(18, 30),
             "body_b": rng.uniform(8, 12),
             "clipped": 0,
-            "skin_chroma": 32,
+            "whole_a": 20,
+            "redness": -3,
+            "dullness": -3,
+            "dim": 0,
         }
         station = {"body_colour": Finding("body_colour", "pale", "learned", evidence=evidence)}
         yield Confirmed(patient(number), station, {"body_colour": physician(evidence["body_a"], rng)})
@@ -46,10 +49,18 @@ def test_many_visits_of_few_patients_are_too_few():
     assert (result.patients, result.after, result.own) == (9, None, None)
 
 
-@pytest.mark.parametrize("bundled", [Verdict("purple"), Verdict(None, None)])
+@pytest.mark.parametrize("bundled", [Verdict("purple"), Verdict("dusky")])
 def test_what_the_clinic_never_saw_stands(bundled):
     (result,) = refit(visits(120, by_redness))
-    evidence = {"body_a": 24, "body_b": -5, "clipped": 0, "skin_chroma": 32}
+    evidence = {
+        "body_a": 24,
+        "body_b": -5,
+        "clipped": 0,
+        "whole_a": 20,
+        "redness": -3,
+        "dullness": -3,
+        "dim": 0,
+    }
     assert result.own.overrule(evidence, bundled) == bundled
 
 

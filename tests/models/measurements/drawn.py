@@ -5,9 +5,32 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from models.measurements import measure
+from models.measurements.image import SCALE, halved
+from models.measurements.tongue_map import LAYERS, SCORES, TongueMap, TongueMapper
 from models.subject import SIDE, Square, Subject
 
 SKIN, BODY, WHITE_COAT = (190, 135, 105), (190, 115, 120), (190, 150, 150)
+MAPPER = TongueMapper()
+
+
+def map_of(subject):
+    return MAPPER.read(subject) if subject.view == "tongue" else None
+
+
+def measured(subject):
+    return measure(subject, map_of(subject))
+
+
+def drawn_map(tongue, **colours):
+    """The map of a perfect network: each named layer lies wherever the picture has this colour."""
+    scores, layers = (
+        dict.fromkeys(SCORES, -9.0),
+        dict.fromkeys(LAYERS, np.full((SCALE, SCALE), -9, np.float32)),
+    )
+    for name, colour in colours.items():
+        layers[name] = halved(cv2.inRange(tongue.rgb, colour, colour)).astype(np.float32) - 127
+    return TongueMap(scores, layers)
 
 
 def drawn_tongue(body=BODY, coating=WHITE_COAT, half_width=140, lean=0, skin=SKIN):

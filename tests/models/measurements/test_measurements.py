@@ -20,7 +20,7 @@ from models.subject import FACE_REGIONS, SIDE, Subject
 from resources import FOLDER
 from resources.colour import picture_lab
 from resources.language import Language
-from tests.models.measurements.drawn import BODY, WHITE_COAT, dotted, drawn_tongue
+from tests.models.measurements.drawn import BODY, WHITE_COAT, dotted, drawn_map, drawn_tongue, measured
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,8 @@ def test_stripes_have_the_difference_statistics_worked_out_by_hand():
 
 
 def test_body_and_coating_have_the_colours_that_they_were_drawn_in():
-    values = measure(drawn_tongue())
+    tongue = drawn_tongue()
+    values = measure(tongue, drawn_map(tongue, coating=WHITE_COAT))
     assert lab(values, "tongue.body") == pytest.approx(true_lab(BODY), abs=0.5)
     assert lab(values, "tongue.coating") == pytest.approx(true_lab(WHITE_COAT), abs=0.5)
     assert values["tongue.coating.share"] == pytest.approx(93 * 115 / (140 * 160), abs=0.03)
@@ -70,7 +71,7 @@ def test_body_and_coating_have_the_colours_that_they_were_drawn_in():
 
 
 def test_the_other_colour_spaces():
-    values = measure(drawn_tongue((200, 100, 150), None))
+    values = measured(drawn_tongue((200, 100, 150), None))
     y, cr, cb = cv2.cvtColor(np.uint8([[(200, 100, 150)]]), cv2.COLOR_RGB2YCrCb)[0, 0]
     assert [values[f"tongue.ycrcb_{c}"] for c in ("y", "cr", "cb")] == pytest.approx([y, cr, cb], abs=0.6)
     assert [values[f"tongue.hsi_{c}"] for c in "hsi"] == pytest.approx([-30, 1 / 3, 150])
@@ -78,17 +79,27 @@ def test_the_other_colour_spaces():
 
 
 def test_a_tongue_without_coating_has_no_coating_colour():
-    values = measure(drawn_tongue(coating=None))
+    tongue = drawn_tongue(coating=None)
+    values = measure(tongue, drawn_map(tongue))
     assert values["tongue.coating.share"] == 0
     assert "tongue.coating.lab_l" not in values
+
+
+def test_signs_are_counted_and_a_peeled_patch_is_body():
+    peeled, dark = (200, 90, 100), (110, 65, 95)
+    tongue = dotted(dotted(drawn_tongue(), peeled, 20, (160, 150), (230, 190)), dark, 8, (300, 220))
+    values = measure(tongue, drawn_map(tongue, coating=WHITE_COAT, peeling=peeled, stasis=dark))
+    assert [values[f"tongue.{sign}_count"] for sign in ("peeled", "stasis", "crack", "spot")] == [2, 1, 0, 0]
+    assert values["tongue.peeled_share"] == pytest.approx(2 * 20**2 / (140 * 160), rel=0.1)
+    assert values["tongue.coating.share"] == pytest.approx((93 * 115 - 2 * 20**2) / (140 * 160), abs=0.02)
 
 
 @pytest.mark.parametrize(("colour", "radius"), [((235, 215, 215), 4), ((255, 255, 255), 40)])
 def test_glare_is_left_out(colour, radius):
     plain = drawn_tongue(coating=None)
-    shiny = measure(dotted(plain, colour, radius, *[(x, y) for x in (150, 240) for y in (120, 200, 280)]))
+    shiny = measured(dotted(plain, colour, radius, *[(x, y) for x in (150, 240) for y in (120, 200, 280)]))
     assert shiny["tongue.glare_share"] > 0
-    assert lab(shiny, "tongue") == pytest.approx(lab(measure(plain), "tongue"), abs=0.02)
+    assert lab(shiny, "tongue") == pytest.approx(lab(measured(plain), "tongue"), abs=0.02)
     assert shiny["tongue.contrast"] < 0.02
 
 
@@ -105,11 +116,11 @@ def test_zones_share_the_tongue_and_left_is_the_patients():
 
 
 def test_every_face_region_is_measured_and_every_key_has_a_name(face):
-    values, glare = measure(face), enlarged(MeasuredImage.of(face).glare)
+    values, glare = measured(face), enlarged(MeasuredImage.of(face).glare)
     for name, region in FACE_REGIONS.items():
         expected = color.rgb2lab(face.rgb)[(face.labels == region) & ~glare].mean(axis=0)
         assert lab(values, f"face.{name}") == pytest.approx(expected, abs=1)
-    keys = [*values, *measure(drawn_tongue())]
+    keys = [*values, *measured(drawn_tongue())]
     assert len({Language("zh")(describe(key)) for key in keys}) == len(keys)
 
 
@@ -126,14 +137,14 @@ def test_another_resolution_gives_the_same_values(datasets):
         mask = (cv2.imread(str(photo.parent.with_name("masks") / f"{photo.stem}.png"), 0) > 0).view(np.uint8)
         small = cv2.resize(rgb, None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA)
         large = cv2.resize(rgb, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)
-        one, other = (measure(Subject.from_labels("tongue", each, mask)) for each in (small, large))
+        one, other = (measured(Subject.from_labels("tongue", each, mask)) for each in (small, large))
         for region in ("tongue", "tongue.body", "tongue.coating", "tongue.tip"):
             assert lab(one, region) == pytest.approx(lab(other, region), abs=0.5)
         assert one["tongue.homogeneity"] == pytest.approx(other["tongue.homogeneity"], rel=0.1)
 
 
 def test_an_empty_mask_measures_nothing():
-    assert measure(replace(drawn_tongue(), labels=np.zeros((SIDE, SIDE), np.uint8))) == {}
+    assert measured(replace(drawn_tongue(), labels=np.zeros((SIDE, SIDE), np.uint8))) == {}
 
 
 @pytest.mark.parametrize("key", FOLLOWED)

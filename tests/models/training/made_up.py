@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from models.intake import Intake
-from models.measurements import measure
 from models.risk.model_input import Observation
 from models.subject import SIDE, Region, Square, Subject
 from models.training.cache import digest
 from models.training.data.cohort import Case
+from tests.models.measurements.drawn import measured
 
 WORDS = "舌红苔黄白淡有齿痕薄厚"
 
@@ -80,7 +80,7 @@ def observation(view, number, marked, tint=(0, 0, 0)):
     elif marked:
         rgb[labels == Region.CHEEK] += (20, -25, -20)
     subject = Subject(view, Square(0.2, 0.2, 0.5, 0.5), rgb.clip(0, 255).astype(np.uint8), labels)
-    return Observation(subject, measure(subject), {"coating_colour": "white", "cracks": "none"})
+    return Observation(subject, measured(subject), {"coating_colour": "white", "cracks": "none"})
 
 
 def observe(number, marked, views):

@@ -262,12 +262,12 @@ def test_cached_measurements_of_an_earlier_version_are_not_trained_on(encoders, 
     def remeasured(case):
         def observe(views):
             (seen,) = case.observe(views).values()
-            return {"tongue": replace(seen, measurements={**seen.measurements, "tongue.area_share": 7.0})}
+            return {"tongue": replace(seen, measurements={**seen.measurements, "tongue.area_share": 7.5})}
 
         return replace(case, observe=observe)
 
     def learns_the_new_value(cases):
-        return (prepared("selectornet", encoders, cache, cases, budget="quick")[0].measured == 7).any()
+        return (prepared("selectornet", encoders, cache, cases, budget="quick")[0].measured == 7.5).any()
 
     cache, later = made_up.MemoryCache(), [*map(remeasured, cohort())]
     assert not learns_the_new_value(cohort()) and not learns_the_new_value(later)

@@ -128,7 +128,7 @@ def test_the_process_gets_the_records_and_its_refusal_is_shown(qtbot, records, o
 def test_a_pack_whose_inputs_changed_says_which_and_cannot_be_activated(qtbot, tmp_path, monkeypatch):
     data = unpack(tmp_path) / "data"
     stamp_pack(data)
-    later_version.record(monkeypatch, "tongue.cracks")
+    later_version.record(monkeypatch, "tongue.crack_count")
     with Clinic.open(data) as clinic:
         page = ModelsPage(CurrentLogin(clinic.records), RiskAssessor(), SAY)
         qtbot.addWidget(page)
