@@ -64,7 +64,7 @@ class FindingsPanel(QTabWidget):
         self._fit_width()
 
     def _fit_width(self) -> None:
-        widest = max(each.minimumSizeHint().width() for each in self.rows.values())
+        widest = max((each.minimumSizeHint().width() for each in self.rows.values()), default=0)
         self.setFixedWidth(max(widest + _SCROLL_BAR_PX, _LEAST_WIDTH_PX))
 
     def show_findings(self, findings: Findings, station: Findings, editable: bool) -> None:
