@@ -22,7 +22,6 @@ _PHRASES = {
     ("deviation", "present"): text("deviated"),
 }
 _AFTER_THE_COATING = {
-    ("peeling", "present"): text("coating peeled in places"),
     ("moisture", "dry"): text("dry surface"),
     ("moisture", "slippery"): text("slippery surface"),
     ("tooth_marks", "light"): text("tooth marks at the edges"),
@@ -39,7 +38,9 @@ def draft_description(findings: Findings) -> Text:
     values = {name: finding.value for name, finding in findings.items()}
     words = {name: finding.word for name, finding in findings.items() if finding.remarkable}
     phrases = [phrase for (name, value), phrase in _PHRASES.items() if values.get(name) == value]
-    phrases += _coating(findings)
+    phrases += (coating := _coating(findings))
+    if "peeling" in words:
+        phrases.append(text("peeled in places") if coating else text("coating peeled in places"))
     phrases += [phrase for (name, value), phrase in _AFTER_THE_COATING.items() if values.get(name) == value]
     if "sublingual_veins" in words:
         phrases.append(text("sublingual veins {state}", state=words["sublingual_veins"]))
@@ -58,6 +59,8 @@ def draft_description(findings: Findings) -> Text:
 def _coating(findings: Findings) -> list[Text]:
     amount, colour, texture = (findings.get(f"coating_{part}") for part in ("amount", "colour", "texture"))
     if amount and amount.value == "none":
+        if colour and colour.remarkable:
+            return [text("scant {colour} coating", colour=colour.word)]
         return [text("little coating")]
     depth = {"thin": text("thin"), "thick": text("thick")}.get(amount.value or "") if amount else None
     hue = colour.word if colour and colour.value else None

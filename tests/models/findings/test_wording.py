@@ -3,6 +3,7 @@ import pytest
 from models.findings.description import draft_description
 from models.findings.finding import Finding, reviewed
 from models.findings.review import Review
+from models.findings.stated import stated
 from models.findings.vocabulary import ITEMS
 from resources.language import Language, text
 
@@ -20,11 +21,22 @@ USUAL = {"body_colour": "light_red", "coating_colour": "white", "coating_amount"
             {"complexion": "yellow", "lustre": "slight", "lip_colour": "pale"},
             "面色黄，面部少光泽，唇色淡白。",
         ),
+        ({"coating_colour": "yellow", "coating_amount": "none"}, "苔少而黄。"),
+        ({"coating_colour": "light_yellow", "peeling": "present"}, "苔淡黄，局部剥落。"),
+        ({"peeling": "present"}, "苔有剥落。"),
         ({"body_colour": None}, ""),
     ],
 )
 def test_the_description_reads_as_a_record_does(values, description):
     assert CHINESE(draft_description(reviewed({}, values))) == description
+
+
+@pytest.mark.parametrize("say", [CHINESE, ENGLISH])
+@pytest.mark.parametrize("colour", ["light_yellow", "yellow", "grey_black"])
+def test_a_scant_peeled_coating_is_read_back_as_it_was_drafted(say, colour):
+    values = {"coating_colour": colour, "coating_amount": "none", "peeling": "present"}
+    said = stated(say(draft_description(reviewed({}, values))))
+    assert all(value in said[name] for name, value in values.items())
 
 
 def test_the_description_in_english():
