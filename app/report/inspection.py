@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 import numpy as np
-from reportlab.platypus import Flowable
+from reportlab.platypus import Flowable, Spacer
 
 from app.report import Report
 from app.report.figures import PhotoFigure
@@ -23,7 +23,7 @@ _BASIS_MARKS = {"learned": " †", "clinic": " †", "rule": " ‡", "physician"
 def inspection(report: Report, pdf: PdfBuilder) -> Iterator[Flowable]:
     findings = report.screening.findings(report.review)
     signs = _drawn_signs(report, findings)
-    yield _photos(report, findings, signs, pdf)
+    yield from _photos(report, findings, signs, pdf)
     yield pdf.heading(
         text("Findings"),
         text("No mark: by the physician. Not confirmed by the physician: † learned from photos, ‡ by a rule"),
@@ -53,15 +53,22 @@ def _drawn_signs(report: Report, findings: Mapping[str, Finding]) -> dict[str, L
 
 def _photos(
     report: Report, findings: Mapping[str, Finding], signs: Mapping[str, Labels], pdf: PdfBuilder
-) -> Flowable:
+) -> Iterator[Flowable]:
+    """A photo that is missing or was refused gets a line in place of an empty slot."""
     count = len(VIEWS) + 1 + (report.veins is not None)
     side = min(WIDTH / count - 8, 150) * pdf.scale**2
-    cells = []
+    cells, lacking = [], []
     for view in VIEWS:
         examined = report.examinations.get(view)
         subject = examined.subject if examined and examined.result.analysed else None
-        cells.append((PhotoFigure(subject.rgb, side) if subject else "", _caption(report, view, pdf)))
-        if view == "tongue" and subject:
+        name, status = VIEW_NAMES[view], _status(report, view, pdf)
+        if subject is None:
+            lacking.append(pdf.paragraph(text("{name}: {value}", name=name, value=status), 8.5, MUTED))
+            continue
+        cells.append(
+            (PhotoFigure(subject.rgb, side), [pdf.paragraph(name), pdf.paragraph(status, 7.5, MUTED)])
+        )
+        if view == "tongue":
             numbered = [(str(number), mask) for number, mask in enumerate(signs.values(), 1)]
             key = [f"{n} {pdf.say(findings[name].item.title)}" for n, name in enumerate(signs, 1)]
             caption = [pdf.paragraph(text("Outline and signs")), pdf.paragraph(" · ".join(key), 7.5, MUTED)]
@@ -70,15 +77,15 @@ def _photos(
         notes = pdf.paragraph(" ".join(map(pdf.say, report.notes.get("veins", ()))), 7.5, MUTED)
         title = pdf.paragraph(findings["sublingual_veins"].item.title)
         cells.append((PhotoFigure(report.veins, side), [title, notes]))
-    rows = [row for row in zip(*cells, strict=True) if any(row)]
-    table = pdf.table(rows, [1 / count] * len(cells))
-    table.spaceBefore = 7 * pdf.scale
-    return table
+    yield Spacer(0, 7 * pdf.scale)
+    if cells:
+        yield pdf.table(list(zip(*cells, strict=True)), [1 / count] * len(cells))
+    yield from lacking
 
 
-def _caption(report: Report, view: View, pdf: PdfBuilder) -> list[Flowable]:
-    status = map(pdf.say, (*photo_status(report.screening.views.get(view)), *report.notes.get(view, ())))
-    return [pdf.paragraph(VIEW_NAMES[view]), pdf.paragraph(" ".join(status), 7.5, MUTED)]
+def _status(report: Report, view: View, pdf: PdfBuilder) -> str:
+    status = photo_status(report.screening.views.get(view), advise=False)
+    return " ".join(map(pdf.say, (*status, *report.notes.get(view, ()))))
 
 
 def _table(findings: Mapping[str, Finding], drawn: list[str], pdf: PdfBuilder) -> Flowable:

@@ -9,7 +9,7 @@ from app.report.figures import PhotoFigure
 from app.report.page import ALL_CELLS, INK, MUTED, WIDTH, PdfBuilder
 from app.screening.unusual import FOR_THE_PATIENT
 
-_SIDE = 72  # points
+_SIDE = 170  # points, or 6 cm: enough for whoever the patient is referred to
 
 
 def unusual_tongue(report: Report, pdf: PdfBuilder) -> Iterator[Flowable]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportlab.lib.enums import TA_RIGHT
-from reportlab.platypus import Flowable, KeepTogether, Spacer
+from reportlab.platypus import Flowable, Spacer
 
 from app.report import Report
 from app.report.fonts import missing_characters
@@ -25,11 +25,17 @@ def render_pdf(report: Report, say: Language, creator: str = STATION) -> bytes:
     stamps = [say("PRACTICE")] * report.practice + [say("DRAFT, not signed")] * (report.signature is None)
     running = "   ".join(filter(None, (report.name, report.record_number, f"{report.visited_at:%Y-%m-%d}")))
     title, footer, stamp = say(_TITLE), say(DISCLAIMER), " · ".join(stamps)
+
+    def built(scale: float) -> tuple[bytes, int]:
+        return build_pdf(_story(report, PdfBuilder(say, scale)), say, title, footer, running, stamp, creator)
+
     for scale in _SCALES:
-        story = list(_story(report, PdfBuilder(say, scale)))
-        document, pages = build_pdf(story, say, title, footer, running, stamp, creator)
+        document, pages = built(scale)
         if pages <= _MOST_PAGES:
             break
+    if pages == 2 and not any(risk.explanation for risk in report.screening.risks.values()):
+        smaller, pages = built(_SCALES[1])  # without plots, only a few lines may have run over
+        return smaller if pages == 1 else document
     return document
 
 
@@ -41,14 +47,21 @@ def unprintable(report: Report) -> str:
     return missing_characters("".join(filter(None, (*typed, *review.findings.values()))))
 
 
-def _story(report: Report, pdf: PdfBuilder) -> Iterator[Flowable]:
+def _story(report: Report, pdf: PdfBuilder) -> list[Flowable]:
+    """The signature stays with the last thing that it signs, so it never stands alone on a page."""
+    body, signing = list(_body(report, pdf)), list(_signing(report, pdf))
+    for flowable in (body[-1], *signing[:-1]):
+        flowable.keepWithNext = True
+    return body + signing
+
+
+def _body(report: Report, pdf: PdfBuilder) -> Iterator[Flowable]:
     yield from _heading(report, pdf)
     yield from inspection(report, pdf)
     yield from risks(report, pdf)
     if lines := [line for line in report.review.note.splitlines() if line.strip()]:
         yield pdf.heading(text("Physician's note"))
         yield from (pdf.paragraph(line, after=1) for line in lines)
-    yield KeepTogether(list(_signing(report, pdf)))
 
 
 def _heading(report: Report, pdf: PdfBuilder) -> Iterator[Flowable]:

@@ -147,7 +147,7 @@ def heated(rgb: Pixels, grid: Sequence[Sequence[float]]) -> Pixels:
 
 def finding_words(finding: Finding) -> Text:
     """The value, with where it lies and whether its colour can be trusted."""
-    words = finding.word
+    words = text("cannot tell") if finding.value is None and finding.reason else finding.word
     if finding.zones:
         words = text("{words} ({remark})", words=words, remark=[ZONES[zone].name for zone in finding.zones])
     if finding.uncalibrated and finding.value:
@@ -155,16 +155,17 @@ def finding_words(finding: Finding) -> Text:
     return words
 
 
-def photo_status(result: ViewResult | None) -> list[Text]:
-    """How far this photo can be trusted: its quality, then its colour."""
+def photo_status(result: ViewResult | None, advise: bool = True) -> list[Text]:
+    """How far this photo can be trusted: its quality, then its colour. The advice is for the nurse."""
     if result is None:
         return [text("No photo.")]
-    advice = [problem.advice for problem in result.problems]
+    advice = [problem.advice for problem in result.problems[:1] if advise]
     if not result.analysed:
-        return [text("Not analysed."), *advice[:1]]
+        failed = [text("Failed the quality check.")] if result.problems else []
+        return [text("Not analysed."), *(advice or failed)]
     lines = [text("Passed the quality check.")]
-    if advice:
-        lines = [text("Failed the quality check, and was analysed by override."), advice[0]]
+    if result.problems:
+        lines = [text("Failed the quality check, and was analysed by override."), *advice]
     if (error := result.calibration_delta_e00) is None:
         lines += filter(None, (text("Colour not calibrated."), result.not_corrected_because))
     elif result.calibrated:

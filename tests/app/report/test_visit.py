@@ -26,6 +26,7 @@ from models.risk.result import Contribution, Explanation
 from models.subject import VIEWS
 from resources import FOLDER
 from resources.language import Language, Text
+from tests.app.unusual import blurred_tongue
 
 PATIENT = Intake(
     58, "female", 160, 70, 90, 100, None, None, "typical", False, True, False, hypertension=False
@@ -153,3 +154,31 @@ def test_the_history_keeps_yes_no_and_unasked_apart(report):
     assert "Answeredyes:Dyslipidaemia.Answeredno:Diabetes,Smoking,Knownhypertension." in page
     assert "Bloodpressure:150/95mmHg" in page
     assert "Systolic:150mmHg" in first_page(systolic_mmhg=150)
+
+
+@pytest.mark.parametrize("code", ["en", "zh"])
+def test_a_refused_unusual_tongue_prints_large_and_without_the_nurses_advice(tmp_path, code):
+    tongue = Screener().examine("tongue", Shot(read_photo(blurred_tongue(tmp_path))))
+    screening = Screener().conclude(PATIENT, {"tongue": tongue})
+    refused = Report(screening, {"tongue": tongue}, WHEN, unusual=(tongue.subject.rgb, tongue.subject.labels))
+    say, words = Language(code), "".join(pages(refused, code))
+    assert say("Failed the quality check.").replace(" ", "") in words
+    assert say(tongue.result.problems[0].advice).replace(" ", "") not in words
+    page = pypdfium2.PdfDocument(render_pdf(refused, say))[0]
+    (photo,) = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+    assert photo.get_matrix().a > 5 / 2.54 * 72
+
+
+def test_the_signature_never_stands_alone_on_a_page():
+    screening, counts = Screener().conclude(Intake(), {}), set()
+    for lines in range(25, 60):
+        review = Review(note="Rest.\n" * lines + "END")
+        printed = pages(Report(screening, {}, WHEN, review=review, signature=Signature("Li", WHEN, 1)))
+        assert "END" in printed[-1] and "Physician:Li" in printed[-1]
+        counts.add(len(printed))
+    assert counts == {1, 2}
+
+
+def test_a_few_lines_too_many_are_fitted_on_one_page():
+    report = Report(Screener().conclude(Intake(), {}), {}, WHEN, review=Review(note="Rest.\n" * 33))
+    assert len(pages(report)) == 1
