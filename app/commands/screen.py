@@ -109,6 +109,8 @@ def _lines(screening: Screening, say: Language) -> Iterator[str]:
         yield say("{name}: {value}", name=VIEW_NAMES[view], value=" ".join(map(say, photo_status(result))))
         for finding in result.findings.values():
             yield "  " + say("{name}: {value}", name=finding.item.title, value=finding_words(finding))
+            if finding.value is None and finding.reason:
+                yield f"    {say(finding.reason)}"
         yield ""
     for risk in screening.risks.values():
         yield say("{name}: {value}", name=risk.name, value=headline(risk))

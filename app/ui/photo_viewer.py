@@ -36,6 +36,7 @@ class Outline:
     colour: str
     name: str = ""  # written beside it, so that colour is not all that tells two apart
     faint: bool = False
+    bold: bool = False  # thick, edged in black, and named on its own colour
 
     @classmethod
     def around(
@@ -151,7 +152,10 @@ class PhotoViewer(QWidget):
         drawn = [(outline, to_widget.map(outline.path)) for outline in self.outlines]
         for outline, path in drawn:
             painter.setOpacity(0.55 if outline.faint else 1)
-            painter.strokePath(path, QPen(QColor(outline.colour), 1 if outline.faint else 1.6))
+            if outline.bold:
+                painter.strokePath(path, QPen(QColor("black"), 5.5))
+            width = 3 if outline.bold else 1 if outline.faint else 1.6
+            painter.strokePath(path, QPen(QColor(outline.colour), width))
         painter.setOpacity(1)
         taken: list[QRectF] = []
         for outline, path in drawn:
@@ -168,8 +172,8 @@ class PhotoViewer(QWidget):
         box.moveCenter(largest.center() if outline.faint else above)
         while any(box.intersects(other) for other in taken):
             box.translate(0, -4)
-        painter.fillRect(box, QColor(0, 0, 0, 150))
-        painter.setPen(QColor(outline.colour))
+        painter.fillRect(box, QColor(outline.colour) if outline.bold else QColor(0, 0, 0, 150))
+        painter.setPen(QColor("black" if outline.bold else outline.colour))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, outline.name)
         return box
 

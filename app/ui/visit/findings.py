@@ -134,7 +134,7 @@ class GradedRow(QWidget):
             same = station.value == finding.value
             return say("✓ confirmed") if same else say("✓ was {word}", word=station.word)
         if finding.value is None:
-            return say("cannot tell") if finding.reason else say(finding.word)
+            return say(finding_words(finding))
         basis = say("by rule") if finding.basis == "rule" else say("learned")
         return say("{basis}, uncalibrated", basis=basis) if finding.uncalibrated else basis
 

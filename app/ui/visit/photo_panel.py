@@ -47,7 +47,7 @@ class PhotoPanel(QWidget):
         self.setLayout(column(self.views, (self.photo, 1), tools, self.trouble, self.status, gap=6))
 
     def show_view(self, view: PhotoKind, sign: str | None = None) -> None:
-        """Where the finding `sign` has an outline, it is drawn alone."""
+        """Where the finding `sign` has an outline, it is drawn alone. Only then is an ungraded one drawn."""
         self.views.set_value(view)
         self._sign = sign
         self.refresh()
@@ -72,7 +72,9 @@ class PhotoPanel(QWidget):
         outlines = list(picture.areas) if picture and self.areas.isChecked() else []
         if picture and self.outlines.isChecked():
             alone = picture.signs.get(self._sign or "")
-            outlines += [*picture.edge, *([alone] if alone else picture.signs.values())]
+            findings = self._current.findings
+            graded = [outline for name, outline in picture.signs.items() if findings[name].value]
+            outlines += [*picture.edge, *([alone] if alone else graded)]
             if unusual and view == (_OTHER_SHOT if self._other else "tongue"):
                 outlines.append(unusual_outline(unusual, self._say))
         self.photo.show_outlines(outlines)

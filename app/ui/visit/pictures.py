@@ -27,7 +27,7 @@ REGIONS = {
     Region.JAW: text("jaw"),
 }
 _SIGN_COLOURS = ("#5ff2ff", "#fff35c", "#8dff7a", "#a9c1ff")  # hues that no tongue has
-_UNUSUAL_COLOUR = "#00ffb0"
+_UNUSUAL_COLOUR = "#ffa600"  # amber, as its warning is
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,10 @@ def unusual_picture(unusual: UnusualPhoto) -> DisplayPhoto:
 
 
 def unusual_outline(unusual: UnusualPhoto, say: Language) -> Outline:
-    return Outline.around(unusual.place.labels > 0, unusual.place.square, _UNUSUAL_COLOUR, say("Look here"))
+    place = unusual.place
+    return replace(
+        Outline.around(place.labels > 0, place.square, _UNUSUAL_COLOUR, say("Look here")), bold=True
+    )
 
 
 def _plain(photo: Photo, calibration: Calibration | None) -> DisplayPhoto:

@@ -144,3 +144,9 @@ def test_segment_overwrites_neither_a_photo_nor_another_mask(wangzhen, tmp_path)
     assert wangzhen("segment", "--view", "tongue", photo, "--out", tmp_path)[0] == 2
     assert wangzhen("segment", "--view", "tongue", photo, TONGUE, "--out", tmp_path / "masks")[0] == 2
     assert photo.read_bytes() == before
+
+
+def test_plain_text_says_why_it_cannot_tell(wangzhen):
+    _, out, _ = wangzhen("screen", "--tongue", TONGUE, "--stained")
+    reason = out.split("Coating colour: cannot tell\n")[1].splitlines()[0]
+    assert reason.startswith("    ") and "stain" in reason

@@ -1,11 +1,15 @@
 import csv
+from dataclasses import replace
 
 import pytest
 from PySide6.QtWidgets import QLabel
 
 from app.records.entities import VisitState
+from app.screening.screener import Screener
 from app.screening.unusual import ASK_PHYSICIAN, NOT_YET_SEEN
 from app.transfer.export import export
+from models.findings.finding import Finding
+from resources.language import text
 from tests.app.ui.driver import FACE, TONGUE, click, drop, pdf_text, until
 from tests.app.unusual import blurred_tongue, call_unusual, when_refused
 
@@ -65,3 +69,26 @@ def test_it_outlasts_a_reshoot_and_is_asked_about_before_closing_or_signing(seat
     click(seat.dialog().action)
     seat.settle()
     assert "ask a physician to look" in pdf_text(until(lambda: seat.report.document).pdf)
+
+
+def test_the_place_stands_out_and_an_open_item_is_outlined_only_when_pointed_at(seat, monkeypatch):
+    call_unusual(monkeypatch)
+    examine = Screener.examine
+
+    def doubtful(self, view, shot):
+        found = examine(self, view, shot)
+        if view != "tongue":
+            return found
+        findings = {**found.result.findings, "peeling": Finding("peeling", None, reason=text("No photo."))}
+        overlays = {**found.overlays, "peeling": found.overlays["unusual"]}
+        return replace(found, result=replace(found.result, findings=findings), overlays=overlays)
+
+    monkeypatch.setattr(Screener, "examine", doubtful)
+    seat.open_new("Doubtful", TONGUE, FACE)
+    until(lambda: outlined(seat))
+    viewer = seat.review.photo.photo
+    assert [outline.name for outline in viewer.outlines if outline.bold] == ["Look here"]
+    assert "Peeled coating" not in [outline.name for outline in viewer.outlines]
+    seat.review.findings.pointed.emit("peeling")
+    assert "Peeled coating" in [outline.name for outline in viewer.outlines]
+    assert seat.review.detail.text().startswith("Peeled coating: cannot tell")
