@@ -26,6 +26,17 @@ from resources.language import Text, text
 _ZONE_SHARE = 0.15  # of a sign; with less of it, a zone is not named
 # A stain moves the line between body and coating, and powder dulls a sheen.
 _HIDDEN_BY_STAIN = ("coating_amount", "coating_texture", "peeling", "spots", "stasis", "lustre")
+# A plaque looks like a coating, and an ulcer like a bare, dark or red patch.
+_MIMICKED = (
+    "coating_colour",
+    "coating_amount",
+    "coating_texture",
+    "peeling",
+    "spots",
+    "stasis",
+    "red_tip",
+    "cracks",
+)
 _TOO_LITTLE = text("Too little of it shows in the photo.")
 
 
@@ -68,6 +79,10 @@ class Assessor:
         cast = not calibrated and has_cast(subject.view, skin, image, surround)
         miscoloured = [name for name in names if cast and not self._holds_under_cast(name, by_item.get(name))]
         withheld = _withheld(names, subject.view == "face", discoloured, miscoloured)
+        if tongue_map and self._is_unusual(tongue_map):
+            withheld |= dict.fromkeys(
+                _MIMICKED, text("The unusual place could be mistaken for this. Judge it by eye.")
+            )
         by_item = {name: evidence for name, evidence in by_item.items() if name not in withheld}
         verdicts = self._verdicts(by_item, self.grades, calibrated)
         bundled = self._verdicts(by_item, ClinicGrades(), calibrated)
@@ -105,9 +120,12 @@ class Assessor:
 
     def unusual_place(self, tongue: Subject, tongue_map: TongueMap) -> Mask | None:
         """Where, over its square, a tongue is unlike ordinary ones. None if it is nowhere so."""
-        if self._rules["unusual"]({"score": tongue_map.scores["unusual"]}).value != "present":
+        if not self._is_unusual(tongue_map):
             return None
         return enlarged(place_of("unusual", tongue_map, halved(tongue.labels) > 0, known=True))
+
+    def _is_unusual(self, tongue_map: TongueMap) -> bool:
+        return self._rules["unusual"]({"score": tongue_map.scores["unusual"]}).value == "present"
 
     def _holds_under_cast(self, name: str, evidence: Evidence | None) -> bool:
         """A red tip and a grey-black coating are contrasts within the tongue, which no lamp changes."""
@@ -126,7 +144,14 @@ class Assessor:
             bundled, own = self._rules[name](evidence.values), grades.of(name, calibrated)
             verdicts[name] = own.overrule(evidence.values, bundled) if own else bundled
         if "coating_amount" in verdicts and verdicts["coating_amount"].value == "none":
-            verdicts["coating_colour"] = cannot_tell(text("There is too little coating to have a colour."))
+            if "coating_colour" in verdicts and verdicts["coating_colour"].value == "grey_black":
+                verdicts["coating_amount"] = cannot_tell(
+                    text("The dark patch may be all the coating there is.")
+                )
+            else:
+                verdicts["coating_colour"] = cannot_tell(
+                    text("There is too little coating to have a colour.")
+                )
         return verdicts
 
 

@@ -16,7 +16,7 @@ def _grounds(name: str, value: str, evidence: EvidenceValues) -> Text | None:
         if value == "none":
             return text("No part of the tongue plainly shows this sign.")
         return text(
-            "Places outlined on the photo: {count}, on {percent}% of the tongue.",
+            "The photo's outline covers {percent}% of the tongue. Number of places: {count}.",
             count=round(evidence["count"]),
             percent=f"{evidence['share'] * 100:.1f}",
         )
@@ -32,10 +32,12 @@ def _grounds(name: str, value: str, evidence: EvidenceValues) -> Text | None:
             return text("The outlined coating is darker and greyer than this tongue's own body.")
         case "coating_colour":
             return text(
-                "Against this tongue's own body, the coating's yellowness (b*) is {difference}. "
-                "That of a white coating is about 0.",
-                difference=f"{round(evidence['coating_b'] - evidence['body_b']):+}",
+                "The yellowest part of the coating has a yellowness (b*) of {coating}, and the body has {body}.",
+                coating=round(evidence["coating_b"]),
+                body=round(evidence["body_b"]),
             )
+        case "coating_amount" if value == "none":
+            return text("What coating there is hardly veils the body.")
         case "coating_amount":
             percent = round(evidence["share"] * 100)
             if value == "thick":

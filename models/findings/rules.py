@@ -1,5 +1,6 @@
 """From evidence to a grade. The tongue's grades are learned, by `models.recipes.findings.grades`."""
 
+from models.findings.doubts import doubt_of
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -22,22 +23,18 @@ _LEANING_DEGREES = 10  # set by eye on contact sheets of the training photos
 def bundled_rules(grades: Path = GRADES) -> dict[str, Rule]:
     """By item, and under "unusual" whether a physician should look."""
     learned = msgspec.json.decode(grades.read_bytes(), type=dict[str, Question | None])
-    return {name: partial(learned_verdict, first) for name, first in learned.items()} | {
+    return {name: partial(learned_verdict, name, first) for name, first in learned.items()} | {
         "deviation": _deviation,
         **face_rules(),
     }
 
 
-def learned_verdict(first: Question | None, evidence: EvidenceValues) -> Verdict:
+def learned_verdict(name: str, first: Question | None, evidence: EvidenceValues) -> Verdict:
     if first is None:
         return cannot_tell(text("A photo has not proved reliable for this. Judge it by eye."))
-    value = first.grade(evidence)
-    if value == "pale" and evidence["dim"]:
-        return cannot_tell(
-            text("In a dim photo with no calibration, a dull camera looks like a pale tongue.")
-        )
-    if value:
-        return Verdict(value, "learned")
+    if value := first.grade(evidence):
+        doubt = doubt_of(name, value, evidence)
+        return cannot_tell(doubt) if doubt else Verdict(value, "learned")
     if first.no is None:
         return cannot_tell(
             text("No plain sign was found, but a faint one is often missed. Look for it by eye.")

@@ -18,7 +18,11 @@ from models.measurements.values import MIN_PX, SIGN_KEYS
 _YELLOWEST_PERCENTILE = 70  # a coating is named for its yellowest part, usually towards the root
 _USUAL_SKIN_CHROMA, _USUAL_BODY_A = 32.5, 32.5  # the medians of the training sets, at standard lightness
 _SKIN_SPREAD = 0.35  # in log chroma, nearly three times what people differ by on one instrument
-_DIM_L = 52  # all but a few of the tongues that were labelled pale by hand are lighter
+# A place that the map finds only faintly grey-black must also be darker than the tongue. Set on the
+# even-numbered abnormal pictures; anything darker still is shadow.
+_DARKNESS_WEIGHT, _DARKEST = 8, 0.3
+_GREY_CHROMA = 15  # with less, a patch is grey whatever the tongue's own colour
+_DIM_L = 52  # every tongue that TonguExpert's authors call pale is lighter
 
 
 def tongue_evidence(
@@ -70,16 +74,22 @@ def _colour_evidence(
     of_body |= {key: scores[key] for key in ("redness", "dullness")}
     of_body["dim"] = float(not calibrated and body[0] < _DIM_L)
     of_coating = _chromas("coating", mean_lab(image.lab, yellowest), saturation)
-    of_coating |= {key: scores[key] for key in ("yellowness", "grey_black")}
-    dark = {"grey_black": place_of("grey_black", tongue_map, image.inside, known=True)}
+    grey = _enough(place_of("grey_black", tongue_map, image.inside, known=True), clear)
+    patch, whole = mean_lab(image.lab, grey), mean_lab(image.lab, clear)
+    darkness = of_coating["darkness"] = 1 - (patch[0] + 16) / (whole[0] + 16)
+    of_coating["vividness"] = math.hypot(*patch[1:]) / max(math.hypot(*whole[1:]), _GREY_CHROMA)
+    of_coating["yellowness"] = scores["yellowness"]
+    of_coating["grey_black"] = scores["grey_black"] + _DARKNESS_WEIGHT * min(darkness, _DARKEST)
     excess = _upper_mean(redness[tip]) / max(_upper_mean(redness[edges]), 0.01) - 1
     return {
         "body_colour": Evidence(shared | of_body, body),
         "coating_colour": Evidence(
-            shared | of_coating, mean_lab(image.lab, coated), yellowest, where_for=dark
+            shared | of_coating, mean_lab(image.lab, coated), yellowest, where_for={"grey_black": grey}
         ),
         "red_tip": Evidence(
-            {"score": scores["red_tip"], "tip_excess": excess}, mean_lab(image.lab, tip), tip & parts.body
+            {"score": scores["red_tip"], "tip_excess": excess, "body_a": shared["body_a"]},
+            mean_lab(image.lab, tip),
+            tip & parts.body,
         ),
     }
 

@@ -21,6 +21,7 @@ _FEW = 40  # plain cases of a grade; with fewer, those count too that one pass w
 
 @dataclass(frozen=True)
 class Labelled:
+    item: str
     instrument: str
     name: str
     evidence: EvidenceValues

@@ -63,6 +63,7 @@ def _labelled(item: str, cases: list[Case], labels: dict[str, Answers]) -> list[
     plan = PLANS[item]
     return [
         Labelled(
+            item,
             case.instrument,
             case.name,
             case.evidence[item],
@@ -77,7 +78,7 @@ def _labelled(item: str, cases: list[Case], labels: dict[str, Answers]) -> list[
 
 def _grade(first: str | Question | None, case: Labelled) -> str | None:
     return (
-        learned_verdict(first, case.evidence).value
+        learned_verdict(case.item, first, case.evidence).value
         if isinstance(first, Question) and not case.withheld
         else None
     )

@@ -53,9 +53,7 @@ _COATING, _SHAPE = ("thickness", "greasiness"), ("breadth", "length_to_width", "
 _PINK = Plan(("body_a", "body_b", "clipped"), "light_red", "pale", (0.8, 2.5), manual_only=True)
 _RED = Plan(("whole_a",), "red", "crimson", (10, 30))
 _FRESH = Plan(("redness", "body_a", "clipped"), _PINK, _RED, _NARROW)
-_NOT_PURPLE = Plan(
-    ("dullness", "body_b"), _FRESH, Plan(("body_a",), "dusky", "dark_red", _NO_BAND), (1.5, 12)
-)
+_NOT_PURPLE = Plan(("dullness", "body_b"), _FRESH, Plan(("body_a",), "dusky", "dark_red", _NO_BAND), (1.5, 9))
 _HOW_YELLOW = Plan(_YELLOW, "light_yellow", "yellow", _NO_BAND, manual_only=True)
 _NOT_GREY = Plan(_YELLOW, "white", _HOW_YELLOW, _NARROW)
 _NOT_THICK = Plan((*_COATING, "share"), "thin", "none", (2, 8))
@@ -63,7 +61,7 @@ _NOT_THICK = Plan((*_COATING, "share"), "thin", "none", (2, 8))
 _MAIN = {
     "body_colour": ItemPlan("body", {}, Plan(("body_b",), _NOT_PURPLE, "purple", alarms=(0.03, 0.02))),
     "coating_colour": ItemPlan(
-        "coat", {}, Plan(("grey_black",), _NOT_GREY, "grey_black", alarms=(0.02, 0.01))
+        "coat", {}, Plan(("grey_black",), _NOT_GREY, "grey_black", alarms=(0.04, 0.02))
     ),
     "coating_amount": ItemPlan("amount", {}, Plan(_COATING, _NOT_THICK, "thick")),
     "coating_texture": ItemPlan("greasy", {"n": "none", "y": "greasy"}, Plan(_COATING, "none", "greasy")),
@@ -74,7 +72,7 @@ _MAIN = {
 }
 MAIN_ITEMS = tuple(_MAIN)
 PLANS = _MAIN | {
-    "stasis": ItemPlan("stasis", _SEEN, Plan(_SCORE, "none", "present", alarms=(0.005, 0.005), clears=False)),
+    "stasis": ItemPlan("stasis", _SEEN, Plan(_SCORE, "none", "present", alarms=(0.002, 0.002), clears=False)),
     "peeling": ItemPlan("peel", _SEEN, Plan(_SCORE, "none", "present", alarms=(0.005, 0.005), clears=False)),
     "size": ItemPlan("size", {}, Plan(_SHAPE, Plan(_SHAPE, "normal", "thin", _RARE), "enlarged", (1 / 2, 8))),
     "moisture": ItemPlan(

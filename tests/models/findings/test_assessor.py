@@ -128,6 +128,7 @@ def test_a_painted_sign_is_found_and_drawn_where_it_lies(tongue, painter, how, n
 def test_a_lesion_is_unusual_and_a_heavy_coating_is_not(tongue, seed):
     marked, where = painted(tongue, painting.lesion, seed)
     assert grown(where, 12)[ASSESSOR.unusual_place(marked, map_of(marked))].mean() > 0.7
+    assert [values(marked)[name] for name in ("coating_colour", "coating_texture", "peeling")] == [None] * 3
     coated, _ = painted(tongue, painting.thick_coating, seed, yellow=0.5)
     assert ASSESSOR.unusual_place(coated, map_of(coated)) is None
 
@@ -223,3 +224,20 @@ def test_the_shipped_files_draft_the_labelled_tongues(datasets):
 )
 def test_photos_that_were_misread_are_right_or_open(datasets, name, item, allowed):
     assert values(real(datasets, "lower-face", name), calibrated=False)[item] in allowed
+
+
+@pytest.mark.parametrize(
+    ("name", "item", "belied"),
+    [
+        ("067", "coating_colour", "grey_black"),  # orange
+        ("022", "coating_colour", "grey_black"),  # a purple body
+        ("099", "body_colour", "pale"),  # coated all over
+        ("099", "red_tip", "present"),
+        ("050", "red_tip", "present"),  # less red than the edges
+        ("061", "body_colour", "pale"),  # as red as a light red tongue
+        ("103", "size", "normal"),  # hardly out
+        ("108", "peeling", "present"),  # a plaque
+    ],
+)
+def test_a_draft_that_the_photo_belies_is_left_open(datasets, name, item, belied):
+    assert values(real(datasets, "abnormal", name), calibrated=False)[item] != belied

@@ -23,7 +23,13 @@ def cases(spread, offsets):
     rng = np.random.default_rng(0)
     return [
         Labelled(
-            str(offset), "", {"score": rng.normal(mean + offset, spread)}, frozenset({grade}), grade, False
+            "spots",
+            str(offset),
+            "",
+            {"score": rng.normal(mean + offset, spread)},
+            frozenset({grade}),
+            grade,
+            False,
         )
         for offset in offsets
         for grade, mean, count in (("none", -2, 400), ("present", 2, 40))
