@@ -32,7 +32,8 @@ def _grounds(name: str, value: str, evidence: EvidenceValues) -> Text | None:
             return text("The outlined coating is darker and greyer than this tongue's own body.")
         case "coating_colour":
             return text(
-                "The yellowest part of the coating has a yellowness (b*) of {coating}, and the body has {body}.",
+                "The yellowest part of the coating has a yellowness (b*) of {coating}, "
+                "and the body has {body}.",
                 coating=round(evidence["coating_b"]),
                 body=round(evidence["body_b"]),
             )

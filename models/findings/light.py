@@ -24,7 +24,7 @@ def skin_colour(view: View, image: MeasuredImage) -> Lab | None:
     """At standard lightness: a face's own, or that of the skin round a tongue."""
     if view == "face":
         return at_standard_lightness(mean_lab(image.lab, image.matte))
-    lab, inside = (np.ascontiguousarray(each[::2, ::2]) for each in (image.lab, image.inside))
+    lab, inside = np.ascontiguousarray(image.lab[::2, ::2]), np.ascontiguousarray(image.inside[::2, ::2])
     chroma, hue = _chroma_and_hue(lab)
     lit = lab[..., 0] + 16 > 0.55 * (mean_lab(lab, inside)[0] + 16)  # not the dark of the mouth
     flesh = shrunk(~inside, 2) & lit & (chroma > _NEUTRAL_CHROMA) & (hue > -60) & (hue < 120)

@@ -1,6 +1,5 @@
 """From evidence to a grade. The tongue's grades are learned, by `models.recipes.findings.grades`."""
 
-from models.findings.doubts import doubt_of
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TypeAlias
 
 import msgspec
 
+from models.findings.doubts import doubt_of
 from models.findings.face_rules import face_rules
 from models.findings.finding import EvidenceValues, Verdict, cannot_tell
 from models.findings.questions import Question

@@ -9,7 +9,7 @@ import numpy as np
 from models.findings.evidence import Evidence
 from models.findings.finding import EvidenceValues
 from models.measurements.colour import Lab, Mask, at_standard_lightness, mean_lab
-from models.measurements.image import MeasuredImage, smoothed
+from models.measurements.image import MeasuredImage, grown, shrunk, smoothed
 from models.measurements.parts import TongueParts
 from models.measurements.signs import find_signs, place_of
 from models.measurements.tongue_map import TongueMap
@@ -78,18 +78,21 @@ def _colour_evidence(
     patch, whole = mean_lab(image.lab, grey), mean_lab(image.lab, clear)
     darkness = of_coating["darkness"] = 1 - (patch[0] + 16) / (whole[0] + 16)
     of_coating["vividness"] = math.hypot(*patch[1:]) / max(math.hypot(*whole[1:]), _GREY_CHROMA)
-    of_coating["yellowness"] = scores["yellowness"]
+    of_coating |= {"yellowness": scores["yellowness"], "saturation": saturation}
     of_coating["grey_black"] = scores["grey_black"] + _DARKNESS_WEIGHT * min(darkness, _DARKEST)
     excess = _upper_mean(redness[tip]) / max(_upper_mean(redness[edges]), 0.01) - 1
     return {
         "body_colour": Evidence(shared | of_body, body),
         "coating_colour": Evidence(
-            shared | of_coating, mean_lab(image.lab, coated), yellowest, where_for={"grey_black": grey}
+            shared | of_coating,
+            mean_lab(image.lab, coated),
+            shrunk(grown(yellowest, 3), 3),
+            where_for={"grey_black": grey},
         ),
         "red_tip": Evidence(
             {"score": scores["red_tip"], "tip_excess": excess, "body_a": shared["body_a"]},
             mean_lab(image.lab, tip),
-            tip & parts.body,
+            parts.zones["tip"] & parts.body,
         ),
     }
 

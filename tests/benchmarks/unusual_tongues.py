@@ -15,7 +15,7 @@ import numpy as np
 
 from devices.photo import read_photo
 from models.quality import Inspector
-from models.recipes.findings import painting
+from models.recipes import painting
 from models.recipes.findings.tongues import masked_tongue, photos_of
 from models.recipes.tongue.sources import public_sources
 from models.segmentation.face import FaceSegmenter

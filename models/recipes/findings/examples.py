@@ -12,7 +12,7 @@ from torch import Tensor
 
 from models.measurements.colour import Plane
 from models.measurements.tongue_map import window_of
-from models.recipes.findings import painting
+from models.recipes import painting
 from models.recipes.findings.labels import Answers
 from models.recipes.findings.network import FrontLayers
 from models.recipes.findings.targets import coating_outline, cut_targets, layer_targets, painted

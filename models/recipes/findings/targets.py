@@ -9,7 +9,7 @@ from numpy.random import Generator
 from models.measurements.colour import Plane
 from models.measurements.image import smoothed
 from models.measurements.tongue_map import LAYERS, MAP_SIDE
-from models.recipes.findings import painting
+from models.recipes import painting
 from models.recipes.findings.labels import Answers, answer
 from models.subject import Labels, Pixels
 from resources.colour import picture_lab

@@ -5,7 +5,7 @@ from functools import partial
 import cv2
 from numpy.random import Generator
 
-from models.recipes.findings import painting
+from models.recipes import painting
 from models.subject import Labels, Pixels
 
 _SMALLEST_PX = 900  # of area; on a smaller tongue a sign would be a few pixels

@@ -29,7 +29,7 @@ def sign_visits(records, assessor, confirm=True):
     for number in range(26):
         patient = records.patients.register(Identity(f"Patient {number}"), Consent(True, number < 24))
         visit = records.visits.open(patient.id)
-        result = examined(assessor, 112 + number % 2 * 8)
+        result = examined(assessor, 112 + number % 2 * 16)
         records.visits.save_results(visit, Screening(visit.intake, {"tongue": result}, {}), {})
         visit = records.visits.save_review(
             visit, Review({"body_colour": "pale" if number % 2 else "red"} if confirm else {})

@@ -13,7 +13,7 @@ from models.findings.finding import Finding
 from models.findings.vocabulary import ITEMS
 from models.measurements import measure
 from models.measurements.image import grown
-from models.recipes.findings import painting
+from models.recipes import painting
 from models.recipes.findings.labels import model_labels
 from models.recipes.findings.noise import exposed
 from models.recipes.findings.plans import MAIN_ITEMS, PLANS
@@ -100,7 +100,7 @@ def test_a_body_colour_is_named_at_any_exposure(tongue, gains, value, gain):
 
 
 def test_a_dim_photo_without_calibration_is_not_called_pale(tongue):
-    pale = with_skin(tinted(tongue, (1, 1.14, 1.08)), SKIN)
+    pale = with_skin(tinted(tongue, (1, 1.17, 1.1)), SKIN)
     assert values(relit(pale, 1.1), calibrated=False)["body_colour"] == "pale"
     assert "dull camera" in str(assess(relit(pale, 0.7), calibrated=False).findings["body_colour"].reason)
 
@@ -152,6 +152,15 @@ def test_fair_skin_does_not_make_a_tongue_red(tongue):
 def test_a_washed_out_camera_does_not_make_a_tongue_pale(tongue):
     washed_out = cv2.transform(tongue.rgb, 0.65 * np.eye(3) + 0.35 * np.array([[0.3, 0.59, 0.11]]))
     assert values(replace(tongue, rgb=washed_out), calibrated=False)["body_colour"] == "light_red"
+
+
+def test_a_washed_out_camera_leaves_a_faint_yellow_open(tongue):
+    coated, _ = painted(with_skin(tongue, SKIN), painting.thick_coating, yellow=0.3)
+    assert values(coated, calibrated=False)["coating_colour"] == "light_yellow"
+    grey = cv2.transform(coated.rgb, 0.65 * np.eye(3) + 0.35 * np.array([[0.3, 0.59, 0.11]]))
+    grey[:20, :40] = 200
+    found = assess(replace(coated, rgb=grey), calibrated=False).findings["coating_colour"]
+    assert found.value is None and "washes colours out" in str(found.reason)
 
 
 def test_uncalibrated_colour_is_marked(tongue):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from devices.photo import read_photo
-from models.recipes.findings import painting
+from models.recipes import painting
 from models.segmentation.tongue import TongueSegmenter
 from resources import FOLDER
 

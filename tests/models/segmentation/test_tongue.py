@@ -6,7 +6,7 @@ import pytest
 from sklearn.datasets import load_sample_image
 
 from devices.photo import read_photo
-from models.recipes.findings import painting
+from models.recipes import painting
 from models.recipes.tongue.sources import public_sources
 from models.segmentation.tongue import TongueSegmenter
 from models.subject import SIDE

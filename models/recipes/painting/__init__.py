@@ -4,8 +4,8 @@ A painter takes a `Subject`'s picture and mask. It returns a new picture, and a 
 painted, which lies within the mask.
 """
 
-from models.recipes.findings.painting.coatings import grey_black, peeling, thick_coating
-from models.recipes.findings.painting.distractions import harmless
-from models.recipes.findings.painting.lesions import lesion, stasis
+from models.recipes.painting.coatings import grey_black, peeling, thick_coating
+from models.recipes.painting.distractions import harmless
+from models.recipes.painting.lesions import lesion, stasis
 
 __all__ = ["grey_black", "harmless", "lesion", "peeling", "stasis", "thick_coating"]

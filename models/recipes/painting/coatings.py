@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from models.measurements.colour import Plane
-from models.recipes.findings.painting.easel import Colour, Easel, between, ramp
+from models.recipes.painting.easel import Colour, Easel, between, ramp
 from models.subject import Labels, Pixels
 
 _YELLOWNESS = (0, 0.3, 0.6, 0.85, 1)

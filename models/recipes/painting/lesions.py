@@ -6,7 +6,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from models.measurements.colour import Plane
-from models.recipes.findings.painting.easel import Easel, between, ramp
+from models.recipes.painting.easel import Easel, between, ramp
 from models.subject import Labels, Pixels
 
 # What blood or pigment under the surface leaves of red, green and blue.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from models.measurements.colour import Plane
-from models.recipes.findings.painting.easel import Easel, between, ramp
+from models.recipes.painting.easel import Easel, between, ramp
 from models.subject import Labels, Pixels
 
 _SALIVA = (228, 222, 222)
