@@ -45,7 +45,7 @@ class Inspector:
 
     def inspect(self, view: View, rgb: Pixels) -> Inspection:
         """A photo: as a live frame, but also whether it is upright and in colour."""
-        inspection = self.inspect_live(view, rgb)
+        inspection = self._tongue(rgb, self._tongues.find(rgb)) if view == "tongue" else self._face(rgb, None)
         codes = {problem.code for problem in inspection.problems}
         if view == "face":
             turns = self._face_turns(rgb, inspection.subject)
@@ -63,7 +63,8 @@ class Inspector:
         """`before` is what the last frame `followed`: looking there first saves the search."""
         near = {before.view: before} if before else {}
         if view == "tongue":
-            return self._tongue(rgb, near.get("tongue"))
+            followed = self._tongues.outline(rgb, near["tongue"].square) if "tongue" in near else None
+            return self._tongue(rgb, followed or self._tongues.find(rgb, mirrored=False))
         if "tongue" in near and (tongue := self._tongues.outline(rgb, near["tongue"].square)):
             return _tongue_for_face(rgb, tongue)
         return self._face(rgb, near.get("face"))
@@ -82,8 +83,7 @@ class Inspector:
             return self._faces.mesh.quarter_turns(rgb, (1, 2, 3))
         return round(-metrics.roll_deg(face.landmarks) / 90) % 4 or self._faces.mesh.quarter_turns(rgb, (2,))
 
-    def _tongue(self, rgb: Pixels, near: Subject | None) -> Inspection:
-        tongue = (near and self._tongues.outline(rgb, near.square)) or self._tongues.find(rgb)
+    def _tongue(self, rgb: Pixels, tongue: Subject | None) -> Inspection:
         if tongue is not None:
             room = tongue.square.widened(TONGUE_ROOM)
             surface = self._tongue_surface.read(room.cut(rgb, _TONGUE_CUT_SIDE), room)

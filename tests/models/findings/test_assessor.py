@@ -100,7 +100,7 @@ def test_a_body_colour_is_named_at_any_exposure(tongue, gains, value, gain):
 
 
 def test_a_dim_photo_without_calibration_is_not_called_pale(tongue):
-    pale = with_skin(tinted(tongue, (1, 1.17, 1.1)), SKIN)
+    pale = with_skin(tinted(tongue, (1, 1.12, 1.05)), SKIN)
     assert values(relit(pale, 1.1), calibrated=False)["body_colour"] == "pale"
     assert "dull camera" in str(assess(relit(pale, 0.7), calibrated=False).findings["body_colour"].reason)
 
@@ -155,7 +155,7 @@ def test_a_washed_out_camera_does_not_make_a_tongue_pale(tongue):
 
 
 def test_a_washed_out_camera_leaves_a_faint_yellow_open(tongue):
-    coated, _ = painted(with_skin(tongue, SKIN), painting.thick_coating, yellow=0.3)
+    coated, _ = painted(with_skin(tongue, SKIN), painting.thick_coating, yellow=0.45)
     assert values(coated, calibrated=False)["coating_colour"] == "light_yellow"
     grey = cv2.transform(coated.rgb, 0.65 * np.eye(3) + 0.35 * np.array([[0.3, 0.59, 0.11]]))
     grey[:20, :40] = 200
