@@ -45,9 +45,7 @@ class ViewResult:
     mask_corrected: bool = False
     measurements_version: int = field(default_factory=current_version)
     not_corrected_because: Text | None = None  # where the photo has a calibration that was set aside
-    unusual: bool = (
-        False  # a tongue unlike ordinary ones, for a physician to look at; also of a refused photo
-    )
+    unusual: bool = False  # a tongue for a physician to look at, even if its photo was refused
 
     @property
     def analysed(self) -> bool:

@@ -65,7 +65,7 @@ class Screener:
             return Examination(result, None)
         if calibration:
             subject, surround = _corrected(calibration, subject, surround)
-        tongue_map, overlays = self._mapper.read(subject) if view == "tongue" else None, {}
+        tongue_map, overlays = self._mapper.map_of(subject), {}
         if tongue_map and (place := self.assessor.unusual_place(subject, tongue_map)) is not None:
             result, overlays = replace(result, unusual=True), {"unusual": place.view("uint8")}
         if not all(shot.despite_quality and problem.overridable for problem in result.problems):

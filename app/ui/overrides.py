@@ -24,9 +24,8 @@ def _guard_class(made: type[QObject], **options: Any) -> None:
     super(QObject, made).__init_subclass__(**options)
     if made.__module__.startswith(__package__):
         for name, method in list(vars(made).items()):
-            if isfunction(method) and (
-                name == "event" or not name.islower()
-            ):  # only Qt's names have capitals
+            # Only Qt's names have capitals.
+            if isfunction(method) and (name == "event" or not name.islower()):
                 setattr(made, name, _guarded(method))
 
 

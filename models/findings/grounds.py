@@ -1,9 +1,8 @@
 """Why a draft of the tongue was made, in terms that a physician can check against the photo."""
 
 from models.findings.finding import EvidenceValues
+from models.measurements.values import SIGN_KEYS
 from resources.language import Text, text
-
-_SIGNS = ("cracks", "tooth_marks", "spots", "stasis", "peeling")
 
 
 def grounds_of(name: str, value: str | None, evidence: EvidenceValues) -> tuple[Text, ...]:
@@ -12,7 +11,7 @@ def grounds_of(name: str, value: str | None, evidence: EvidenceValues) -> tuple[
 
 
 def _grounds(name: str, value: str, evidence: EvidenceValues) -> Text | None:
-    if name in _SIGNS:
+    if name in SIGN_KEYS:
         if value == "none":
             return text("No part of the tongue plainly shows this sign.")
         return text(

@@ -29,7 +29,6 @@ class Item:
     opposites: tuple[tuple[str, str], ...] = ()  # of a free item, the values that cannot hold together
     retired: bool = False  # no longer assessed or offered, but still shown in a visit that holds it
     retired_values: tuple[str, ...] = ()  # the same for single grades
-    order: tuple[str, ...] = ()  # in which the values are shown, where it is not that of `grades`
     seen_on: Literal["tongue", "veins"] | None = None  # the photo behind an item that is entered by hand
 
     @property
@@ -44,7 +43,7 @@ class Item:
 
     @property
     def values(self) -> tuple[str, ...]:
-        """Those that a stored visit may hold. A pack reads a value's place, so a new one goes last."""
+        """Those that a stored visit may hold."""
         return tuple(grade.value for grade in self.grades)
 
     @property

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TypeAlias
 
 import msgspec
@@ -20,9 +19,9 @@ GRADES = FOLDER / "findings" / "grades.json"
 _LEANING_DEGREES = 10  # set by eye on contact sheets of the training photos
 
 
-def bundled_rules(grades: Path = GRADES) -> dict[str, Rule]:
+def bundled_rules() -> dict[str, Rule]:
     """By item, and under "unusual" whether a physician should look."""
-    learned = msgspec.json.decode(grades.read_bytes(), type=dict[str, Question | None])
+    learned = msgspec.json.decode(GRADES.read_bytes(), type=dict[str, Question | None])
     return {name: partial(learned_verdict, name, first) for name, first in learned.items()} | {
         "deviation": _deviation,
         **face_rules(),

@@ -60,27 +60,20 @@ def _colour_evidence(
     image: MeasuredImage, parts: TongueParts, tongue_map: TongueMap, skin: Lab | None, calibrated: bool
 ) -> dict[str, Evidence]:
     clear, scores = parts.lit & image.matte, tongue_map.scores
-    bare, coated = (_enough(part & clear, clear) for part in (parts.body, parts.coating))
-    lightness, a, b = cv2.split(image.lab)
-    yellowness = smoothed((b - a / 2) / (lightness + 16), clear, 3)
-    yellowest = coated & (yellowness >= np.percentile(yellowness[coated][::3], _YELLOWEST_PERCENTILE))
-    body, tip = mean_lab(image.lab, bare), _enough(parts.zones["tip"] & clear, clear)
-    edges = _enough((parts.zones["left"] | parts.zones["right"]) & clear, clear)
-    redness = smoothed(a / (lightness + 16), clear, 2)
+    body, whole = mean_lab(image.lab, _enough(parts.body & clear, clear)), mean_lab(image.lab, clear)
     saturation = _camera_saturation(skin, at_standard_lightness(body)[1]) if skin and not calibrated else 1
     shared = _chromas("body", body, saturation)
     shared["clipped"] = float((image.rgb[..., 0][clear] >= 254).mean())  # burnt-out red reads as pale
-    of_body = _chromas("whole", mean_lab(image.lab, clear), saturation)
-    of_body |= {key: scores[key] for key in ("redness", "dullness")}
+
+    of_body = _chromas("whole", whole, saturation) | {key: scores[key] for key in ("redness", "dullness")}
     of_body["dim"] = float(not calibrated and body[0] < _DIM_L)
-    of_coating = _chromas("coating", mean_lab(image.lab, yellowest), saturation)
+
+    coated = _enough(parts.coating & clear, clear)
+    yellowest = _yellowest(image, coated, clear)
     grey = _enough(place_of("grey_black", tongue_map, image.inside, known=True), clear)
-    patch, whole = mean_lab(image.lab, grey), mean_lab(image.lab, clear)
-    darkness = of_coating["darkness"] = 1 - (patch[0] + 16) / (whole[0] + 16)
-    of_coating["vividness"] = math.hypot(*patch[1:]) / max(math.hypot(*whole[1:]), _GREY_CHROMA)
+    of_coating = _chromas("coating", mean_lab(image.lab, yellowest), saturation)
+    of_coating |= _greyness(scores["grey_black"], mean_lab(image.lab, grey), whole)
     of_coating |= {"yellowness": scores["yellowness"], "saturation": saturation}
-    of_coating["grey_black"] = scores["grey_black"] + _DARKNESS_WEIGHT * min(darkness, _DARKEST)
-    excess = _upper_mean(redness[tip]) / max(_upper_mean(redness[edges]), 0.01) - 1
     return {
         "body_colour": Evidence(shared | of_body, body),
         "coating_colour": Evidence(
@@ -89,12 +82,34 @@ def _colour_evidence(
             shrunk(grown(yellowest, 3), 3),
             where_for={"grey_black": grey},
         ),
-        "red_tip": Evidence(
-            {"score": scores["red_tip"], "tip_excess": excess, "body_a": shared["body_a"]},
-            mean_lab(image.lab, tip),
-            parts.zones["tip"] & parts.body,
-        ),
+        "red_tip": _tip_evidence(image, parts, clear, scores["red_tip"], shared["body_a"]),
     }
+
+
+def _yellowest(image: MeasuredImage, coated: Mask, clear: Mask) -> Mask:
+    lightness, a, b = cv2.split(image.lab)
+    yellowness = smoothed((b - a / 2) / (lightness + 16), clear, 3)
+    return coated & (yellowness >= np.percentile(yellowness[coated][::3], _YELLOWEST_PERCENTILE))
+
+
+def _greyness(score: float, patch: Lab, whole: Lab) -> EvidenceValues:
+    """Of the place that the map finds most grey-black, against the whole tongue."""
+    darkness = 1 - (patch[0] + 16) / (whole[0] + 16)
+    return {
+        "darkness": darkness,
+        "vividness": math.hypot(*patch[1:]) / max(math.hypot(*whole[1:]), _GREY_CHROMA),
+        "grey_black": score + _DARKNESS_WEIGHT * min(darkness, _DARKEST),
+    }
+
+
+def _tip_evidence(
+    image: MeasuredImage, parts: TongueParts, clear: Mask, score: float, body_a: float
+) -> Evidence:
+    zones, redness = parts.zones, smoothed(image.lab[..., 1] / (image.lab[..., 0] + 16), clear, 2)
+    tip, edges = (_enough(zone & clear, clear) for zone in (zones["tip"], zones["left"] | zones["right"]))
+    excess = _upper_mean(redness[tip]) / max(_upper_mean(redness[edges]), 0.01) - 1
+    values = {"score": score, "tip_excess": excess, "body_a": body_a}
+    return Evidence(values, mean_lab(image.lab, tip), zones["tip"] & parts.body)
 
 
 def _enough(part: Mask, whole: Mask) -> Mask:

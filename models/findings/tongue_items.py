@@ -32,7 +32,10 @@ TONGUE_ITEMS = (
             Grade("red", text("red"), text("Redder than usual; in TCM, read as heat.")),
             Grade("crimson", text("crimson"), text("A deep, vivid red; in TCM, read as strong heat.")),
             Grade(
-                "purple", text("purplish"), text("Bluish or purple; in TCM, read as sluggish qi and blood.")
+                "crimson_or_dark_red",  # what release 0.1.0 called crimson
+                text("crimson or dark red"),
+                text("A deep, dark red; in TCM, read as strong heat or sluggish blood."),
+                split_into=("crimson", "dark_red"),
             ),
             Grade(
                 "dark_red",
@@ -45,16 +48,12 @@ TONGUE_ITEMS = (
                 text("Pale and dull, with a grey tinge; in TCM, read as too little qi and sluggish blood."),
             ),
             Grade(
-                "crimson_or_dark_red",  # what release 0.1.0 called crimson
-                text("crimson or dark red"),
-                text("A deep, dark red; in TCM, read as strong heat or sluggish blood."),
-                split_into=("crimson", "dark_red"),
+                "purple", text("purplish"), text("Bluish or purple; in TCM, read as sluggish qi and blood.")
             ),
         ),
         usual="light_red",
         colour=True,
         retired_values=("crimson_or_dark_red",),
-        order=("pale", "light_red", "red", "crimson", "crimson_or_dark_red", "dark_red", "dusky", "purple"),
     ),
     Item(
         "body_texture",

@@ -21,7 +21,6 @@ class MeasuredImage:
     lab: Plane
     labels: Labels
     inside: Mask
-    shine: Plane  # how many times whiter than its surroundings each pixel is
     glare: Mask
 
     @classmethod
@@ -36,7 +35,7 @@ class MeasuredImage:
         shine = (white + np.float32(1)) / (surroundings(white, inside, 5) + np.float32(1))
         glints = inside & ((shine > _GLINT) | (white >= _BURNT_OUT))
         with_halo = cv2.dilate(glints.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-        return cls(rgb, picture_lab(rgb), labels, inside, shine, with_halo & inside)
+        return cls(rgb, picture_lab(rgb), labels, inside, with_halo & inside)
 
     @property
     def matte(self) -> Mask:

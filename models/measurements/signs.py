@@ -20,10 +20,8 @@ _SHORTEST_GROOVE_PX = 8
 # How far each must stand out where the map has found the sign, chosen on contact sheets of the training sets:
 _GROOVE = 0.012  # in log lightness
 _RED_DOT = 0.015  # as a share of the tongue's redness
-_FAINTEST, _PEAK_DEPTH = (
-    -2,
-    2,
-)  # log odds: the score of the faintest sign, and how far below its peak one is drawn
+_FAINTEST = -2  # log odds: the score of the faintest sign
+_PEAK_DEPTH = 2  # log odds: how far below its peak a faint sign is drawn
 
 
 def find_signs(image: MeasuredImage, parts: TongueParts, tongue_map: TongueMap) -> Signs:

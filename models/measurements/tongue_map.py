@@ -32,6 +32,10 @@ class TongueMapper:
     def __init__(self, weights: Path = WEIGHTS) -> None:
         self._network = Network(weights)
 
+    def map_of(self, subject: Subject) -> TongueMap | None:
+        """None for a face."""
+        return self.read(subject) if subject.view == "tongue" else None
+
     def read(self, tongue: Subject) -> TongueMap:
         inner = slice(TRIM, -TRIM)
         rgb = cv2.resize(tongue.rgb[inner, inner], (INPUT_SIDE,) * 2, interpolation=cv2.INTER_AREA)

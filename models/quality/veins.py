@@ -14,9 +14,7 @@ _MIDDLE = 0.7  # of the picture's shorter side, which holds the live view's guid
 _SIDE = 320
 _FINE, _COARSE = 0.7, 3.0  # Gaussian sigmas, in px of that square
 _STEEPEST = 99.7  # the percentile of slopes that stands for the edges of teeth, lips and glints
-_MIN_SHARPNESS = (
-    1.25  # 98% of ordinary photos of mouths have more, and those blurred by 1% of their side less
-)
+_MIN_SHARPNESS = 1.25  # 98% of ordinary photos of mouths have more, and those blurred by 1% less
 
 
 def veins_problems(rgb: Pixels) -> tuple[Problem, ...]:

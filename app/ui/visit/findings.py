@@ -96,9 +96,7 @@ class GradedRow(QWidget):
     def __init__(self, item: Item, say: Language, title_px: int) -> None:
         super().__init__()
         self._item, self._say = item, say
-        options: dict[str | None, str] = {
-            value: sentence_case(say(item.word(value))) for value in item.order or item.values
-        }
+        options: dict[str | None, str] = {g.value: sentence_case(say(g.name)) for g in item.grades}
         self.choice = named(
             ChoiceButtons({**options, None: "–"}, optional=False, role="grade"), say(item.title)
         )

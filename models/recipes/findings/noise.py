@@ -38,16 +38,10 @@ def limits_of(photos: Iterable[Path], find: Callable[[Pixels], Subject | None]) 
     for photo in photos:
         rgb = cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB)
         retake = reframed(rng, exposed(rgb, rng.normal(1, _LIGHT) + rng.normal(0, _TINT, 3)))
-        first, second = (_measured(find(each), mapper) for each in (rgb, retake))
+        first, second = (measure(it, mapper.map_of(it)) if it else {} for it in map(find, (rgb, retake)))
         for key in first.keys() & second.keys():
             differences[key].append(abs(first[key] - second[key]))
     return {key: float(f"{np.percentile(differences[key], 95):.2g}") for key in sorted(differences)}
-
-
-def _measured(subject: Subject | None, mapper: TongueMapper) -> dict[str, float]:
-    if subject is None:
-        return {}
-    return measure(subject, mapper.read(subject) if subject.view == "tongue" else None)
 
 
 def reframed(rng: np.random.Generator, rgb: Pixels) -> Pixels:

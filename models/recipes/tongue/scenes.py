@@ -88,9 +88,7 @@ class TongueScenes:
             left, top, width, height = cv2.boundingRect(mask) + rng.integers(-6, 7, 4) + (0, 0, 6, 0)
             kept = cv2.rectangle(np.zeros_like(mask), (left, top, width, height), 1, -1)
             rgb, mask = cv2.copyTo(rgb, kept), mask * kept
-        elif rng.random() < (
-            0.2 if close else 0.7
-        ):  # the black that the segmenter sees beyond a photo's edge
+        elif rng.random() < (0.2 if close else 0.7):  # the black beyond a photo's edge
             for turn in rng.choice(4, rng.integers(1, 4), replace=False):
                 depth = int(side * rng.uniform(0, 0.24))
                 np.rot90(rgb, turn)[:depth] = 0

@@ -69,7 +69,6 @@ def _changed(
     observation: Observation, change: Callable[[Pixels], Pixels], mapper: TongueMapper
 ) -> Observation:
     subject = replace(observation.subject, rgb=change(observation.subject.rgb))
-    tongue_map = mapper.read(subject) if subject.view == "tongue" else None
     # What a change has turned wholly to glare cannot be measured again.
-    measurements = {**observation.measurements, **measure(subject, tongue_map)}
+    measurements = {**observation.measurements, **measure(subject, mapper.map_of(subject))}
     return replace(observation, subject=subject, measurements=measurements)

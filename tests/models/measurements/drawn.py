@@ -11,11 +11,7 @@ from models.measurements.tongue_map import LAYERS, SCORES, TongueMap, TongueMapp
 from models.subject import SIDE, Square, Subject
 
 SKIN, BODY, WHITE_COAT = (190, 135, 105), (190, 115, 120), (190, 150, 150)
-MAPPER = TongueMapper()
-
-
-def map_of(subject):
-    return MAPPER.read(subject) if subject.view == "tongue" else None
+map_of = TongueMapper().map_of
 
 
 def measured(subject):
