@@ -104,7 +104,7 @@ def test_the_camera_is_chosen_without_a_visit(qtbot, open_page, tmp_path):
     (other := tmp_path / "other").mkdir()
     page.settings.click()
     dialog = page.findChild(CameraDialog)
-    dialog.folder.setText(str(other))
+    dialog.form.folder.setText(str(other))
     dialog.action.click()
     qtbot.waitUntil(lambda: page.camera.text() == "Folder other · DS01-B", timeout=20_000)
     with qtbot.waitSignal(page.changed, timeout=20_000):

@@ -35,7 +35,7 @@ def test_switched_on_they_are_asked_for_and_one_key_skips_them(seat, page):
     visit_id = seat_patient(seat, page)
     click(page.bar.settings)
     dialog = seat.dialog(CameraDialog)
-    click(dialog.veins)
+    click(dialog.form.veins)
     click(dialog.action)
     until(lambda: page.state.veins_to_take)
     seat.press("Esc")  # the tongue is due, and is not skipped so lightly
