@@ -1,6 +1,7 @@
 """What every camera offers. Only `CameraLink` calls it, one call at a time."""
 
 import math
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -10,6 +11,7 @@ from resources.language import Text, UserError, text
 Scene: TypeAlias = Literal["tongue", "face", "veins", "chart"]
 HUNG = text("The camera does not answer: switch it off and on again.")
 UNPLUGGED = text("The camera is disconnected: check its cable, and that it is switched on.")
+WITHDRAWN = text("The shot was called off.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,21 @@ class CameraLost(CameraError):
     """The connection is gone, or was never made. `close` and `connect` build a new one."""
 
 
+class Permit:
+    """Leave to fire the shutter. It ends for good the moment that the station stops waiting for the photo."""
+
+    def __init__(self) -> None:
+        self._ended = threading.Event()
+
+    def end(self) -> None:
+        self._ended.set()
+
+    def check(self, after_s: float = 0) -> None:
+        """Raise `CameraError` if it has ended, or as soon as it does in the next `after_s` seconds."""
+        if self._ended.wait(after_s):
+            raise CameraError(WITHDRAWN)
+
+
 class Camera:
     tethered = True
     """Whether the station sees live view and fires the shutter. If not, photos arrive through `poll`."""
@@ -68,7 +85,12 @@ class Camera:
         """The next live frame as a JPEG, or None if there is none yet."""
         return None
 
-    def shoot(self, scene: Scene) -> Capture:
+    def shoot(self, scene: Scene, permit: Permit) -> Capture:
+        """Fire the shutter, and return its photo.
+
+        Do what is slow first, such as focusing, and call `permit.check` right before each command that can
+        fire. Once the shutter has fired, fetch the photo whatever the permit says: it goes to the tray.
+        """
         raise NotImplementedError
 
     def advice(self) -> Notice | None:

@@ -17,6 +17,7 @@ from devices.cameras.camera import (
     CameraLost,
     Capture,
     Notice,
+    Permit,
     Remedy,
     Scene,
 )
@@ -83,10 +84,10 @@ class CanonCamera(Camera):
                 self._settings.write("viewfinder", 0)
                 self._live = False
 
-    def shoot(self, scene: Scene) -> Capture:
+    def shoot(self, scene: Scene, permit: Permit) -> Capture:
         self.rest()  # the body cannot focus with the mirror up
         with _explained():
-            earlier = self._press()
+            earlier = self._press(permit)
             return self._await_photo(earlier)
 
     def close(self) -> list[Capture]:
@@ -114,12 +115,13 @@ class CanonCamera(Camera):
                 return model, port
         raise gp.GPhoto2Error(gp.GP_ERROR_MODEL_NOT_FOUND)
 
-    def _press(self) -> int:
+    def _press(self, permit: Permit) -> int:
         """Fire the shutter. Returns how many photos had come before it."""
         assert self._body
         for attempt in range(BUSY_TRIES):
             try:
                 self._drain()  # the driver discards waiting events as it fires, and their files with them
+                permit.check()
                 self._body.trigger_capture()  # unlike `capture`, this leaves the waiting to us
                 return len(self._photos)
             except gp.GPhoto2Error as error:
@@ -129,7 +131,7 @@ class CanonCamera(Camera):
                 if error.code == gp.GP_ERROR:
                     self._drain()  # a pulled cable can give the same code, but then this fails too
                     raise CameraError(_NO_FOCUS) from None
-            time.sleep(self.busy_s * 2**attempt)
+            permit.check(after_s=self.busy_s * 2**attempt)
         raise CameraLost(text("The camera stays busy: if the next shot fails too, switch it off and on."))
 
     def _let_go(self) -> None:

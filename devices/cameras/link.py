@@ -6,16 +6,25 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
-from devices.cameras.camera import HUNG, Camera, CameraError, CameraLost, Capture, Notice, Scene
+from devices.cameras.camera import (
+    HUNG,
+    WITHDRAWN,
+    Camera,
+    CameraError,
+    CameraLost,
+    Capture,
+    Notice,
+    Permit,
+    Scene,
+)
 from devices.cameras.connection import Connection
 from resources.error_log import report_error
-from resources.language import Text, text
+from resources.language import Text
 
 MAX_HUNG = 3  # threads stuck in the driver, after which only a power cycle is worth waiting for
-WITHDRAWN = text("The shot was called off.")
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,7 @@ class _Request:
     future: Future[Capture]
     scene: Scene
     since_s: float | None = None  # when the camera's thread took it up
+    permit: Permit = field(default_factory=Permit)
 
 
 class CameraLink:
@@ -102,7 +112,7 @@ class CameraLink:
         return request.future
 
     def cancel(self, future: Future[Capture]) -> None:
-        """Withdraw a request. If its photo has come, or still does, that is a stray."""
+        """Withdraw a request and its permit. If its photo has come, or still does, that is a stray."""
         with self._lock:
             if self._request and self._request.future is future:
                 self._answer(self._request, CameraError(WITHDRAWN))
@@ -193,9 +203,11 @@ class CameraLink:
 
     def _shoot(self, connection: Connection, request: _Request) -> None:
         self.frame = None
+        shoot = partial(connection.camera.shoot, request.scene, request.permit)
         try:
-            self._answer(request, connection.call(partial(connection.camera.shoot, request.scene)))
+            self._answer(request, connection.call(shoot))
         except CameraLost:
+            request.permit.end()  # before anything else, as a call that hung may wake at any time
             raise
         except CameraError as error:
             self._answer(request, error)
@@ -213,6 +225,7 @@ class CameraLink:
                     self.strays.append(answer)
                 return
             self._request = None
+            request.permit.end()
             if isinstance(answer, Capture):
                 request.future.set_result(answer)
             else:

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import IFDRational
 
 from devices.calibration.chart import CELLS, COLUMNS, ROWS, reference_lab
-from devices.cameras.camera import UNPLUGGED, Camera, CameraLost, Capture, Scene
+from devices.cameras.camera import UNPLUGGED, Camera, CameraLost, Capture, Permit, Scene
 from devices.photo import read_photo
 from resources import FOLDER
 from resources.colour import D50, from_lab, to_bytes
@@ -53,8 +53,11 @@ class PracticeCamera(Camera):
     def preview(self, scene: Scene) -> bytes:
         return self._jpeg(scene, self._faults.active, live=True)
 
-    def shoot(self, scene: Scene) -> Capture:
+    def shoot(self, scene: Scene, permit: Permit | None = None) -> Capture:
+        """The practice records are made without a link, and so without a permit."""
         self.poll()
+        if permit:
+            permit.check()
         return Capture(self._jpeg(scene, self._faults.active, live=False), f"practice-{scene}.jpg")
 
 

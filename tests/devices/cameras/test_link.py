@@ -1,0 +1,65 @@
+"""The link ends a camera's permit to fire, however the station comes to give up."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+
+from devices.cameras.camera import Camera, CameraError, Capture
+from resources.language import text
+from tests.devices.cameras.bench import QUICK, linked, until
+
+
+class SlowToFocus(Camera):
+    def __init__(self):
+        self.focusing, self.focused, self.finished = threading.Event(), threading.Event(), threading.Event()
+        self.shots = 0
+
+    def connect(self):
+        return text("{name}", name="slow")
+
+    def poll(self):
+        return []
+
+    def shoot(self, scene, permit):
+        self.focusing.set()
+        self.focused.wait(30)
+        try:
+            permit.check()
+            self.shots += 1
+            return Capture(b"photo", "a.jpg")
+        finally:
+            self.finished.set()
+
+
+GIVING_UP = {
+    "cancelled": lambda link, request: link.cancel(request),
+    "another camera chosen": lambda link, _: link.reconnect(),
+    "closed": lambda link, _: threading.Thread(target=link.close).start(),
+    "timed out": lambda *_: None,
+}
+
+
+@pytest.mark.parametrize("how", GIVING_UP)
+def test_the_shutter_never_fires_once_the_station_has_given_up(how):
+    camera = SlowToFocus()
+    with linked(lambda: camera, replace(QUICK, patience_s=0.5) if how == "timed out" else QUICK) as link:
+        until(lambda: link.status.ready)
+        request = link.shoot()
+        until(camera.focusing.is_set)
+        GIVING_UP[how](link, request)
+        assert isinstance(request.exception(30), CameraError)
+        camera.focused.set()
+        until(camera.finished.is_set)
+        assert (camera.shots, list(link.strays)) == (0, [])
+
+
+def test_a_new_request_takes_the_place_of_the_last_and_fires_once():
+    camera = SlowToFocus()
+    with linked(lambda: camera) as link:
+        link.shoot()
+        until(camera.focusing.is_set)
+        request = link.shoot()
+        camera.focused.set()
+        assert request.result(30).data == b"photo"
+        assert (camera.shots, list(link.strays)) == (1, [])
