@@ -266,6 +266,9 @@ class Window(QStackedWidget):
     def _admit(self, workspace: Workspace) -> None:
         self.setCurrentWidget(workspace)
         workspace.resume()
+        if self.login_page and self.login_page.camera_is_new:
+            self.login_page.camera_is_new = False
+            workspace.set_up(first_start=True)
         self.idle.touch()
         self.idle.watch(self.windowHandle())
         self._read_idle_limit()

@@ -53,6 +53,9 @@ PAGES = {
     "settings": text("Settings"),
     "self-check": text("Self-check"),
 }
+_AT_THE_CAMERA = {"calibration", "self-check"}
+_SET_UP = "set-up"  # a page that the rail does not lead to, and that is begun afresh each time
+_TITLES = PAGES | {_SET_UP: text("Camera set-up")}
 
 
 class Workspace(QWidget):
@@ -78,6 +81,7 @@ class Workspace(QWidget):
         self._builder = QTimer(self, interval=5)
         self._builder.timeout.connect(self._build_a_piece)
         self._wanted_visit: str | None = None
+        self._before_patients = False
         self._complaint: tuple[Text, Tone] | None = None
         self._left = LeftPages()
         self._meanwhile = label(role="muted", centred=True)
@@ -109,12 +113,19 @@ class Workspace(QWidget):
             self.current.open(visit_id)
             self.show_page("visit")
 
+    def set_up(self, first_start: bool = False) -> None:
+        self._before_patients = first_start
+        self.show_page(_SET_UP)
+
     def show_page(self, key: str) -> None:
         before, self.shown = self.shown, key
         self._stack.setCurrentWidget(self._page(key))
         self._left.refill(key, self.pages[key])
-        self._title.setText(self._say(PAGES[key]))
+        if key != _SET_UP and (guide := self.pages.pop(_SET_UP, None)):
+            guide.deleteLater()
+        self._title.setText(self._say(_TITLES[key]))
         self._header.setVisible(key != "visit" and not getattr(self.pages[key], "blinded", False))
+        self.guide.setVisible(key in _AT_THE_CAMERA and not self.login.records.practice)
         self.rail.mark(key)
         self._call_physician()
         self.current.save()
@@ -217,13 +228,14 @@ class Workspace(QWidget):
         absent = (
             {"models", "grades"} if self.login.records.session.remote else set()
         )  # the records' PC has them
-        absent |= set() if self.station.has_camera else {"calibration", "self-check"}
+        absent |= set() if self.station.has_camera else _AT_THE_CAMERA
         for key, name in PAGES.items():
             if key not in absent:
                 self.rail.add(key, say(name), partial(self.show_page, key))
         self._title = label(role="title")
         self.patient = button("", partial(self.show_page, "visit"), "quiet")
-        self._header = header(self._title, None, self.patient)
+        self.guide = button(say("Set up the camera…"), self.set_up, "quiet")
+        self._header = header(self._title, None, self.patient, self.guide)
         self.trouble = Banner(button(say("Dismiss"), lambda: self.trouble.clear(), "quiet"))
         self.link_notice, self.not_serving, self.not_saved = LinkNotice(say), Banner(), Banner()
         self.emergency = Banner(button(say("Open"), lambda: self.open_visit(self._elsewhere()[0].id)))
@@ -278,6 +290,12 @@ class Workspace(QWidget):
                 department.visit_opened.connect(self.open_visit)
                 department.reading.connect(lambda on: self._header.setHidden(on or self.shown == "visit"))
                 return department
+            case "set-up":
+                from app.ui.set_up.page import SetUpPage  # not at launch
+
+                guide = SetUpPage(station, screener.inspector, say, self._before_patients)
+                guide.left.connect(partial(self.show_page, "today"))
+                return guide
             case "calibration":
                 return CalibrationPage(station.instrument, station.calibrations, say)
             case "models":

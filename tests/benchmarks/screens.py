@@ -12,6 +12,7 @@ from pathlib import Path
 from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, QTabWidget
 
+from app.ui.set_up.page import STEPS as SET_UP_STEPS
 from app.ui.workspace import PAGES
 from resources.language import CODES, Language
 from tests.app.ui.driver import FACE, PASSWORD, TONGUE, Driver, click, fill, pause, until
@@ -57,6 +58,10 @@ def gate_tour(seat, folder):
     login_page.sheet.kept.setChecked(True)
     click(login_page.sheet.action)
     seat.ready()
+    for step in SET_UP_STEPS:
+        seat.pages["set-up"].go_to(step)
+        yield f"set-up-{step}"
+    seat.show_page("today")
     yield "first-day"
     seat.show_page("settings")
     settings = seat.pages["settings"]

@@ -45,6 +45,7 @@ class LoginPage(QWidget):
         self._focused: QWidget | None = None
         self.background = Background(self, self._refuse)
         self.link: Link | None = None  # in a paired room
+        self.camera_is_new = False  # a station or a room with one has just been made here
         self.notice = LinkNotice(say)
         self.emergencies = LockedEmergencies(say, self.isVisible)
         self._holder = column()
@@ -140,10 +141,11 @@ class LoginPage(QWidget):
         before, self._again = None, self._join
         with suppress(UserError):
             before = read_pairing(self._folder)
-        self._show(Joining(self._folder, before, self._say), self._joined)
+        self._show(Joining(self._folder, before, self._say), partial(self._joined, before))
         self.sheet.link(self._say("Back"), self._begin)
 
-    def _joined(self, pairing: Pairing) -> None:
+    def _joined(self, before: Pairing | None, pairing: Pairing) -> None:
+        self.camera_is_new = pairing.camera and (self.camera_is_new or not (before and before.camera))
         self.pairing_again.emit()
         if self.link:
             self.background.run(self.link.close)
@@ -166,7 +168,7 @@ class LoginPage(QWidget):
                 login.name.setCurrentText(in_today.account.name)
 
     def _keep_code(self, records: Records, code: str, clinic_name: str) -> None:
-        self._records = records
+        self._records, self.camera_is_new = records, True
         self.emergencies.follow(records.locked())
         self._show_code(records, code, clinic_name)
 

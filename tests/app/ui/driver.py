@@ -111,6 +111,19 @@ class Driver:
         self.window.deleteLater()
         pause(1)
 
+    def create_records(self, backups, name="Dr Li", clinic="Renhe"):
+        """On a new station, as far as the guide that follows."""
+        page, first = self.window.login_page, self.window.login_page.sheet
+        backups.mkdir(exist_ok=True)
+        typed = {first.clinic: clinic, first.name: name, first.backups.line: str(backups)}
+        for line, words in (typed | {first.password.first: PASSWORD, first.password.again: PASSWORD}).items():
+            fill(line, words)
+        click(first.action)
+        until(lambda: page.sheet is not first and page.sheet.isVisible())
+        page.sheet.kept.setChecked(True)
+        click(page.sheet.action)
+        self.ready()
+
     def log_in(self, name, password=PASSWORD):
         sheet = self.window.login_page.sheet
         until(lambda: not self.window.login_page.background.busy)

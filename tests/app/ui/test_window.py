@@ -26,18 +26,8 @@ def nurse(qapp, tmp_path):
 
 def test_from_first_start_and_an_empty_form_to_a_saved_pdf(qapp, tmp_path):
     seat = Driver.start(tmp_path / "数据", Language("zh"))
-    login_page, first = seat.window.login_page, seat.window.login_page.sheet
-    (tmp_path / "backups").mkdir()
-    fill(first.clinic, "仁和中医诊所")
-    fill(first.name, "李医生")
-    fill(first.password.first, PASSWORD)
-    fill(first.password.again, PASSWORD)
-    fill(first.backups.line, str(tmp_path / "backups"))
-    click(first.action)
-    until(lambda: login_page.sheet is not first)
-    login_page.sheet.kept.setChecked(True)
-    click(until(lambda: login_page.sheet.isVisible() and login_page.sheet).action)
-    seat.ready()
+    seat.create_records(tmp_path / "backups", "李医生", "仁和中医诊所")
+    click(seat.pages["set-up"].skip)
     assert "上次备份" in until(seat.today.backups.banner.text)
 
     click(seat.today.register)
