@@ -14,7 +14,7 @@ def code_points(image: Image.Image, data: bytes) -> tuple[int, int] | None:
         return _of_png(data)
     if image.format in ("HEIF", "AVIF") and (stated := _of_main_picture(memoryview(data))):
         return stated
-    nclx = image.info.get("nclx_profile")  # pillow-heif also looks in the tiles
+    nclx = image.info.get("nclx_profile")  # pi-heif also looks in the tiles
     return (nclx["color_primaries"], nclx["transfer_characteristics"]) if nclx else None
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
-from pillow_heif import register_heif_opener
+from pi_heif import register_heif_opener
 
 from devices import jpeg
 from devices.colour_space import ToSrgb, as_it_is, conversion_to_srgb
@@ -166,7 +166,7 @@ def _decode(data: bytes, name: str, long_side: int) -> Photo:
     shrink = max(max(size) // long_side, 1)
     opened.draft(None, (max(size[0] // shrink, 1), max(size[1] // shrink, 1)))  # JPEG: decode reduced
     opened.load()
-    if opened.format == "TIFF":  # Pillow turns these upright as it loads them, as pillow-heif does HEIC
+    if opened.format == "TIFF":  # Pillow turns these upright as it loads them, as pi-heif does HEIC
         size = opened.size
     tags = opened.getexif()
     exif = _by_name(tags)
