@@ -19,6 +19,7 @@ from pathlib import Path
 from platformdirs import user_log_path
 
 from resources.files import PRIVATE, make_folder
+from resources.held_files import patiently
 from resources.language import Text, UserError, joined, text
 
 MAX_BYTES, OLDER_FILES = 500_000, 3  # some hundreds of errors in each file
@@ -127,8 +128,8 @@ def _append(path: Path, entry: str) -> None:
     if path.exists() and path.stat().st_size >= MAX_BYTES:
         handler = RotatingFileHandler(path, backupCount=OLDER_FILES, delay=True)
         handler.namer = lambda name: name.replace(f"{_NAME}.", "errors.") + ".log"  # backups skip *.log
-        handler.doRollover()
+        patiently(handler.doRollover)
         handler.close()
     path.touch(PRIVATE)
-    with path.open("a", encoding="utf-8") as file:
+    with patiently(path.open, "a", encoding="utf-8") as file:
         file.write(entry)

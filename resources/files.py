@@ -2,16 +2,21 @@
 
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
+from typing import IO
 
+from resources.held_files import is_in_use, patiently, remove_tree
 from resources.language import Text, UserError, text
 
 PRIVATE, SHARED = 0o600, 0o666  # the user's alone; and as the user's other files are
-PRIVATE_FOLDER = 0o700
+# On Windows a folder takes the rights of its parent. Given 0o700, Python would make one that no other PC can
+# open, which loses a backup, and that even its user cannot open if it was made "as administrator".
+PRIVATE_FOLDER = 0o777 if sys.platform == "win32" else 0o700
 
 
 def read_limited(path: Path, most_bytes: int, if_missing: Text) -> bytes:
@@ -20,7 +25,7 @@ def read_limited(path: Path, most_bytes: int, if_missing: Text) -> bytes:
             raise UserError(
                 text("{name} is larger than {limit} MB.", name=path.name, limit=most_bytes // 10**6)
             )
-        return path.read_bytes()
+        return patiently(path.read_bytes)
     except FileNotFoundError:
         raise UserError(if_missing) from None
     except (OSError, ValueError) as error:
@@ -28,8 +33,16 @@ def read_limited(path: Path, most_bytes: int, if_missing: Text) -> bytes:
 
 
 def unreadable(path: Path, error: Exception) -> UserError:
-    cause = getattr(error, "strerror", None) or str(error)
-    return UserError(text("{path} cannot be read: {cause}.", path=str(path), cause=cause))
+    return UserError(text("{path} cannot be read: {cause}.", path=str(path), cause=cause_of(error)))
+
+
+def cause_of(error: Exception) -> str:
+    """In the system's own words, which a Chinese Windows ends with a full stop."""
+    return (getattr(error, "strerror", None) or str(error)).rstrip("。")
+
+
+def in_use(path: Path) -> Text:
+    return text("{path} is open in another program. Close it there, and try again.", path=str(path))
 
 
 @contextmanager
@@ -43,17 +56,29 @@ def replacing(path: Path) -> Iterator[Path]:
         with write_faults(path):
             partial.touch(PRIVATE)
             yield partial
-            with partial.open("ab") as file:
-                os.fsync(file.fileno())
-            partial.replace(path)
+            with patiently(partial.open, "ab") as file:
+                sync(file)
+            patiently(partial.replace, path)
     finally:
         with suppress(OSError):
-            partial.unlink()
+            patiently(partial.unlink)
 
 
 def write_whole(path: Path, data: bytes) -> None:
     with replacing(path) as partial:
-        partial.write_bytes(data)
+        patiently(partial.write_bytes, data)
+
+
+def sync(file: IO[bytes]) -> None:
+    """Returns once what was written is on the disk."""
+    file.flush()
+    if sys.platform == "darwin":  # its fsync leaves the data in the disk's own cache
+        import fcntl
+
+        with suppress(OSError):  # a network's disk has no such call
+            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(file.fileno())
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -89,8 +114,40 @@ def is_vacant(path: Path) -> bool:
 def require_writable(folder: Path) -> None:
     """Said before the work. A folder that is not there yet is not made."""
     with write_faults(folder):
-        nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-        tempfile.TemporaryFile(dir=nearest).close()
+        try_writing(nearest_existing(folder))
+
+
+def nearest_existing(folder: Path) -> Path:
+    """Or else the root, which on Windows may be a drive that is not plugged in."""
+    upwards = (folder.absolute(), *folder.absolute().parents)
+    return next(filter(Path.exists, upwards), upwards[-1])
+
+
+def try_writing(folder: Path, data: bytes = b"") -> None:
+    """Raises what making a file there would raise, and leaves nothing."""
+    if sys.platform == "win32":  # where `tempfile`, refused by a folder, tries two thousand million names
+        name = folder / f".{secrets.token_hex(6)}.trial"
+        trial = os.fdopen(os.open(name, os.O_CREAT | os.O_EXCL | os.O_WRONLY | os.O_TEMPORARY), "wb")
+    else:
+        trial = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+    with trial:
+        trial.write(data)
+
+
+def new_folder(parent: Path, prefix: str) -> Path:
+    """As `mkdtemp`, which on Windows has both the faults that `PRIVATE_FOLDER` and `try_writing` avoid."""
+    folder = parent.absolute() / f"{prefix}{secrets.token_hex(4)}"
+    folder.mkdir(mode=PRIVATE_FOLDER)
+    return folder
+
+
+@contextmanager
+def temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
+    folder = new_folder(parent, prefix)
+    try:
+        yield folder
+    finally:
+        remove_tree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -99,8 +156,8 @@ def write_faults(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = error.strerror or str(error)
-        raise UserError(text("{path} cannot be written: {cause}.", path=str(path), cause=cause)) from None
+        refused = text("{path} cannot be written: {cause}.", path=str(path), cause=cause_of(error))
+        raise UserError(in_use(path) if is_in_use(error) else refused) from None
 
 
 def names_a_file(out: Path) -> bool:

@@ -8,13 +8,21 @@ import io
 import os
 import stat
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from resources.files import PRIVATE, is_vacant, make_folder, refuse_overwriting, write_faults
+from resources.files import (
+    PRIVATE,
+    is_vacant,
+    make_folder,
+    refuse_overwriting,
+    sync,
+    try_writing,
+    write_faults,
+)
+from resources.held_files import patiently, require_free
 from resources.language import UserError, text
 from resources.scratch import scratch_folder
 
@@ -38,14 +46,14 @@ def check_output(path: Path, ours: Recogniser = nothing, inputs: Iterable[Path |
     refuse_overwriting([path], filter(None, inputs))
     with write_faults(path):
         require_replaceable(path, ours)
-        tempfile.TemporaryFile(dir=_behind_links(path).parent).close()
+        try_writing(_behind_links(path).parent)
 
 
 def require_replaceable(path: Path, ours: Recogniser = nothing) -> None:
     """An empty file, such as `mktemp` makes, has nothing to lose."""
     with write_faults(path), suppress(FileNotFoundError):
         found = path.stat()
-        if not stat.S_ISREG(found.st_mode) or (found.st_size and not ours(path)):
+        if not stat.S_ISREG(found.st_mode) or (found.st_size and not _is_ours(path, ours)):
             raise UserError(
                 text(
                     "{path} already exists, and is not as this command wrote it. Choose another name.",
@@ -54,6 +62,11 @@ def require_replaceable(path: Path, ours: Recogniser = nothing) -> None:
             )
         if not found.st_mode & stat.S_IWUSR:
             raise UserError(text("{path} is read-only. Choose another name.", path=str(path)))
+
+
+def _is_ours(path: Path, ours: Recogniser) -> bool:
+    require_free(path)  # an earlier result is often still open in Excel
+    return patiently(ours, path)
 
 
 @contextmanager
@@ -67,11 +80,12 @@ def writing(path: Path, ours: Recogniser = nothing, mode: int = PRIVATE) -> Iter
             with scratch_folder(target.parent) as scratch:
                 _create(scratch / target.name, file.getvalue(), mode)
                 require_replaceable(path, ours)
-                (scratch / target.name).replace(target)
+                patiently((scratch / target.name).replace, target)
         else:
-            _sync(file)
+            sync(file)
             require_replaceable(path, ours)  # again, as the work may have taken an hour
-            target.unlink(missing_ok=True)  # a link cannot replace, and a second name could be left behind
+            # A link cannot replace, and a second name could be left behind.
+            patiently(target.unlink, missing_ok=True)
             _link(file, target)
 
 
@@ -101,7 +115,7 @@ def writing_many(parent: Path, *names: str) -> Iterator[Callable[[str, bytes], N
                 if len(held) < most_held and (file := _nameless(parent, PRIVATE)):
                     held[scratch / name] = stack.enter_context(file)
                     file.write(data)
-                    _sync(file)
+                    sync(file)
                 else:
                     _create(scratch / name, data, PRIVATE)
 
@@ -113,9 +127,9 @@ def writing_many(parent: Path, *names: str) -> Iterator[Callable[[str, bytes], N
             if not (scratch / target.name).exists():
                 make_folder(scratch / target.name)
             if target.is_dir():
-                target.rmdir()  # Windows replaces no folder, even an empty one
-            target.unlink(missing_ok=True)
-            (scratch / target.name).replace(target)
+                patiently(target.rmdir)  # Windows replaces no folder, even an empty one
+            patiently(target.unlink, missing_ok=True)
+            patiently((scratch / target.name).replace, target)
 
 
 def _require_vacant(paths: Iterable[Path]) -> None:
@@ -146,14 +160,9 @@ def _link(file: BinaryIO, path: Path) -> None:
 
 def _create(path: Path, data: bytes, mode: int) -> None:
     path.touch(mode, exist_ok=False)
-    with path.open("wb") as file:
+    with patiently(path.open, "wb") as file:
         file.write(data)
-        _sync(file)
-
-
-def _sync(file: BinaryIO) -> None:
-    file.flush()
-    os.fsync(file.fileno())
+        sync(file)
 
 
 def _most_open_files() -> int:

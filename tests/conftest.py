@@ -27,7 +27,7 @@ def datasets():
 def own_user_folders(tmp_path_factory):
     """So that no test finds the developer's own records, or writes to their log."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("XDG_DATA_HOME", "XDG_STATE_HOME"):
+        for name in ("XDG_DATA_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
             patch.setenv(name, str(tmp_path_factory.mktemp("user")))
         yield
 

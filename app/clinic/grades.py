@@ -11,6 +11,7 @@ from models.findings.clinic_grades import ClinicGrades
 from models.findings.refit import Confirmed, Refit, refit
 from models.findings.vocabulary import ITEMS
 from resources.files import write_whole
+from resources.held_files import patiently
 from resources.language import UserError, text
 
 _FILE = "grades.json"
@@ -20,7 +21,9 @@ def load_grades(folder: Path) -> ClinicGrades:
     """Without those that would give a retired grade."""
     path = folder / _FILE
     try:
-        held = msgspec.json.decode(path.read_bytes(), type=ClinicGrades).grades if path.exists() else ()
+        held = (
+            msgspec.json.decode(patiently(path.read_bytes), type=ClinicGrades).grades if path.exists() else ()
+        )
     except (OSError, msgspec.DecodeError):
         raise UserError(
             text("The clinic's own grades in {path} cannot be read: refit them.", path=str(path))

@@ -1,5 +1,6 @@
 """Standard output and standard error that may be full, closed, or unable to show a character."""
 
+import codecs
 import errno
 import json
 import os
@@ -99,18 +100,26 @@ class _Stream:
 class _Results(_Stream):
     garbled = False
 
-    def _encodable(self, content: str) -> str:
-        if content.startswith("{"):
+    def write(self, content: str) -> int:
+        """A program that reads JSON expects UTF-8, so in any other encoding it is written as ASCII."""
+        is_plain = content.isascii() or (self._is_utf8 and self.can_encode(content))
+        if content.startswith("{") and not is_plain:
             with suppress(ValueError):  # JSON has escapes of its own, so nothing of it is lost
-                return json.dumps(json.loads(content)) + "\n" * content.endswith("\n")
-        return super()._encodable(content)
+                super().write(json.dumps(json.loads(content)) + "\n" * content.endswith("\n"))
+                return len(content)
+        return super().write(content)
+
+    @property
+    def _is_utf8(self) -> bool:
+        return codecs.lookup(self.encoding).name == "utf-8"
 
     def _substitute(self, character: str) -> str:
         self.garbled |= character not in _ASCII_SIGNS
         return super()._substitute(character)
 
     def _failed(self, error: OSError) -> None:
-        if isinstance(error, BrokenPipeError):  # the reader, such as `head`, has seen enough
+        # The reader, such as `head`, has seen enough. Windows calls that an invalid argument.
+        if error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL):
             return
         cause = error.strerror or str(error)
         raise OutputLost(text("The result could not be written to standard output: {cause}.", cause=cause))

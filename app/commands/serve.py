@@ -83,4 +83,5 @@ def _look_after(records: Records, clinic: Clinic, cancellation: Cancellation, sa
             if error.message not in told and not stop.is_set():
                 told.add(error.message)
                 print_error(error.message, say)
-        stop.wait(_REST_S if backlog else _LOOK_S)
+        for _ in range(_REST_S if backlog else _LOOK_S):
+            stop.wait(1)  # on Windows, Ctrl+C is heard only when a wait ends

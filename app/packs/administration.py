@@ -1,6 +1,5 @@
 """What the Models page shows and does, with the rights and the audit of the records. It knows no Qt."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -34,6 +33,7 @@ from models.training.cache import trim
 from models.training.data.cohort import classes_of, shortfall
 from models.validation.figures import Evaluation
 from resources.extra import missing_extra
+from resources.held_files import remove_tree
 from resources.language import Code, Language, Text, UserError, text
 
 if TYPE_CHECKING:
@@ -160,14 +160,14 @@ class PackAdministration:
                 records.cohort.unselected(condition, views),
             )
             request = msgspec.structs.replace(request, visits=visits, unselected=others)
-        shutil.rmtree(request.out, ignore_errors=True)
+        remove_tree(request.out, ignore_errors=True)
         return request
 
     def add_trained(self, request: TrainingRequest) -> Pack:
         """Add a finished run's pack. It needs no right: the station may have locked meanwhile."""
         pooled = request.pooled is not None
         pack = self._library.add(request.out, own=not pooled, pooled=pooled)
-        shutil.rmtree(request.out)
+        remove_tree(request.out)
         return pack
 
     def clear_cache(self) -> None:

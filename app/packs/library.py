@@ -2,7 +2,6 @@
 
 import math
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -27,7 +26,8 @@ from models.risk.pack import (
     read_manifest,
 )
 from models.risk.photo.compatibility import require_compatible
-from resources.files import is_vacant, make_folder, write_faults, write_whole
+from resources.files import is_vacant, make_folder, temporary_folder, write_faults, write_whole
+from resources.held_files import patiently, remove_tree
 from resources.language import Text, UserError, text
 
 if TYPE_CHECKING:
@@ -169,7 +169,7 @@ class PackLibrary:
     def remove(self, pack: Pack) -> None:
         if any(each.pack == pack.manifest.id for each in self.history(pack.manifest.condition).activations):
             raise UserError(text("This pack is in use, or is kept for rolling back to."))
-        shutil.rmtree(self.folder / pack.manifest.id)
+        remove_tree(self.folder / pack.manifest.id)
 
     def active(self) -> tuple[list[Pack], dict[str, Text]]:
         """The active packs, each checked again, and by condition why any was refused."""
@@ -251,7 +251,7 @@ class PackLibrary:
     def _stored_index(self) -> _Index:
         file = self.folder / INDEX
         try:
-            return msgspec.json.decode(file.read_bytes(), type=_Index)
+            return msgspec.json.decode(patiently(file.read_bytes), type=_Index)
         except FileNotFoundError:
             return _Index()
         except (OSError, ValueError):
@@ -289,10 +289,10 @@ def _written(folder: Path) -> date:
 
 def _copy(source: Path, manifest: Manifest, target: Path) -> None:
     make_folder(target.parent)
-    with write_faults(target), tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
-        make_folder(copy := Path(scratch, "new"))
+    with write_faults(target), temporary_folder(target.parent, ".") as scratch:
+        make_folder(copy := scratch / "new")
         for name in (*manifest.files, MANIFEST):
-            shutil.copyfile(source / name, copy / name)
+            patiently(shutil.copyfile, source / name, copy / name)
         if target.exists():
-            target.rename(Path(scratch, "old"))
-        copy.rename(target)
+            patiently(target.rename, scratch / "old")
+        patiently(copy.rename, target)

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
+from resources.held_files import patiently
 from resources.language import Text, UserError
 
 Stored = TypeVar("Stored")
@@ -12,6 +13,6 @@ Stored = TypeVar("Stored")
 
 def read_stored(file: Path, kind: type[Stored], if_damaged: Text) -> Stored:
     try:
-        return msgspec.json.decode(file.read_bytes(), type=kind)
+        return msgspec.json.decode(patiently(file.read_bytes), type=kind)
     except (OSError, ValueError):
         raise UserError(if_damaged) from None

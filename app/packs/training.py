@@ -1,6 +1,5 @@
 """From cases to a sealed pack with its validation report. The command and the Models page both call this."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -15,7 +14,7 @@ from models.risk.model_input import Photos
 from models.risk.pack import MANIFEST, Pack, read_manifest, write_pack
 from models.risk.photo.layouts import LAYOUTS
 from models.subject import View
-from models.training.cache import RunCache, code_digest
+from models.training.cache import RunCache, code_digest, file_digest
 from models.training.data.cohort import Case
 from models.training.data.observations import remembered
 from models.training.data.study import LeaveOut, plan
@@ -25,6 +24,7 @@ from models.training.threads import single_threaded_sums, sleep_while_waiting, t
 from models.training.work import Work
 from resources.extra import require_extra
 from resources.files import is_vacant, make_folder, require_writable, write_faults
+from resources.held_files import patiently
 from resources.language import Language, Text, UserError, text
 from resources.scratch import scratch_folder
 
@@ -92,8 +92,8 @@ def train_pack(
             sealed = write_pack(draft, manifest)
             require_replaceable(job.out)
             if job.out.exists():
-                job.out.rename(scratch / "old")
-            draft.rename(job.out)
+                patiently(job.out.rename, scratch / "old")
+            patiently(draft.rename, job.out)
     return Pack(job.out, sealed.manifest)
 
 
@@ -117,7 +117,7 @@ def _is_trained_pack(folder: Path) -> bool:
     if manifest.method not in LAYOUTS or (folder.name == manifest.id and (folder.parent / INDEX).exists()):
         return False
     return all(
-        file.is_file() and manifest.files.get(file.name) == hashlib.sha256(file.read_bytes()).hexdigest()
+        file.is_file() and manifest.files.get(file.name) == file_digest(file)
         for file in folder.iterdir()
         if file.name != MANIFEST
     )

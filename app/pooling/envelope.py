@@ -21,6 +21,7 @@ from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X
 
 from app.pooling.partners import key_id
 from resources.files import unreadable
+from resources.held_files import patiently
 from resources.language import UserError, text
 
 COHORT_SUFFIX = ".wzcohort"
@@ -51,7 +52,7 @@ def seal_into(file: BinaryIO, pieces: Iterable[bytes], sender: Ed25519PrivateKey
 
 
 def is_cohort_file(path: Path) -> bool:
-    with path.open("rb") as file:
+    with patiently(path.open, "rb") as file:
         return file.read(len(_KIND)) == _KIND
 
 
@@ -59,7 +60,7 @@ def is_cohort_file(path: Path) -> bool:
 def unsealed(path: Path, own: X25519PrivateKey) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """The sender's public key, and the pieces. Each is authentic, but only their end shows a cut."""
     with _read_faults(path):
-        file = path.open("rb")
+        file = patiently(path.open, "rb")
     with file:
         with _read_faults(path):
             header = file.read(len(_MARK) + _ID_BYTES + _SEALED_KEY_BYTES)

@@ -13,6 +13,7 @@ from app.pooling.partners import Recipient
 from app.records.storage.sealed import subkey
 from app.records.storage.store import Store
 from resources.files import read_limited
+from resources.held_files import patiently
 from resources.language import UserError, text
 
 RECIPIENT_SUFFIX = ".wzrecipient"
@@ -43,7 +44,7 @@ def recipient_file(recipient: Recipient) -> bytes:
 
 
 def is_recipient_file(path: Path) -> bool:
-    with path.open("rb") as file:
+    with patiently(path.open, "rb") as file:
         return file.read(len(_RECIPIENT_MARK)) == _RECIPIENT_MARK
 
 

@@ -29,6 +29,7 @@ from app.records.visits.rows import load_visit, read_original
 from app.screening.screener import Screener
 from devices.setup import Setup
 from resources.files import replacing
+from resources.held_files import patiently
 from resources.language import Text, UserError, joined, text
 from resources.outputs import Recogniser, check_output
 
@@ -205,7 +206,7 @@ class Sending:
                         yield msgspec.msgpack.encode(shared)
 
             with replacing(path) as partial:  # it is never in the clear, and need not fit in memory
-                with partial.open("wb") as file:
+                with patiently(partial.open, "wb") as file:
                     seal_into(file, pieces(), signing_key(self._store), partner.recipient.key)
                 self._note_sent(recipient_id, selection, written, held, serial)
             self._note_finished(recipient_id, selection, held, serial)

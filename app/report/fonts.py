@@ -35,8 +35,9 @@ def font_files() -> list[Path]:
         Path(os.environ.get("WINDIR", "C:/Windows")) / "Fonts",
         Path("/System/Library/Fonts"),
     )
-    found = {file.name: file for folder in reversed(folders) for file in folder.rglob("*.tt[fc]")}
-    return [found[name] for name in _FILES if name in found]
+    files = (file for folder in reversed(folders) for file in folder.rglob("*.[tT][tT][fFcC]"))
+    found = {file.name.lower(): file for file in files}  # Windows's own are often named in capitals
+    return [found[name] for name in map(str.lower, _FILES) if name in found]
 
 
 @cache

@@ -15,6 +15,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from app.rooms.folder import SERVER_KEY, damaged
 from resources.files import write_whole
+from resources.held_files import patiently
 
 # A pinned certificate ends by being revoked. Dates would only shut out a PC whose clock battery is flat.
 _FROM, _UNTIL = datetime(1970, 1, 2, tzinfo=UTC), datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
@@ -31,7 +32,7 @@ class ServerIdentity:
             key = new_key()
             save_identity(path, key, _issue(key, key.public_key()))
         try:
-            stored = serialization.load_pem_private_key(pem := path.read_bytes(), None)
+            stored = serialization.load_pem_private_key(pem := patiently(path.read_bytes), None)
             self.certificate = x509.load_pem_x509_certificate(pem).public_bytes(_PEM).decode()
         except (OSError, ValueError):
             raise damaged(path) from None
@@ -83,7 +84,7 @@ def _context(side: ssl._SSLMethod, trusted: str, identity: Path | None) -> ssl.S
     context.load_verify_locations(cadata=trusted)
     if identity:
         try:
-            context.load_cert_chain(identity)
+            patiently(context.load_cert_chain, identity)
         except OSError:
             raise damaged(identity) from None
     return context

@@ -8,6 +8,7 @@ import msgspec
 
 from app.rooms.addresses import Address
 from resources.files import write_whole
+from resources.held_files import patiently
 from resources.language import UserError, text
 
 SERVER_KEY, ROOM_KEY = "server.pem", "room.pem"  # each a private key with its certificate
@@ -69,7 +70,7 @@ def write_serving(folder: Path, serving: Serving | None) -> None:
     if serving:
         write_whole(folder / _SERVING, msgspec.json.encode(serving))
     else:
-        (folder / _SERVING).unlink(missing_ok=True)
+        patiently((folder / _SERVING).unlink, missing_ok=True)
 
 
 def damaged(path: Path) -> UserError:
@@ -78,6 +79,6 @@ def damaged(path: Path) -> UserError:
 
 def _read(path: Path, kind: type[Stored]) -> Stored:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
+        return msgspec.json.decode(patiently(path.read_bytes), type=kind)
     except (OSError, ValueError, msgspec.DecodeError):
         raise damaged(path) from None

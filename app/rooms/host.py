@@ -14,6 +14,7 @@ from app.rooms.addresses import EVERY_NETWORK, LOOPBACK, Address
 from app.rooms.folder import SERVER_KEY, Serving, read_serving, write_serving
 from resources.error_log import report_error
 from resources.files import write_whole
+from resources.held_files import patiently
 from resources.language import Text, UserError, text
 
 if TYPE_CHECKING:  # the server's libraries are loaded only where it runs
@@ -152,7 +153,7 @@ class Host:
                 near = Address(LOOPBACK, address.port) if address.host == EVERY_NETWORK else address
                 write_whole(self._folder / DOOR, str(near).encode())
             finally:
-                knock.unlink(missing_ok=True)
+                patiently(knock.unlink, missing_ok=True)
         elif self._server and not self._announcement and not _is_held(self._folder / VISITING):
             self._stop()
 
@@ -189,7 +190,7 @@ class Host:
 
     def _stored_identity(self) -> str:
         path = self._folder / SERVER_KEY
-        return path.read_text() if path.exists() else ""
+        return patiently(path.read_text, "ascii", "replace") if path.exists() else ""
 
 
 def _is_held(path: Path) -> bool:

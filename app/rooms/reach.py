@@ -14,6 +14,7 @@ from app.rooms.addresses import Address
 from app.rooms.folder import SERVER_KEY, Pairing, is_paired
 from app.rooms.host import DOOR, KNOCK, VISITING
 from resources.files import PRIVATE
+from resources.held_files import patiently
 
 _ANSWER_S = 5  # a window that has to load the server's libraries first takes one
 
@@ -35,13 +36,13 @@ def reach_records(folder: Path, name: str, password: str) -> Iterator[Records]:
 
 def _knock(folder: Path) -> Address | None:
     """None if the program is another command, which serves nobody."""
-    (folder / DOOR).unlink(missing_ok=True)
+    patiently((folder / DOOR).unlink, missing_ok=True)
     (knock := folder / KNOCK).touch(PRIVATE)
     deadline = time.monotonic() + _ANSWER_S
     while knock.exists() and time.monotonic() < deadline:
         time.sleep(0.05)
-    knock.unlink(missing_ok=True)
-    return Address.parse((folder / DOOR).read_text()) if (folder / DOOR).exists() else None
+    patiently(knock.unlink, missing_ok=True)
+    return Address.parse(patiently((folder / DOOR).read_text, "utf-8")) if (folder / DOOR).exists() else None
 
 
 def _through_server(stack: ExitStack, folder: Path, own: Address | None, name: str, password: str) -> Records:

@@ -47,7 +47,8 @@ class Server:
             service.application,
             http=_KnowingTheClient,
             ws="none",
-            loop="asyncio",
+            # Windows's default loop stops listening for good if a caller hangs up as it is being accepted.
+            loop="asyncio:SelectorEventLoop",
             lifespan="off",
             log_config=None,
             access_log=False,

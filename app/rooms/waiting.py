@@ -15,6 +15,7 @@ from app.records.storage.faults import DiskFault, disk_faults
 from app.records.storage.sealed import digest, subkey, write_durably
 from app.rooms.messages import MOST_BYTES, decode, encode, too_large
 from app.station.filing import Handover
+from resources.held_files import patiently
 from resources.language import UserError, text
 
 FOLDER = "waiting"
@@ -85,14 +86,14 @@ class WaitingShots:
         path = self._files[0]
         with disk_faults(self.folder):
             try:
-                if path.exists() and send(path.read_bytes()):
+                if path.exists() and send(patiently(path.read_bytes)):
                     self.diverted += 1
                     self._in_use.pop(path, None)
-                path.unlink(missing_ok=True)
+                patiently(path.unlink, missing_ok=True)
             except DiskFault:
                 raise
             except UserError:  # it would hold up the rest for ever
-                path.rename(path.with_suffix(_REFUSED))
+                patiently(path.replace, path.with_suffix(_REFUSED))
                 self._in_use.pop(path, None)
                 self.refused += 1
         with self._lock:

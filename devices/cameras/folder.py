@@ -13,6 +13,8 @@ from devices import jpeg
 from devices.calibration.calibration import shot_time
 from devices.cameras.camera import Camera, CameraLost, Capture, Notice, Remedy
 from devices.photo import RAW_SUFFIXES, SUFFIXES, Photo, raw_file, read_photo
+from resources.files import in_use
+from resources.held_files import is_held
 from resources.language import Text, UserError, text
 
 DEPTH = 2  # EOS Utility and digiCamControl make a folder for each day or session
@@ -86,7 +88,8 @@ class WatchedFolder(Camera):
                     text("{name} is stored, but cannot be removed from the folder.", name=path.name)
                 )
             if file.unreadable and not file.given and now_s - file.changed_s > GIVE_UP_S:
-                return Notice(text("{cause} Delete it, and shoot again.", cause=file.unreadable))
+                damaged = text("{cause} Delete it, and shoot again.", cause=file.unreadable)
+                return Notice(damaged if file.tried else file.unreadable)
             if _is_raw(path) and not file.old and now_s - file.changed_s > GIVE_UP_S:
                 return Notice(raw_file(path.name))
         count = sum(file.old and not _is_raw(path) for path, file in self._files.items())
@@ -135,10 +138,13 @@ class WatchedFolder(Camera):
 
     def _due(self, path: Path, file: _File) -> bool:
         quiet_s = time.monotonic() - file.changed_s
-        again = not file.tried or quiet_s < GIVE_UP_S  # Windows locks a file while it is written
+        again = not file.tried or quiet_s < GIVE_UP_S
         return quiet_s >= self._settle_s and again and not (file.old or file.given or _is_raw(path))
 
     def _read(self, path: Path, file: _File) -> Capture | None:
+        if is_held(path):  # the next round tries again, so that this thread never waits
+            file.unreadable = in_use(path)
+            return None
         file.tried = True
         try:
             photo = read_photo(path)
@@ -194,7 +200,10 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 def _remove(path: Path, file: _File) -> bool:
-    """True unless the file is still there. Another photo under the same name is left alone."""
+    """True unless the file is still there. Another photo under the same name is left alone.
+
+    One that is held is not waited for, since every round tries again.
+    """
     try:
         if _stamp(path) == file.stamp:
             path.unlink(missing_ok=True)

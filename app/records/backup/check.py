@@ -15,6 +15,7 @@ from app.records.storage.faults import disk_faults
 from app.records.storage.sealed import digest
 from app.records.storage.store import Step
 from app.records.visits.lost_files import given_up, name_lost
+from resources.files import temporary_folder
 from resources.language import Text, text
 
 
@@ -50,8 +51,8 @@ def check_backup(source: Path, name: str, secret: str, step: Step = lambda: None
                 snapshot = Snapshot.read(root, each)
                 contents = snapshot.contents(access.key)
                 with (
-                    tempfile.TemporaryDirectory(prefix="wangzhen-check-") as stage,
-                    closing(assemble(root, each, contents, access.key, Path(stage), step)) as store,
+                    temporary_folder(Path(tempfile.gettempdir()), "wangzhen-check-") as stage,
+                    closing(assemble(root, each, contents, access.key, stage, step)) as store,
                 ):
                     if not admitted:
                         access.require_administrator(store)

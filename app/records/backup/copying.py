@@ -25,6 +25,7 @@ from app.records.storage.schema import AnyRow, audit, files
 from app.records.storage.sealed import write_durably
 from app.records.storage.store import DATABASE, FILES, STORE_FILES, Step, Store
 from app.records.visits.lost_files import is_stored
+from resources.held_files import patiently
 from resources.sealing import seal
 
 _ENTRY = sql.func.printf("%s %s %s %s", *audit.c["at", "action", "patient_id", "visit_id"])
@@ -98,7 +99,7 @@ class Copier:
         store, chunks = self.store, []
         passed = self.last.chunks[DATABASE] if self.last.signed else []
         pages = connection.exec_driver_sql("PRAGMA page_count").scalar_one()
-        with (store.folder / DATABASE).open("rb") as file:
+        with patiently((store.folder / DATABASE).open, "rb") as file:
             checker = PageChecker(store.key, file.read(SALT_BYTES))
             file.seek(0)
             for index, (chunk, data) in enumerate(self._chunks(file)):
@@ -130,12 +131,12 @@ class Copier:
         return stamps
 
     def _copy_chunks(self, path: Path) -> list[str]:
-        with path.open("rb") as file:
+        with patiently(path.open, "rb") as file:
             return [self._store_chunk(chunk, data) for chunk, data in self._chunks(file)]
 
     def _repair_other_file(self, path: Path, chunks: list[str]) -> bool:
         key, written_ns = self.store.key, path.stat().st_mtime_ns
-        with path.open("rb") as file:
+        with patiently(path.open, "rb") as file:
             local = dict(self._chunks(file))
         parts = [
             local.get(it) or layout.read_chunk(self.target.root, key, it) or self._backups.chunk(key, it)
@@ -144,7 +145,7 @@ class Copier:
         if None in parts:
             return False
         write_durably(path, b"".join(filter(None, parts)))
-        os.utime(path, ns=(written_ns, written_ns))
+        patiently(os.utime, path, ns=(written_ns, written_ns))
         self.repaired += 1
         return True
 

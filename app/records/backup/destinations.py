@@ -14,7 +14,8 @@ from app.records.storage.faults import DiskFault, disk_faults
 from app.records.storage.location import LEDGER
 from app.records.storage.sealed import PARTIAL, forget_cached, sync_folder, write_durably
 from app.records.storage.store import FILES, Step
-from resources.files import PRIVATE
+from resources.files import PRIVATE, sync
+from resources.held_files import patiently
 from resources.language import UserError, text
 from resources.outputs import require_replaceable
 from resources.scratch import scratch_folder
@@ -24,7 +25,7 @@ class Folder:
     """It must have its marker. Nothing is written or removed once that has gone, or is another's."""
 
     def __init__(self, root: Path) -> None:
-        self.root, self._marker = root, (root / MARKER).read_bytes()
+        self.root, self._marker = root, patiently((root / MARKER).read_bytes)
         self.stored: set[str] = set()
         for folder, _, names in os.walk(root):
             within = Path(folder).relative_to(root).as_posix()
@@ -32,7 +33,7 @@ class Folder:
                 self.stored.update(f"{within}/{name}" for name in names if not name.startswith("."))
             for name in names:
                 if name.startswith(".") and Path(name).match(PARTIAL):
-                    Path(folder, name).unlink()
+                    patiently(Path(folder, name).unlink)
 
     def require_present(self) -> None:
         if layout.read(self.root, MARKER) != self._marker or not self.root.is_dir():
@@ -48,7 +49,7 @@ class Folder:
 
     def remove(self, name: str) -> None:
         self.require_present()
-        (self.root / name).unlink(missing_ok=True)
+        patiently((self.root / name).unlink, missing_ok=True)
         self.stored.discard(name)
 
 
@@ -79,27 +80,27 @@ def in_one_file(out: Path, replaceable: Callable[[Snapshot], bool], step: Step) 
     require_replaceable(out, ours)
     with disk_faults(out.parent), scratch_folder(target.parent) as scratch:
         (new := scratch / target.name).touch(PRIVATE)
-        with zipfile.ZipFile(new, "w") as archive:
+        with patiently(zipfile.ZipFile, new, "w") as archive:
             yield (made := OneFile(archive))
-        with new.open("ab") as file:
-            os.fsync(file.fileno())
+        with patiently(new.open, "ab") as file:
+            sync(file)
             forget_cached(file)
         try:
-            with zipfile.ZipFile(new) as archive:
+            with patiently(zipfile.ZipFile, new) as archive:
                 for name in sorted(made.stored):
                     step()
                     archive.read(name)  # which compares its checksum
         except (KeyError, *layout.ZIP_FAULTS):
             raise _read_back_error() from None
         require_replaceable(out, ours)
-        new.replace(target)
+        patiently(new.replace, target)
         sync_folder(target.parent)
 
 
 def _is_backup(replaceable: Callable[[Snapshot], bool], path: Path) -> bool:
     """Not a folder that someone has zipped, which has more in it."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with patiently(zipfile.ZipFile, path) as archive:
             tops = {name.split("/")[0] for name in archive.namelist()}
             found = layout.snapshots(root := zipfile.Path(archive))
             alone = len(found) == 1 and tops <= {SNAPSHOTS, CHUNKS, FILES, LEDGER}

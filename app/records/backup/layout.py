@@ -26,6 +26,7 @@ from app.records.storage.keyring import Keyring, refuse_newer
 from app.records.storage.pages import PAGE_BYTES
 from app.records.storage.sealed import read_from_disk, subkey
 from app.records.storage.store import NewerStore
+from resources.held_files import patiently
 from resources.language import UserError, text
 from resources.sealing import seal, unseal
 
@@ -124,7 +125,7 @@ def opened(source: Path) -> Iterator[tuple[BackupPath, str]]:
         yield source.absolute().parent.parent, f"{SNAPSHOTS}/{source.name}"
     elif is_file:
         try:
-            with disk_faults(source), zipfile.ZipFile(source) as archive:
+            with disk_faults(source), patiently(zipfile.ZipFile, source) as archive:
                 if not (found := snapshots(root := zipfile.Path(archive))):
                     raise not_one
                 yield root, found[-1]

@@ -1,6 +1,5 @@
 """Repairing the records from their backups. Nothing is put back unless it is provably what was there."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cached_property
@@ -18,6 +17,8 @@ from app.records.storage.pages import PAGE_BYTES, SALT_BYTES, PageChecker, damag
 from app.records.storage.schema import AnyRow
 from app.records.storage.sealed import digest
 from app.records.storage.store import DATABASE, Step, lock_folder
+from resources.files import sync
+from resources.held_files import patiently
 from resources.language import UserError
 
 Opened = TypeVar("Opened")
@@ -104,7 +105,7 @@ def intact_copy(roots: list[BackupPath], row: AnyRow) -> bytes | None:
 def repair_pages(data: Path, key: bytes, backups: ReachableBackups, step: Step = lambda: None) -> int:
     """Returns how many were repaired. Nothing may write to the database meanwhile."""
     path = data / DATABASE
-    with disk_faults(data), path.open("r+b", buffering=0) as file:
+    with disk_faults(data), patiently(path.open, "r+b", buffering=0) as file:
 
         def repair(number: int) -> bool:
             file.seek(0)
@@ -115,7 +116,7 @@ def repair_pages(data: Path, key: bytes, backups: ReachableBackups, step: Step =
                 if not PageChecker(key, start if number else candidate).damaged(candidate, number):
                     file.seek(number * PAGE_BYTES)
                     file.write(candidate)
-                    os.fsync(file.fileno())
+                    sync(file)
                     return True
             return False
 

@@ -1,7 +1,5 @@
 """Restoring. The backup is assembled and checked in a staging folder, which then replaces the records."""
 
-import shutil
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -36,6 +34,8 @@ from app.records.storage.store import (
 )
 from app.records.visits.lost_files import name_lost
 from app.records.visits.outbox import pause_after_restore
+from resources.files import new_folder
+from resources.held_files import patiently, remove_tree
 from resources.language import Text, UserError, text
 
 _STAGE = ".restoring"
@@ -91,8 +91,8 @@ def restore(
         make_durable_folder(folder)
         lock, stage = lock_folder(folder), folder / _STAGE
         cleanup.callback(lock.release)
-        cleanup.callback(shutil.rmtree, stage, ignore_errors=True)
-        shutil.rmtree(stage, ignore_errors=True)
+        cleanup.callback(remove_tree, stage, ignore_errors=True)
+        remove_tree(stage, ignore_errors=True)
         existing = open_existing(folder, lock, credentials, snapshot.keyring)
         with ExitStack() as stores:
             replaced_records = [stores.enter_context(closing(existing))] if existing else []
@@ -176,10 +176,10 @@ def _swap_in(stage: Path, folder: Path) -> Path | None:
     leaving = [entry for entry in movable(folder) if entry.name in ours]
     kept = None
     if leaving:
-        kept = Path(tempfile.mkdtemp(prefix=f"{REPLACED}{local_time():%Y%m%d}-", dir=folder))
+        kept = new_folder(folder, f"{REPLACED}{local_time():%Y%m%d}-")
         for entry in leaving:
-            entry.rename(kept / entry.name)
+            patiently(entry.rename, kept / entry.name)
     for entry in reversed(arriving):
-        entry.rename(folder / entry.name)
+        patiently(entry.rename, folder / entry.name)
     sync_folder(folder)
     return kept

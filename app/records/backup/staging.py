@@ -20,6 +20,7 @@ from app.records.storage.schema import AnyRow, files
 from app.records.storage.sealed import make_durable_folder
 from app.records.storage.store import DATABASE, Step, Store
 from resources.files import replacing
+from resources.held_files import patiently
 from resources.language import UserError, text
 
 
@@ -81,7 +82,7 @@ def assemble(root: BackupPath, name: str, contents: Contents, key: bytes, stage:
     """All but the photos and reports, checked and open. `name` is the snapshot's."""
     for file_name, chunks in contents.chunks.items():
         make_durable_folder((stage / file_name).parent)
-        with replacing(stage / file_name) as partial, partial.open("wb") as file:
+        with replacing(stage / file_name) as partial, patiently(partial.open, "wb") as file:
             for chunk in chunks:
                 step()
                 if (data := layout.read_chunk(root, key, chunk)) is None:

@@ -10,6 +10,7 @@ import msgspec
 
 from app.records.storage.location import BACKUP_LOG
 from resources.files import on_same_disk, write_whole
+from resources.held_files import patiently
 from resources.language import Text, UserError, text
 
 PLANNED_BYTES_A_DAY = 200 * 2 * 6_000_000  # 200 patients with two 18 MP photos, until growth is measured
@@ -86,7 +87,7 @@ def reading_line(since: date | None) -> Text:
 
 def read_log(data: Path) -> BackupLog:
     try:
-        return msgspec.json.decode((data / BACKUP_LOG).read_bytes(), type=BackupLog)
+        return msgspec.json.decode(patiently((data / BACKUP_LOG).read_bytes), type=BackupLog)
     except (OSError, ValueError, msgspec.DecodeError):
         return BackupLog()
 

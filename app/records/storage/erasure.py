@@ -1,7 +1,6 @@
 """Erasing for good. The list of erased ids is written first and travels with every backup, so an
 erasure is finished after a crash, and done again after a restore."""
 
-import shutil
 import zipfile
 from collections.abc import Collection
 from pathlib import Path
@@ -13,6 +12,7 @@ from app.records.storage.location import LEDGER, REPLACED
 from app.records.storage.schema import files, patients, tray, visits
 from app.records.storage.sealed import write_durably
 from app.records.storage.store import CACHE, Store, file_prefix
+from resources.held_files import patiently, remove_tree
 
 MARK_LENGTH = 32  # hexadecimal digits; an id has fewer, and an import key of schema 0001 has more
 _UNFINISHED = "erasing"
@@ -21,7 +21,11 @@ _UNFINISHED = "erasing"
 def erased_ids(folder: Path | zipfile.Path) -> set[str]:
     """Of patients, visits and tray photos, with the marks that an import knows. None names anyone."""
     path = folder / LEDGER
-    return {line.decode() for line in path.read_bytes().split() if line.isalnum()} if path.exists() else set()
+    return (
+        {line.decode() for line in patiently(path.read_bytes).split() if line.isalnum()}
+        if path.exists()
+        else set()
+    )
 
 
 def ledger(ids: Collection[str]) -> bytes:
@@ -46,8 +50,8 @@ def erase(store: Store, ids: Collection[str], keep_cache: bool = False) -> None:
         for folder in (store.folder, *replaced):
             remove_files(folder, owners)
             if not keep_cache:
-                shutil.rmtree(folder / CACHE, ignore_errors=True)
-        (store.folder / _UNFINISHED).unlink()
+                remove_tree(folder / CACHE, ignore_errors=True)
+        patiently((store.folder / _UNFINISHED).unlink)
 
 
 def finish_erasure(store: Store) -> None:
@@ -60,7 +64,7 @@ def remove_files(folder: Path, owner_ids: Collection[str]) -> None:
     with disk_faults(folder):
         for owner_id in (each for each in owner_ids if len(each) < MARK_LENGTH):
             for path in folder.glob(f"{file_prefix(owner_id)}-*"):
-                path.unlink()
+                patiently(path.unlink)
 
 
 def add_to_ledger(folder: Path, ids: Collection[str]) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from resources.files import cause_of, in_use
+from resources.held_files import is_in_use
 from resources.language import UserError, text
 
 
@@ -48,6 +50,8 @@ def disk_faults(folder: Path) -> Iterator[None]:
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise disk_full(folder) from None
+        if is_in_use(error):
+            raise DiskFault(in_use(Path(error.filename or folder))) from None
         if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
             raise read_only(folder) from None
-        raise unusable(folder, error.strerror or str(error)) from None
+        raise unusable(folder, cause_of(error)) from None

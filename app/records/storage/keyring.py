@@ -18,6 +18,7 @@ from app.records.storage.faults import DamagedStore, DiskFault, Unreadable, disk
 from app.records.storage.location import KEYS, has_records
 from app.records.storage.sealed import digest, subkey, write_durably
 from app.records.storage.store import NewerStore, Store, get_setting, put_setting
+from resources.held_files import patiently
 from resources.language import UserError, text
 from resources.sealing import seal, unseal
 
@@ -119,7 +120,7 @@ def load_keyring(folder: Path) -> Keyring:
     with disk_faults(folder):
         if not has_records(folder):
             raise UserError(text("There are no records in {folder}.", folder=str(folder)))
-        data = (folder / KEYS).read_bytes()
+        data = patiently((folder / KEYS).read_bytes)
     try:
         keyring = msgspec.json.decode(data, type=Keyring)
     except (msgspec.DecodeError, UnicodeDecodeError):

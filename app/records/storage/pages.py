@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from app.records.storage.store import Step, database_key
+from resources.held_files import patiently
 
 PAGE_BYTES, SALT_BYTES = 4096, 16
 _SIGNATURE_BYTES = 64
@@ -35,13 +36,13 @@ class PageChecker:
 
 def first_page_is_intact(path: Path, key: bytes) -> bool:
     """Which also shows that the key is this database's."""
-    with path.open("rb") as file:
+    with patiently(path.open, "rb") as file:
         page = file.read(PAGE_BYTES)
     return bool(page) and not PageChecker(key, page).damaged(page, 0)
 
 
 def damaged_pages(path: Path, key: bytes, step: Step = lambda: None) -> Iterator[int]:
-    with path.open("rb") as file:
+    with patiently(path.open, "rb") as file:
         checker = PageChecker(key, file.read(SALT_BYTES))
         file.seek(0)
         for count, pages in enumerate(iter(partial(file.read, _READ_PAGES * PAGE_BYTES), b"")):

@@ -3,6 +3,8 @@
 import hashlib
 import hmac
 import os
+import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -11,10 +13,12 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from app.records.storage.faults import DiskFault, disk_faults
 from resources.files import PRIVATE_FOLDER, replacing
+from resources.held_files import patiently
 from resources.language import UserError, text
 from resources.sealing import seal, unseal
 
 PARTIAL = ".*.partial*"  # what a crash in the middle of a write leaves
+_O_OBTAIN_DIR = 0x2000  # lets Windows's C library open a folder; Python has no name for it
 
 
 def new_key() -> bytes:
@@ -35,7 +39,7 @@ def write_durably(path: Path, data: bytes, within: Path | None = None) -> None:
         make_durable_folder(path.parent, within)
         try:
             with replacing(path) as partial, disk_faults(path.parent):
-                partial.write_bytes(data)
+                patiently(partial.write_bytes, data)
         except UserError as error:
             raise DiskFault(error.message) from None
         sync_folder(path.parent)
@@ -50,7 +54,7 @@ def make_durable_folder(folder: Path, within: Path | None = None) -> None:
 
 def read_from_disk(path: Path) -> bytes:
     """And not from the system's memory of it, which would hide a failing disk."""
-    with path.open("rb") as file:
+    with patiently(path.open, "rb") as file:
         forget_cached(file)
         return file.read()
 
@@ -61,12 +65,18 @@ def forget_cached(file: BinaryIO) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    if os.name == "posix":  # Windows cannot open a folder, and journals its names itself
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    if sys.platform == "win32":
+        with suppress(OSError):  # not every disk can, and NTFS journals its names soon in any case
+            _sync_opened(os.open(folder, os.O_RDWR | _O_OBTAIN_DIR))
+    else:
+        _sync_opened(os.open(folder, os.O_RDONLY))
+
+
+def _sync_opened(descriptor: int) -> None:
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 @dataclass(frozen=True)
@@ -80,7 +90,7 @@ class SealedFile:
     def read(self) -> bytes:
         path = Path(self.path)
         with disk_faults(path.parent):
-            data = unseal(self.key, path.read_bytes()) if path.exists() else None
+            data = unseal(self.key, patiently(path.read_bytes)) if path.exists() else None
         if data is None:
             raise UserError(
                 text(
@@ -100,7 +110,7 @@ class EncryptedCache:
 
     def get(self, name: str) -> bytes | None:
         path = self._path(name)
-        return unseal(self.key, path.read_bytes()) if path.exists() else None
+        return unseal(self.key, patiently(path.read_bytes)) if path.exists() else None
 
     def put(self, name: str, data: bytes) -> None:
         write_durably(self._path(name), seal(self.key, data))

@@ -24,6 +24,7 @@ from app.records.storage.recent import Recent
 from app.records.storage.schema import AnyRow
 from app.records.storage.sealed import PARTIAL, SealedFile, digest, new_key, subkey, write_durably
 from resources.files import PRIVATE, PRIVATE_FOLDER
+from resources.held_files import patiently, wait_until_free
 from resources.language import UserError, text
 from resources.sealing import seal
 
@@ -88,6 +89,7 @@ def _tighten(path: Path) -> None:
 def lock_folder(folder: Path) -> BaseFileLock:
     """The system frees the lock when its process ends, so a crash leaves none behind."""
     lock = FileLock(folder / LOCK, mode=PRIVATE, blocking=False, thread_local=False)
+    wait_until_free(folder / LOCK)
     with faults.disk_faults(folder):
         try:
             lock.acquire()
@@ -159,7 +161,7 @@ class Store:
                     refresh(connection)
             except BaseException:
                 for path in self._uncommitted:
-                    path.unlink(missing_ok=True)
+                    patiently(path.unlink, missing_ok=True)
                 raise
             connection.commit()  # if this fails it may still have reached the disk, so the files stay
 
@@ -201,7 +203,7 @@ class Store:
     def remove_partial_files(self) -> None:
         with self.writing, self._faults():
             for path in self.folder.glob(f"{FILES}/*/{PARTIAL}"):
-                path.unlink()
+                patiently(path.unlink)
 
     def upgrade_schema(self) -> None:
         if self._is_older():
@@ -228,7 +230,7 @@ class Store:
             # Of a first start that was cut short, or else of records that lost their keys. Never deleted.
             aside = secrets.token_hex(4)
             for path in self.folder.glob(f"{DATABASE}*"):
-                path.rename(path.with_name(f"{REPLACED}{aside}-{path.name}"))
+                patiently(path.rename, path.with_name(f"{REPLACED}{aside}-{path.name}"))
             (self.folder / DATABASE).touch(PRIVATE)  # SQLite gives its other files the same mode
         with self._faults(), self._engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
@@ -280,6 +282,7 @@ def database_key(key: bytes) -> bytes:
 
 def _engine(path: Path, key: bytes) -> sql.Engine:
     def connect() -> sqlcipher3.Connection:
+        wait_until_free(path)  # SQLite waits only a second, and may then open it for reading alone
         # No isolation level: the driver's own transactions would leave CREATE TABLE outside.
         connection = sqlcipher3.connect(path, isolation_level=None, check_same_thread=False, timeout=10)
         connection.execute(f"PRAGMA key = \"x'{database_key(key).hex()}'\"")
@@ -287,6 +290,7 @@ def _engine(path: Path, key: bytes) -> sql.Engine:
             connection.execute(f"PRAGMA {pragma}")
         connection.execute("PRAGMA temp_store = MEMORY")  # a temporary file would not be encrypted
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the disk's own cache
         return connection
 
     def give_up_connection(fault: sql.engine.ExceptionContext) -> None:

@@ -14,6 +14,7 @@ from app.records.storage.schema import files, photos, reports, tray
 from app.records.storage.sealed import SealedFile, digest
 from app.records.storage.store import Store, get_setting, put_setting
 from app.records.visits.rows import load_visit
+from resources.held_files import patiently
 from resources.language import Text, UserError, text
 
 Made = TypeVar("Made")
@@ -78,7 +79,7 @@ def mend_photo(tx: Transaction, visit: Visit, view: PhotoKind, original: bytes) 
             tx.sql.execute(files.delete().filter_by(name=row.file))
             tx.log("put_back", visit.patient.id, visit.id, row.view)
             with disk_faults(tx.store.folder):
-                Path(file.path).unlink(missing_ok=True)
+                patiently(Path(file.path).unlink, missing_ok=True)
             mended |= row.current and row.view == view
     return mended
 

@@ -16,6 +16,7 @@ from models.risk.pack import MANIFEST
 from models.validation.card import cohort_line, comparison_line
 from models.validation.figures import Evaluation
 from resources.files import SHARED, make_folder
+from resources.held_files import patiently
 from resources.language import CODES, Language, Text, UserError, joined, text
 from resources.outputs import check_output, write_output
 
@@ -65,7 +66,7 @@ def _is_report(path: Path) -> bool:
 
 
 def read_validation(folder: Path) -> Evaluation:
-    return msgspec.json.decode((folder / JSON).read_bytes(), type=Evaluation)
+    return msgspec.json.decode(patiently((folder / JSON).read_bytes), type=Evaluation)
 
 
 def outcome_line(passed: bool, reason: Text) -> Text:
