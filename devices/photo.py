@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 from pi_heif import register_heif_opener
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from devices import jpeg
 from devices.colour_space import ToSrgb, as_it_is, conversion_to_srgb

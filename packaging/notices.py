@@ -1,6 +1,6 @@
 """The third-party notices, made from what was really installed.
 
-Making them fails if a part is under the GPL alone, or if a wheel carries a library that no notice names.
+Making them fails if a part is under the GPL alone, or if a wheel carries a library that embedded.toml lacks.
 """
 
 import re
@@ -53,7 +53,7 @@ def write_notices(file: Path, packages: Path, others: Iterable[Notice]) -> None:
     """`others` are the parts that do not lie in `packages`."""
     wheels = [each for each in distributions(path=[str(packages)]) if each.name != "wangzhen"]
     parts = embedded_parts(packages)
-    if unnamed := unnamed_libraries(wheels, parts, packages):
+    if unnamed := unnamed_libraries(parts, packages):
         sys.exit(f"Add to packaging/embedded.toml: {', '.join(unnamed)}")
     notices = [*others, *map(of_wheel, wheels), *_of_parts(parts)]
     if copyleft := [each.name for each in notices if is_gpl(each.licence)]:
@@ -96,21 +96,14 @@ def embedded_parts(packages: Path) -> list[dict[str, Any]]:
     return [part | {"found": files} for part, files in zip(parts, found, strict=True) if files]
 
 
-def unnamed_libraries(
-    wheels: Iterable[Distribution], parts: list[dict[str, Any]], packages: Path
-) -> list[str]:
-    """The libraries that were copied into a wheel, and that neither its own notice nor `parts` names."""
+def unnamed_libraries(parts: list[dict[str, Any]], packages: Path) -> list[str]:
+    """The libraries that were copied into a wheel, and that `parts` does not name.
+
+    A wheel's own licence says nothing of them: pillow-heif's is BSD, and it carries x265.
+    """
+    copied = {*packages.glob("*.libs/*.so*"), *packages.glob("*.libs/*.dll"), *packages.glob("*.dll")}
     named = {file for part in parts for file in part["found"]}
-    unnamed = []
-    for wheel in wheels:
-        said = " ".join(of_wheel(wheel).texts).casefold()
-        for file in (packages / each for each in wheel.files or ()):
-            copied = re.fullmatch(
-                r"(?:lib)?(?:scipy_)?([a-z_+]+).*-[0-9a-f]{8,}\b.*\.(so|dll)\b.*", file.name, re.I
-            )
-            if copied and file.exists() and file not in named and copied[1].casefold() not in said:
-                unnamed.append(str(file.relative_to(packages)))
-    return unnamed
+    return sorted(str(file.relative_to(packages)) for file in copied - named)
 
 
 def of_conda(package: CondaPackage) -> Notice:
@@ -119,14 +112,14 @@ def of_conda(package: CondaPackage) -> Notice:
 
 
 def _of_parts(parts: list[dict[str, Any]]) -> list[Notice]:
-    with tempfile.TemporaryDirectory() as scratch:
-        names = [part["debian"] for part in parts if "debian" in part]
-        subprocess.run(
-            ["apt-get", "download", "-qq", "-oAPT::Sandbox::User=root", *names], cwd=scratch, check=True
-        )
-        for archive in Path(scratch).glob("*.deb"):
-            subprocess.run(["dpkg-deb", "--extract", archive, scratch], check=True)
-        copyrights = {name: (_read(Path(scratch, "usr/share/doc", name, "copyright")),) for name in names}
+    copyrights = {}
+    if names := [part["debian"] for part in parts if "debian" in part]:
+        with tempfile.TemporaryDirectory() as scratch:
+            download = ["apt-get", "download", "-qq", "-oAPT::Sandbox::User=root", *names]
+            subprocess.run(download, cwd=scratch, check=True)
+            for archive in Path(scratch).glob("*.deb"):
+                subprocess.run(["dpkg-deb", "--extract", archive, scratch], check=True)
+            copyrights = {name: (_read(Path(scratch, "usr/share/doc", name, "copyright")),) for name in names}
     return [Notice(p["name"], p["licence"], p["source"], copyrights.get(p.get("debian"), ())) for p in parts]
 
 

@@ -28,6 +28,7 @@ _UNUSED = (
     "cv2/opencv_videoio_ffmpeg*.dll",  # reads video files; cameras go through Windows itself
     "cv2/data/*.xml",
     "gphoto2/examples",
+    "torch/testing/_internal/py312_*.py",  # for a newer Python, so it does not compile
     "torch/include",
     "torch/lib/*.lib",
     "pandas/tests",
