@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from app.ui.background import Background
@@ -48,6 +49,14 @@ class Dialog(QDialog):
         if event.type() == QEvent.Type.LayoutRequest and self.isVisible() and (layout := self.layout()):
             self.resize(self.width(), max(self.height(), layout.minimumHeightForWidth(self.width())))
         return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_F1:
+            from app.ui.help.window import show_help  # not at launch
+
+            show_help(self, self._say)
+        else:
+            super().keyPressEvent(event)
 
     def act(self) -> None:
         try:
@@ -128,7 +137,10 @@ def _ask_to_replace(parent: QWidget, title: str, path: Path, then: Callable[[Pat
 
 
 def _open(dialog: QFileDialog, then: Callable[[Path], object]) -> QFileDialog:
+    from app.ui.file_listing import translate_listing  # not at launch
+
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(lambda path: then(Path(path)))
     dialog.open()
+    translate_listing(dialog)
     return dialog

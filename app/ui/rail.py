@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
 from app.ui.language.switch import language_button
-from app.ui.widgets import ElidedLabel, badge, column, icon, label, row
+from app.ui.widgets import ElidedLabel, badge, button, column, icon, label, row
 from resources.language import Language
 
 
@@ -25,16 +25,24 @@ class Rail(QFrame):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         brand.setFixedHeight(42)
         self.language = language_button(say, switch_language)
-        self.language.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.help = button(
+            say("Help"), role="quiet"
+        )  # with no icon, or the rail would not fit a small screen
+        self.help.setShortcut("Shift+F1")
+        self.help.setToolTip("Shift+F1")
+        for small in (self.help, self.language):
+            small.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if practice:
             self.user.setParent(self)  # or it would outlive the rail
             self.user.hide()
             mark = row(None, badge(say("PRACTICE"), "warning"), None, gap=0)
-            self.setLayout(column(brand, mark, self._pages, None, self.language, gap=4, margin=4))
+            self.setLayout(column(brand, mark, self._pages, None, self.help, self.language, gap=4, margin=4))
         else:
             locking = _button("lock", say("Lock"), "Ctrl+L", lock)
             self.setLayout(
-                column(brand, self._pages, None, self.user, locking, self.language, gap=2, margin=4)
+                column(
+                    brand, self._pages, None, self.user, locking, self.help, self.language, gap=2, margin=4
+                )
             )
 
     def add(self, key: str, words: str, clicked: Callable[[], object]) -> None:

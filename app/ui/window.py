@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QStackedWidget
 
 from app.records.access.rights import Right
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from app.records.records import Records
     from app.rooms.link import Link
     from app.station.station import Station
+    from app.ui.help.window import HelpWindow
     from app.ui.workspace import Workspace
 
 
@@ -57,6 +58,7 @@ class Window(QStackedWidget):
         self.addWidget(self.waiting)
         self._may_close = False
         self.covered_by: Cover | None = None
+        self.help: HelpWindow | None = None
         self._station: Station | None = None
         if self.login_page:
             self.addWidget(self.login_page)
@@ -65,6 +67,7 @@ class Window(QStackedWidget):
             self.login_page.notice.changed.connect(self._follow_link)
             self.login_page.pairing_again.connect(self._close_workspace)
             self.login_page.language_wanted.connect(self.language.request)
+            self.login_page.help_wanted.connect(self.show_help)
 
     @property
     def _link(self) -> Link | None:
@@ -109,6 +112,19 @@ class Window(QStackedWidget):
             self.login_page.lock(self.records, for_right)
             self.setCurrentWidget(self.login_page)
 
+    def show_help(self) -> None:
+        from app.ui.help.window import show_help  # not at launch
+
+        physician = self.records is not None and self.records.session.account.may(Right.REVIEW)
+        self.help = show_help(self, self._say, physician)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """No shortcut, so that in a visit F1 stays the key of the first step. Shift+F1 works there too."""
+        if event.key() == Qt.Key.Key_F1 and not self.covered_by:
+            self.show_help()
+        else:
+            super().keyPressEvent(event)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         workspace = self.workspace
         if self.covered_by and not self._may_close:
@@ -127,6 +143,8 @@ class Window(QStackedWidget):
             event.ignore()
             return
         self.hide()
+        if self.help:
+            self.help.close()
         self.language.cancel()
         self.background.drop("open")
         self.background.finish()
@@ -174,6 +192,8 @@ class Window(QStackedWidget):
             self.login_page.speak(say)
         if self.workspace:
             self.workspace.speak(say)
+        if self.help:
+            self.help.speak(say)
         self.language_switched.emit(say)
         self.background.run(partial(remember_language, say.code), failed=self._tell_it_is_forgotten)
 
@@ -253,6 +273,7 @@ class Window(QStackedWidget):
         workspace.lock_wanted.connect(self.lock)
         workspace.physician_wanted.connect(lambda: self.lock(Right.REVIEW))
         workspace.language_wanted.connect(self.language.request)
+        workspace.help_wanted.connect(self.show_help)
         station.login.records.observers.append(
             self.background.on_change(SETTINGS_OR_ACCOUNTS, self._read_idle_limit)
         )

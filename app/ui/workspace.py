@@ -64,6 +64,7 @@ class Workspace(QWidget):
     lock_wanted = Signal()
     physician_wanted = Signal()
     language_wanted = Signal()
+    help_wanted = Signal()
 
     def __init__(
         self, station: Station, clinic: Clinic, say: Language, host: Host | None, link: Link | None
@@ -225,6 +226,7 @@ class Workspace(QWidget):
     def _lay_out(self) -> None:
         say = self._say
         self.rail = Rail(self.login.records.practice, self.lock_wanted.emit, self.language_wanted.emit, say)
+        self.rail.help.clicked.connect(self.help_wanted)
         absent = (
             {"models", "grades"} if self.login.records.session.remote else set()
         )  # the records' PC has them

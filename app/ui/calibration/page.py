@@ -17,7 +17,7 @@ from app.ui.calibration.status import CalibrationStatus
 from app.ui.capture.camera_bar import camera_name
 from app.ui.capture.camera_dialog import CameraDialog
 from app.ui.photo_viewer import Outline, PhotoViewer
-from app.ui.widgets import Banner, ElidedLabel, Tone, button, card, combo, label, row, to_image
+from app.ui.widgets import Banner, ElidedLabel, Tone, button, card, combo, label, restyle, row, to_image
 from devices.calibration import Calibration
 from devices.calibration.calibrate import CalibrationResult
 from devices.calibration.calibration import VALID_HOURS
@@ -117,7 +117,7 @@ class CalibrationPage(QWidget):
             self._shot, self._listening = self._link.shoot(), False
             self._live.drop("frame")
             self.action.setText(self._say("Cancel"))
-            self._tell(text("Waiting for the photo of the chart…"), "info")
+            self._tell(text("Keep the chart still until its photo appears…"), "info")
 
     def _withdraw(self) -> None:
         if self._shot:
@@ -130,6 +130,7 @@ class CalibrationPage(QWidget):
         self._link.watch(self, True)
         self.view.show_image(None)
         self.action.setText(self._say("Photograph the chart"))
+        restyle(self.action, role="primary")
         self._tell(text("Hold up the chart."), "info")
 
     def _poll(self) -> None:
@@ -190,6 +191,7 @@ class CalibrationPage(QWidget):
             self._fail(text("Not calibrated. {reason}", reason=refusal.reason))
         elif calibration := attempt.calibration:
             self._tell(calibration.fitness, "good" if calibration.grades_colour else "warning")
+            restyle(self.action, role="plain")
             self.changed.emit()
 
     def _show(self, seen: _Seen) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QLibraryInfo, QObject, QTimer, QTranslator
+from PySide6.QtCore import QLibraryInfo, QLocale, QObject, Qt, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QDialog, QPushButton, QWidget
 
 from app.ui.background import is_at_work
@@ -34,6 +34,9 @@ def translate_qt(application: QApplication, say: Language) -> None:
         translator = QTranslator(application)
         translator.load("qtbase_zh_CN", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
         application.installTranslator(translator)
+    # A desktop's own dialogs speak the desktop's language, whatever the window's.
+    foreign = say.code == "zh" and not "".join(QLocale.system().uiLanguages()).startswith("zh")
+    application.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs, foreign)
 
 
 class LanguageSwitch(QObject):

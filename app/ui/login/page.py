@@ -23,7 +23,7 @@ from app.ui.login.cards import FirstStart, KeepCode, Login, LoginCard, Recovery,
 from app.ui.login.joining import Joining
 from app.ui.rooms.emergencies import LockedEmergencies
 from app.ui.rooms.link_notice import LinkNotice
-from app.ui.widgets import Tone, column, empty, row
+from app.ui.widgets import Tone, button, column, empty, row
 from resources.language import Language, Text, UserError, text
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ class LoginPage(QWidget):
     entered = Signal(object)  # the Records, at every login
     pairing_again = Signal()  # the records that were open are of the old pairing
     language_wanted = Signal()
+    help_wanted = Signal()
 
     def __init__(self, folder: Path, say: Language) -> None:
         super().__init__()
@@ -53,7 +54,7 @@ class LoginPage(QWidget):
         self.setLayout(column(self.emergencies, self.notice, self._corner, (self._holder, 1), gap=0))
         self.sheet: LoginCard
         self._again: Callable[[], object]  # shows the same card afresh
-        self._offer_language()
+        self._fill_corner()
         self._begin()
 
     def connect_if_paired(self) -> None:
@@ -71,7 +72,7 @@ class LoginPage(QWidget):
         self._say, entries = say, Entries(self.sheet)
         self.notice.speak(say)
         self.emergencies.speak(say)
-        self._offer_language()
+        self._fill_corner()
         if self.isVisible():  # or the next lock makes a new one
             self._again()
             entries.enter_all(self.sheet)
@@ -89,10 +90,12 @@ class LoginPage(QWidget):
         self.emergencies.clear()
         self.emergencies.count()
 
-    def _offer_language(self) -> None:
+    def _fill_corner(self) -> None:
         empty(self._corner)
         self.language = language_button(self._say, self.language_wanted.emit)
+        self.help = button(self._say("Help"), self.help_wanted.emit, "quiet")
         self._corner.addStretch(1)
+        self._corner.addWidget(self.help)
         self._corner.addWidget(self.language)
 
     def _begin(self, for_right: Right | None = None) -> None:
