@@ -2,7 +2,6 @@
 
 import platform
 import shutil
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,6 +23,7 @@ from models.risk.pack import bundled_packs
 from models.subject import VIEWS
 from resources import FOLDER
 from resources.error_log import log_paths, report_error
+from resources.files import cause_of, nearest_existing, try_writing
 from resources.language import Language, Text, text
 
 Health: TypeAlias = Literal["good", "warning", "fault"]
@@ -141,12 +141,11 @@ def _fonts() -> Diagnostic:
 
 def _disk(data: Path, practice: bool) -> Diagnostic:
     log = text("Unexpected errors are logged in {path}.", path=str(log_paths(data)[0]))
-    nearest = next(folder for folder in (data.absolute(), *data.absolute().parents) if folder.exists())
+    nearest = nearest_existing(data)
     try:
-        with tempfile.TemporaryFile(dir=nearest, buffering=0) as trial:
-            trial.write(b"\0")
+        try_writing(nearest, b"\0")
     except OSError as error:
-        cause = str(error.strerror)
+        cause = cause_of(error)
         return "fault", [text("{path} cannot be written: {cause}.", path=str(data), cause=cause)]
     free = shutil.disk_usage(nearest).free
     days = free // PLANNED_BYTES_A_DAY
