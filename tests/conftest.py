@@ -14,6 +14,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes so long under Wine that CI runs it only on Linux")
+
+
 @pytest.fixture(scope="session")
 def datasets():
     """The folder of real photos and tables, which are not part of the project."""

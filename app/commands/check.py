@@ -6,6 +6,7 @@ from pathlib import Path
 
 from app.commands import BAD_INPUT, REFUSED_PHOTO
 from app.commands.result_json import json_line, problems_json
+from app.commands.wildcards import expanded
 from app.screening.result import Shot, ViewResult
 from app.screening.screener import Screener
 from app.screening.unusual import ASK_PHYSICIAN
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
 def run(arguments: argparse.Namespace, say: Language) -> int:
     screener = Screener()
     unreadable = refused = False
-    for photo in arguments.photos:
+    for photo in expanded(arguments.photos):
         try:
             result = _check(screener, arguments.view, read_photo(Path(photo)))
         except UserError as error:

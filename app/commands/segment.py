@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from app.commands import BAD_INPUT
+from app.commands.wildcards import expanded
 from devices.photo import read_photo
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.sam_engine import SamSegmenter
@@ -28,14 +29,14 @@ _HEADER_BYTES = 33  # a PNG's signature and its first chunk
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     add = parser.add_argument
     add("--view", choices=VIEWS, required=True)
-    add("photos", nargs="+", type=Path, metavar="PHOTO")
+    add("photos", nargs="+", metavar="PHOTO")
     add("--out", type=Path, required=True, metavar="DIR", help=say("the folder for the masks"))
     add("--engine", choices=("station", *KINDS), default="station", help=say("SAM takes seconds a photo"))
     add("--weights", type=Path, metavar="FILE", help=say("SAM's, instead of the model hub's"))
 
 
 def run(arguments: argparse.Namespace, say: Language) -> int:
-    targets = _targets(arguments.photos, arguments.out)
+    targets = _targets([*map(Path, expanded(arguments.photos))], arguments.out)
     segmenter = _segmenter(arguments)
 
     @lru_cache(maxsize=1)

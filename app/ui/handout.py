@@ -53,7 +53,7 @@ class HandoutDialog(QDialog):
         backdrop.setObjectName("desk")
         preview = named(QScrollArea(widgetResizable=True), self.windowTitle())
         preview.setWidget(backdrop)
-        other = button(say("Choose the printer…"), lambda: Printing.of(self).choose(self), "quiet")
+        other = button(say("Choose the printer…"), lambda: Printing.of(self).choose(self, say), "quiet")
         title = label(self.windowTitle(), "heading", wrap=True)
         choosing = label(say("Language"), "muted"), self.language
         side = column(title, *choosing, self.print, self.save, other, self.banner, None, self.finish)
@@ -103,7 +103,7 @@ class HandoutDialog(QDialog):
             self.print.setEnabled(False)
             self.background.run(work, lambda _: self._done(text("Sent to the printer.")))
 
-        Printing.of(self).with_printer(self, with_printer)
+        Printing.of(self).with_printer(self, self._say, with_printer)
 
     def _save(self, pdf: bytes) -> None:
         note = self._handout.note

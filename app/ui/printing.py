@@ -1,6 +1,7 @@
 """Sending a PDF to the printer or to a file. The printer is chosen once a session, for every document."""
 
 import re
+import sys
 import threading
 from collections.abc import Callable
 from datetime import date
@@ -12,8 +13,9 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtPrintSupport import QAbstractPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog, QWidget
 
-from app.ui.dialogs import choose_destination
+from app.ui.dialogs import Dialog, choose_destination
 from app.ui.paper import a4_printer, print_dialog, print_pdf
+from app.ui.widgets import label
 from resources.language import Language
 
 Send: TypeAlias = Callable[[bytes], None]
@@ -33,10 +35,15 @@ class Printing(QObject):
             widget = parent
         return widget.findChild(cls, options=Qt.FindChildOption.FindDirectChildrenOnly) or cls(widget)
 
-    def choose(self, parent: QWidget, then: Callable[[], object] = lambda: None) -> None:
+    def choose(self, parent: QWidget, say: Language, then: Callable[[], object] = lambda: None) -> None:
         printer = a4_printer()
+        if sys.platform == "win32" and printer.outputFormat() == QPrinter.OutputFormat.PdfFormat:
+            _tell_of_no_printer(parent, say)  # Windows's dialog would not open, and nothing would say why
+            return
         dialog = print_dialog(printer, parent)
         dialog.setOption(QAbstractPrintDialog.PrintDialogOption.PrintPageRange, False)
+        if sys.platform == "win32":  # there it would write the printer's own language, readable by anyone
+            dialog.setOption(QAbstractPrintDialog.PrintDialogOption.PrintToFile, False)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
         def finished(accepted: int) -> None:
@@ -47,10 +54,10 @@ class Printing(QObject):
         dialog.finished.connect(finished)
         QDialog.open(dialog)  # its own `open` wants a C++ slot
 
-    def with_printer(self, parent: QWidget, then: Callable[[Send], object]) -> None:
+    def with_printer(self, parent: QWidget, say: Language, then: Callable[[Send], object]) -> None:
         """It asks for one first if none is chosen, or if the last one failed."""
         if (printer := self.printer) is None:
-            self.choose(parent, partial(self.with_printer, parent, then))
+            self.choose(parent, say, partial(self.with_printer, parent, say, then))
             return
         if printer.outputFileName():  # printing to a file: the next document must not overwrite this one
             self.printer = None
@@ -64,6 +71,13 @@ class Printing(QObject):
                 self.printer = None
                 raise
             printer.setCopyCount(1)
+
+
+def _tell_of_no_printer(parent: QWidget, say: Language) -> None:
+    words = say("This PC has no printer. Add one in the settings of Windows, or save the document as a PDF.")
+    dialog = Dialog(parent, say, say("Print"), label(words, wrap=True), action=say("Close"))
+    dialog.cancel.hide()
+    dialog.open()
 
 
 def choose_pdf_file(

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.backup_faults [FAULTS] [--seed N] [--as-if-large]
 
 A clinic works, up to three faults strike, and it backs up in one of the four ways. A fault is a changed byte
-anywhere in any file of the store or the backups, a disk that is absent or goes midway, or SIGKILL during a
+anywhere in any file of the store or the backups, a disk that is absent or goes midway, or a kill during a
 backup. What is not mended stays for the next round. The restored records must equal what was stored before
 the faults, and open with the recovery code and with each password.
 
@@ -13,9 +13,7 @@ say "verified", and the tally shows how many of them lacked something.
 
 import argparse
 import json
-import os
 import random
-import signal
 import sys
 import tempfile
 import time
@@ -43,6 +41,7 @@ from tests.app.records.clinic import (
     signed,
 )
 from tests.app.records.mishaps import Disk, add_pack, everything, restored, rot
+from tests.victim import Victim
 
 FAULTS_A_STORE = 20
 FIRST_VISITS = 20
@@ -101,23 +100,20 @@ class Clinic:
         rot(self.chance.choice(sorts[sort]), self.chance.getrandbits(40), self.chance.randrange(1, 256))
         self.tally[f"flipped in {folder.name}/{sort}"] += 1
 
+    def backing_up(self, way):
+        with suppress(UserError):
+            records = self.open()
+            yield "open"
+            while True:
+                self.back_up(records, way)
+
     def kill(self, way):
         """At a random moment of backups that follow each other."""
-        reading, writing = os.pipe()
-        if (victim := os.fork()) == 0:
-            try:
-                records = self.open()
-                os.write(writing, b".")
-                while True:
-                    self.back_up(records, way)
-            finally:
-                os._exit(1)
-        os.close(writing)
-        os.read(reading, 1)
-        os.close(reading)
+        victim = Victim(self.backing_up, way)
+        with suppress(EOFError):  # the records may be too damaged to open
+            victim.hear()
         time.sleep(self.chance.uniform(0, 0.08))
-        os.kill(victim, signal.SIGKILL)
-        self.tally["killed" if os.waitpid(victim, 0)[1] == signal.SIGKILL else "failed before the kill"] += 1
+        self.tally["killed" if victim.kill() else "failed before the kill"] += 1
 
     def round(self, kinds):
         """False if the records are beyond use, and a new clinic is needed."""

@@ -2,18 +2,15 @@
 
     python -m tests.benchmarks.records_kills [KILLS]
 
-The victim is a fork of this process. Its import uses no networks, so that the kills land in the storing.
+The victim's import uses no networks, so that the kills land in the storing.
 """
 
 import itertools
 import json
-import os
 import random
-import signal
 import sys
 import tempfile
 import time
-import traceback
 from collections import Counter
 from pathlib import Path
 
@@ -38,6 +35,7 @@ from tests.app.records.clinic import (
     render,
     signed,
 )
+from tests.victim import Victim
 
 KILLS_A_STORE = 20  # then a new one, so that verifying stays quick
 IMPORT_ROWS = 60
@@ -88,24 +86,18 @@ def backing_up(records, folder):
 WORK = (saving, signing, importing, backing_up)
 
 
+def timed(work, folder):
+    for confirmed in work(open_records(folder / "data", DOCTOR, PASSWORD), folder):
+        yield {**confirmed, "at": time.perf_counter()}
+
+
 def kill_during(work, folder, chance):
     """Returns what the victim had confirmed."""
-    reading, writing = os.pipe()
-    if (victim := os.fork()) == 0:
-        try:
-            for confirmed in work(open_records(folder / "data", DOCTOR, PASSWORD), folder):
-                os.write(writing, json.dumps({**confirmed, "at": time.monotonic()}).encode() + b"\n")
-        except BaseException:
-            traceback.print_exc()
-        finally:
-            os._exit(1)
-    os.close(writing)
-    with os.fdopen(reading) as pipe:
-        confirmed = [json.loads(pipe.readline()) for _ in range(2)]
-        time.sleep(chance.uniform(0, 2 * (confirmed[1]["at"] - confirmed[0]["at"])))
-        os.kill(victim, signal.SIGKILL)
-        assert os.waitpid(victim, 0)[1] == signal.SIGKILL, "it died of something else"
-        return confirmed + [json.loads(line) for line in pipe]
+    victim = Victim(timed, work, folder)
+    confirmed = [victim.hear() for _ in range(2)]
+    time.sleep(chance.uniform(0, 2 * (confirmed[1]["at"] - confirmed[0]["at"])))
+    assert victim.kill(), "it died of something else"
+    return confirmed + victim.last_words()
 
 
 def is_kept(records, confirmed):

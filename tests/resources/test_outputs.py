@@ -12,12 +12,11 @@ from resources.files import make_folder, write_whole
 from resources.language import UserError
 from resources.outputs import agreed, check_output, write_output, writing, writing_many
 from resources.scratch import UNFINISHED, scratch_folder
-
-posix = pytest.mark.skipif(os.name != "posix", reason="needs modes, links and signals")
+from tests.windows import needs_links, needs_modes
 
 # Kills itself at its nth step on the disk.
 KILLED = """
-import os, signal, sys
+import os, sys
 from pathlib import Path
 from resources import outputs
 
@@ -28,7 +27,7 @@ if not nameless:
 def step(event, arguments):
     global steps
     if event in ("open", "os.link", "os.rename", "os.remove", "os.mkdir") and (steps := steps - 1) == 0:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(9)
 
 sys.addaudithook(step)
 if job == "file":
@@ -83,7 +82,7 @@ def test_a_failure_leaves_the_earlier_output(tmp_path, nameless):
     assert contents(tmp_path) == {"out": b"earlier"}
 
 
-@posix
+@needs_links
 def test_links_are_followed_and_what_is_no_plain_file_is_refused(tmp_path):
     (tmp_path / "real").write_bytes(b"theirs")
     for name, target in {"link": "real", "loop": "loop"}.items():
@@ -101,7 +100,7 @@ def test_links_are_followed_and_what_is_no_plain_file_is_refused(tmp_path):
     assert (tmp_path / "link").is_symlink() and (tmp_path / "real").read_bytes() == b"ours"
 
 
-@posix
+@needs_modes
 def test_everything_is_private_even_over_a_file_that_was_not(tmp_path, nameless):
     (tmp_path / "a").touch(0o644)
     write_output(tmp_path / "a", b"1")
@@ -134,7 +133,6 @@ def test_more_files_than_may_be_open(tmp_path, monkeypatch):
     assert contents(tmp_path) == {f"photos/{number}": number.encode() for number in "12345"}
 
 
-@posix
 @pytest.mark.parametrize("job", ["file", "many"])
 def test_a_kill_at_any_step_leaves_the_whole_output_or_nothing_to_read(tmp_path, nameless, job):
     whole = dict.fromkeys(["visits.csv"] if job == "file" else ["photos/1.jpg", "photos/2.jpg"], b"Zhang San")
@@ -143,7 +141,7 @@ def test_a_kill_at_any_step_leaves_the_whole_output_or_nothing_to_read(tmp_path,
         command = [sys.executable, "-c", KILLED, folder, job, str(nameless), str(steps)]
         # The process that cleans up shares this pipe, so it has finished too.
         done = subprocess.run(command, cwd=FOLDER.parent, stderr=subprocess.PIPE)
-        assert done.returncode in (0, -9), done.stderr
+        assert done.returncode in (0, 9), done.stderr
         assert contents(folder) in ({}, whole), steps
         if contents(folder):
             break

@@ -72,7 +72,7 @@ class ReportStep(Step):
         self.print = button(say("Print"), self.print_report)
         self.save = button(say("Save as PDF…"), self.save_report)
         self.finish = button(say("Back to today's list"), lambda: self.go_to.emit("today"))
-        other = button(say("Choose the printer…"), lambda: Printing.of(self).choose(self), "quiet")
+        other = button(say("Choose the printer…"), lambda: Printing.of(self).choose(self, say), "quiet")
         for each in (self.print, self.save, other, self.finish):
             each.setAutoDefault(True)  # Enter presses it
         self._languages = panel(column(label(say("Report language"), "muted"), self.language, gap=4))
@@ -123,7 +123,7 @@ class ReportStep(Step):
 
     def print_report(self) -> None:
         if not self._wait_for_document(self.print_report):
-            Printing.of(self).with_printer(self, self._print)
+            Printing.of(self).with_printer(self, self.say, self._print)
 
     def _print(self, send: Send) -> None:
         if self._wait_for_document(partial(self._print, send)):  # it changed while a printer was chosen

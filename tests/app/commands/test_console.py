@@ -2,11 +2,13 @@
 
 import io
 import json
+import locale
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -50,7 +52,6 @@ def test_a_lost_result_is_one_line_and_no_success(lost):
     assert done.returncode == 2 and done.stderr.count(b"\n") == 1 and b"standard output" in done.stderr
 
 
-@linux
 @pytest.mark.parametrize(("view", "code"), [("tongue", 0), ("face", 3)])
 def test_a_reader_that_has_seen_enough_changes_no_exit_code(view, code):
     reader, writer = os.pipe()
@@ -103,6 +104,28 @@ def test_a_code_page_without_some_signs_loses_nothing(monkeypatch, encoding, lan
     code, printed, told = on_console(monkeypatch, encoding, *command)
     assert (code, told) == (0, "") and "−" in whole and "\\" not in printed
     assert printed.count("-") >= whole.count("−") + whole.count("-")
+
+
+def test_a_piped_result_is_in_the_systems_own_encoding():
+    """Which is GBK on a Chinese Windows."""
+    done = run("screen", *PATIENT, "--hip", "96", "--tongue", TONGUE, "--lang", "zh", stdout=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (0, b"") and "舌色" in done.stdout.decode(locale.getencoding())
+
+
+def test_json_in_gbk_is_also_json_in_utf_8(monkeypatch):
+    code, printed, _ = on_console(monkeypatch, "gbk", "screen", "--id", "张三", "--json", "--lang", "en")
+    assert code == 0 and json.loads(printed.encode("gbk"))["id"] == "张三"
+
+
+def test_windows_leaves_wildcards_to_the_command(wangzhen, monkeypatch, tmp_path):
+    monkeypatch.setattr("app.commands.wildcards.sys", SimpleNamespace(platform="win32"))
+    (folder := tmp_path / "舌象[1]").mkdir()
+    photos = [str(shutil.copy(TONGUE, folder / name)) for name in ("1.jpg", "2.jpg")]
+    code, printed, _ = wangzhen("check", "--view", "tongue", folder / "*.jpg", "--json")
+    assert code == 0 and [json.loads(line)["photo"] for line in printed.splitlines()] == photos
+    code, _, _ = wangzhen("segment", "--view", "tongue", folder / "?.jpg", "--out", folder)
+    assert code == 0 and sorted(it.stem for it in folder.glob("*.png")) == ["1", "2"]
+    assert wangzhen("check", "--view", "tongue", folder / "*.gif")[0] == 2
 
 
 def test_json_is_whole_in_any_encoding(monkeypatch):

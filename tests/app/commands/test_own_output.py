@@ -29,7 +29,6 @@ from tests.released.clinic import RELEASED
 
 TONGUE = FOLDER / "practice/tongue.jpg"
 FIRST_RELEASE = RELEASED / "outputs"  # what its commands and its window wrote
-posix = pytest.mark.skipif(os.name != "posix", reason="needs modes and signals")
 
 
 @pytest.fixture
@@ -195,7 +194,6 @@ def test_calibrate_replaces_its_own_file_alone(wangzhen, refused, chart, table, 
     refused("calibrate", chart, "--out", tmp_path / "calibrations")
 
 
-@posix
 @pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
 def test_a_killed_batch_leaves_nothing(tmp_path, name):
     table = tmp_path / "table.csv"

@@ -13,6 +13,7 @@ from app.tables import read_table
 from resources import FOLDER
 from tests.app.records.archive import take
 from tests.app.records.clinic import DOCTOR, NAME, PASSWORD, QUICK_SCRYPT, found, path_of, readable
+from tests.windows import needs_modes
 
 TONGUE = FOLDER / "practice" / "tongue.jpg"
 KILLED_EXPORT = """
@@ -75,7 +76,7 @@ def filled(run, tmp_path):
         take(records, "id,name,tongue", *(f"{number},{NAME},{number}.jpg" for number in range(4)))
 
 
-@pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
+@needs_modes
 def test_an_export_is_private_and_replaces_nothing(run, filled, tmp_path):
     assert run("export", tmp_path / "new" / "out" / "all.xlsx", "--identified")[0] == 0
     made = [tmp_path / "new", *(tmp_path / "new").rglob("*")]

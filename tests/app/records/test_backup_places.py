@@ -14,6 +14,7 @@ from app.records.backup.status import backup_status
 from resources.language import UserError
 from tests.app.records.clinic import found, signed, snapshot
 from tests.app.records.mishaps import Disk, everything, everything_in
+from tests.windows import WINDOWS
 
 
 @pytest.fixture
@@ -30,17 +31,16 @@ def test_nothing_is_written_where_the_disk_has_been(records, disk, tmp_path, mon
     if used:
         automatic(records)
     (own,) = disk.mount_point.iterdir()
-    (tmp_path / "link").symlink_to(disk.mount_point)
+    others = [Path("backups"), Path("backups/a.wzb")]
+    if WINDOWS:  # it has no links for ordinary users, but other names for the same folder
+        others += [Path("BACKUPS"), Path("Backups/new")]
+    else:
+        (tmp_path / "link").symlink_to(disk.mount_point)
+        others += [Path("link"), Path("link/new")]
     monkeypatch.chdir(tmp_path)
     disk.unplug()
     (records.folder / "backup.json").unlink(missing_ok=True)
-    for out in (
-        disk.mount_point,
-        own,
-        Path("backups"),
-        Path("link"),
-        *map(Path, ("link/new", "backups/a.wzb")),
-    ):
+    for out in (disk.mount_point, own, *others):
         with pytest.raises(DiskAbsent):
             back_up(records.session, out)
     with pytest.raises(DiskAbsent):
@@ -119,7 +119,7 @@ def test_a_backup_file_replaces_only_this_stations_own(records, disk, tmp_path):
     shutil.make_archive(files / "zipped folder", "zip", own)
     (files / "letter.wzb").write_text("Dear colleague")
     (files / "cut.wzb").write_bytes((files / "theirs.wzb").read_bytes()[:-30])
-    (files / "link.wzb").symlink_to(files / "theirs.wzb")
+    (os.link if WINDOWS else os.symlink)(files / "theirs.wzb", files / "link.wzb")
     with zipfile.ZipFile(files / "holiday.wzb", "w") as archive:
         archive.writestr("snapshots/000001.wzb", "the beach")
     before = snapshot(files)

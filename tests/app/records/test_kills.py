@@ -1,14 +1,10 @@
 import json
-import os
 import subprocess
 import sys
-
-import pytest
 
 from resources import FOLDER
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="the victim is a fork")
 def test_kills_during_saving_signing_import_and_backup_lose_nothing():
     command = [sys.executable, "-m", "tests.benchmarks.records_kills", "8"]
     ran = subprocess.run(command, cwd=FOLDER.parent, capture_output=True, text=True, timeout=300, check=False)

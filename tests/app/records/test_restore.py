@@ -16,6 +16,7 @@ from app.records.records import create_records, open_records, recover_records
 from resources.language import UserError
 from tests.app.records.clinic import DOCTOR, NURSE, NURSE_PASSWORD, PASSWORD, register, signed, snapshot
 from tests.app.records.mishaps import page_of, rot
+from tests.windows import needs_modes
 
 FORMER, FORMER_PASSWORD, NEW_PASSWORD = "前任", "a former password", "a changed password"
 
@@ -216,7 +217,7 @@ def test_a_restore_that_was_cut_short_while_moving_loses_no_refusal(records, old
         assert standing(restored) == expected
 
 
-@pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
+@needs_modes
 def test_records_are_private_when_made_restored_or_opened(records, old, tmp_path):
     def loose(folder):
         return [path for path in (folder, *folder.rglob("*")) if stat.S_IMODE(path.stat().st_mode) & 0o077]

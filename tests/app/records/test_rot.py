@@ -313,7 +313,6 @@ def test_a_photo_is_assigned_during_a_backup_without_waiting_for_it(records, usb
     assert assigned and everything_in(usb) == everything(records)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the victim is a fork")
 def test_random_faults_leave_every_successful_backup_restorable():
     command = [sys.executable, "-m", "tests.benchmarks.backup_faults", "12"]
     ran = subprocess.run(command, cwd=FOLDER.parent, capture_output=True, text=True, timeout=300, check=False)

@@ -2,7 +2,6 @@
 
 import io
 import json
-import signal
 import socket
 import subprocess
 import sys
@@ -36,6 +35,7 @@ from tests.app.records.archive import all_visits, table, take
 from tests.app.records.clinic import DOCTOR, NAME, NURSE, PASSWORD, found, path_of, readable
 from tests.app.rooms.department import PASSWORDS, eventually, screener
 from tests.app.rooms.test_contract import SAY, examined_visit
+from tests.windows import WINDOWS
 
 TONGUE = FOLDER / "practice" / "tongue.jpg"
 PEOPLE = ("id,name,age,date,weight", *(f"{n},{NAME}{n},5{n},2024-01-0{n},6{n}" for n in range(1, 6)))
@@ -276,5 +276,5 @@ def test_commands_work_beside_a_real_server_and_from_a_folder_paired_with_it(tmp
             assert "5 patients" in command(desk, "verify")[1]
             assert command(data, "backup", tmp_path / "one.wzb")[0] == 0
         finally:
-            server.send_signal(signal.SIGTERM)
-    assert server.returncode == 0 and not readable([data, desk], NAME)
+            server.terminate()  # which Windows lets no program catch
+    assert server.returncode == (1 if WINDOWS else 0) and not readable([data, desk], NAME)
