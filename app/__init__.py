@@ -1,3 +1,3 @@
 """The visit: workflow, records, report, command line and window."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
