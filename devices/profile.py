@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from devices.setup import AUTO, LABELS, MANUAL, Setup
+from devices.setup import AUTO, LABELS, MANUAL, NO_SHIFT, OFF, Setup
 from resources import FOLDER
 from resources.language import Code, Text, UserError, text
 
@@ -21,6 +21,9 @@ _EXPOSURE: dict[Setting, str] = {
     "aperture": r"\d+(\.[1-9])?",
     "iso": r"\d+",
 }
+# Whatever the profile. The first and the last change colour from one photo to the next, and a shift is easily
+# made by accident and never seen.
+_ALWAYS = {"lighting_optimizer": OFF, "white_balance_shift": NO_SHIFT, "white_balance_bracketing": OFF}
 _WORDS = {
     AUTO: text("Auto"),
     MANUAL: text("Manual"),
@@ -28,8 +31,10 @@ _WORDS = {
     "Standard": text("Standard"),
     "Neutral": text("Neutral"),
     "Faithful": text("Faithful"),
+    "Low": text("Low"),
+    "Strong": text("Strong"),
     "On": text("On"),
-    "Off": text("Off"),
+    OFF: text("Off"),
 }
 
 
@@ -64,7 +69,8 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def _deviations(self, setup: Setup) -> Iterator[Text]:
         if "mode" in self.settings and setup.mode not in (None, *self.settings["mode"]):
             yield turn_dial(self.settings["mode"][0])
-        for setting, allowed in self.settings.items():
+        always = ((setting, (value,)) for setting, value in _ALWAYS.items())
+        for setting, allowed in (*self.settings.items(), *always):
             found, name, wanted = getattr(setup, setting), LABELS[setting], shown(setting, allowed[0])
             if found is None and setting in _EXPOSURE:
                 yield text(
@@ -87,7 +93,7 @@ def turn_dial(mode: str) -> Text:
     return text("Turn the camera's mode dial to {mode}.", mode="M" if mode == MANUAL else mode)
 
 
-def shown(setting: Setting, value: str) -> Text | str:
+def shown(setting: str, value: str) -> Text | str:
     """A value as the camera's own menu has it."""
     return f"f/{value}" if setting == "aperture" else _WORDS.get(value, value)
 

@@ -1,13 +1,16 @@
-from dataclasses import replace
+import io
+from dataclasses import asdict, replace
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from devices.photo import read_photo
+from devices.photo import read_header
 from devices.profile import read_profiles
 from devices.setup import Setup
 from resources.language import Language
+from tests.devices.cameras.pictures import plain_jpeg, with_exif
 
 KEPT = Setup("Canon EOS 1200D", "1", "Manual", "1/200", "5.6", "200", "Daylight", "Faithful", "sRGB", "Off")
 OWN = 'version = 1\nname = "自制灯箱"\nviews = ["tongue"]\n[settings]\niso = ["100"]\n'
@@ -18,10 +21,77 @@ def profiles(tmp_path):
     return read_profiles(tmp_path)[0]
 
 
-def test_a_real_canon_photo_tells_its_set_up(datasets):
-    assert Setup.of(read_photo(datasets / "photo-files" / "eos-1300d-18mp.jpg").exif) == Setup(
-        "Canon EOS 1300D", "223073000724", "Manual", "1/160", "10", "400", "Auto", "Standard", "sRGB", "Off"
+@pytest.fixture
+def real(datasets):
+    return Setup.of(
+        read_header(io.BytesIO((datasets / "photo-files" / "eos-1300d-18mp.jpg").read_bytes()))[1]
     )
+
+
+def test_a_real_canon_photo_tells_its_set_up(real):
+    assert real == Setup(
+        *(
+            "Canon EOS 1300D",
+            "223073000724",
+            "Manual",
+            "1/160",
+            "10",
+            "400",
+            "Auto",
+            "Standard",
+            "sRGB",
+            "Off",
+        ),
+        lighting_optimizer="Strong",
+        white_balance_shift="0,0",
+        white_balance_bracketing="Off",
+        style_details="0,0,0",
+        highlight_priority="Off",
+        peripheral_correction="On",
+    )
+
+
+def test_every_profile_refuses_the_real_photos_optimizer(real, tmp_path):
+    (tmp_path / "own.toml").write_text(OWN, "utf-8")
+    for profile in read_profiles(tmp_path)[0].values():
+        assert "请将相机的自动亮度优化设为 关：这张照片用的是 强。" in map(
+            Language("zh"), profile.deviations(real)
+        )
+    assert "Auto Lighting Optimizer" in str(real.automatic()[-1])
+
+
+def shot_with(**settings):
+    return Setup.of(read_header(io.BytesIO(with_exif(plain_jpeg(), **settings)))[1])
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"optimizer": 1}, "Auto Lighting Optimizer"),
+        ({"shift": (-1, 0)}, "white balance shift"),
+        ({"shift": (0, 4)}, "white balance shift"),
+        ({"bracket": 2}, "white balance bracketing"),
+        ({"kelvin": 4000}, "colour temperature"),
+        ({"details": (0, 0, -2)}, "picture style's contrast, saturation or colour tone"),
+        ({"details": (0, 3, 0)}, "picture style's contrast, saturation or colour tone"),
+        ({"highlight": 1}, "highlight tone priority"),
+        ({"peripheral": 0}, "peripheral illumination correction"),
+    ],
+)
+def test_what_changes_colour_ends_a_calibration_but_not_one_that_never_noted_it(change, named):
+    chart, photo = shot_with(white=9), shot_with(white=9, **change)
+    assert list(map(str, chart.differences(photo))) == [named]
+    as_stored_by_0_1_0 = msgspec.convert(dict(list(asdict(chart).items())[:10]), Setup)
+    assert as_stored_by_0_1_0.differences(photo) == as_stored_by_0_1_0.automatic() == []
+
+
+@given(st.data())
+def test_a_damaged_maker_note_never_fails(data):
+    exif = read_header(io.BytesIO(with_exif(plain_jpeg())))[1]
+    note = bytearray(exif["MakerNote"])
+    for place, byte in data.draw(st.lists(st.tuples(st.integers(0, len(note) - 1), st.integers(0, 255)))):
+        note[place] = byte
+    assert Setup.of(exif | {"MakerNote": bytes(note)}).iso == "200"
 
 
 @given(

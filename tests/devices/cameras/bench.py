@@ -47,13 +47,15 @@ def simulated_body(home: Path):
             yield body
         finally:
             body.resume.set()
+            body.focus_found.set()
             body.cable.close()
 
 
 def quick_canon(body, **waits):
     from tests.devices.cameras.loopback_canon import LoopbackCanon
 
-    return lambda: LoopbackCanon(DS01_B, body.cable.port, busy_s=0.001, **waits)
+    waits = {"busy_s": 0.001, "focus_s": 0, "hunt_s": 30} | waits  # a loaded machine is not a hunting lens
+    return lambda: LoopbackCanon(DS01_B, body.cable.port, **waits)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import time
 
 from devices.cameras.canon import CanonCamera
 
-_DESCRIPTOR_ZERO = threading.Lock()
+_DESCRIPTOR_ZERO = threading.RLock()
 
 
 class LoopbackCanon(CanonCamera):
@@ -21,7 +21,7 @@ class LoopbackCanon(CanonCamera):
         vars(self).update(waits)
 
     def _detect(self, ports, models):
-        return "PTP/IP Camera", self._port
+        return [("PTP/IP Camera", self._port)]
 
     def connect(self):
         with _DESCRIPTOR_ZERO:
