@@ -81,6 +81,7 @@ class CameraLink:
         self._scene: Scene = "tongue"
         self._watchers: set[int] = set()
         self._frames = 0
+        self._retry_s = timing.first_retry_s
         self._request: _Request | None = None
         self._hung: list[Connection] = []
         self._lock = threading.RLock()
@@ -104,7 +105,7 @@ class CameraLink:
         request = _Request(Future(), self._scene)
         request.future.set_running_or_notify_cancel()  # so that only `cancel` below can withdraw it
         with self._lock:
-            self._answer(self._request, CameraError(WITHDRAWN))
+            self.call_off()
             self._request = request
             if self.status.trouble or self._closing.is_set():
                 self._answer(request, CameraError(self.status.trouble or WITHDRAWN))
@@ -115,9 +116,14 @@ class CameraLink:
         """Withdraw a request and its permit. If its photo has come, or still does, that is a stray."""
         with self._lock:
             if self._request and self._request.future is future:
-                self._answer(self._request, CameraError(WITHDRAWN))
+                self.call_off()
             elif not future.exception():
                 self.strays.append(future.result())
+
+    def call_off(self) -> None:
+        """Withdraw whichever request is open, without waiting for the thread that made it."""
+        with self._lock:
+            self._answer(self._request, CameraError(WITHDRAWN))
 
     def reconnect(self) -> None:
         """Start afresh, with whichever camera and protocol are now chosen."""
@@ -133,19 +139,18 @@ class CameraLink:
         self._thread.join(5)  # time enough to lower the mirror, and a hung camera does not hold up the exit
 
     def _run(self) -> None:
-        delay_s = self._timing.first_retry_s
         while not self._closing.is_set():
             self._stale.clear()
             try:
                 self._connect_and_serve()
             except Exception as error:
-                if self.status.name:
-                    delay_s = self._timing.first_retry_s
-                lost = self._explain(error)
-                self._fail(Status(tethered=self.status.tethered, notice=lost.notice), lost)
+                self._lose(self._explain(error))
                 if not self._closing.is_set():
-                    self._stale.wait(delay_s)
-                delay_s = min(2 * delay_s, self._timing.last_retry_s)
+                    self._stale.wait(self._retry_s)
+                self._retry_s = min(2 * self._retry_s, self._timing.last_retry_s)
+
+    def _lose(self, error: CameraError) -> None:
+        self._fail(Status(tethered=self.status.tethered, notice=error.notice), error)
 
     def _explain(self, error: Exception) -> CameraError:
         if any(connection.open for connection in self._hung):  # it is we who hold the camera
@@ -166,7 +171,11 @@ class CameraLink:
                 self._wake.clear()
                 started_s = time.monotonic()
                 pause_s = self._serve(connection, name)
+                self._retry_s = self._timing.first_retry_s
                 self._wake.wait(max(started_s + pause_s - time.monotonic(), 0))
+        except CameraError as error:  # told at once, as closing a camera that does not answer takes long
+            self._lose(self._explain(error))
+            raise
         finally:
             self.frame = None
             connection.close()
@@ -207,7 +216,6 @@ class CameraLink:
         try:
             self._answer(request, connection.call(shoot))
         except CameraLost:
-            request.permit.end()  # before anything else, as a call that hung may wake at any time
             raise
         except CameraError as error:
             self._answer(request, error)

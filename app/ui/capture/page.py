@@ -66,6 +66,7 @@ class CapturePage(QWidget):
     def begin(self, again: PhotoKind | None = None) -> None:
         """Start the open visit's round, disarmed."""
         visit = self._current.visit
+        self._call_off()
         self.error.clear()
         self.questions.show_answers(self._current.pre_shot)
         self._show(CaptureState())  # nothing of the last patient stays on the screen meanwhile
@@ -77,7 +78,13 @@ class CapturePage(QWidget):
             self._do(self._flow.end)
 
     def disarm(self) -> None:
+        self._call_off()
         self._do(self._flow.disarm)
+
+    def _call_off(self) -> None:
+        """At once, as the flow's thread may be waiting for the disk or for the records' PC."""
+        if self.state.stage is Stage.ARMED:
+            self._instrument.link.call_off()
 
     def obstacle_to_switching(self) -> Text | None:
         armed = text("Photos are being taken. Finish them, or park the visit.")
@@ -98,6 +105,7 @@ class CapturePage(QWidget):
     def shut_down(self) -> None:
         """Call it before the records are closed."""
         self._timer.stop()
+        self._call_off()
         file_all = partial(self._strays.file_all, self._station.filing)
         for last in (self._flow.end, self._instrument.link.close, file_all):
             self._background.run(last)

@@ -206,7 +206,7 @@ def test_a_shot_that_was_given_up_never_fires(body, moment, how):
 
 
 def test_a_thread_that_was_abandoned_in_a_press_does_not_go_on_to_fire(body):
-    with linked(quick_canon(body), replace(QUICK, patience_s=3)) as link:
+    with linked(quick_canon(body), replace(QUICK, patience_s=2)) as link:  # less than the driver's 2.5
         body.hang_at = eos.PRESS
         with pytest.raises(CameraError, match="does not answer"):
             shot_of("Li", body, link)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from devices.cameras.camera import Camera, CameraError, Capture
+from devices.cameras.camera import HUNG, Camera, CameraError, CameraLost, Capture
 from resources.language import text
 from tests.devices.cameras.bench import QUICK, linked, until
 
@@ -34,6 +34,7 @@ class SlowToFocus(Camera):
 
 GIVING_UP = {
     "cancelled": lambda link, request: link.cancel(request),
+    "called off": lambda link, _: link.call_off(),
     "another camera chosen": lambda link, _: link.reconnect(),
     "closed": lambda link, _: threading.Thread(target=link.close).start(),
     "timed out": lambda *_: None,
@@ -52,6 +53,21 @@ def test_the_shutter_never_fires_once_the_station_has_given_up(how):
         camera.focused.set()
         until(camera.finished.is_set)
         assert (camera.shots, list(link.strays)) == (0, [])
+
+
+def test_the_nurse_is_told_of_a_lost_camera_before_it_has_been_closed():
+    class Stuck(SlowToFocus):
+        def shoot(self, scene, permit):
+            raise CameraLost(HUNG)
+
+        def close(self):
+            self.finished.wait(60)
+            return []
+
+    camera = Stuck()
+    with linked(lambda: camera, replace(QUICK, patience_s=60)) as link:
+        assert link.shoot().exception(20).message == link.status.trouble == HUNG
+        camera.finished.set()
 
 
 def test_a_new_request_takes_the_place_of_the_last_and_fires_once():
