@@ -10,10 +10,10 @@ from devices.cameras.practice import PracticeCamera
 from tests.app.ui.test_capture_page import nurse  # noqa: F401
 
 LEAVING = {
-    "another patient": lambda nurse: nurse.current.open(nurse.booth.register("Wang").id),
-    "another page, or the lock": lambda nurse: nurse.page.hide(),
-    "parking": lambda nurse: nurse.page.controls.park.click(),
-    "closing": lambda nurse: nurse.page.shut_down(),
+    "another patient": lambda her: her.current.open(her.booth.register("Wang").id),
+    "another page, or the lock": lambda her: her.page.hide(),
+    "parking": lambda her: her.page.controls.park.click(),
+    "closing": lambda her: her.page.shut_down(),
 }
 
 
