@@ -97,7 +97,6 @@ class TodayPage(RecordsPage):
         self._soon = QTimer(self, singleShot=True, interval=AFTER_CHANGE_MS)
         self._soon.timeout.connect(self.update_list)
         self.background.observe(login.records.observers, self._announced)
-        self.finder.background.run(login.records.patients.warm)
 
     def new_patient(self) -> None:
         Registration(
