@@ -11,7 +11,8 @@ from app.commands.result_file import ResultFile, add_table_and_out
 from app.commands.result_json import refused_json, screening_json, triage_json
 from app.screening.screener import Screener
 from app.screening.unusual import ASK_PHYSICIAN
-from app.tables import Row, read_table
+from app.tables.reader import read_table
+from app.tables.row import Row
 from models.findings.vocabulary import ITEMS
 from models.risk.result import CONDITIONS
 from models.subject import VIEWS

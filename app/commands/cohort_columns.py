@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from app.tables import Row, Table
 from app.tables.columns import key, plain
 from app.tables.days import parse_day
+from app.tables.reader import Table
+from app.tables.row import Row
 from resources.language import UserError
 
 _OF_PHOTOS = "采集|拍摄|拍照|摄片|photo|capture|acquisition"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from app.tables import Row
 from app.tables.columns import key
+from app.tables.row import Row
 from devices.calibration.calibration import shot_time
 from devices.photo import read_header
 from devices.setup import Setup

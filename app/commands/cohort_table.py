@@ -16,10 +16,10 @@ from app.commands.outcome_column import outcome_of, read_with_outcome
 from app.commands.photo_options import DISCOLOURED_BY, PhotoOptions
 from app.packs.training import observer
 from app.screening.screener import Screener
-from app.tables import Row
 from app.tables.columns import OUTCOMES, answer_in, organ_in
 from app.tables.consent import TableConsent, consents
 from app.tables.covariates import Covariates
+from app.tables.row import Row
 from models.intake import FIELDS, weight_query
 from models.risk.eligibility import as_studied
 from models.risk.result import CONDITIONS, ORGANS

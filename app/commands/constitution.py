@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from app.commands.own_output import table_result
 from app.commands.result_file import Result, ResultFile, add_table_and_out
-from app.tables import Row
 from app.tables.answers import AnswerTable
+from app.tables.row import Row
 from models.constitution.forms import FORM_NAMES, NOT_FOR_CHILDREN, caution, load_form
 from models.constitution.scoring import Constitution, measured_answers, score
 from models.constitution.types import TYPES

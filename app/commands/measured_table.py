@@ -17,10 +17,11 @@ from app.research.dataset import Dataset
 from app.research.variables import VISIT, Variable
 from app.screening.result import Shot
 from app.screening.screener import Screener
-from app.tables import Row, read_table
 from app.tables.columns import label_of, organ_in
 from app.tables.consent import consents
 from app.tables.covariates import Covariate, Covariates
+from app.tables.reader import read_table
+from app.tables.row import Row
 from models.intake import Intake, weight_query
 from models.risk.result import ORGANS
 from models.subject import VIEWS, View

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from app.tables import Table, read_table
+from app.tables.reader import Table, read_table
 from models.intake import FIELDS
 from models.risk.eligibility import GRADE, condition_of
 from models.risk.result import CONDITIONS, ORGANS

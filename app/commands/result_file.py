@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from app.commands.result_json import json_line
-from app.tables import write_table
+from app.tables.writer import write_table
 from resources.language import UserError, text
 from resources.outputs import Recogniser, check_output, writing
 

@@ -1,16 +1,21 @@
 """What a table says of each patient's consent. Training, evaluation and the import follow this one rule."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from typing import TYPE_CHECKING
 
 from app.tables.columns import CONSENTS, plain
-from app.tables.reader import Table
 from app.tables.row import Row
 from resources.language import Text, UserError, text
+
+if TYPE_CHECKING:  # the records open without the readers of spreadsheets
+    from app.tables.reader import Table
 
 PURPOSE_COLUMNS = ("consent", "training_consent", "sharing_consent", "face_consent")
 _SEEMS_CONSENT = re.compile(
@@ -47,7 +52,7 @@ class TableConsent:
         return self.photos, self.training, self.sharing, self.faces
 
     @classmethod
-    def of(cls, statements: Iterable[Statement | None], unclear: Text | None = None) -> "TableConsent":
+    def of(cls, statements: Iterable[Statement | None], unclear: Text | None = None) -> TableConsent:
         photos, training, sharing, faces = statements
         return cls(photos, training, sharing, faces, unclear)
 

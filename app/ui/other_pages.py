@@ -11,6 +11,7 @@ from app.ui.models.page import ModelsPage
 from app.ui.records.admin import AdminPage
 from app.ui.records.patients import PatientsPage
 from app.ui.self_check import SelfCheckPage
+from app.ui.set_up.page import SetUpPage
 from app.ui.visit.page import VisitPage
 
 __all__ = [
@@ -22,5 +23,6 @@ __all__ = [
     "ModelsPage",
     "PatientsPage",
     "SelfCheckPage",
+    "SetUpPage",
     "VisitPage",
 ]

@@ -30,7 +30,7 @@ def explain(
 
 
 def estimate(
-    model_input: ModelInput, output: Callable[[Rows], Rows], random: np.random.Generator
+    model_input: ModelInput, output: Callable[[Rows], Rows], random: "np.random.Generator"
 ) -> list[tuple[Feature, float]]:
     """SHAP values from a few orders of the features and their reverses: cheap enough for a whole cohort."""
     features, worth = _game(model_input, output, None)

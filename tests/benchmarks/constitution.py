@@ -12,7 +12,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from app import cli
-from app.tables import write_table
+from app.tables.writer import write_table
 from models.intake import Intake
 from resources.language import Language
 from tests.app.ui.driver import TONGUE, Driver

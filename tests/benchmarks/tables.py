@@ -10,14 +10,15 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook
 
-from app.tables import read_table, write_table
+from app.tables.reader import read_table
+from app.tables.writer import write_table
 from tests.benchmarks.timing import compare
 
 VISITS = 100_000
 REFUSE = """
 import sys, time
 from pathlib import Path
-from app.tables import read_table
+from app.tables.reader import read_table
 start = time.perf_counter()
 try:
     read_table(Path(sys.argv[1]))

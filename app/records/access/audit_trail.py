@@ -17,7 +17,7 @@ from app.records.storage.keyring import folded
 from app.records.storage.location import refuse_inside
 from app.records.storage.schema import audit, former_ids, patients, record_numbers
 from app.screening.presentation import VIEW_NAMES
-from app.tables import write_table
+from app.tables.writer import write_table
 from models.constitution.forms import FORM_TITLES
 from models.consultation.templates import TEMPLATE_NAMES
 from models.intake import FIELDS

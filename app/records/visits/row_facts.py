@@ -18,9 +18,9 @@ from app.records.storage.sealed import digest, subkey
 from app.records.visits.cohort import DIAGNOSIS_COLUMNS
 from app.records.visits.order_rows import checked_order
 from app.records.visits.row_numbers import id_card_in, unrounded
-from app.tables import Row
 from app.tables.columns import organ_in
 from app.tables.consent import Statement, stated
+from app.tables.row import Row
 from devices.photo import Photo
 from models.intake import FIELDS, Answer, Intake
 from resources.language import UserError, text

@@ -1,15 +1,21 @@
 """A row's ID card number and order number, which a spreadsheet spoils if it takes them for numbers."""
 
+from __future__ import annotations
+
 import re
 from datetime import date
+from typing import TYPE_CHECKING
 
 from app.records.entities import Identity
 from app.records.id_card import read_id_card
 from app.records.patients.identifiers import with_id_card
-from app.tables import Row, Table
 from app.tables.columns import label_of
+from app.tables.row import Row
 from models.intake import Intake
 from resources.language import UserError, text
+
+if TYPE_CHECKING:  # the records open without the readers of spreadsheets
+    from app.tables.reader import Table
 
 _EXPONENT = re.compile(r"\d([.,]\d+)?[eE]\+?\d+")
 _ZEROED = re.compile(r"\d{15}000")  # a spreadsheet keeps 15 digits

@@ -26,9 +26,10 @@ from app.records.visits.row_numbers import keeps_whole_cards
 from app.records.visits.rows import load_visit, visit_row
 from app.records.visits.visits import Visits
 from app.screening.screener import Screener
-from app.tables import Row, Table, read_table
 from app.tables.columns import IMPORT_COLUMNS
 from app.tables.consent import consents
+from app.tables.reader import Table, read_table
+from app.tables.row import Row
 from app.transfer.importing.consent import TableDecisions, require_photo_consent, withdrawn
 from app.transfer.importing.correction import correction
 from app.transfer.importing.identity import complete, register, require_holder

@@ -38,8 +38,9 @@ from app.records.patients.search import NAMED, term
 from app.records.storage.schema import consents as consent_rows
 from app.records.storage.schema import patients, record_numbers
 from app.records.visits.row_facts import RowFacts, label_of, own_statements, partial_facts
-from app.tables import Row, Table
 from app.tables.consent import consents
+from app.tables.reader import Table
+from app.tables.row import Row
 from models.intake import one_line
 from resources.language import Text, UserError, text
 

@@ -15,9 +15,10 @@ from app.records.access.rights import NotPermitted, Right
 from app.records.access.session import Part, Session
 from app.records.storage.faults import Unreachable
 from app.screening.screener import Screener
-from app.tables import Row, Table
 from app.tables.columns import ColumnReading
 from app.tables.photo_paths import PhotoPaths
+from app.tables.reader import Table
+from app.tables.row import Row
 from app.transfer.importing.archive import ArchiveImport, ImportedRow
 from devices.photo import MAX_BYTES, Photo, PhotoFile, decode_photo, read_photo_file
 from resources.language import Text, UserError, text

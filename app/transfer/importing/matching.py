@@ -18,7 +18,7 @@ from app.records.storage.schema import AnyRow, audit, former_ids, imported_rows,
 from app.records.storage.store import Store
 from app.records.visits.row_facts import RowFacts, label_of
 from app.records.visits.rows import load_visit
-from app.tables import Row
+from app.tables.row import Row
 from resources.language import UserError, text
 
 _MOST_POSITIONS = 50  # rows of one patient and day that differ only in their answers

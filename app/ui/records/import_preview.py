@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
-from app.tables import Table
+from app.tables.reader import Table
 from app.ui import theme
 from app.ui.dialogs import Dialog
 from app.ui.records.listing import Listing

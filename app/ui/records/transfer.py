@@ -13,7 +13,7 @@ from app.records.access.rights import Right
 from app.records.cancellation import Cancellation
 from app.screening.screener import Screener
 from app.station.station import CurrentLogin
-from app.tables import Table
+from app.tables.reader import Table
 from app.transfer.export import Exported, export
 from app.transfer.importing.archive import (
     Outcome,

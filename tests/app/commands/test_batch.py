@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from app.tables import read_table
+from app.tables.reader import read_table
 from resources import FOLDER
 
 TABLE = """病历号,姓名,性别,年龄,身高(cm),体重(斤),腰围,臀围,systolic,tongue

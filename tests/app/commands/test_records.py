@@ -12,7 +12,7 @@ from app.records.access.rights import Role
 from app.records.entities import Consent, VisitState
 from app.records.records import open_records
 from app.records.storage import keyring
-from app.tables import read_table
+from app.tables.reader import read_table
 from resources import FOLDER
 from tests.app.records.clinic import DOCTOR, NAME, PASSWORD, QUICK_SCRYPT, flip, readable
 

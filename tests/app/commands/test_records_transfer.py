@@ -9,7 +9,7 @@ import pytest
 
 from app.records.records import open_records
 from app.records.storage import keyring
-from app.tables import read_table
+from app.tables.reader import read_table
 from resources import FOLDER
 from tests.app.records.archive import take
 from tests.app.records.clinic import DOCTOR, NAME, PASSWORD, QUICK_SCRYPT, found, path_of, readable

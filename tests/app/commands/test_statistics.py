@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook
 from sklearn.metrics import roc_auc_score
 
 from app.report.validation import read_validation
-from app.tables import write_table
+from app.tables.writer import write_table
 from models.risk.pack import load_pack
 from resources import FOLDER
 from tests.app.ui.driver import pdf_text

@@ -6,7 +6,7 @@ from app.records.department.recall import Selection
 from app.records.entities import Consent
 from app.records.maintenance.verify import verify
 from app.station.tray import Tray
-from app.tables import read_table
+from app.tables.reader import read_table
 from app.transfer.export import export
 from resources.language import Language, UserError
 from tests.app.department.seen import sign

@@ -8,7 +8,7 @@ from xlsxwriter import Workbook
 
 from app.records.entities import Consent, Identifier, Identity, Order
 from app.records.storage.location import LEDGER
-from app.tables import read_table
+from app.tables.reader import read_table
 from app.transfer.export import IDENTIFIED_COLUMNS, export
 from app.transfer.importing.archive import read_archive
 from app.transfer.importing.imports import Imports

@@ -12,7 +12,7 @@ from app.screening.result import Screening
 from app.screening.screener import Screener
 from app.station.filing import Filing, Handover, Place
 from app.station.tray import Tray
-from app.tables import read_table
+from app.tables.reader import read_table
 from app.transfer.export import export
 from app.transfer.importing.archive import read_archive
 from app.transfer.importing.imports import Imports

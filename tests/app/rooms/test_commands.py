@@ -20,7 +20,7 @@ from app.rooms.addresses import Address
 from app.rooms.host import DOOR
 from app.self_check import check
 from app.station.instrument import Instrument
-from app.tables import read_table
+from app.tables.reader import read_table
 from app.transfer.export import ANONYMOUS_COLUMNS, TableExport, export
 from app.transfer.importing import imports
 from app.transfer.importing.archive import read_archive

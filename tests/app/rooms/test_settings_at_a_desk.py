@@ -3,7 +3,7 @@
 import pytest
 
 from app.records.entities import Settings
-from app.tables import read_table
+from app.tables.reader import read_table
 from resources.language import Language
 from tests.app.records.archive import all_visits, table
 from tests.app.records.clinic import DOCTOR, NAME, PASSWORD, readable

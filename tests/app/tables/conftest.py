@@ -1,6 +1,6 @@
 import pytest
 
-from app.tables import read_table
+from app.tables.reader import read_table
 
 
 @pytest.fixture

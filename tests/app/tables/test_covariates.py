@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.tables import read_table, write_table
 from app.tables.covariates import Covariates
+from app.tables.reader import read_table
+from app.tables.writer import write_table
 from resources.language import UserError
 
 

@@ -5,7 +5,8 @@ import pytest
 import xlsxwriter
 import xlwt
 
-from app.tables import grid, read_table, workbooks
+from app.tables import grid, workbooks
+from app.tables.reader import read_table
 from models.intake import Intake
 from resources import FOLDER
 from resources.language import UserError

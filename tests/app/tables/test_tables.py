@@ -7,8 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.tables import read_table, write_table
 from app.tables.days import parse_day
+from app.tables.reader import read_table
+from app.tables.writer import write_table
 from models.intake import Intake
 from resources.language import UserError
 from tests.app.tables.files import as_csv, as_html, as_xls, as_xlsx, as_xml
