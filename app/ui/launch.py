@@ -12,6 +12,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.ui.error_notice import ErrorNotice
+from app.ui.input_method import desktop_input_method
 from app.ui.language.switch import translate_qt
 from app.ui.theme import apply_theme
 from app.ui.widgets import icon
@@ -35,7 +36,8 @@ def launch(data: Path | None, say: Language, log: ErrorLog) -> int:
         with suppress(OSError):  # a full disk is for the window to tell
             scratch = stack.enter_context(scratch_folder(Path(tempfile.gettempdir())))
             os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
-        application = QApplication(["wangzhen"])
+        with desktop_input_method():
+            application = QApplication(["wangzhen"])
         window = open_window(application, data, say)
         stack.callback(setattr, log, "tell", log.tell)
         notice = ErrorNotice(window, say)
