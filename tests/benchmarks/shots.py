@@ -27,7 +27,7 @@ FAULT_SHARE = 0.2
 FAULTS = {
     "busy": {"busy_presses": 3},
     "stuck busy": {"busy_presses": 5},
-    "no focus": {"focus_failures": 1},
+    "no focus": {"focus_failures": 1, "hunt_s": 0.5},
     "RAW first": {"files_per_shot": [eos.RAW_FORMAT, eos.JPEG_FORMAT]},
     "RAW last": {"files_per_shot": [eos.JPEG_FORMAT, eos.RAW_FORMAT]},
     "late file": {"late_shots": 1},
@@ -44,7 +44,7 @@ def main(shots=500):
         simulated_body(Path(home)) as body,
         pytest.MonkeyPatch.context() as patch,
     ):
-        tether(patch, quick_canon(body, file_s=1.5))
+        tether(patch, quick_canon(body, file_s=1.5, hunt_s=0.5))
         fired = _number_exposures(body)
         with open_booth(practice=False, timing=replace(QUICK, patience_s=4), auto_shutter=False) as booth:
             started_s = time.monotonic()
@@ -85,7 +85,7 @@ def _clinic_day(booth, body, shots):
                 if fault == "finger on the body":
                     body.fire()
             tries = 0
-            while view not in (state := booth.shoot()).visit.photos:
+            while (state := booth.shoot()).view == view:
                 assert (tries := tries + 1) < 5, str(state.failure)
                 body.cable.plugged = True
                 body.resume.set()
