@@ -18,7 +18,7 @@ class Rail(QFrame):
         self.setObjectName("rail")
         self.setFixedWidth(84)
         self.buttons: dict[str, QToolButton] = {}
-        self._pages = column(gap=2)
+        self._pages = column(gap=0)  # all must fit in 690 px, in the tallest Chinese font too
         self.user = ElidedLabel("small")
         brand = label("望诊", "title")
         for each in (brand, self.user):
@@ -41,7 +41,7 @@ class Rail(QFrame):
             locking = _button("lock", say("Lock"), "Ctrl+L", lock)
             self.setLayout(
                 column(
-                    brand, self._pages, None, self.user, locking, self.help, self.language, gap=2, margin=4
+                    brand, self._pages, None, self.user, locking, self.help, self.language, gap=0, margin=4
                 )
             )
 

@@ -42,7 +42,10 @@ class HelpWindow(QWidget):
         self._earlier: list[tuple[Place, int]] = []  # each with how far it was scrolled
         self.notice = Banner()
         self._background = Background(self, lambda message: self.notice.tell(self._say(message)))
-        self.contents = QTreeWidget(headerHidden=True, indentation=12, rootIsDecorated=False)
+        self.contents = QTreeWidget()
+        self.contents.setHeaderHidden(True)
+        self.contents.setIndentation(12)
+        self.contents.setRootIsDecorated(False)
         self.contents.setItemsExpandable(False)
         self.contents.setProperty("role", "dense")
         self.reader, self.notices = Reader(), QPlainTextEdit(readOnly=True)

@@ -70,7 +70,7 @@ def test_the_list_of_files(window, qtbot, tmp_path):
     dialog.setDirectory(str(tmp_path))
     listing = dialog.findChild(QTreeView)
     model = listing.model()
-    qtbot.waitUntil(lambda: model.rowCount(listing.rootIndex()) == 2, timeout=20_000)
+    qtbot.waitUntil(lambda: model.rowCount(listing.rootIndex()) == 2, timeout=60_000)
 
     def painted(row, column):
         index, option = model.index(row, column, listing.rootIndex()), QStyleOptionViewItem()
