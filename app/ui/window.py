@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -80,9 +81,14 @@ class Window(QStackedWidget):
             self.login_page.connect_if_paired()
         if self.host and self._data and is_serving(self._data):
             self.background.run(self.host.start)
-        self.background.run(lambda: import_module("app.ui.workspace"))
+        self.background.run(lambda: import_module("app.ui.workspace"), self._load_while_typing)
         if not self.login_page:
             self.background.run(self._open_practice, lambda made: self._open(*made), key="open")
+
+    def _load_while_typing(self, workspace: ModuleType) -> None:
+        """Once a password has been entered, Today's list comes first."""
+        if self.login_page and not (self.records or self.login_page.background.busy):
+            self.background.run(workspace.load_other_pages)
 
     def cover(self, cover: Cover) -> None:
         """Until one of the staff logs in on it, or the station locks."""
@@ -278,11 +284,14 @@ class Window(QStackedWidget):
             self.background.on_change(SETTINGS_OR_ACCOUNTS, self._read_idle_limit)
         )
         self.addWidget(workspace)
+        workspace.loaded.connect(partial(self._warm, workspace))
         self._admit(workspace)
-        self.background.run(partial(clinic.warm, self._say), failed=workspace.current.failed.emit)
-        self.background.run(lambda: None, lambda _: self.warmed.emit())
         if visit_id:
             workspace.open_visit(visit_id)
+
+    def _warm(self, workspace: Workspace) -> None:
+        self.background.run(partial(workspace.clinic.warm, self._say), failed=workspace.current.failed.emit)
+        self.background.run(lambda: None, lambda _: self.warmed.emit())
 
     def _admit(self, workspace: Workspace) -> None:
         self.setCurrentWidget(workspace)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QTimer, Signal
@@ -19,21 +20,13 @@ from app.records.storage.changes import EVERYTHING, MODELS, ROOMS, SETTINGS_OR_A
 from app.rooms.host import Host
 from app.station.station import Station
 from app.ui.background import Background
-from app.ui.calibration.page import CalibrationPage
-from app.ui.capture.page import CapturePage
-from app.ui.grades import GradesPanel
 from app.ui.language.handover import LeftPages
-from app.ui.models.page import ModelsPage
 from app.ui.rail import Rail
-from app.ui.records.admin import AdminPage
 from app.ui.records.backup_watch import BackupWatch
-from app.ui.records.patients import PatientsPage
 from app.ui.records.today import TodayPage
 from app.ui.remeasuring import Remeasuring
 from app.ui.rooms.link_notice import LinkNotice
-from app.ui.self_check import SelfCheckPage
 from app.ui.visit.current import CurrentVisit
-from app.ui.visit.page import VisitPage
 from app.ui.widgets import Banner, Pages, Tone, button, column, header, label, panel, row, scrolled
 from models.risk.result import condition_name
 from resources.language import Language, Text, joined, text
@@ -41,6 +34,7 @@ from resources.language import Language, Text, joined, text
 if TYPE_CHECKING:
     from app.rooms.link import Link
     from app.ui.department.page import DepartmentPage
+    from app.ui.visit.page import VisitPage
 
 PAGES = {
     "today": text("Today"),
@@ -58,6 +52,11 @@ _SET_UP = "set-up"  # a page that the rail does not lead to, and that is begun a
 _TITLES = PAGES | {_SET_UP: text("Camera set-up")}
 
 
+def load_other_pages() -> None:
+    """Not on the window's thread."""
+    import_module("app.ui.other_pages")
+
+
 class Workspace(QWidget):
     """Its pages are built again for another language. What `__init__` makes outlives them."""
 
@@ -65,6 +64,9 @@ class Workspace(QWidget):
     physician_wanted = Signal()
     language_wanted = Signal()
     help_wanted = Signal()
+    loaded = Signal()  # the other pages, which follow Today's first list
+
+    visit: VisitPage  # once they are loaded
 
     def __init__(
         self, station: Station, clinic: Clinic, say: Language, host: Host | None, link: Link | None
@@ -73,7 +75,11 @@ class Workspace(QWidget):
         self._host, self._link = host, link
         self.station, self.clinic, self.login, self._say = station, clinic, station.login, say
         self.current = CurrentVisit(self, self.login, clinic.screener, say)
-        self.remeasuring = Remeasuring(self, self.login, clinic.screener, lambda: self.visit.isVisible())
+        self._is_loaded = False
+        self._once_loaded: Callable[[], object] | None = None  # where the user last asked to go meanwhile
+        self.remeasuring = Remeasuring(
+            self, self.login, clinic.screener, lambda: self._is_loaded and self.visit.isVisible()
+        )
         self.remeasuring.failed.connect(self.complain)
         records = self.login.records
         self._backups = None if records.practice or records.session.remote else BackupWatch(self.login, say)
@@ -96,7 +102,7 @@ class Workspace(QWidget):
 
     @property
     def built(self) -> bool:
-        return not self._builder.isActive()
+        return self._is_loaded and not self._builder.isActive()
 
     @property
     def at_work(self) -> bool:
@@ -104,8 +110,7 @@ class Workspace(QWidget):
 
     @property
     def training(self) -> bool:
-        models = self.pages.get("models")
-        return isinstance(models, ModelsPage) and models.training
+        return getattr(self.pages.get("models"), "training", False)
 
     def open_visit(self, visit_id: str) -> None:
         self._wanted_visit = None if self.built else visit_id
@@ -119,6 +124,9 @@ class Workspace(QWidget):
         self.show_page(_SET_UP)
 
     def show_page(self, key: str) -> None:
+        if not self._is_loaded:
+            self._once_loaded = None if key == "today" else partial(self.show_page, key)
+            key = "today"
         before, self.shown = self.shown, key
         self._stack.setCurrentWidget(self._page(key))
         self._left.refill(key, self.pages[key])
@@ -143,8 +151,11 @@ class Workspace(QWidget):
         self.rail.user.setText(name)
         self._come_back()
         self.current.resume()
-        self.visit.enter()
         self.today.update_list()
+        if self._is_loaded:
+            self.visit.enter()
+        else:
+            self._load_once_listed()
         if self.login.records.session.may(Right.ADMINISTER):
             self._ask_what_is_stopped()
             self._remind_of_withdrawals()
@@ -181,6 +192,7 @@ class Workspace(QWidget):
             self.trouble.tell(words, tone)
 
     def shut_down(self) -> None:
+        self.today.background.drop("pages")
         self._builder.stop()
         self.remeasuring.shut_down()
         self.current.close()
@@ -195,15 +207,40 @@ class Workspace(QWidget):
         station, say = self.station, self._say
         in_force = station.calibrations.in_force if station.has_camera else None
         self.today = TodayPage(self.login, in_force, self._backups, say)
-        self.visit = VisitPage(self.current, say)
-        self.pages: dict[str, QWidget] = {"today": self.today, "visit": self.visit}
+        self.pages: dict[str, QWidget] = {"today": self.today}
         self._lay_out()
         self._connect()
-        self._unbuilt: Iterator[None] = self.visit.build(
-            partial(CapturePage, station, self.current, self.clinic.screener, say), self.remeasuring
-        )
-        self._builder.start()
+        if self._is_loaded:
+            self._build_visit()
         self._announced({ROOMS})
+
+    def _load_once_listed(self) -> None:
+        """Python does one thing at a time, so loading beside Today's reading would hold up the list."""
+        if self.today.background.busy:
+            self.today.background.run(lambda: None, lambda _: self._load_once_listed(), key="pages")
+        else:
+            self.today.background.run(load_other_pages, lambda _: self._take_other_pages(), key="pages")
+
+    def _take_other_pages(self) -> None:
+        self._is_loaded = True
+        self._build_visit()
+        self.today.finder.background.run(self.login.records.patients.warm)
+        self.loaded.emit()
+        if self._once_loaded:
+            self._once_loaded()
+
+    def _build_visit(self) -> None:
+        from app.ui import other_pages
+
+        self.pages["visit"] = self.visit = other_pages.VisitPage(self.current, self._say)
+        self._stack.addWidget(self.visit)
+        self.visit.physician_wanted.connect(self.physician_wanted)
+        self.visit.done.connect(partial(self.show_page, "today"))
+        capture = partial(
+            other_pages.CapturePage, self.station, self.current, self.clinic.screener, self._say
+        )
+        self._unbuilt: Iterator[None] = self.visit.build(capture, self.remeasuring)
+        self._builder.start()
 
     def _come_back(self) -> None:
         """After a switch of language, once the pages are built and somebody is logged in to see them."""
@@ -258,7 +295,6 @@ class Workspace(QWidget):
         self.current.changed.connect(self._name_patient)
         self.current.changed.connect(self._prepare_follow_up)
         self.current.opened.connect(lambda: self._left.forget("visit"))
-        self.visit.physician_wanted.connect(self.physician_wanted)
         self.current.lost.connect(lambda: self.show_page("today") if self.shown == "visit" else None)
         self.today.visit_opened.connect(self.open_visit)
         self.today.listed.connect(self._call_physician)
@@ -266,7 +302,6 @@ class Workspace(QWidget):
         self.link_notice.changed.connect(self.current.changed.emit)  # a shot may have begun to wait
         if self._link:
             self.link_notice.follow(self._link)
-        self.visit.done.connect(partial(self.show_page, "today"))
         self.today.calibration_wanted.connect(partial(self.show_page, "calibration"))
         self.today.studies_wanted.connect(self._show_studies)
         QShortcut("Ctrl+N", self._body, self._new_patient)
@@ -279,40 +314,38 @@ class Workspace(QWidget):
                 self.open_visit(self._wanted_visit)
 
     def _make(self, key: str) -> QWidget:
+        from app.ui import other_pages
+
         station, login, screener, say = self.station, self.login, self.clinic.screener, self._say
         match key:
             case "patients":
-                patients = PatientsPage(login, screener, say)
+                patients = other_pages.PatientsPage(login, screener, say)
                 patients.visit_opened.connect(self.open_visit)
                 return patients
             case "department":
-                from app.ui.department.page import DepartmentPage  # not at launch
-
-                department = DepartmentPage(login, screener, say)
+                department = other_pages.DepartmentPage(login, screener, say)
                 department.visit_opened.connect(self.open_visit)
                 department.reading.connect(lambda on: self._header.setHidden(on or self.shown == "visit"))
                 return department
             case "set-up":
-                from app.ui.set_up.page import SetUpPage  # not at launch
-
-                guide = SetUpPage(station, screener.inspector, say, self._before_patients)
+                guide = other_pages.SetUpPage(station, screener.inspector, say, self._before_patients)
                 guide.left.connect(partial(self.show_page, "today"))
                 return guide
             case "calibration":
-                return CalibrationPage(station.instrument, station.calibrations, say)
+                return other_pages.CalibrationPage(station.instrument, station.calibrations, say)
             case "models":
-                models = ModelsPage(login, screener.risks, say)
+                models = other_pages.ModelsPage(login, screener.risks, say)
                 models.changed.connect(self._models_changed)
                 models.changed.connect(self.trouble.clear)  # the notice at the start may no longer hold
                 return models
             case "grades":
-                grades = GradesPanel(login, screener.assessor, say)
+                grades = other_pages.GradesPanel(login, screener.assessor, say)
                 grades.changed.connect(self._models_changed)
                 grades.changed.connect(self.trouble.clear)
                 return grades
             case "settings":
-                return AdminPage(login, screener, say, self._host)
-        return SelfCheckPage(login.records.folder, station.instrument, say)
+                return other_pages.AdminPage(login, screener, say, self._host)
+        return other_pages.SelfCheckPage(login.records.folder, station.instrument, say)
 
     def _models_changed(self) -> None:
         """Every room then assesses its open visit again."""
@@ -360,6 +393,9 @@ class Workspace(QWidget):
         self.today.new_patient()
 
     def _show_studies(self) -> None:
+        if not self._is_loaded:
+            self._once_loaded = self._show_studies
+            return
         cast("DepartmentPage", self._page("department")).show_studies()
         self.show_page("department")
 

@@ -66,7 +66,7 @@ def drop(widget, *paths):
     files = QMimeData()
     files.setUrls([QUrl.fromLocalFile(path) for path in paths])
     how = Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(widget, QDragEnterEvent(QPointF(5, 5), *how))
+    QApplication.sendEvent(widget, QDragEnterEvent(QPoint(5, 5), *how))
     QApplication.sendEvent(widget, QDropEvent(QPointF(5, 5), *how))
 
 
@@ -99,7 +99,8 @@ class Driver:
     def __getattr__(self, name):
         """The workspace's parts and the visit's steps, such as `today`, `current` and `review`."""
         workspace = self.window.workspace
-        return workspace.visit.steps.get(name) or getattr(workspace, name)
+        steps = workspace.visit.steps if "visit" in workspace.pages else {}
+        return steps.get(name) or getattr(workspace, name)
 
     def close(self):
         """Past any reminder of unsigned visits."""

@@ -1,0 +1,94 @@
+"""What the way to Today's list loads, and what becomes of a click that comes before the rest is loaded."""
+
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from app.records.entities import Consent, Identity, Settings
+from app.records.records import create_records
+from app.ui import workspace
+from resources.language import Language
+from tests.app.records.clinic import QUICK_SCRYPT
+from tests.app.ui.driver import PASSWORD, Driver, click, fill, give_camera_folder, until
+
+_NOT_FOR_TODAY = {
+    *("pyqtgraph", "reportlab", "pypinyin", "pydicom", "alembic", "httpx", "uvicorn"),
+    *("scipy", "sklearn", "shap", "torch", "xlsxwriter", "python_calamine"),
+    *("app.ui.other_pages", "app.ui.visit.page", "app.tables.reader", "app.transfer", "app.readers"),
+}
+_TO_THE_LIST = f"""
+import os, sys
+from PySide6.QtWidgets import QApplication
+def use(application):
+    [window] = [it for it in application.topLevelWidgets() if hasattr(it, "workspace")]
+    sheet = window.login_page.sheet
+    sheet.name.setEditText("Li"); sheet.secret.setText("{PASSWORD}"); sheet.action.click()
+    def listed():
+        print(*sys.modules, flush=True)
+        os._exit(0)
+    def watch(_):
+        if window.workspace:
+            window.workspace.today.listed.connect(listed)
+    window.currentChanged.connect(watch)
+    run()
+run, QApplication.exec = QApplication.exec, use
+from app.cli import main
+main(["--data", sys.argv[1]])
+"""
+
+
+@pytest.fixture
+def data(tmp_path, monkeypatch):
+    monkeypatch.setattr("app.records.storage.keyring.SCRYPT_COST", QUICK_SCRYPT)
+    with create_records(tmp_path / "data", Settings("Clinic"), "Li", PASSWORD)[0] as records:
+        records.visits.open(records.patients.register(Identity("张三"), Consent(photos=True)).id)
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def early(qapp, data, monkeypatch):
+    """At Today's list, with the other pages held back until the test lets them come."""
+    may_load = threading.Event()
+    monkeypatch.setattr(workspace, "load_other_pages", may_load.wait)
+    monkeypatch.setattr("app.ui.window.Window._load_while_typing", lambda *_: None)
+    monkeypatch.setattr("app.clinic.clinic.Clinic.warm", lambda *_: None)
+    seat = Driver.start(data, Language("en"))
+    sheet = seat.window.login_page.sheet
+    sheet.name.setEditText("Li")
+    fill(sheet.secret, PASSWORD)
+    click(sheet.action)
+    until(lambda: seat.window.workspace and seat.window.workspace.today.lines)
+    yield seat.window.workspace, may_load.set
+    may_load.set()
+    seat.close()
+
+
+def test_todays_list_waits_for_nothing_that_only_other_pages_need(data):
+    give_camera_folder(data)
+    loaded = subprocess.check_output([sys.executable, "-c", _TO_THE_LIST, data], text=True, timeout=120)
+    assert "app.ui.records.today" in loaded.split()
+    assert _NOT_FOR_TODAY & set(loaded.split()) == set()
+
+
+@pytest.mark.parametrize(
+    ("clicks", "shown"), [(["models", "patients"], "patients"), (["models", "today"], "today")]
+)
+def test_the_last_page_asked_for_during_the_loading_opens_after_it(early, clicks, shown):
+    space, let_them_come = early
+    for key in clicks:
+        click(space.rail.buttons[key])
+    assert space.today.isVisible()
+    let_them_come()
+    until(lambda: space.built)
+    assert space.pages[shown].isVisible()
+    assert space.rail.buttons[shown].isChecked()
+
+
+def test_a_visit_opened_during_the_loading_opens_after_it(early):
+    space, let_them_come = early
+    space.today.visit_opened.emit(space.today.lines[0].id)
+    let_them_come()
+    until(lambda: space.current.visit and space.visit.isVisible())
+    assert space.visit.who.text() == "张三"
