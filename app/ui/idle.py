@@ -5,7 +5,13 @@ import time
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QWindow
 
-_ACTIVITY = (QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel, QEvent.Type.TouchBegin)
+_ACTIVITY = (
+    QEvent.Type.KeyPress,
+    QEvent.Type.KeyRelease,  # while Chinese is typed, the input method keeps every press to itself
+    QEvent.Type.MouseButtonPress,
+    QEvent.Type.Wheel,
+    QEvent.Type.TouchBegin,
+)
 
 
 class IdleWatch(QObject):
