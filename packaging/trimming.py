@@ -20,7 +20,10 @@ _KEPT = {
         r"Qt/plugins/platforminputcontexts/lib(compose|ibus).*",
     ),
     "gphoto2/libgphoto2": (r"libgphoto2.*|camlibs/ptp2\.so|iolibs/usb1\.so",),
-    "gphoto2.libs": (r"lib(attr|bz2|cap|dw|elf|exif|gphoto2|jpeg|ltdl|lzma|udev|usb|xml2)[-_].*",),
+    "gphoto2.libs": (
+        r"lib(attr|bz2|cap|dw|elf|exif|gphoto2|jpeg|ltdl|lzma|udev|usb|xml2)[-_].*",
+        r"lib(blkid|mount|pcre2?|selinux|uuid)-.*",  # libudev loads these on arm64
+    ),
 }
 _UNUSED = (
     "reportlab/fonts/DarkGarden*",  # GPL
@@ -32,6 +35,7 @@ _UNUSED = (
     "torch/include",
     "torch/lib/*.lib",
     "pandas/tests",
+    "numba/np/ufunc/*pool.*.so",  # for OpenMP and TBB, which its wheel does not carry
     "numba/tests",
     "numba/cuda/tests",
     "scipy/**/tests",
