@@ -29,8 +29,7 @@ from app.screening.screener import Screener
 from app.station.filing import Filing, Handover, Place
 from app.station.instrument import Instrument
 from devices.calibration import Calibration
-from devices.cameras.camera import Capture
-from devices.cameras.link import WITHDRAWN
+from devices.cameras.camera import WITHDRAWN, Capture
 from devices.photo import decode_photo
 from models.subject import VIEWS, Pixels, Subject
 from resources.language import Text, UserError, text

@@ -3,10 +3,11 @@
 import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 import msgspec
 
+from app.records.storage.store import FILES
 from devices.cameras.camera import Camera, CameraLost
 from devices.cameras.folder import WatchedFolder
 from devices.cameras.link import TIMING, CameraLink, Timing
@@ -15,24 +16,37 @@ from devices.photo import Photo
 from devices.profile import Profile, Setting, read_profiles
 from devices.setup import Setup
 from resources.files import write_whole
+from resources.held_files import patiently
 from resources.language import Text, UserError, text
 
-Source: TypeAlias = Literal["canon", "folder"]
-CAN_TETHER = sys.platform != "win32"  # libgphoto2 has no Windows build
-DEFAULT_PROFILE = "DS01-B"
+if TYPE_CHECKING:
+    from devices.cameras.digicam import DigiCamControl
+
+Source: TypeAlias = Literal["canon", "digicam", "video", "folder"]
+# What each system offers. The first is what a new station is shown.
+_SOURCES: dict[str, tuple[Source, ...]] = {
+    "linux": ("canon", "video", "folder"),
+    "win32": ("digicam", "video", "folder"),  # libgphoto2 has no Windows build
+    "darwin": ("folder", "video", "canon"),  # the system's own ptpcamerad holds a camera on USB
+}
+SOURCES = _SOURCES.get(sys.platform, _SOURCES["linux"])
+DEFAULT_PROFILE, VIDEO_PROFILE = "DS01-B", "UVC"
+_CHOOSE_DEVICE = text("Choose the light box's camera from the list.")
 _QUARTER_TURNS = {8: 1, 3: 2, 6: 3}  # anticlockwise, by EXIF orientation
 
 
 @dataclass(frozen=True)
 class Choices:
     version: Literal[1] = 1
-    source: Source = "canon" if CAN_TETHER else "folder"
+    source: Source = "canon" if SOURCES[0] == "canon" else "folder"
     folder: str = ""
     profile: str = DEFAULT_PROFILE
     site_values: dict[Setting, str] = field(default_factory=dict)  # for a profile that publishes none
     auto_shutter: bool = True
     veins: bool = False  # every patient's round ends with the sublingual veins
     quarter_turns: int = 0  # live view has no EXIF, so a body mounted on its side is turned as its photos are
+    port: Annotated[int, msgspec.Meta(ge=1, le=65535)] = 5513  # of digiCamControl's web server
+    video_device: str = ""  # by the name that `video_devices` gives it
 
 
 class Instrument:
@@ -44,6 +58,7 @@ class Instrument:
         self.profile_folder = data / "profiles"
         self._file = data / "camera.json"
         self._watched: tuple[str, WatchedFolder] | None = None
+        self._digicam: tuple[int, DigiCamControl] | None = None
         self.read_profiles()
         self.choices, self._fault = self._load()
         self.link = CameraLink(self._camera, timing)
@@ -53,12 +68,26 @@ class Instrument:
         chosen = self.profiles.get(self.choices.profile, self.profiles[DEFAULT_PROFILE])
         return chosen.at_site(self.choices.site_values)
 
+    @property
+    def suggested_source(self) -> Source:
+        """Only suggested, as the station changes digiCamControl's settings once it is chosen."""
+        unset = self.choices.source == "folder" and not self._file.exists()
+        return SOURCES[0] if unset else self.choices.source
+
+    def profiles_for(self, source: Source) -> list[str]:
+        """A video camera has none of the settings that a profile can require."""
+        if source == "video" and not self.practice:
+            return [name for name, it in self.profiles.items() if not (it.settings or it.site_sets)]
+        return [name for name in self.profiles if name != VIDEO_PROFILE]
+
     def read_profiles(self) -> None:
         self.profiles, self.profile_faults = read_profiles(self.profile_folder)
 
     def choose(self, choices: Choices) -> None:
         if choices.source == "folder" and not self.practice:
             self._check_folder(Path(choices.folder))
+        if choices.source == "video" and not (choices.video_device or self.practice):
+            raise UserError(_CHOOSE_DEVICE)
         self._save(choices)
         self._fault = None
         self.link.reconnect()
@@ -99,24 +128,52 @@ class Instrument:
             raise CameraLost(
                 text("The profile {name} is missing: choose one under Camera.", name=choices.profile)
             )
-        if choices.source == "canon" and CAN_TETHER:
+        if choices.source == "video":
+            from devices.cameras.video import VideoCamera
+
+            self._watched = None
+            if not choices.video_device:
+                raise CameraLost(_CHOOSE_DEVICE)
+            return VideoCamera(choices.video_device, choices.quarter_turns)
+        if choices.source == "digicam":
+            self._watched = None
+            return self._digicam_control(choices.port)
+        if choices.source == "canon" and "canon" in SOURCES:
             from devices.cameras.canon import CanonCamera
 
             self._watched = None
             return CanonCamera(self.profile)
+        if not (choices.folder or self._file.exists()):
+            raise CameraLost(text("No camera has been chosen yet: choose one under Camera."))
         if not choices.folder:
             raise CameraLost(text("Choose the folder that the camera's software saves into."))
         if self._watched is None or self._watched[0] != choices.folder:
             self._watched = choices.folder, WatchedFolder(Path(choices.folder))
         return self._watched[1]
 
+    def _digicam_control(self, port: int) -> Camera:
+        from devices.cameras.digicam import DigiCamControl
+
+        if self._digicam is None or self._digicam[0] != port:
+            self._digicam = (
+                port,
+                DigiCamControl(self.profile, port, self._file.absolute().with_name("incoming")),
+            )
+        self._digicam[1].profile = self.profile
+        return self._digicam[1]
+
     def _load(self) -> tuple[Choices, Text | None]:
         try:
-            return msgspec.json.decode(self._file.read_bytes(), type=Choices), None
+            return msgspec.json.decode(patiently(self._file.read_bytes), type=Choices), None
         except FileNotFoundError:
-            return Choices(), None
+            return Choices(source="canon" if self._tethers_unasked() else "folder"), None
         except (OSError, ValueError, msgspec.MsgspecError):
             return Choices(), text("The camera's settings cannot be read: choose them again under Camera.")
+
+    def _tethers_unasked(self) -> bool:
+        """Release 0.1.0 did on macOS too, and wrote no file until something was changed."""
+        used = any(any(self._file.with_name(name).glob("*")) for name in (FILES, "calibrations"))
+        return SOURCES[0] == "canon" or (used and "canon" in SOURCES)
 
     def _save(self, choices: Choices) -> None:
         write_whole(self._file, msgspec.json.format(msgspec.json.encode(choices)))

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from devices.calibration.calibration import VALID_HOURS, Calibration, Patch, shot_time
+from devices.calibration.calibration import VALID_HOURS, Calibration, Patch, shot_time, video_lock
 from devices.calibration.chart import PATCH_LIMIT_AB, Edition, reference_lab
 from devices.calibration.checks import ChartInspection, Refusal, inspect_chart, patch_names
 from devices.calibration.finder import find_chart
@@ -58,6 +58,7 @@ def calibrate(
         patches=_patches(inspection.patches, chosen, edition),
         frame_px=(min(photo.size), max(photo.size)),
         steered=True,
+        lock=video_lock(photo.exif),
     )
     if not chosen.within_limit:
         reason = text(

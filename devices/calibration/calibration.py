@@ -15,12 +15,14 @@ from devices.calibration.correction import METHODS, Correction
 from devices.calibration.flesh import for_flesh, shipped_mixtures
 from devices.setup import Setup
 from resources.colour import D50, Floats, decode, luminance, to_lab
+from resources.held_files import patiently
 from resources.language import Text, UserError, text
 
 VALID_HOURS = 16.0  # a working day: with 24, yesterday's would still hold for this morning's first patients
 MAX_VALID_HOURS = 24.0 * 366
 # Two tongue colour grades lie 3.6 units apart, so a colour that the fit never saw must err by less.
 GRADING_LIMIT_00 = 3.0
+LOCK_MARK = "Wangzhen video frame, lock "  # begins the EXIF description that the station gives a frame
 _MAX_FILE_BYTES = 1_000_000  # a real one is about 8 kB
 
 Triple: TypeAlias = tuple[float, float, float]
@@ -49,6 +51,7 @@ class Calibration:
     patches: Annotated[tuple[Patch, ...], msgspec.Meta(min_length=24, max_length=24)]
     frame_px: tuple[int, int] | None = None  # the shorter and longer side of the chart's photo
     steered: bool = False  # release 0.1.0 fitted the correction to the chart alone
+    lock: str | None = None  # of the video camera that took the chart
 
     def __post_init__(self) -> None:
         if not 1971 <= self.made_at.year <= 3000:  # what every system can turn into local time
@@ -165,7 +168,11 @@ class Calibration:
 
         Where both photos carry the camera's time, that decides, so a study can be analysed later.
         """
-        setup = Setup.of(exif)
+        setup, lock = Setup.of(exif), video_lock(exif)
+        if lock == "":
+            return text("The picture did not show that the camera's exposure and white balance were locked.")
+        if lock and self.lock and lock != self.lock:
+            return text("The camera has been restarted or reset since the colour chart was photographed.")
         if setup.model and not self.setup.model:
             return text(
                 "The colour chart's photo names no camera, so it cannot calibrate a photo from the {model}.",
@@ -196,9 +203,15 @@ def shot_time(exif: dict[str, Any]) -> datetime | None:
         return None
 
 
+def video_lock(exif: dict[str, Any]) -> str | None:
+    """The name of the lock that a video frame was taken under: empty if unproven, None for other photos."""
+    description = str(exif.get("ImageDescription", ""))
+    return description.removeprefix(LOCK_MARK) if description.startswith(LOCK_MARK) else None
+
+
 def load_calibration(path: Path) -> Calibration:
     try:
-        with path.open("rb") as file:
+        with patiently(path.open, "rb") as file:
             return msgspec.json.decode(file.read(_MAX_FILE_BYTES), type=Calibration)
     except OSError as error:
         raise UserError(

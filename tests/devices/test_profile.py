@@ -140,13 +140,13 @@ def test_an_automatic_setting_never_becomes_the_sites(profiles):
 
 
 def test_bundled_profiles_are_bilingual(profiles):
-    assert [set(profile.about) for profile in profiles.values()] == [{"en", "zh"}] * 2
+    assert [set(profile.about) for profile in profiles.values()] == [{"en", "zh"}] * 3
 
 
 def test_a_clinic_adds_its_own_as_notepad_saves_it(tmp_path):
     (tmp_path / "own.toml").write_text(OWN, "utf-8-sig")
     profiles, faults = read_profiles(tmp_path)
-    assert (list(profiles), faults) == (["DS01-B", "TFDA-1", "自制灯箱"], [])
+    assert (list(profiles), faults) == (["DS01-B", "TFDA-1", "UVC", "自制灯箱"], [])
 
 
 @pytest.mark.parametrize(
@@ -165,4 +165,4 @@ def test_a_faulty_profile_is_named_and_the_others_stay(tmp_path, right, wrong):
     (tmp_path / "own.toml").write_text(OWN.replace(right, wrong), "utf-8")
     profiles, (fault,) = read_profiles(tmp_path)
     assert "own.toml" in str(fault)
-    assert list(profiles) == ["DS01-B", "TFDA-1"] and profiles["DS01-B"].settings["iso"] == ("200",)
+    assert list(profiles) == ["DS01-B", "TFDA-1", "UVC"] and profiles["DS01-B"].settings["iso"] == ("200",)

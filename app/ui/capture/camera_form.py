@@ -4,15 +4,23 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
-from app.station.instrument import CAN_TETHER, Instrument
+from app.station.instrument import SOURCES, Choices, Instrument, Source
+from app.ui.capture.video_chooser import VideoChooser
 from app.ui.records.forms import FolderLine
-from app.ui.widgets import Banner, ChoiceButtons, button, column, label, named, panel
+from app.ui.widgets import Banner, ChoiceButtons, button, column, label, named, panel, row
 from devices.profile import Setting, shown
 from devices.setup import LABELS
-from resources.language import Language, text
+from resources.language import Language, Text, text
+
+_SOURCE_NAMES: dict[Source, Text] = {
+    "canon": text("Canon on USB"),
+    "digicam": text("Canon through digiCamControl"),
+    "video": text("USB video camera"),
+    "folder": text("Watched folder"),
+}
 
 
 class CameraForm(QWidget):
@@ -24,20 +32,8 @@ class CameraForm(QWidget):
         self._relearning = False
         instrument.read_profiles()
         choices = instrument.choices
-        sources = {"canon": say("Canon on USB")} if CAN_TETHER else {}
-        sources["folder"] = say("Watched folder")
-        self.source = ChoiceButtons(sources, choices.source, optional=False)
-        chooser = FolderLine(say, say("Watched folder"))
-        self.folder = chooser.line
-        self.folder.setText(choices.folder)
-        removal = say(
-            "Let the camera's software save here. Each photo is removed once it is stored encrypted."
-        )
-        self._folder_part = panel(column(chooser, label(removal, "small", wrap=True)))
-        source_part = panel(column(label(say("Camera"), "strong"), self.source, self._folder_part))
+        source_part = self._source_part()
         self.profile = named(QComboBox(), say("Instrument"))
-        self.profile.addItems(list(instrument.profiles))
-        self.profile.setCurrentText(instrument.profile.name)
         self._about, self._settings = label(role="muted", wrap=True), label(wrap=True)
         self.relearn = button(say("Take the settings anew from the next good photo"), self._forget)
         own = say("A clinic's own profiles go in {path}.", path=str(instrument.profile_folder))
@@ -59,22 +55,70 @@ class CameraForm(QWidget):
             )
         )
         source_part.setVisible(not instrument.practice)
-        self.source.chosen.connect(self._refresh)
-        self.profile.currentTextChanged.connect(self._refresh)
         self.faults.tell(" ".join(map(say, instrument.profile_faults)), "warning")
-        self._refresh()
+        self._offer_profiles()
+        self.source.chosen.connect(self._offer_profiles)
+        self.profile.currentTextChanged.connect(self._refresh)
 
-    def saving(self) -> Callable[[], None]:
-        """Reads the fields, and returns work for the background, which may raise a `UserError`."""
-        choices = replace(
-            self._instrument.choices,
-            source=self.source.value(),
+    def choices(self) -> Choices:
+        before, source = self._instrument.choices, self.source.value()
+        return replace(
+            before,
+            source=source,
             folder=self.folder.text().strip(),
+            port=self.port.value(),
+            video_device=self.video.chosen(),
+            quarter_turns=self.video.turn.currentData() if source == "video" else before.quarter_turns,
             profile=self.profile.currentText(),
             site_values=self._site_values(),
             veins=self.veins.isChecked(),
         )
-        return partial(self._instrument.choose, choices)
+
+    def saving(self) -> Callable[[], None]:
+        """Reads the fields, and returns work for the background, which may raise a `UserError`."""
+        return partial(self._instrument.choose, self.choices())
+
+    def _source_part(self) -> QWidget:
+        say, choices, chosen = self._say, self._instrument.choices, self._instrument.suggested_source
+        if chosen == "canon" and chosen not in SOURCES:  # the settings came from another system
+            chosen = "folder"
+        names = {source: say(_SOURCE_NAMES[source]) for source in (*SOURCES, chosen)}
+        self.source = ChoiceButtons(names, chosen, optional=False)
+        chooser = FolderLine(say, say("Watched folder"))
+        self.folder = chooser.line
+        self.folder.setText(choices.folder)
+        removal = say(
+            "Let the camera's software save here. Each photo is removed once it is stored encrypted."
+        )
+        self.port = named(QSpinBox(minimum=1, maximum=65535), say("Port"))
+        self.port.setValue(choices.port)
+        start = label(say("Start digiCamControl, and switch on its web server."), wrap=True)
+        firewall = say(
+            "That server has no password, and shows the live view to the whole network. "
+            "Block digiCamControl's incoming connections in Windows Firewall."
+        )
+        self.video = VideoChooser(choices, say)
+        self._parts: dict[Source, QWidget] = {
+            "digicam": panel(
+                column(row((start, 1), label(say("Port")), self.port), label(firewall, "caution", wrap=True))
+            ),
+            "video": self.video,
+            "folder": panel(column(chooser, label(removal, "small", wrap=True))),
+        }
+        return panel(column(label(say("Camera"), "strong"), self.source, *self._parts.values()))
+
+    def _offer_profiles(self) -> None:
+        names = self._instrument.profiles_for(self.source.value())
+        wanted = (
+            self.profile.currentText()
+            if self.profile.currentText() in names
+            else self._instrument.profile.name
+        )
+        with QSignalBlocker(self.profile):
+            self.profile.clear()
+            self.profile.addItems(names)
+            self.profile.setCurrentText(wanted)
+        self._refresh()
 
     def _site_values(self) -> dict[Setting, str]:
         choices = self._instrument.choices
@@ -91,7 +135,9 @@ class CameraForm(QWidget):
         ]
         self._settings.setText(say("Each photo is checked for: {settings}.", settings=held) if held else "")
         self.relearn.setVisible(bool(self._site_values()))
-        self._folder_part.setVisible(self.source.value() == "folder")
+        self._settings.setVisible(bool(held))
+        for source, part in self._parts.items():
+            part.setVisible(source == self.source.value())
         self.changed.emit()
 
     def _forget(self) -> None:

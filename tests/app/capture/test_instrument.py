@@ -6,6 +6,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from app.capture.flow import Stage
+from app.station import instrument as instrument_module
 from app.station.instrument import Instrument
 from devices.photo import decode_photo
 from resources.language import UserError
@@ -101,3 +102,30 @@ def test_a_canon_that_ignores_a_setting_is_refused_and_set_again(tmp_path, monke
             assert "ISO to 200" in str(booth.shoot().failure)
             booth.shoot()
             assert "tongue" in booth.stored(visit).photos
+
+
+@pytest.mark.parametrize(
+    ("system", "used", "in_use", "suggested"),
+    [
+        ("linux", False, "canon", "canon"),
+        ("win32", False, "folder", "digicam"),
+        ("win32", True, "folder", "digicam"),
+        ("darwin", False, "folder", "folder"),
+        ("darwin", True, "canon", "canon"),  # as release 0.1.0 did
+    ],
+)
+def test_each_system_has_its_default_and_a_station_keeps_its_own(
+    tmp_path, monkeypatch, system, used, in_use, suggested
+):
+    monkeypatch.setattr(instrument_module, "SOURCES", instrument_module._SOURCES[system])
+    if used:
+        (tmp_path / "files" / "ab").mkdir(parents=True)
+
+    def opened():
+        instrument = Instrument(tmp_path, practice=False, has_camera=False)
+        instrument.link.close()
+        return instrument.choices.source, instrument.suggested_source
+
+    assert opened() == (in_use, suggested)
+    (tmp_path / "camera.json").write_text('{"version": 1, "source": "folder", "folder": "D:/EOS"}')
+    assert opened() == ("folder", "folder")

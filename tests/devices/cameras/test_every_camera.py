@@ -5,13 +5,18 @@ from dataclasses import dataclass
 
 import pytest
 
-from devices.cameras.camera import CameraError
+from devices.cameras.camera import CameraError, Permit
+from devices.cameras.digicam import DigiCamControl
 from devices.cameras.folder import WatchedFolder
 from devices.cameras.link import CameraLink
 from devices.cameras.practice import PracticeCamera, SimulatedFaults
+from devices.cameras.video import VideoCamera
 from devices.photo import decode_photo
+from devices.profile import Profile, read_profile
+from resources import FOLDER
 from tests.devices.cameras.bench import DS01_B, linked, listening, quick_canon, setup_of, until
 from tests.devices.cameras.pictures import plain_jpeg, with_exif
+from tests.devices.cameras.webcam import LIGHT_BOX, Webcam, plug_in
 
 
 @dataclass
@@ -20,6 +25,7 @@ class Rig:
     unplug: Callable
     plug: Callable
     press: Callable = lambda: None  # where the station cannot fire the shutter itself
+    profile: Profile = DS01_B
     link: CameraLink | None = None
 
     def shoot(self):
@@ -29,11 +35,21 @@ class Rig:
         return request
 
 
-@pytest.fixture(params=["canon", "folder", "practice"])
-def rig(request, tmp_path):
+@pytest.fixture(params=["canon", "digicam", "video", "folder", "practice"])
+def rig(request, tmp_path, monkeypatch):
     if request.param == "canon":
         body = request.getfixturevalue("body")
         rig = Rig(quick_canon(body), body.cable.unplug, lambda: setattr(body.cable, "plugged", True))
+    elif request.param == "digicam":
+        program = request.getfixturevalue("program")
+        camera = DigiCamControl(DS01_B, program.port, tmp_path / "incoming")
+        rig = Rig(lambda: camera, lambda: program.switch(False), lambda: program.switch(True))
+    elif request.param == "video":
+        plug_in(monkeypatch, webcam := Webcam(size=(240, 160)))
+        switches = (lambda on=on: setattr(webcam, "plugged", on) for on in (False, True))
+        rig = Rig(
+            lambda: VideoCamera(LIGHT_BOX), *switches, profile=read_profile(FOLDER / "profiles/uvc.toml")
+        )
     elif request.param == "practice":
         faults = SimulatedFaults()
         switches = (lambda on=on: faults.switch("unplug", on) for on in (True, False))
@@ -53,7 +69,7 @@ def rig(request, tmp_path):
 
 
 def test_a_shot_is_a_photo_that_keeps_the_protocol(rig):
-    assert DS01_B.deviations(setup_of(rig.shoot().result(30))) == []
+    assert rig.profile.deviations(setup_of(rig.shoot().result(30))) == []
     assert not rig.link.strays
 
 
@@ -81,3 +97,14 @@ def test_a_photo_whose_request_was_withdrawn_is_a_stray(rig):
     capture = request.result(30)
     rig.link.cancel(request)
     assert list(rig.link.strays) == [capture]
+
+
+@pytest.mark.parametrize("rig", ["canon", "digicam", "video", "practice"], indirect=True)
+def test_nothing_is_shot_once_the_station_has_given_up(rig):
+    rig.link.close()
+    camera, permit = rig.make_camera(), Permit()
+    camera.connect()
+    permit.end()
+    with pytest.raises(CameraError, match="called off"):
+        camera.shoot("tongue", permit)
+    assert camera.poll() + camera.close() == []
