@@ -17,6 +17,7 @@ import pytest
 from PIL import Image
 
 from app.capture.flow import SHOW_S
+from app.station.filing import Filing
 from models.subject import VIEWS
 from tests.app.capture.booth import open_booth, picture, tether
 from tests.devices.cameras import eos_1200d as eos
@@ -99,7 +100,7 @@ def _clinic_day(booth, body, shots):
 
 def _account(booth, visits, fired):
     booth.link.close()
-    booth.strays.file_all()
+    booth.strays.file_all(Filing(booth.records.session))
     filed = {
         mark_of(booth.records.visits.original(photo)): f"{visit.id} {view}"
         for visit in visits
