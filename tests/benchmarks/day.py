@@ -106,7 +106,7 @@ def main(patients=PATIENTS):
                 pulse.doing = doing
             seat.window.idle.touch()
             memory.append(memory_mb())
-        pulse.report(f"{patients} patients, {(time.perf_counter() - start) / patients:.2f} s each")
+        pulse.report(f"{patients} patients, {(time.perf_counter() - start) / patients:.2f} s each", each=True)
         tenth = max(patients // 10, 1)
         early, late = statistics.median(memory[tenth : 2 * tenth]), statistics.median(memory[-tenth:])
         peak = memory_mb("VmHWM")
