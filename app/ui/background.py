@@ -1,9 +1,12 @@
 """Work off the window's thread, with the answer delivered back on it."""
 
+import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
@@ -57,11 +60,13 @@ class Background(QObject):
 
     busy_changed = Signal(bool)
     awaited = True  # by a switch of language. Not if it outlives the pages, or its answer can be spared
+    niceness = 0  # of the thread, and so of the threads that it starts. Only Linux keeps one for each thread
 
     def __init__(self, parent: QObject, failed: Callable[[Text], object]) -> None:
         super().__init__(parent)
         self.failed = failed
-        self._thread = thread = ThreadPoolExecutor(1, thread_name_prefix=type(parent).__name__)
+        give_way = partial(os.nice, self.niceness) if sys.platform == "linux" else None
+        self._thread = thread = ThreadPoolExecutor(1, type(parent).__name__, give_way)
         self.destroyed.connect(lambda: thread.shutdown(wait=False))  # what is queued still runs
         self._jobs: list[_Job] = []
         self._posted = _Relay.of_application().posted

@@ -11,6 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from app.ui.background import Background
 from app.ui.error_notice import ErrorNotice
 from app.ui.input_method import desktop_input_method
 from app.ui.language.switch import translate_qt
@@ -23,6 +24,9 @@ from resources.scratch import scratch_folder
 
 # The window waits this long each time that it needs Python back from a worker; the default is 5 ms.
 _SWITCH_S = 0.0005
+# On one core, Linux would share the time evenly between the window and each worker. A worker now gets a
+# third of the window's share. Windows favours the window's thread by itself.
+_WORKERS_NICENESS = 5
 
 
 def launch(data: Path | None, say: Language, log: ErrorLog) -> int:
@@ -55,6 +59,7 @@ def open_window(application: QApplication, data: Path | None, say: Language) -> 
     translate_qt(application, say)
     apply_theme(application, say)
     sys.setswitchinterval(_SWITCH_S)
+    Background.niceness = _WORKERS_NICENESS
     # A full collection over the libraries' objects would stop the window for a tenth of a second.
     gc.disable()
     window = Window(data, say)
