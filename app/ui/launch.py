@@ -40,6 +40,9 @@ def launch(data: Path | None, say: Language, log: ErrorLog) -> int:
         with suppress(OSError):  # a full disk is for the window to tell
             scratch = stack.enter_context(scratch_folder(Path(tempfile.gettempdir())))
             os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
+        if sys.platform == "win32":
+            # The station has its own colours and fonts. Qt aborts where it cannot read those of Windows.
+            QApplication.setDesktopSettingsAware(False)
         with desktop_input_method():
             application = QApplication(["wangzhen"])
         window = open_window(application, data, say)
