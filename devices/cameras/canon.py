@@ -196,7 +196,7 @@ class CanonCamera(Camera):
     def _drain(self, wait_ms: int = 0) -> list[str]:
         """Take in every waiting event, and fetch every file. Returns the other events."""
         assert self._body
-        reports = []
+        reports: list[str] = []
         while True:
             kind, event = self._body.wait_for_event(wait_ms)
             if kind == gp.GP_EVENT_TIMEOUT:
