@@ -38,18 +38,18 @@ class CameraStep(QWidget):
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         self._frame_number = 0
-        self.unsaved = False
-        for changed in (self.form.changed, self.form.folder.textChanged, self.form.veins.toggled):
-            changed.connect(lambda: setattr(self, "unsaved", True))
         self.state.setMinimumHeight(58)  # two lines, so that the picture does not jump
         about = label(say("Switch on the lamp and the camera, and plug the camera in."), "heading", wrap=True)
         choosing = card(about, (scrolled(column(self.form, None)), 1), self.error, self.use, gap=12)
         seeing = card(self.state, (self.live_view, 1), self.name)
         self.setLayout(row((choosing, 1), (seeing, 1), gap=theme.GAP, margin=theme.GAP))
 
+    @property
+    def unsaved(self) -> bool:
+        return self.form.choices() != self._instrument.choices
+
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         def saved(_: object) -> None:
-            self.unsaved = False
             self.saved.emit()
             then()
 

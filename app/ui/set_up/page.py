@@ -57,16 +57,20 @@ class SetUpPage(QWidget):
 
     def go_to(self, step: str) -> None:
         """What was chosen for the camera is saved on the way, and a wrong choice stays in sight."""
-        if self.camera.unsaved:
-            self.camera.save(partial(self.go_to, step))
+        if self.step == "camera" and self.camera.unsaved:
+            self.camera.save(partial(self._show_step, step))
+            self._refresh()
         else:
-            self.step = step
-            self._stack.setCurrentIndex(list(STEPS).index(step))
-        self._refresh()
+            self._show_step(step)
 
     def hand_over(self) -> Callable[["SetUpPage"], None]:
         step = self.step
-        return lambda page: page.go_to(step)
+        return lambda page: page._show_step(step)
+
+    def _show_step(self, step: str) -> None:
+        self.step = step
+        self._stack.setCurrentIndex(list(STEPS).index(step))
+        self._refresh()
 
     def _move(self, by: int) -> None:
         place = list(STEPS).index(self.step) + by
