@@ -98,7 +98,8 @@ class CameraStep(QWidget):
         status = self._link.status
         if self.unsaved:
             return text("Press “Use this camera” to try what you have chosen."), "info"
-        if status.notice:
+        # A tethered camera's mere warning may send her to the Calibration page, and so out of the guide.
+        if status.notice and not (status.ready and status.tethered):
             return status.notice.message, "warning"
         if not status.ready:
             return text("Connecting…"), "neutral"
