@@ -88,9 +88,12 @@ class Instrument:
             self._check_folder(Path(choices.folder))
         if choices.source == "video" and not (choices.video_device or self.practice):
             raise UserError(_CHOOSE_DEVICE)
+        # A video camera that is opened again needs a new chart.
+        same = replace(self.choices, veins=choices.veins, profile=choices.profile) == choices
         self._save(choices)
         self._fault = None
-        self.link.reconnect()
+        if not (same and choices.source == "video" and self.link.status.ready):
+            self.link.reconnect()
 
     def set_auto_shutter(self, on: bool) -> None:
         self._save(replace(self.choices, auto_shutter=on))

@@ -62,7 +62,9 @@ class DigiCamControl(Camera):
         self._files = WatchedFolder(folder, settle_s=0.05)  # it writes each file in one go
         self._strays: list[Capture] = []
         self._previous: tuple[datetime, float] | None = None  # the last photo's own time, and its arrival
+        self._received = ""
         self._advice: Notice | None = None
+        self._unchecked: Notice | None = None
         self._dial: str | None = None
         self._surveyed_s = self._clean_s = time.monotonic()
         self._live, self._frame, self._frames, self._frame_s = False, b"", 0, 0.0
@@ -71,7 +73,7 @@ class DigiCamControl(Camera):
         self._dial = None
         self._open_folder()
         self._survey()
-        refuse_leaks(self._web)
+        self._unchecked = refuse_leaks(self._web)
         keep_private(self._web, self._folder)
         name = self._web.settings().get("property.devicename")
         return text("{name}", name=f"{name} (digiCamControl)" if name else "digiCamControl")
@@ -94,7 +96,7 @@ class DigiCamControl(Camera):
             return Notice(
                 _NO_LIVE_VIEW, Remedy(text("Start it again"), partial(setattr, self, "_live", False))
             )
-        return self._files.warning()
+        return self._files.warning() or self._unchecked
 
     def preview(self, scene: Scene) -> bytes | None:
         if not self._live:
@@ -158,7 +160,7 @@ class DigiCamControl(Camera):
         digiCamControl is asked, because it remembers this through a restart of the station.
         """
         name = self._web.command("get", "session.filenametemplate").partition("[")[0]
-        if not name.startswith(_ASKED):
+        if not name.startswith(_ASKED) or name == self._received:  # its own record of that comes later
             return False
         return not self._web.command("get", "lastcaptured").startswith((name, _NEW_CAMERA))
 
@@ -182,6 +184,7 @@ class DigiCamControl(Camera):
         while time.monotonic() < deadline_s:
             for capture in self._arrivals():
                 if capture.name.startswith(name) and self._taken_since(capture, asked_s):
+                    self._received = name
                     return replace(capture, name=time.strftime("%Y%m%d-%H%M%S.jpg"))
                 self._strays.append(capture)
             time.sleep(0.02)

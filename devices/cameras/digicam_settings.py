@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from devices.cameras.camera import CameraLost
+from devices.cameras.camera import CameraLost, Notice
 from devices.cameras.digicam_web import OK, WebInterface
 from devices.profile import Profile, Setting
 from devices.setup import MANUAL
@@ -67,20 +67,22 @@ def _astray(web: WebInterface, wanted: dict[str, str]) -> list[str]:
     ] * on_card
 
 
-def refuse_leaks(web: WebInterface) -> None:
-    """What would carry a photo elsewhere, and no command can switch off."""
+def refuse_leaks(web: WebInterface) -> Notice | None:
+    """What would carry a photo elsewhere, and no command can switch off. Warns of what it cannot see."""
     if _document(web, "/settings.json").get("PublicWebserver"):
         raise CameraLost(
             text("digiCamControl is open to the internet: switch off public access in its settings.")
         )
-    plugins = _document(web, "/session.json").get("AutoExportPluginConfigs") or []
-    if any(plugin.get("IsEnabled") for plugin in plugins):
+    if not (session := _document(web, "/session.json")):  # it lists every photo that it ever had
+        return Notice(text("digiCamControl's session is too large to check: add a new session there."))
+    if any(plugin.get("IsEnabled") for plugin in session.get("AutoExportPluginConfigs") or []):
         raise CameraLost(text("digiCamControl would copy each photo: switch off its auto export plugins."))
+    return None
 
 
 def _document(web: WebInterface, path: str) -> dict[str, Any]:
     try:
         document = json.loads(web.fetch(path))
-    except ValueError:  # it sends nothing when it fails to write one
+    except (ValueError, CameraLost):  # too long, too slow, or it failed to write one
         return {}
     return document if isinstance(document, dict) else {}

@@ -16,6 +16,7 @@ from resources.language import text
 Bgr = NDArray[np.uint8]
 BUFFERS = 4  # that V4L2 fills and then holds, for however long nobody reads
 _LARGEST = 10_000  # px; a driver answers with the nearest size that it has
+_FROZEN_S = 2  # a driver may repeat a frame a few times, to keep up its rate
 _READ_TRIES = 3  # a frame can arrive torn
 _OTHER_CONTROLS = (
     *(cv2.CAP_PROP_AUTO_EXPOSURE, cv2.CAP_PROP_AUTO_WB, cv2.CAP_PROP_GAIN, cv2.CAP_PROP_BACKLIGHT),
@@ -97,13 +98,14 @@ class VideoStream:
         held = self.frame()  # DirectShow holds one, and gives it up only when it is read
         for _ in range(BUFFERS):
             self._capture.grab()
-        frame = self.frame()
-        if np.array_equal(frame, held) and np.ptp(frame):  # a sensor's noise never repeats, unless blank
-            raise CameraLost(text("The camera's picture is frozen: unplug it and plug it in again."))
-        return frame
+        for frame in self.frames(_FROZEN_S):
+            if not (np.array_equal(frame, held) and np.ptp(frame)):  # only a blank picture has no noise
+                return frame
+        raise CameraLost(text("The camera's picture is frozen: unplug it and plug it in again."))
 
     def frames(self, seconds: float) -> Iterator[Bgr]:
         deadline_s = monotonic() + seconds
+        yield self.frame()
         while monotonic() < deadline_s:
             yield self.frame()
 

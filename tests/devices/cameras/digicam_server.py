@@ -49,6 +49,7 @@ class Program:
         self.ignored = set()  # settings that the body does not take, though they read back
         self.errors = deque()  # answers to the next captures
         self.holding, self.on_the_way = False, deque()  # a transfer that stalls
+        self.sluggish = False  # it notes a file as the last captured only well after writing it
         self.before = lambda verb, name: None
         self.fired = 0
         self._body = dict(self.camera)
@@ -91,7 +92,7 @@ class Program:
             for copy in copies + [self.backups / path.name] * (self.values["session.backup"] == "True"):
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(photo)
-            self._last = path.name
+            self._last = self._last if self.sluggish else path.name
 
     def _next_path(self):
         self._counter += 1

@@ -96,6 +96,19 @@ def test_nobody_is_shot_while_a_photo_is_owed_and_it_goes_to_the_tray(program, s
         assert until(lambda: strays(link)) == ["Li"]
 
 
+def test_a_photo_that_has_come_is_not_owed_although_the_program_has_yet_to_note_it(program, station):
+    program.sluggish = True
+    with station() as link:
+        assert [mark_of(shot_of(who, program, link).data) for who in ("Li", "Wang")] == ["Li", "Wang"]
+
+
+def test_a_session_too_large_to_check_is_told(program, station, monkeypatch):
+    monkeypatch.setattr("devices.cameras.digicam_web.MAX_BYTES", 2000)
+    program.plugins += [{"IsEnabled": False}] * 100
+    with station() as link:
+        assert "add a new session" in str(link.status.warning)
+
+
 def test_switching_the_camera_off_and_on_ends_the_wait_for_a_lost_photo(program, station):
     program.holding = True
     with station(file_s=0.05) as link:

@@ -85,5 +85,8 @@ def test_a_usb_video_camera(seat, monkeypatch):
     click(dialog.action)
     until(lambda: seat.pages["calibration"].camera.text() == f"{LIGHT_BOX} · UVC")
     calibrate_and_see_a_patient(seat, box.show)
-    assert own.opened == 0
+    click(open_dialog(seat, "video").action)
+    until(lambda: not seat.window.findChild(CameraDialog))
+    until(lambda: seat.photos.capture._instrument.link.status.ready)
+    assert (own.opened, box.opened) == (0, 1)  # saving the same choice keeps the lock, and its calibration
     seat.photos.capture._instrument.link.close()
