@@ -18,6 +18,10 @@ def missing_extra() -> Text | None:
     if all(map(find_spec, _MODULES)):
         return None
     if not find_spec("pip"):
+        if sys.platform == "win32":
+            return text(
+                "Training and SAM are not installed. Run the installer again, and tick “Model training”."
+            )
         return text("Training and SAM are not part of the offline bundle. They need a full installation.")
     return text(
         "Training and SAM are not installed. Add them with: {command}", command=shlex.join(_command())

@@ -18,6 +18,10 @@ def test_the_command_that_adds_training_suits_the_installation(monkeypatch, tmp_
         assert {"torch", "segment-anything"} <= set(command) and "pytest" not in command
 
 
-def test_the_bundle_names_no_command_since_it_has_no_pip(monkeypatch):
+@pytest.mark.parametrize(("system", "advice"), [("linux", "offline bundle"), ("win32", "installer again")])
+def test_a_built_program_names_no_command_since_it_has_no_pip(monkeypatch, system, advice):
     monkeypatch.setattr(extra, "find_spec", lambda name: False)
-    assert "offline bundle" in str(extra.missing_extra())
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", system)
+        missing = extra.missing_extra()
+    assert advice in str(missing)
