@@ -24,9 +24,10 @@ from models.intake import FIELDS, weight_query
 from models.risk.eligibility import as_studied
 from models.risk.result import CONDITIONS, ORGANS
 from models.subject import VIEWS, View
-from models.training.cache import digest, file_digest
+from models.training.cache import digest
 from models.training.data.cohort import Case
 from models.training.data.unlabelled import MAX_UNLABELLED, Unlabelled
+from resources.digests import file_digest
 from resources.language import Language, Text, UserError, text
 
 _MAX_LISTED = 20  # rows left out that are named one by one

@@ -100,9 +100,15 @@ class Screener:
 
     def warm(self) -> None:
         """Load everything now, so that the first patient does not wait. Takes seconds."""
-        for view in VIEWS:
-            self.examine(view, Shot(read_photo(FOLDER / "practice" / f"{view}.jpg"), despite_quality=True))
+        self.analyses_practice_pictures()
         self.risks.warm()
+
+    def analyses_practice_pictures(self) -> bool:
+        """Whether the networks work at all."""
+        photos = {view: read_photo(FOLDER / "practice" / f"{view}.jpg") for view in VIEWS}
+        return all(
+            self.examine(view, Shot(photos[view], despite_quality=True)).result.analysed for view in VIEWS
+        )
 
 
 def _surround(photo: Photo) -> Pixels:

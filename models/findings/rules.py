@@ -12,6 +12,7 @@ from models.findings.finding import EvidenceValues, Verdict, cannot_tell
 from models.findings.questions import Question
 from resources import FOLDER
 from resources.language import text
+from resources.weights import in_use
 
 Rule: TypeAlias = Callable[[EvidenceValues], Verdict]
 
@@ -21,7 +22,7 @@ _LEANING_DEGREES = 10  # set by eye on contact sheets of the training photos
 
 def bundled_rules() -> dict[str, Rule]:
     """By item, and under "unusual" whether a physician should look."""
-    learned = msgspec.json.decode(GRADES.read_bytes(), type=dict[str, Question | None])
+    learned = msgspec.json.decode(in_use(GRADES).read_bytes(), type=dict[str, Question | None])
     return {name: partial(learned_verdict, name, first) for name, first in learned.items()} | {
         "deviation": _deviation,
         **face_rules(),

@@ -5,6 +5,7 @@ from functools import cache
 import msgspec
 
 from resources import FOLDER
+from resources.weights import in_use
 
 NOISE_FILE = FOLDER / "findings" / "noise.json"
 FOLLOWED = (
@@ -29,7 +30,7 @@ FOLLOWED = (
 @cache
 def noise(key: str) -> float:
     """Two photos of an unchanged patient differ by less than this 19 times in 20."""
-    return msgspec.json.decode(NOISE_FILE.read_bytes(), type=dict[str, float])[key]
+    return msgspec.json.decode(in_use(NOISE_FILE).read_bytes(), type=dict[str, float])[key]
 
 
 def change(key: str, before: float, after: float) -> float:

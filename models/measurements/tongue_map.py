@@ -11,6 +11,7 @@ from models.measurements.image import SCALE
 from models.network import Network
 from models.subject import SIDE, Labels, Pixels, Subject
 from resources import FOLDER
+from resources.weights import in_use
 
 WEIGHTS = FOLDER / "findings" / "tongue_map.onnx"
 LOCAL = ("cracks", "tooth_marks", "spots", "stasis", "peeling", "grey_black", "unusual")  # scored by place
@@ -29,8 +30,8 @@ class TongueMap:
 
 
 class TongueMapper:
-    def __init__(self, weights: Path = WEIGHTS) -> None:
-        self._network = Network(weights)
+    def __init__(self, weights: Path | None = None) -> None:
+        self._network = Network(weights or in_use(WEIGHTS))
 
     def map_of(self, subject: Subject) -> TongueMap | None:
         """None for a face."""

@@ -2,6 +2,10 @@
 
 from fnmatch import fnmatchcase
 
+from resources.weights import weights_in_use
+
+_RELEASES = 1000  # a version's last digits count the entries below, and those before them name the weights
+
 CHANGES: list[tuple[str, ...]] = [
     (
         "face.*",  # hair is kept out of the skin, and colours are judged against the clinic's patients
@@ -22,7 +26,15 @@ An entry names everything that was added, removed or now comes out differently, 
 
 
 def current_version() -> int:
-    return 1 + len(CHANGES)
+    return int(weights_in_use().name, 16) * _RELEASES + 1 + len(CHANGES)
+
+
+def is_newer(version: int) -> bool:
+    return version % _RELEASES > 1 + len(CHANGES)
+
+
+def of_other_weights(version: int) -> bool:
+    return version // _RELEASES != current_version() // _RELEASES
 
 
 def has_changed(name: str, since: int) -> bool:
@@ -35,5 +47,7 @@ def view_has_changed(view: str, since: int) -> bool:
 
 
 def _changes(since: int) -> list[str]:
-    """Nothing is known about a newer version, so everything counts as different from it."""
-    return ["*"] if since > current_version() else [name for entry in CHANGES[since - 1 :] for name in entry]
+    """Nothing is known about a newer version or other weights, so everything counts as different."""
+    if is_newer(since) or of_other_weights(since):
+        return ["*"]
+    return [name for entry in CHANGES[since % _RELEASES - 1 :] for name in entry]

@@ -6,6 +6,7 @@ from models.network import Network
 from models.segmentation.surface import TONGUE_ROOM
 from models.subject import Pixels, Square
 from resources import FOLDER
+from resources.weights import in_use
 
 WEIGHTS = FOLDER / "tongue_bearing" / "bearing.onnx"
 INPUT_SIDE = 48
@@ -15,7 +16,7 @@ _DOUBT = 0.02  # a tongue is upright unless it is less likely so than this
 
 class BearingReader:
     def __init__(self) -> None:
-        self._network = Network(WEIGHTS)
+        self._network = Network(in_use(WEIGHTS))
 
     def quarter_turns(self, rgb: Pixels, square: Square) -> int:
         """How far anticlockwise from upright the tongue in this square lies, from 0 to 3."""

@@ -1,1 +1,1 @@
-"""The recipes of the shipped weights and pictures. A clinic never runs these."""
+"""The recipes of the shipped weights and pictures. The station never imports these."""

@@ -1,9 +1,20 @@
-"""Making MobileNet-like networks train faster on a CPU."""
+"""Making MobileNet-like networks train faster on a CPU, without slowing a GPU."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import torch
+
+from models.training.networks import encoders
+
+
+def half_precision() -> torch.autocast:
+    """Only where the processor has it: emulated, it is many times slower than full precision."""
+    device = encoders.device().type
+    native = (
+        torch.cuda.is_bf16_supported(False) if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    )
+    return torch.autocast(device, torch.bfloat16, enabled=native)
 
 
 @contextmanager
@@ -14,7 +25,7 @@ def quick_depthwise(network: torch.nn.Module) -> Iterator[None]:
     pretrained weights.
     """
     with ExitStack() as undo:
-        for layer in network.modules():
+        for layer in network.modules() if encoders.device().type == "cpu" else ():
             if isinstance(layer, torch.nn.Conv2d) and layer.groups > 1 and layer.weight.requires_grad:
                 layer.weight.requires_grad_(layer.kernel_size[0] <= 3)
                 if layer.stride == (2, 2):

@@ -19,7 +19,7 @@ _CHART_MISS = 0.005  # of white: what such a departure leaves on a patch after a
 _PATCH_NOISE = 0.02  # of its own level: one chart differs from another, and is not lit quite evenly
 _DARK_NOISE = 0.0009  # of white
 _STYLE, _STYLE_REACH_AB = 0.03, 40  # a picture style bends like colours alike, whatever their spectra
-_SKIN_TONES = 3
+_SKIN_TONES, _ARCHIVE = 3, "skin_issa_percent.csv"
 
 
 def bands(spectrum: Any) -> Floats:
@@ -45,15 +45,26 @@ def true_linear(reflectance: Floats, daylight: str = "D50") -> Floats:
 
 def mouth_spectra(folder: Path) -> dict[str, Floats]:
     """By part and person, such as `lip_S2`."""
-    table = np.genfromtxt(folder / "tongue_lip.csv", delimiter=",", names=True)
+    table = np.genfromtxt(folder / "tongue_lip.csv", delimiter=",", names=True, encoding="utf-8-sig")
     return {name: np.interp(NM, table["nm"], table[name]) for name in (table.dtype.names or ())[1:]}
 
 
-def skin_tones(folder: Path) -> Floats:
+def skin_tones(folder: Path, name: str = _ARCHIVE) -> Floats:
     """The means of the darkest, the middle and the lightest third of the archive."""
-    nm, *percent = np.loadtxt(folder / "skin_issa_percent.csv", delimiter=",")
+    nm, *percent = np.loadtxt(folder / name, delimiter=",", encoding="utf-8-sig")
     thirds = np.array_split(np.array(sorted(percent, key=np.mean)), _SKIN_TONES)
     return np.array([np.interp(NM, nm, third.mean(0) / 100) for third in thirds])
+
+
+def spectra_fit(folder: Path, skins: str) -> bool:
+    """Whether the two tables hold tongues, lips and skin, as shares of white."""
+    try:
+        mouths = mouth_spectra(folder)
+        spectra = np.array([*mouths.values(), *skin_tones(folder, skins)])
+    except (OSError, ValueError, TypeError, IndexError):
+        return False
+    has_both = all(any(name.startswith(part) for name in mouths) for part in ("tongue", "lip"))
+    return has_both and bool(((spectra > 0) & (spectra <= 1)).all() and np.ptp(spectra, axis=1).all())
 
 
 def tongue_shades(tongue: Floats) -> Floats:
@@ -95,9 +106,12 @@ def _level(reflectance: Floats) -> Floats:
 
 def main() -> None:
     options = recipe_parser(__doc__, FOLDER / "flesh").parse_args()
-    folder = options.datasets / "spectra"
-    rows = mixtures(mouth_spectra(folder), skin_tones(folder)).round(5).tolist()
-    (options.out / "mixtures.json").write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n")
+    write_mixtures(options.datasets / "spectra", _ARCHIVE, options.out / "mixtures.json")
+
+
+def write_mixtures(folder: Path, skins: str, out: Path) -> None:
+    rows = mixtures(mouth_spectra(folder), skin_tones(folder, skins)).round(5).tolist()
+    out.write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+STAMPS = Path("/usr/share/tuxpaint/stamps")  # Debian's tuxpaint-stamps-default
+
 
 def recipe_parser(about: str | None, out: Path) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=about)

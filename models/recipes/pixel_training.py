@@ -5,7 +5,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -17,8 +17,8 @@ import torch
 from numpy.random import Generator
 from torch.utils.data import DataLoader, default_collate
 
-from models.recipes.cpu_speed import quick_depthwise
-from models.recipes.options import recipe_parser
+from models.recipes.cpu_speed import half_precision, quick_depthwise
+from models.recipes.options import STAMPS, recipe_parser
 from models.recipes.warm_start import warm_start
 from models.training.cache import FolderCache
 from models.training.networks import encoders, loop
@@ -32,12 +32,26 @@ _CHECKPOINT_STEPS = 250
 _SAMPLE = 64  # pictures from which a warm start takes its batch statistics
 
 
+@dataclass(frozen=True)
+class PixelRun:
+    work: Path  # for checkpoints
+    steps: int
+    batch: int
+    rate: float = 2e-3
+    minutes: float = math.inf
+    start: Path | None = None
+
+    @classmethod
+    def of(cls, options: argparse.Namespace) -> "PixelRun":
+        return cls(*(getattr(options, field.name) for field in fields(cls)))
+
+
 def pixel_parser(about: str | None, out: Path, work: Path, steps: int, batch: int) -> argparse.ArgumentParser:
     parser = recipe_parser(about, out)
     parser.add_argument(
         "--things",
         type=Path,
-        default=Path("/usr/share/tuxpaint/stamps"),
+        default=STAMPS,
         help="cut-out PNGs that are not tongues (default: Debian's tuxpaint-stamps-default)",
     )
     parser.add_argument("--box-masks", type=Path, default=Path("build/tongue/box-masks"))
@@ -45,8 +59,10 @@ def pixel_parser(about: str | None, out: Path, work: Path, steps: int, batch: in
     parser.add_argument("--start", type=Path, help="go on from these weights, such as the shipped ones")
     parser.add_argument("--steps", type=int, default=steps)
     parser.add_argument("--batch", type=int, default=batch)
-    parser.add_argument("--rate", type=float, default=2e-3, help="the peak learning rate")
-    parser.add_argument("--minutes", type=float, default=math.inf, help="end sooner than the steps would")
+    parser.add_argument("--rate", type=float, default=PixelRun.rate, help="the peak learning rate")
+    parser.add_argument(
+        "--minutes", type=float, default=PixelRun.minutes, help="end sooner than the steps would"
+    )
     return parser
 
 
@@ -61,7 +77,7 @@ def trained(
     draw: Draw,
     loss: Callable[..., torch.Tensor],
     name: str,
-    options: argparse.Namespace,
+    options: PixelRun,
 ) -> torch.nn.Module:
     """Train on a GPU if there is one, going on from the checkpoint of this name if there is one.
 
@@ -76,7 +92,6 @@ def trained(
     if options.start:
         warm_start(network, options.start, _batch(draw, _SAMPLE, 0)[0].numpy())
     network.to(device, memory_format=torch.channels_last)
-    has_bfloat16 = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
 
     def steps_from(first: int) -> loop.Steps:
         start, workers = time.monotonic(), (os.cpu_count() or 1) - 1
@@ -84,7 +99,7 @@ def trained(
         batches = DataLoader(range(first, steps), batch_size=None, collate_fn=batch_of, num_workers=workers)
         for step, (pictures, *targets) in enumerate(batches, first + 1):
             done = max(step / steps, (time.monotonic() - start) / 60 / options.minutes)
-            with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16):
+            with half_precision():
                 logits = network(pictures.to(device).permute(0, 3, 1, 2) / 255)
             rate = options.rate * max(min(step / (loop.WARM_UP * steps), 1 - done), 0)
             yield rate, loss(logits.float(), *(target.to(device) for target in targets))
@@ -93,8 +108,9 @@ def trained(
 
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
     checkpoint = Checkpoint(cache, name, interval_s=0)
-    with nullcontext() if device == "cuda" else quick_depthwise(network):
+    with quick_depthwise(network):
         loop.train(network, optimiser, steps_from, _CHECKPOINT_STEPS, checkpoint, log_as=name)
+    cv2.setNumThreads(-1)  # its default
     return network
 
 

@@ -3,7 +3,14 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models.training.networks.encoders import load_encoder
+
 ENCODER = "mobilenetv3_large_100.ra_in1k"
+
+
+def require_encoder() -> None:
+    """Fetches the pretrained weights, or says why it cannot, before hours have gone into the rest."""
+    load_encoder("picture", f"timm/{ENCODER}")
 
 
 class FeaturePyramid(nn.Module):

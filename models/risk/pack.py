@@ -11,11 +11,13 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from models.measurements.versions import current_version
+from models.measurements.versions import is_newer
 from models.risk.card import Card, card_markdown
 from models.subject import View
 from resources import FOLDER
+from resources.digests import file_digest
 from resources.language import CODES, Language, Text, UserError, Value, text
+from resources.weights import in_use
 
 MANIFEST = "manifest.json"
 CARD = "card.md"
@@ -184,7 +186,7 @@ def write_pack(folder: Path, manifest: Manifest) -> Pack:
     """Seal a folder that already holds the model's files. Subfolders are no part of the pack."""
     pages = (card_markdown(manifest.title, manifest.card, Language(code)) for code in CODES)
     (folder / CARD).write_bytes("\n".join(pages).encode())
-    files = {f.name: _sha256(f) for f in sorted(folder.iterdir()) if f.is_file() and f.name != MANIFEST}
+    files = {f.name: file_digest(f) for f in sorted(folder.iterdir()) if f.is_file() and f.name != MANIFEST}
     content = msgspec.to_builtins(manifest) | {"files": files}
     sealed = msgspec.json.encode(content | {"seal": _seal(content)})
     (folder / MANIFEST).write_bytes(msgspec.json.format(sealed, indent=1) + b"\n")
@@ -195,7 +197,7 @@ def load_pack(folder: Path) -> Pack:
     """A pack that is whole, and not from a newer version. See also `require_compatible`."""
     manifest = read_manifest(folder)
     for name, expected in manifest.files.items():
-        if not (folder / name).is_file() or _sha256(folder / name) != expected:
+        if not (folder / name).is_file() or file_digest(folder / name) != expected:
             raise damaged(folder, name)
     return Pack(folder, manifest)
 
@@ -223,11 +225,11 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def bundled_packs() -> list[Pack]:
-    return [load_pack(manifest.parent) for manifest in sorted(BUNDLED.glob(f"*/{MANIFEST}"))]
+    return [load_pack(manifest.parent) for manifest in sorted(in_use(BUNDLED).glob(f"*/{MANIFEST}"))]
 
 
 def _refuse_newer(folder: Path, versions: _Versions) -> None:
-    if versions.format > 1 or (versions.measurements_version or 0) > current_version():
+    if versions.format > 1 or is_newer(versions.measurements_version or 0):
         raise UserError(
             text(
                 "The model pack {pack} comes from a newer version of Wangzhen. Update this station.",
@@ -245,8 +247,3 @@ def damaged(folder: Path, file: str) -> UserError:
 def _seal(content: dict[str, object]) -> str:
     """The manifest's own sum. It finds damage; it is no signature."""
     return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
-
-
-def _sha256(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from models.subject import Labels, Region, View
 from resources.language import UserError, text
 
+DRAFTED = "drafted_by_wangzhen"  # a flag, which LabelMe keeps: the outline began as the station's
 _BACKGROUND = "_background_"  # LabelMe's own word; a polygon of it is a hole
 _NAMES: dict[View, list[str]] = {
     "tongue": [_BACKGROUND, "tongue"],
     "face": [_BACKGROUND, *(region.name.lower() for region in Region if region)],
 }
-_OTHER_NAMES = {"舌": "tongue", "舌体": "tongue", "舌头": "tongue"}
+_OTHER_NAMES = {"舌": "tongue", "舌体": "tongue", "舌头": "tongue", "face": "rest", "面部": "rest"}
 _TOLERANCE_PX = 0.7  # few enough corners to edit by hand
 
 _Side: TypeAlias = Annotated[int, msgspec.Meta(gt=0, le=16_000)]
@@ -48,7 +49,7 @@ def to_labelme(view: View, labels: Labels, photo_name: str) -> bytes:
     shapes = [
         _Shape(_NAMES[view][label], points[:, 0].tolist()) for label, points in polygons if len(points) > 2
     ]
-    return msgspec.json.encode(_Document(shapes, photo_name, *labels.shape[::-1]))
+    return msgspec.json.encode(_Document(shapes, photo_name, *labels.shape[::-1], flags={DRAFTED: True}))
 
 
 def _outlines(labels: Labels, label: int) -> list[NDArray[np.int32]]:

@@ -9,6 +9,7 @@ import numpy as np
 from models.network import Network
 from models.subject import Labels, Pixels, Square, View
 from resources import FOLDER
+from resources.weights import in_use
 
 WEIGHTS = FOLDER / "surface_reader"
 INPUT_SIDE: dict[View, int] = {"tongue": 160, "face": 224}
@@ -35,7 +36,7 @@ class SurfaceMap:
 
 class SurfaceReader:
     def __init__(self, view: View) -> None:
-        self._network = Network(WEIGHTS / f"{view}.onnx")
+        self._network = Network(in_use(WEIGHTS) / f"{view}.onnx")
         self._side = INPUT_SIDE[view]
 
     def read(self, cut: Pixels, square: Square) -> SurfaceMap:

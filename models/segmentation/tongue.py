@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from models.network import Network
 from models.subject import SIDE, Labels, Pixels, Square, Subject
 from resources import FOLDER
+from resources.weights import in_use
 
 WEIGHTS = FOLDER / "tongue_segmenter" / "tongue.onnx"
 FINDER_SIDE = 192
@@ -21,7 +22,8 @@ _USUAL_RED, _MAX_GAIN = 200, 5  # a dark picture is brightened, at its 95th perc
 
 
 class TongueSegmenter:
-    def __init__(self, weights: Path = WEIGHTS) -> None:
+    def __init__(self, weights: Path | None = None) -> None:
+        weights = weights or in_use(WEIGHTS)
         # One file, loaded twice: OpenCV would plan its buffers anew at every change of size.
         self._finder = Network(weights)
         self._outliner = Network(weights)

@@ -113,11 +113,6 @@ def seed_of(*parts: object) -> int:
     return int(digest(*parts)[:12], 16)
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 @memoised
 def code_digest() -> str:
     """For kept work that is quick to make again, and that another version might make differently."""

@@ -13,11 +13,13 @@ from torch import Tensor
 from models.measurements.colour import Plane
 from models.measurements.tongue_map import window_of
 from models.recipes import painting
+from models.recipes.cpu_speed import half_precision
 from models.recipes.findings.labels import Answers
 from models.recipes.findings.network import FrontLayers
 from models.recipes.findings.targets import coating_outline, cut_targets, layer_targets, painted
 from models.recipes.findings.variation import photographed, reframed
 from models.subject import Subject
+from models.training.networks import encoders
 
 UNKNOWN = 255  # in a layer's target, whose other values run from 0 to FULL
 FULL = 250
@@ -42,15 +44,16 @@ class Examples:
 
 
 def prepare(tongues: Iterable[tuple[str, Subject]], labels: Mapping[str, Answers], copies: int) -> Examples:
-    front, names, rows = FrontLayers(), [], []
+    device = encoders.device()
+    front, names, rows = FrontLayers().to(device), [], []
     for name, tongue in tongues:
         rng = np.random.default_rng(zlib.crc32(name.encode()))
         made = [_copy(rng, tongue, labels[name], copy >= _plain(copies)) for copy in range(copies)]
         rgb, windows, cuts, layers = (torch.from_numpy(np.stack(each)) for each in zip(*made, strict=True))
-        with torch.autocast("cpu", torch.bfloat16):
-            fine, coarse = front(rgb.permute(0, 3, 1, 2) / 255, windows / 255)
+        with half_precision():
+            fine, coarse = front(rgb.to(device).permute(0, 3, 1, 2) / 255, windows.to(device) / 255)
         names.append(name)
-        rows.append((fine.bfloat16(), coarse, windows, cuts, layers))
+        rows.append((fine.bfloat16().cpu(), coarse.bfloat16().cpu(), windows, cuts, layers))
     return Examples(names, *map(torch.stack, zip(*rows, strict=True)))
 
 

@@ -37,7 +37,7 @@ def fitted(plan: str | Plan, cases: Sequence[Labelled], manual: Sequence[Labelle
     no, yes = (
         _among(manual if plan.manual_only else cases, grades_under(side)) for side in (plan.no, plan.yes)
     )
-    if plan.alarms:
+    if plan.alarms and no:
         (key,) = plan.keys
         weights = {key: -1.0 if key.endswith("_b") else 1.0}  # purple lies at the low end of b*
         scores = [weights[key] * _under(lamp, case.evidence, plan.keys)[0] for case in no for lamp in _LAMPS]

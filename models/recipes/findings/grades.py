@@ -3,7 +3,7 @@
 It needs the work folder that training the tongue map left.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
@@ -19,7 +19,7 @@ from models.recipes.findings.plans import MAIN_ITEMS, PLANS
 from models.recipes.findings.scoring import Tally
 from models.recipes.options import recipe_parser
 
-_MOST_WRONG = 0.1  # of an item's plain cases, for it to be drafted at all
+MOST_WRONG = 0.1  # of an item's plain cases, for it to be drafted at all
 
 
 def main() -> None:
@@ -36,18 +36,17 @@ def main() -> None:
     ]
 
     grades, tallies = {}, {}
-    for item, plan in PLANS.items():
-        cases = _labelled(item, strange, labels)
-        by_hand = _labelled(item, familiar, manual)
-        first = fitted(plan.first, cases, by_hand)
-        tallies[item] = Tally.of(_drafts(first, cases))
-        grades[item] = first if tallies[item].wrong <= _MOST_WRONG else None
+    for item in PLANS:
+        cases = labelled(item, strange, labels)
+        by_hand = labelled(item, familiar, manual)
+        first, tallies[item] = tried(item, cases, by_hand)
+        grades[item] = first if tallies[item].wrong <= MOST_WRONG else None
         print(f"{item}{'' if grades[item] else ', not drafted'}: {tallies[item]}")
         print(f"  open in {np.mean([_grade(first, case) is None for case in cases]):.0%} of all photos")
         for each in FOLD_OF:
             print(f"  {each}:", Tally.of(_drafts(first, [c for c in cases if c.instrument == each])))
         if by_hand:
-            absent = [case for case in _labelled(item, familiar, predicted) if case.plain == "none"]
+            absent = [case for case in labelled(item, familiar, predicted) if case.plain == "none"]
             drafts = list(_drafts_by_thirds(item, cases, by_hand, absent))
             print("  manual labels:", Tally.of(drafts, in_kind=bool(absent)))
             if absent:
@@ -56,10 +55,20 @@ def main() -> None:
         print(
             f"The main items, {share}: {np.mean([getattr(tallies[item], share) for item in MAIN_ITEMS]):.1%}"
         )
-    options.out.write_bytes(msgspec.json.format(msgspec.json.encode(grades)) + b"\n")
+    write_grades(grades, options.out)
 
 
-def _labelled(item: str, cases: list[Case], labels: dict[str, Answers]) -> list[Labelled]:
+def write_grades(grades: Mapping[str, str | Question | None], out: Path) -> None:
+    out.write_bytes(msgspec.json.format(msgspec.json.encode(grades)) + b"\n")
+
+
+def tried(item: str, cases: list[Labelled], manual: list[Labelled]) -> tuple[str | Question | None, Tally]:
+    """The item's first question, and how its drafts do."""
+    first = fitted(PLANS[item].first, cases, manual)
+    return first, Tally.of(_drafts(first, cases))
+
+
+def labelled(item: str, cases: list[Case], labels: dict[str, Answers]) -> list[Labelled]:
     plan = PLANS[item]
     return [
         Labelled(

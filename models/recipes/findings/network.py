@@ -94,7 +94,7 @@ class _QuickGate(nn.Module):
 def _share_above(window: Tensor) -> Tensor:
     """For each row, the share of the tongue that lies above it."""
     side = int(window.shape[2])
-    above = torch.ones(side, side).tril() @ window.mean(3, keepdim=True)
+    above = torch.ones(side, side, device=window.device).tril() @ window.mean(3, keepdim=True)
     return above / (above[:, :, -1:] + 1e-6)
 
 

@@ -13,6 +13,7 @@ from models.measurements.noise import FOLLOWED, NOISE_FILE
 from models.measurements.tongue_map import TongueMapper
 from models.recipes.findings.tongues import photos_of
 from models.recipes.options import recipe_parser
+from models.recipes.pictures import read_rgb
 from models.segmentation.face import FaceSegmenter
 from models.segmentation.tongue import TongueSegmenter
 from models.subject import Pixels, Subject
@@ -26,17 +27,22 @@ def main() -> None:
     arguments = recipe_parser(__doc__, NOISE_FILE).parse_args()
     tongues = list(photos_of(arguments.datasets, "chinrest").values())[::3]
     faces = sorted((arguments.datasets / "face/london/neutral").glob("*.jpg"))
-    limits = limits_of(tongues, TongueSegmenter().find) | limits_of(faces, FaceSegmenter().find)
-    arguments.out.write_bytes(msgspec.json.format(msgspec.json.encode(limits)) + b"\n")
+    limits = write_limits(tongues, faces, arguments.out)
     for key in FOLLOWED:
         print(f"{key}: {limits[key]}")
+
+
+def write_limits(tongues: Iterable[Path], faces: Iterable[Path], out: Path) -> dict[str, float]:
+    limits = limits_of(tongues, TongueSegmenter().find) | limits_of(faces, FaceSegmenter().find)
+    out.write_bytes(msgspec.json.format(msgspec.json.encode(limits)) + b"\n")
+    return limits
 
 
 def limits_of(photos: Iterable[Path], find: Callable[[Pixels], Subject | None]) -> dict[str, float]:
     """The 95th percentile of each measurement's difference between a photo and its retake, found anew."""
     rng, differences, mapper = np.random.default_rng(0), defaultdict(list), TongueMapper()
     for photo in photos:
-        rgb = cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB)
+        rgb = read_rgb(photo)
         retake = reframed(rng, exposed(rgb, rng.normal(1, _LIGHT) + rng.normal(0, _TINT, 3)))
         first, second = (measure(it, mapper.map_of(it)) if it else {} for it in map(find, (rgb, retake)))
         for key in first.keys() & second.keys():

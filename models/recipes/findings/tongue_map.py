@@ -4,8 +4,9 @@ Beside the shipped network, it leaves in the work folder one network for each in
 that instrument. The grades are fitted on their answers.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -13,19 +14,22 @@ from torch import Tensor
 from torch.nn import functional
 
 from models.measurements.tongue_map import COPIES, INPUT_SIDE, MAP_SIDE, SCORES, WEIGHTS
-from models.recipes.cpu_speed import quick_depthwise
+from models.recipes.cpu_speed import half_precision, quick_depthwise
 from models.recipes.findings.examples import FULL, UNKNOWN, Examples, prepare
 from models.recipes.findings.folds import FOLD_OF, WORK, is_left_out, network_without
-from models.recipes.findings.labels import teaching_labels
+from models.recipes.findings.labels import Answers, teaching_labels
 from models.recipes.findings.network import MapLayers, MapNetwork
 from models.recipes.findings.targets import CUTS
 from models.recipes.findings.tongues import INSTRUMENTS, found_tongues
 from models.recipes.options import recipe_parser
+from models.subject import Subject
 from models.training.cache import FolderCache
-from models.training.networks import loop
+from models.training.networks import encoders, loop
 from models.training.networks.checkpoint import Checkpoint
 from models.training.networks.export import export_onnx
+from resources.files import replacing
 
+STEPS = 2400
 _COPIES = {"chinrest": 16, "lower-face": 20, "tonguexpert": 8, "reshoots": 24}
 _TONGUES = 12  # a step, each in two plain copies; as many others come painted
 _PEAK_RATE, _CHECKPOINT_STEPS = 2e-3, 250
@@ -36,21 +40,27 @@ _AGREEMENT_WEIGHT, _PLACE_WEIGHT = 0.1, 10
 def main() -> None:
     parser = recipe_parser(__doc__, WEIGHTS)
     parser.add_argument("--work", type=Path, default=WORK, help="keeps finished stages")
-    parser.add_argument("--steps", type=int, default=2400)
+    parser.add_argument("--steps", type=int, default=STEPS)
     options = parser.parse_args()
-    examples = {name: examples_of(options.datasets, name, options.work) for name in INSTRUMENTS}
-    for left_out in dict.fromkeys(FOLD_OF.values()):
-        export(
-            trained(examples, left_out, options.steps, options.work), network_without(left_out, options.work)
+    datasets, work = options.datasets, options.work
+    examples = {
+        name: examples_of(
+            found_tongues(datasets, name), teaching_labels(datasets, name), _COPIES[name], work / f"{name}.pt"
         )
-    export(trained(examples, None, options.steps, options.work), options.out)
+        for name in INSTRUMENTS
+    }
+    for fold in (*dict.fromkeys(FOLD_OF.values()), None):
+        network = trained(examples, partial(is_left_out, fold=fold), f"without {fold}", options.steps, work)
+        export(network, network_without(fold, work) if fold else options.out)
 
 
-def examples_of(datasets: Path, instrument: str, work: Path) -> Examples:
-    work.mkdir(parents=True, exist_ok=True)
-    if not (cached := work / f"{instrument}.pt").exists():
-        labels = teaching_labels(datasets, instrument)
-        torch.save(vars(prepare(found_tongues(datasets, instrument), labels, _COPIES[instrument])), cached)
+def examples_of(
+    tongues: Iterable[tuple[str, Subject]], labels: Mapping[str, Answers], copies: int, cached: Path
+) -> Examples:
+    if not cached.exists():
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(cached) as partial_file, partial_file.open("wb") as file:
+            torch.save(vars(prepare(tongues, labels, copies)), file)
     return Examples(**torch.load(cached, weights_only=True, mmap=True))
 
 
@@ -80,13 +90,15 @@ class _Source:
         return [*(each[rows, copies] for each in pictures), cuts.nan_to_num(), weights]
 
 
-def trained(examples: Mapping[str, Examples], left_out: str | None, steps: int, work: Path) -> MapLayers:
+def trained(
+    examples: Mapping[str, Examples], left_out: Callable[[str, str], bool], title: str, steps: int, work: Path
+) -> MapLayers:
+    """`left_out` is asked of each instrument and photo."""
     torch.manual_seed(0)
-    network, sources = MapLayers(), []
+    device = encoders.device()
+    network, sources = MapLayers().to(device), []
     for instrument, each in examples.items():
-        if rows := [
-            row for row, name in enumerate(each.names) if not is_left_out(instrument, name, left_out)
-        ]:
+        if rows := [row for row, name in enumerate(each.names) if not left_out(instrument, name)]:
             sources.append(_Source.of(each, rows))
     shares = torch.tensor([len(source.rows) ** 0.7 for source in sources])
 
@@ -94,9 +106,12 @@ def trained(examples: Mapping[str, Examples], left_out: str | None, steps: int, 
         for step in range(first, steps):
             torch.manual_seed(step)
             drawn = [sources[each].draw() for each in shares.multinomial(_TONGUES, replacement=True)]
-            fine, coarse, windows, layers, cuts, weights = map(torch.cat, zip(*drawn, strict=True))
-            with torch.autocast("cpu", torch.bfloat16):
-                scores, places = network(fine, coarse, windows / 255)
+            fine, coarse, windows, layers, cuts, weights = (
+                torch.cat(each).to(device) for each in zip(*drawn, strict=True)
+            )
+            with half_precision() as autocast:
+                kind = torch.bfloat16 if torch.is_autocast_enabled(autocast.device) else torch.float32
+                scores, places = network(fine.to(kind), coarse.to(kind), windows / 255)
             disagreement = functional.smooth_l1_loss(scores[0::3], scores[1::3], reduction="sum") / _TONGUES
             yield (
                 _PEAK_RATE * min((step + 1) / 40, 1 - step / steps),
@@ -105,7 +120,7 @@ def trained(examples: Mapping[str, Examples], left_out: str | None, steps: int, 
                 + _AGREEMENT_WEIGHT * min(3 * step / steps, 1) * disagreement,
             )
 
-    name = f"without {left_out}, {steps} steps"
+    name = f"{title}, {steps} steps"
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     with quick_depthwise(network):
         checkpoint = Checkpoint(FolderCache(work), name, interval_s=0)
@@ -114,7 +129,9 @@ def trained(examples: Mapping[str, Examples], left_out: str | None, steps: int, 
 
 
 def _cut_loss(scores: Tensor, cuts: Tensor, weights: Tensor) -> Tensor:
-    logits = scores[:, [SCORES.index(cut.score) for cut in CUTS]] - torch.tensor([cut.at for cut in CUTS])
+    logits = scores[:, [SCORES.index(cut.score) for cut in CUTS]] - scores.new_tensor(
+        [cut.at for cut in CUTS]
+    )
     return functional.binary_cross_entropy_with_logits(logits, cuts, weights, reduction="sum") / len(scores)
 
 

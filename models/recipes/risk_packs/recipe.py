@@ -68,12 +68,16 @@ def _fitted_pack(condition: str, fuqing: list[CohortRow], nhanes: list[CohortRow
     return write(out, condition, [with_background(equation, cohort)], wanted, held, performance)
 
 
-def _cad_pack(tehran: list[CohortRow], out: Path) -> Pack:
-    wanted = (
+def cad_inputs(cohort: list[CohortRow]) -> tuple[Input, ...]:
+    return (
         Input("sex"),
-        inputs.observed("age", (member.intake for member in tehran)),
+        inputs.observed("age", (member.intake for member in cohort)),
         Input("chest_pain", choices=("nonspecific", "atypical", "typical")),
     )
+
+
+def _cad_pack(tehran: list[CohortRow], out: Path) -> Pack:
+    wanted = cad_inputs(tehran)
     cohort = covered(tehran, wanted, "cad")
     clinical, basic = tested(CAD_CLINICAL, cohort, "cad"), tested(CAD_BASIC, cohort, "cad")
     performance = (

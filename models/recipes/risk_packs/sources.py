@@ -11,6 +11,7 @@ from models.intake import Intake, parse_intake, weight_query
 from models.triage.limits import RAISED
 from resources.language import UserError
 
+_FUQING = "fuqing_fatty_liver.csv"
 STEATOSIS_DB_M = 274  # the usual FibroScan CAP cut-off (Eddowes 2019)
 HEAVY_DRINKING_G_WEEK = {"male": 210, "female": 140}  # as the form asks it
 
@@ -24,12 +25,23 @@ class CohortRow:
 
 
 def fuqing(folder: Path) -> Iterator[CohortRow]:
-    columns = {"age": "Age", "height": "Height", "weight": "Weight", "waist": "Waist", "hip": "Hipline"}
-    for row in _rows(folder / "fuqing_fatty_liver.csv"):
-        sex = {"_1": "male", "_2": "female"}[row["Gender"]]
-        if intake := _intake({name: row[column] for name, column in columns.items()} | {"sex": sex}):
-            outcomes = {"fatty_liver": row["FLD"] != "_0"} | _pressure(row["SBP"], row["DBP"])
+    for row in _rows(folder / _FUQING):
+        if intake := _intake(_fuqing_body(row)):
+            outcomes = {"fatty_liver": row["FLD"] != "_0"} | raised_pressure(row["SBP"], row["DBP"])
             yield CohortRow(intake, outcomes, reserved=int(Path(row["quesid"]).stem[-1]) % 2 == 1)
+
+
+def fuqing_rows(folder: Path) -> Iterator[dict[str, str]]:
+    """Under the station's own headings."""
+    for row in _rows(folder / _FUQING):
+        if _intake(answers := _fuqing_body(row) | {"systolic": row["SBP"], "diastolic": row["DBP"]}):
+            yield answers | {"fatty_liver": "no" if row["FLD"] == "_0" else "yes"}
+
+
+def _fuqing_body(row: dict[str, str]) -> dict[str, str]:
+    columns = {"age": "Age", "height": "Height", "weight": "Weight", "waist": "Waist", "hip": "Hipline"}
+    sex = {"_1": "male", "_2": "female"}[row["Gender"]]
+    return {name: row[column] for name, column in columns.items()} | {"sex": sex}
 
 
 def nagala(folder: Path) -> Iterator[CohortRow]:
@@ -45,7 +57,9 @@ def nhanes(folder: Path) -> Iterator[CohortRow]:
     for row in _rows(folder / "nhanes_2017_2020.csv"):
         if intake := _intake({name: row[name] for name in names} | {"bp_medicine": row["on_bp_medicine"]}):
             liver = {"fatty_liver": float(row["cap_db_m"]) >= STEATOSIS_DB_M}
-            yield CohortRow(intake, liver | _pressure(row["systolic"], row["diastolic"]), row["asian"] == "1")
+            yield CohortRow(
+                intake, liver | raised_pressure(row["systolic"], row["diastolic"]), row["asian"] == "1"
+            )
 
 
 def z_alizadeh_sani(folder: Path) -> list[CohortRow]:
@@ -83,7 +97,7 @@ def _intake(answers: dict[str, str]) -> Intake | None:
     return None if weight_query(intake) else intake
 
 
-def _pressure(systolic: str, diastolic: str) -> dict[str, bool]:
+def raised_pressure(systolic: str, diastolic: str) -> dict[str, bool]:
     if not systolic or not diastolic:
         return {}
     return {"hypertension": float(systolic) >= RAISED.systolic or float(diastolic) >= RAISED.diastolic}

@@ -11,6 +11,7 @@ from sklearn.model_selection import StratifiedKFold
 from models.recipes.risk_packs import cards
 from models.recipes.risk_packs.sources import CohortRow
 from models.risk import equation as equations
+from models.risk.card import Card
 from models.risk.eligibility import exclusions_of, intake_objection
 from models.risk.equation import Equation
 from models.risk.pack import Input, Manifest, Pack, Validation, write_pack
@@ -97,8 +98,11 @@ def write(
     wanted: tuple[Input, ...],
     held: HeldOut,
     performance: tuple[Text, ...],
+    described: tuple[str, str, Text, Card] | None = None,
+    practice: bool = False,
 ) -> Pack:
-    condition, pack_id, title, card = cards.CARDS[name]
+    """`described` stands in for the shipped pack's entry in `CARDS`."""
+    condition, pack_id, title, card = described or cards.CARDS[name]
     folder, share = out / name, float(held.outcomes.mean())
     folder.mkdir(parents=True, exist_ok=True)
     (folder / equations.FILE).write_bytes(msgspec.json.format(msgspec.json.encode(model), indent=0) + b"\n")
@@ -113,6 +117,7 @@ def write(
         condition=condition,
         title=title,
         method=equations.METHOD,
+        practice=practice,
         class_shares=(1 - share, share),
         inputs=wanted,
         exclusions=exclusions_of(condition),

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from models.recipes.pixel_training import export_for_any_size, pixel_parser, trained
-from models.recipes.surface.examples import write_examples
+from models.recipes.pixel_training import PixelRun, export_for_any_size, pixel_parser, trained
+from models.recipes.surface.examples import public_examples, write_examples
 from models.recipes.surface.network import surface_loss, surface_network
 from models.recipes.surface.scenes import SurfaceScenes
 from models.recipes.tongue.sources import make_box_masks
@@ -19,9 +19,9 @@ def main() -> None:
     examples = options.work / "examples"
     if not examples.exists():
         make_box_masks(options.datasets, options.box_masks)
-        write_examples(options.datasets, options.box_masks, examples)
+        write_examples(public_examples(options.datasets, options.box_masks), examples)
     scenes = SurfaceScenes(options.view, examples, options.things)
-    network = trained(surface_network, scenes.draw, surface_loss, options.view, options)
+    network = trained(surface_network, scenes.draw, surface_loss, options.view, PixelRun.of(options))
     export_for_any_size(network, options.out / f"{options.view}.onnx")
 
 

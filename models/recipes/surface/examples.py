@@ -1,8 +1,9 @@
 """The real photos that the surface reader learns from, cut to size and labelled by `Part`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -10,12 +11,16 @@ from numpy.typing import NDArray
 from scipy.interpolate import RBFInterpolator
 
 from models.recipes import london
-from models.recipes.tongue.sources import Source, lot_of, public_sources
+from models.recipes.pictures import read_mask, read_rgb, write_picture
+from models.recipes.tongue.sources import lot_of, public_sources
 from models.segmentation import face_mesh
 from models.segmentation.face import square_around_face
 from models.segmentation.face_regions import fill
 from models.segmentation.surface import Part
 from models.subject import Labels, Pixels
+
+Named: TypeAlias = tuple[str, Pixels, Labels]
+"""`VIEW/COLLECTION/NAME`, the picture and its labels."""
 
 UNKNOWN = 255  # a label that the loss passes over
 FACE_SIDE, FACE_ROOM = 480, 1.3  # a kept face: its side in px, and how much wider it is than its square
@@ -33,28 +38,33 @@ def held_back(collection: str, photo: Path) -> bool:
     return lot_of(collection, photo) % 2 == 0
 
 
-def write_examples(datasets: Path, box_masks: Path, folder: Path) -> None:
+def public_examples(datasets: Path, box_masks: Path) -> Iterator[Named]:
+    yield from _faces(datasets)
+    for source in public_sources(datasets, box_masks):
+        if source.mask and not held_back(source.collection, source.photo):
+            collection = IN_MOUTH if source.photo.stem in IN_MOUTH_PHOTOS else source.collection
+            yield f"tongue/{collection}/{source.photo.stem}", *kept_tongue(source.photo, source.mask)
+
+
+def write_examples(examples: Iterable[Named], folder: Path) -> None:
     """`folder/VIEW/COLLECTION/NAME.jpg`, each beside its labels in `NAME.png`."""
-    sources = [each for each in public_sources(datasets, box_masks) if each.mask]
-    tongues = [_tongue(each) for each in sources if not held_back(each.collection, each.photo)]
-    for name, rgb, labels in (*_faces(datasets), *tongues):
+    for name, rgb, labels in examples:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        cv2.imwrite(str(folder / f"{name}.jpg"), rgb[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 93))
-        cv2.imwrite(str(folder / f"{name}.png"), labels, (cv2.IMWRITE_PNG_COMPRESSION, 9))
+        write_picture(folder / f"{name}.jpg", rgb, cv2.IMWRITE_JPEG_QUALITY, 93)
+        write_picture(folder / f"{name}.png", labels, cv2.IMWRITE_PNG_COMPRESSION, 9)
 
 
-def _tongue(source: Source) -> tuple[str, Pixels, Labels]:
-    rgb, mask = cv2.imread(str(source.photo), cv2.IMREAD_COLOR_RGB), cv2.imread(str(source.mask), 0)
+def kept_tongue(photo: Path, drawn: Path) -> tuple[Pixels, Labels]:
+    rgb = read_rgb(photo)
+    mask = read_mask(drawn, like=rgb)
     left, top, width, height = cv2.boundingRect(mask)
     x, y, size = left + width // 2, top + height // 2, max(width, height)
     near, scale = np.s_[max(y - size, 0) : y + size, max(x - size, 0) : x + size], _TONGUE_PX / size
     resized = partial(cv2.resize, dsize=None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    labels = (resized(mask[near]) > 127).astype(np.uint8)
-    collection = IN_MOUTH if source.photo.stem in IN_MOUTH_PHOTOS else source.collection
-    return f"tongue/{collection}/{source.photo.stem}", resized(rgb[near]), labels
+    return resized(rgb[near]), (resized(mask[near]) > 127).astype(np.uint8)
 
 
-def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:
+def _faces(datasets: Path) -> Iterator[Named]:
     mesh = face_mesh.FaceMesh()
     for volunteer in london.volunteers(datasets):
         if volunteer.held_back:
@@ -64,7 +74,7 @@ def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:
         still, moved = mesh.find(neutral), mesh.find(smiling)
         assert still is not None and moved is not None
         labels = _drawn(volunteer.points, neutral)
-        yield f"face/neutral/{volunteer.neutral.stem}", *_face(neutral, labels, still)
+        yield f"face/neutral/{volunteer.neutral.stem}", *kept_face(neutral, labels, still)
         # The smiles have no points of their own. The mesh carries them over, too loosely for the lips' edges.
         carried = RBFInterpolator(still[:, :2], moved[:, :2], smoothing=1e3)(volunteer.points)
         labels = _drawn(carried, smiling)
@@ -74,7 +84,7 @@ def _faces(datasets: Path) -> Iterator[tuple[str, Pixels, Labels]]:
         mouth = fill(np.zeros_like(labels), moved[list(face_mesh.INNER_LIPS)])
         labels[cv2.erode(outer - (outer & mouth), np.ones((5, 5))) > 0] = Part.LIPS
         labels[cv2.erode(mouth, np.ones((7, 7))) > 0] = Part.FEATURE
-        yield f"face/smiling/{volunteer.smiling.stem}", *_face(smiling, labels, moved)
+        yield f"face/smiling/{volunteer.smiling.stem}", *kept_face(smiling, labels, moved)
 
 
 def _drawn(points: NDArray[np.float64], rgb: Pixels) -> Labels:
@@ -98,7 +108,7 @@ def _mark_fringe(labels: Labels, points: NDArray[np.float64], rgb: Pixels) -> No
     labels[forehead & (shade < 0.55)] = Part.GROUND
 
 
-def _face(rgb: Pixels, labels: Labels, points: face_mesh.Points) -> tuple[Pixels, Labels]:
+def kept_face(rgb: Pixels, labels: Labels, points: face_mesh.Points) -> tuple[Pixels, Labels]:
     room = square_around_face(points, rgb.shape).widened(FACE_ROOM)
     values = np.unique(labels)
     layers = [room.cut(np.uint8(255) * (labels == value), FACE_SIDE) for value in values]

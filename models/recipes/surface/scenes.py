@@ -9,15 +9,15 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from models.recipes import effects
+from models.recipes.pictures import read_grey, read_rgb
 from models.recipes.surface import covers, open_mouth, variation
 from models.recipes.surface.examples import FACE_ROOM, FACE_SIDE, IN_MOUTH
 from models.recipes.tongue.unusual import unusual
 from models.segmentation.surface import BLUR_UNITS, INPUT_SIDE, TONGUE_ROOM, Part
 from models.subject import MARGIN, Labels, Pixels, View
 
-# How often each collection is drawn.
-_FACES = {"neutral": 0.7, "smiling": 0.3}
-_TONGUES = {"chinrest": 0.33, "lower-face": 0.33, "tonguexpert": 0.34}
+_NEUTRAL, _IN_MOUTH = "face/neutral", f"tongue/{IN_MOUTH}"
+_FACES = {_NEUTRAL: 0.7, "face/smiling": 0.3}  # how often each is drawn; the instruments count alike
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,12 @@ class SurfaceScenes:
     def __init__(self, view: View, examples: Path, things: Path) -> None:
         self._view, self._side, self._things = view, INPUT_SIDE[view], effects.load_things(things)
         folders = sorted(examples.glob("*/*"))
-        self._examples = {each.name: list(map(_load, sorted(each.glob("*.jpg")))) for each in folders}
+        self._examples = {
+            f"{each.parent.name}/{each.name}": list(map(_load, sorted(each.glob("*.jpg"))))
+            for each in folders
+        }
+        self._faces = {name: share for name, share in _FACES.items() if name in self._examples}
+        self._tongues = {name: 1.0 for name in self._examples if name not in (*_FACES, _IN_MOUTH)}
         self._size = self._side / (1 + 2 * MARGIN) / (TONGUE_ROOM if view == "tongue" else 1)
 
     def draw(self, rng: Generator, _step: int) -> tuple[Pixels, Labels, NDArray[np.float32]]:
@@ -49,7 +54,9 @@ class SurfaceScenes:
         return cv2.copyTo(rgb, inside), labels, blur
 
     def _pick(self, rng: Generator, shares: dict[str, float]) -> Example:
-        examples = self._examples[rng.choice(list(shares), p=list(shares.values()))]
+        examples = self._examples[
+            rng.choice(list(shares), p=np.divide([*shares.values()], sum(shares.values())))
+        ]
         return examples[rng.integers(len(examples))]
 
     def _tongue(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
@@ -65,17 +72,17 @@ class SurfaceScenes:
 
     def _any_tongue(self, rng: Generator) -> tuple[Example, bool]:
         """And whether it lies inside the mouth."""
-        kind, tongue = rng.random(), self._pick(rng, _TONGUES)
-        if kind < 0.02:
-            return self._pick(rng, {IN_MOUTH: 1}), True
+        kind, tongue = rng.random(), self._pick(rng, self._tongues)
+        if kind < 0.02 and _IN_MOUTH in self._examples:
+            return self._pick(rng, {_IN_MOUTH: 1}), True
         if kind > 0.25:
             return tongue, False
-        face, out = self._pick(rng, {"neutral": 1}), kind > 0.16
+        face, out = self._pick(rng, {_NEUTRAL: 1}), kind > 0.16
         drawn = open_mouth.with_tongue(rng, (face.rgb, face.labels), (tongue.rgb, tongue.labels), out)
         return Example(*drawn), not out
 
     def _face(self, rng: Generator) -> tuple[Pixels, Labels, NDArray[np.uint8]]:
-        example = self._pick(rng, _FACES)
+        example = self._pick(rng, self._faces)
         centre = FACE_SIDE * rng.normal(0.5, 0.015, 2)
         rgb, labels, inside = self._placed(rng, example, centre, self._side * FACE_ROOM / FACE_SIDE, 0.055)
         if rng.random() < 0.12:
@@ -124,12 +131,12 @@ class SurfaceScenes:
         return cover.laid_over(rng, rgb)
 
     def _skin(self, rng: Generator) -> Pixels:
-        face = self._pick(rng, _FACES).rgb
+        face = self._pick(rng, self._faces).rgb
         x, y, side = rng.choice([(0.39, 0.56, 0.08), (0.61, 0.56, 0.08), (0.5, 0.31, 0.1), (0.5, 0.87, 0.14)])
         return cv2.getRectSubPix(face, (int(side * FACE_SIDE),) * 2, (x * FACE_SIDE, y * FACE_SIDE))
 
     def _tongue_out(self, rng: Generator, labels: Labels) -> covers.Cover:
-        example = self._pick(rng, _TONGUES)
+        example = self._pick(rng, self._tongues)
         left, top, width, _ = cv2.boundingRect(example.labels)
         scale = self._size * rng.uniform(0.25, 0.36) / width
         mouth = np.array([self._side / 2, self._side / 2 + self._size * rng.uniform(0.2, 0.28)])
@@ -140,8 +147,7 @@ class SurfaceScenes:
 
 
 def _load(photo: Path) -> Example:
-    labels = cv2.imread(str(photo.with_suffix(".png")), cv2.IMREAD_GRAYSCALE)
-    return Example(cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB), labels)
+    return Example(read_rgb(photo), read_grey(photo.with_suffix(".png")))
 
 
 def _pupils(labels: Labels) -> NDArray[np.float64] | None:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from models.recipes.pixel_training import export_for_any_size, pixel_parser, trained
+from models.recipes.pixel_training import PixelRun, export_for_any_size, pixel_parser, trained
 from models.recipes.tongue.network import tongue_loss, tongue_network
 from models.recipes.tongue.scenes import TongueScenes
 from models.recipes.tongue.sources import labelme_sources, make_box_masks, public_sources
@@ -28,7 +28,7 @@ def main() -> None:
     sources = [each for each in public_sources(options.datasets, options.box_masks) if not each.held_back]
     scenes = TongueScenes(sources + corrected, options.things)
     build = partial(tongue_network, fixed_early=bool(options.start))
-    network = trained(build, scenes.draw, tongue_loss, "tongue", options)
+    network = trained(build, scenes.draw, tongue_loss, "tongue", PixelRun.of(options))
     export_for_any_size(network, options.out)
     if options.back:
         move_back(options.out, options.start, options.back)

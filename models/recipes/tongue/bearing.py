@@ -3,7 +3,7 @@
 python -m models.recipes.tongue.bearing DATASETS
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import cv2
@@ -14,12 +14,14 @@ from torchvision.ops import Conv2dNormActivation
 
 from models.quality.bearing import INPUT_SIDE, WEIGHTS, levelled
 from models.recipes.options import recipe_parser
+from models.recipes.pictures import read_mask, read_rgb
 from models.recipes.tongue.sources import lower_face_boxes, public_sources
 from models.segmentation.surface import TONGUE_ROOM
 from models.subject import Pixels, Square
-from models.training.networks import loop
+from models.training.networks import encoders, loop
 from models.training.networks.export import export_onnx
 
+STEPS = 10_000
 _BATCH = 64
 _SPARE = 1.5  # of the square that the station reads, so that it can be tilted and moved
 _KEPT_SIDE = int(INPUT_SIDE * _SPARE)
@@ -31,14 +33,17 @@ def upright_tongues(datasets: Path) -> Iterator[tuple[str, Pixels]]:
     for source in public_sources(datasets, Path()):
         if source.held_back or source.mask is None:
             continue
-        rgb = cv2.imread(str(source.photo), cv2.IMREAD_COLOR_RGB)
+        rgb = read_rgb(source.photo)
         if source.collection == "lower-face":
             x, y, width, height = np.array(boxes[source.photo.stem]) * np.tile(rgb.shape[1::-1], 2)
             box = (x - width / 2, y - height / 2, width, height)
         else:
-            box = cv2.boundingRect(cv2.imread(str(source.mask), cv2.IMREAD_GRAYSCALE))
-        square = Square.around(box, rgb.shape).widened(TONGUE_ROOM * _SPARE)
-        yield source.collection, square.cut(rgb, _KEPT_SIDE)
+            box = cv2.boundingRect(read_mask(source.mask, like=rgb))
+        yield source.collection, kept_part(rgb, box)
+
+
+def kept_part(rgb: Pixels, box: tuple[float, float, float, float]) -> Pixels:
+    return Square.around(box, rgb.shape).widened(TONGUE_ROOM * _SPARE).cut(rgb, _KEPT_SIDE)
 
 
 def varied(rgb: Pixels, rng: np.random.Generator) -> Pixels:
@@ -75,29 +80,36 @@ def network() -> nn.Module:
 
 def main() -> None:
     parser = recipe_parser(__doc__, WEIGHTS)
-    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--steps", type=int, default=STEPS)
     options = parser.parse_args()
-    collections, tongues = zip(*upright_tongues(options.datasets), strict=True)
+    train_bearing(upright_tongues(options.datasets), options.steps, options.out)
+
+
+def train_bearing(upright: Iterable[tuple[str, Pixels]], steps: int, out: Path) -> None:
+    """From each tongue's instrument and its `kept_part`."""
+    collections, tongues = zip(*upright, strict=True)
     shares = np.array([1 / collections.count(name) for name in collections])  # each instrument counts alike
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
-    model = network()
+    device = encoders.device()
+    model = network().to(device)
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=options.steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps)
 
     def steps_from(first: int) -> loop.Steps:
-        for _ in range(first, options.steps):
+        for _ in range(first, steps):
             chosen = rng.choice(len(tongues), _BATCH, p=shares / shares.sum())
             turns = rng.integers(4, size=_BATCH)
             batch = [
                 levelled(np.rot90(varied(tongues[n], rng), k)) for n, k in zip(chosen, turns, strict=True)
             ]
-            logits = model(torch.from_numpy(np.stack(batch)))
-            yield schedule.get_last_lr()[0], nn.functional.cross_entropy(logits, torch.from_numpy(turns))
+            logits = model(torch.from_numpy(np.stack(batch)).to(device))
+            loss = nn.functional.cross_entropy(logits, torch.from_numpy(turns).to(device))
+            yield schedule.get_last_lr()[0], loss
             schedule.step()
 
     loop.train(model, optimiser, steps_from, epoch_steps=1000, log_as="bearing")
-    export_onnx(model, {"rgb": torch.randn(1, 3, INPUT_SIDE, INPUT_SIDE)}, ("logits",), options.out)
+    export_onnx(model, {"rgb": torch.randn(1, 3, INPUT_SIDE, INPUT_SIDE)}, ("logits",), out)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from models.recipes import effects
 from models.recipes.effects import Alpha, Cutout, Point
+from models.recipes.pictures import read_mask, read_rgb
 from models.recipes.tongue.sources import Source
 from models.recipes.tongue.unusual import unusual
-from models.segmentation.labelme import read_labelme
 from models.segmentation.tongue import FINDER_SIDE, OUTLINER_SIDE, filled, largest_patch
 from models.subject import MARGIN, Pixels
 
@@ -34,18 +34,14 @@ class Example:
 
 
 def load_example(source: Source) -> Example:
-    rgb = cv2.imdecode(np.fromfile(source.photo, np.uint8), cv2.IMREAD_COLOR_RGB)
+    rgb = read_rgb(source.photo)
     if (scale := _KEPT_SIDE / max(rgb.shape)) < 1:
         rgb = cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     rows, columns = rgb.shape[:2]
     if source.mask is None:
         x, y, width = source.mouth
         return Example(rgb, np.zeros((rows, columns), np.uint8), (x * columns, y * rows), width * columns)
-    if source.mask.suffix == ".json":
-        mask = read_labelme(source.mask, "tongue")[1] * np.uint8(255)
-    else:
-        mask = cv2.imdecode(np.fromfile(source.mask, np.uint8), cv2.IMREAD_GRAYSCALE)
-    mask = cv2.resize(mask, (columns, rows), interpolation=cv2.INTER_AREA)
+    mask = read_mask(source.mask, like=rgb)
     left, top, width, height = cv2.boundingRect((mask > 127).view(np.uint8))
     return Example(rgb, mask, (left + (width - 1) / 2, top + (height - 1) / 2), max(width, height))
 

@@ -2,7 +2,7 @@
 
 from models.findings.vocabulary import ITEMS
 from models.measurements import describe
-from models.measurements.versions import current_version, has_changed
+from models.measurements.versions import current_version, has_changed, of_other_weights
 from models.risk.eligibility import VIEW_NAMES
 from models.risk.pack import Pack
 from models.risk.photo.familiarity import appearance_keys
@@ -16,6 +16,14 @@ def require_compatible(pack: Pack) -> None:
     manifest, version = pack.manifest, pack.manifest.measurements_version or 1
     if not manifest.views or version == current_version():
         return
+    if of_other_weights(version):
+        raise UserError(
+            text(
+                "The model pack {pack} must be trained again, because it learned from photos that were "
+                "measured with other weights than this station's.",
+                pack=manifest.id,
+            )
+        )
     spec = ModelSpec.load(pack.folder).input_spec
     if has_changed(f"method.{spec.method}", version):
         changed = [text("the inputs of the method {method}", method=spec.method)]

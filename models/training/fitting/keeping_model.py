@@ -6,8 +6,9 @@ from pathlib import Path
 from models.risk.model_input import Rows
 from models.risk.pack import Input
 from models.risk.photo.model import PhotoModel
-from models.training.cache import RunCache, digest, file_digest, load_arrays, save_arrays
+from models.training.cache import RunCache, digest, load_arrays, save_arrays
 from models.training.work import Work
+from resources.digests import file_digest
 
 
 class KeepingModel(PhotoModel):

@@ -9,9 +9,10 @@ import torch
 from huggingface_hub import try_to_load_from_cache
 from torch import Tensor, nn
 
-from models.training.cache import RunCache, code_digest, digest, file_digest
+from models.training.cache import RunCache, code_digest, digest
 from models.training.networks.encoders import load_encoder
 from models.training.networks.export import export_encoder
+from resources.digests import file_digest
 
 _WEIGHTS = (".safetensors", ".bin", ".pth", ".tar")  # what timm and transformers read
 

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -11,9 +9,9 @@ class Stop(Exception):
 
 
 def weights_after(work, stop_at=None):
-    from models.recipes.pixel_training import pixel_parser, trained
+    from models.recipes.pixel_training import PixelRun, trained
 
-    options = pixel_parser("", Path(), work, steps=6, batch=2).parse_args(["datasets"])
+    options = PixelRun(work, steps=6, batch=2)
     drawn = []
 
     def draw(rng, step):
