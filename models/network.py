@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from resources.held_files import patiently
+
 
 class Network:
     """An ONNX or TFLite file, loaded at first use. Safe to call from several threads."""
@@ -14,16 +16,22 @@ class Network:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._net: cv2.dnn.Net | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
-    def run(self, outputs: tuple[str, ...], **inputs: NDArray[np.generic]) -> list[NDArray[np.float32]]:
-        """The named outputs, in order, for the named inputs."""
+    def load(self) -> "cv2.dnn.Net":
+        """For a caller who has time before the first run."""
         with self._lock:
             if self._net is None:  # from bytes: on Windows OpenCV cannot open a path with Chinese in it
                 read = (
                     cv2.dnn.readNetFromTFLite if self._path.suffix == ".tflite" else cv2.dnn.readNetFromONNX
                 )
-                self._net = read(np.fromfile(self._path, np.uint8))
+                self._net = read(patiently(np.fromfile, self._path, np.uint8))
+            return self._net
+
+    def run(self, outputs: tuple[str, ...], **inputs: NDArray[np.generic]) -> list[NDArray[np.float32]]:
+        """The named outputs, in order, for the named inputs."""
+        with self._lock:
+            net = self.load()
             for name, value in inputs.items():
-                self._net.setInput(value, name)
-            return [np.array(output) for output in self._net.forward(list(outputs))]
+                net.setInput(value, name)
+            return [np.array(output) for output in net.forward(list(outputs))]

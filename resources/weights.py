@@ -17,6 +17,7 @@ from msgspec import Meta, Struct
 from resources import FOLDER
 from resources.digests import file_digest
 from resources.files import make_folder, write_faults, write_whole
+from resources.held_files import patiently
 from resources.language import Text, UserError, text
 
 RECORD, CARD = "weights.json", "card.md"
@@ -95,7 +96,7 @@ def borrowing(weights: Weights) -> Iterator[None]:
 def read_weights(folder: Path) -> Weights:
     """A set that is finished and whole."""
     try:
-        record = msgspec.json.decode((folder / RECORD).read_bytes(), type=WeightsRecord)
+        record = msgspec.json.decode(patiently((folder / RECORD).read_bytes), type=WeightsRecord)
     except (OSError, ValueError):
         raise UserError(text("{path} holds no finished set of weights.", path=str(folder))) from None
     for name, expected in record.files.items():
@@ -117,12 +118,12 @@ def choose(weights: Weights) -> Weights:
     record, home = require_real(weights).record, _home()
     if record is None:
         with write_faults(home):
-            (home / _CHOSEN).unlink(missing_ok=True)
+            patiently((home / _CHOSEN).unlink, missing_ok=True)
         return weights
     copy = home / weights.name
     for name in (*record.files, RECORD):
         make_folder((copy / name).parent)
-        write_whole(copy / name, (weights.folder / name).read_bytes())
+        write_whole(copy / name, patiently((weights.folder / name).read_bytes))
     copied = read_weights(copy)
     write_whole(home / _CHOSEN, weights.name.encode())
     return copied
@@ -134,7 +135,8 @@ def _chosen() -> Weights:
     if not pointer.exists():
         return Weights(FOLDER)
     try:
-        return require_real(read_weights(pointer.parent / pointer.read_text("ascii", "replace").strip()))
+        name = patiently(pointer.read_text, "ascii", "replace").strip()
+        return require_real(read_weights(pointer.parent / name))
     except UserError as error:
         advice = text("{cause} Choose the weights again with `wangzhen weights use`.", cause=error.message)
         raise UserError(advice) from None

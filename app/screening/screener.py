@@ -10,11 +10,13 @@ import cv2
 from app.screening.result import Examination, Screening, Shot, ViewResult, observations
 from devices.calibration import Calibration
 from devices.photo import Photo, read_photo
-from models.findings.assessor import Assessor
+from models.findings.assessor import Assessment, Assessor
 from models.findings.light import cast_removed
 from models.intake import Intake
 from models.measurements import measure
-from models.measurements.tongue_map import TongueMapper
+from models.measurements.image import MeasuredImage
+from models.measurements.tongue_map import TongueMap, TongueMapper
+from models.network import Network
 from models.quality import Inspection, Inspector, Problem
 from models.risk.assessor import RiskAssessor
 from models.segmentation.face import FaceSegmenter
@@ -52,45 +54,65 @@ class Screener:
         with ThreadPoolExecutor(len(VIEWS)) as pool:
             return dict(zip(ordered, pool.map(examine, ordered), strict=True))
 
+    def networks(self, view: View) -> list[Network]:
+        """Those that a photo of this view needs."""
+        return [*self.inspector.networks[view], *([self._mapper.network] if view == "tongue" else [])]
+
     def examine(self, view: View, shot: Shot) -> Examination:
-        inspection = self._inspect(view, shot)
-        flaws = (Problem("unreadable", shot.photo.flaw),) if shot.photo.flaw else ()
-        subject, surround = _subject(view, shot, inspection), _surround(shot.photo)
+        found, inspect = self._find(view, shot)
+        subject, surround = _subject(view, shot, found), _surround(shot.photo)
         obstacle = _obstacle_to_correcting(shot, subject, surround)
         calibration = None if obstacle else shot.calibration
-        result = ViewResult(
-            flaws + inspection.problems,
-            calibrated=calibration is not None,
-            calibration_delta_e00=calibration.leave_one_out_00 if calibration else None,
-            discoloured=shot.discoloured,
-            mask_corrected=shot.mask is not None,
-            not_corrected_because=obstacle,
-        )
+
+        def checked() -> ViewResult:
+            flaws = (Problem("unreadable", shot.photo.flaw),) if shot.photo.flaw else ()
+            return ViewResult(
+                flaws + inspect().problems,
+                calibrated=calibration is not None,
+                calibration_delta_e00=calibration.leave_one_out_00 if calibration else None,
+                discoloured=shot.discoloured,
+                mask_corrected=shot.mask is not None,
+                not_corrected_because=obstacle,
+            )
+
         if subject is None:
-            return Examination(result, None)
+            return Examination(checked(), None)
         if calibration:
-            subject, surround = _corrected(calibration, subject, surround)
+            subject = replace(subject, rgb=calibration.correct(subject.rgb))
         tongue_map, overlays = self._mapper.map_of(subject), {}
+        # Measuring keeps only one core busy, so it goes ahead of the check. A refused photo's is dropped.
+        with ThreadPoolExecutor(1) as helper:
+            analysis = helper.submit(
+                self._analyse, subject, tongue_map, shot, None if calibration else surround
+            )
+            result = checked()
         if tongue_map and (place := self.assessor.unusual_place(subject, tongue_map)) is not None:
             result, overlays = replace(result, unusual=True), {"unusual": place.view("uint8")}
         if not all(shot.despite_quality and problem.overridable for problem in result.problems):
             return Examination(result, subject, overlays)
-        measurements = measure(subject, tongue_map)
-        found = self.assessor.assess(
-            subject, tongue_map, measurements, result.calibrated, shot.discoloured, surround, shot.population
-        )
-        result = replace(result, measurements=measurements, findings=dict(found.findings))
-        overlays |= {name: mask.view("uint8") for name, mask in found.overlays.items()}
-        return Examination(result, subject, overlays, found.bundled_values)
+        measurements, assessed = analysis.result()
+        result = replace(result, measurements=measurements, findings=dict(assessed.findings))
+        overlays |= {name: mask.view("uint8") for name, mask in assessed.overlays.items()}
+        return Examination(result, subject, overlays, assessed.bundled_values)
 
-    def _inspect(self, view: View, shot: Shot) -> Inspection:
-        """Its subject holds the pixels as they were taken."""
+    def _find(self, view: View, shot: Shot) -> tuple[Subject | None, Callable[[], Inspection]]:
+        """The subject holds the pixels as they were taken."""
         rgb = shot.photo.rgb
         shown = shot.calibration.viewable(rgb) if shot.calibration and not shot.calibration_doubt else rgb
-        inspection = self.inspector.inspect(view, shown)
-        if shown is rgb or (subject := inspection.subject) is None:
-            return inspection
-        return replace(inspection, subject=replace(subject, rgb=subject.square.cut(rgb)))
+        subject, inspect = self.inspector.find(view, shown)
+        if shown is not rgb and subject is not None:
+            subject = replace(subject, rgb=subject.square.cut(rgb))
+        return subject, inspect
+
+    def _analyse(
+        self, subject: Subject, tongue_map: TongueMap | None, shot: Shot, surround: Pixels | None
+    ) -> tuple[dict[str, float], Assessment]:
+        """Only an uncalibrated photo has a `surround`, to vouch for its light."""
+        image, calibrated = MeasuredImage.of(subject), surround is None
+        values = measure(subject, tongue_map, image)
+        return values, self.assessor.assess(
+            subject, tongue_map, values, calibrated, shot.discoloured, surround, shot.population, image
+        )
 
     def conclude(self, intake: Intake, examinations: Mapping[View, Examination]) -> Screening:
         """The risks alone, which is all that an edited input changes."""
@@ -136,9 +158,9 @@ def _obstacle_to_correcting(shot: Shot, subject: Subject | None, surround: Pixel
     return None
 
 
-def _subject(view: View, shot: Shot, inspection: Inspection) -> Subject | None:
+def _subject(view: View, shot: Shot, found: Subject | None) -> Subject | None:
     """The subject under the physician's mask if there is one, with all the detail that its square holds."""
-    found, photo = inspection.subject, shot.photo
+    photo = shot.photo
     if shot.mask is not None:
         square, labels = shot.mask
         landmarks = found.landmarks if found and _nearly_same(found.square, square) else None

@@ -63,12 +63,13 @@ class Assessor:
         discoloured: bool,
         surround: Pixels | None = None,
         population: Population | None = None,
+        image: MeasuredImage | None = None,
     ) -> Assessment:
         """`surround` is the whole photo, small, in which something white may vouch for the light."""
         names = [name for name, item in ITEMS.items() if item.source == subject.view and not item.retired]
         if f"{subject.view}.lab_l" not in measurements:
             return Assessment({name: Finding(name, None, reason=_TOO_LITTLE) for name in names}, {}, {})
-        image = MeasuredImage.of(subject)
+        image = image or MeasuredImage.of(subject)
         skin = skin_colour(subject.view, image)
         if tongue_map:
             parts = TongueParts.of(image, tongue_map)
@@ -84,8 +85,8 @@ class Assessor:
                 _MIMICKED, text("The unusual place could be mistaken for this. Judge it by eye.")
             )
         by_item = {name: evidence for name, evidence in by_item.items() if name not in withheld}
-        verdicts = self._verdicts(by_item, self.grades, calibrated)
-        bundled = self._verdicts(by_item, ClinicGrades(), calibrated)
+        grades, bundled = self.grades, self._verdicts(by_item, ClinicGrades(), calibrated)
+        verdicts = self._verdicts(by_item, grades, calibrated) if grades.grades else bundled
 
         findings, overlays = {}, {}
         for name in names:

@@ -31,7 +31,7 @@ class TongueMap:
 
 class TongueMapper:
     def __init__(self, weights: Path | None = None) -> None:
-        self._network = Network(weights or in_use(WEIGHTS))
+        self.network = Network(weights or in_use(WEIGHTS))
 
     def map_of(self, subject: Subject) -> TongueMap | None:
         """None for a face."""
@@ -41,7 +41,7 @@ class TongueMapper:
         inner = slice(TRIM, -TRIM)
         rgb = cv2.resize(tongue.rgb[inner, inner], (INPUT_SIDE,) * 2, interpolation=cv2.INTER_AREA)
         window = window_of(tongue.labels[inner, inner])
-        scores, layers = self._network.run(("scores", "layers"), rgb=_both(rgb), window=_both(window))
+        scores, layers = self.network.run(("scores", "layers"), rgb=_both(rgb), window=_both(window))
         layers = (layers[0] + layers[1, ..., ::-1]) / 2
         return TongueMap(
             dict(zip(SCORES, scores.clip(-_SUREST, _SUREST).mean(axis=0).tolist(), strict=True)),

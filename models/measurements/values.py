@@ -24,9 +24,11 @@ SIGN_KEYS = {
 }
 
 
-def measure(subject: Subject, tongue_map: TongueMap | None) -> dict[str, float]:
+def measure(
+    subject: Subject, tongue_map: TongueMap | None, image: MeasuredImage | None = None
+) -> dict[str, float]:
     """Keys are view.value or view.region.value. Too small a region has no keys. A face has no map."""
-    image = MeasuredImage.of(subject)
+    image = image or MeasuredImage.of(subject)
     area = int(np.count_nonzero(image.inside))
     if area < MIN_PX:
         return {}

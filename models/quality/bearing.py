@@ -16,7 +16,7 @@ _DOUBT = 0.02  # a tongue is upright unless it is less likely so than this
 
 class BearingReader:
     def __init__(self) -> None:
-        self._network = Network(in_use(WEIGHTS))
+        self.network = Network(in_use(WEIGHTS))
 
     def quarter_turns(self, rgb: Pixels, square: Square) -> int:
         """How far anticlockwise from upright the tongue in this square lies, from 0 to 3."""
@@ -30,7 +30,7 @@ class BearingReader:
         return int(odds.argmax()) if odds[0] < _DOUBT * odds.sum() else 0
 
     def _logits(self, small: Pixels) -> np.ndarray:
-        return self._network.run(("logits",), rgb=levelled(small)[None])[0][0]
+        return self.network.run(("logits",), rgb=levelled(small)[None])[0][0]
 
 
 def levelled(small: Pixels) -> np.ndarray:

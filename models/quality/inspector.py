@@ -1,5 +1,6 @@
 """The quality check, from the pixels to what the nurse should do."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,10 +43,24 @@ class Inspector:
         self._faces = face_segmenter
         self._tongue_surface = SurfaceReader("tongue")
         self._bearing = BearingReader()
+        self.networks = {
+            "tongue": [*tongue_segmenter.networks, self._tongue_surface.network, self._bearing.network],
+            "face": face_segmenter.networks,
+        }
 
     def inspect(self, view: View, rgb: Pixels) -> Inspection:
         """A photo: as a live frame, but also whether it is upright and in colour."""
-        inspection = self._tongue(rgb, self._tongues.find(rgb)) if view == "tongue" else self._face(rgb, None)
+        return self.find(view, rgb)[1]()
+
+    def find(self, view: View, rgb: Pixels) -> tuple[Subject | None, Callable[[], Inspection]]:
+        """The subject as soon as it is known, and the rest of `inspect`."""
+        if view == "tongue":
+            tongue = self._tongues.find(rgb)
+            return tongue, lambda: self._as_photo(view, rgb, self._tongue(rgb, tongue))
+        inspection = self._face(rgb, None)
+        return inspection.subject, lambda: self._as_photo(view, rgb, inspection)
+
+    def _as_photo(self, view: View, rgb: Pixels, inspection: Inspection) -> Inspection:
         codes = {problem.code for problem in inspection.problems}
         if view == "face":
             turns = self._face_turns(rgb, inspection.subject)

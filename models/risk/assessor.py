@@ -1,9 +1,12 @@
 """A risk, or the reason why there is none, for every condition."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +16,9 @@ from models.risk.model_input import Abstention, Model, ModelInput, Photos, Rows,
 from models.risk.pack import Pack, bundled_packs
 from models.risk.result import CONDITIONS, Risk, condition_name
 from resources.language import Text, text
+
+if TYPE_CHECKING:
+    from models.risk.photo.encoder import Encoders
 
 NO_MODEL = text("Not screened for. The clinic can train a model on its own confirmed diagnoses.")
 
@@ -34,7 +40,8 @@ class RiskAssessor:
             for pack in clinic_packs
             if pack.manifest.validation.usable and (self._practice or not pack.manifest.practice)
         ]
-        scorers: dict[str, _Scorer | Text] = {pack.manifest.condition: _Scorer(pack) for pack in allowed}
+        encoders: Encoders = {}
+        scorers: dict[str, _Scorer | Text] = {it.manifest.condition: _Scorer(it, encoders) for it in allowed}
         self._clinic = scorers | dict(refused or {})
 
     @property
@@ -63,10 +70,16 @@ class RiskAssessor:
 
     def assess(self, intake: Intake, photos: Photos) -> dict[str, Risk]:
         bundled, clinic = self._bundled, self._clinic
-        return {
-            condition: _assess(condition, bundled.get(condition, ()), clinic.get(condition), intake, photos)
-            for condition in dict.fromkeys((*CONDITIONS, *clinic))
-        }
+        conditions = list(dict.fromkeys((*CONDITIONS, *clinic)))
+
+        def risk_of(condition: str) -> Risk:
+            return _assess(condition, bundled.get(condition, ()), clinic.get(condition), intake, photos)
+
+        if not photos or (threads := min(len(clinic), os.cpu_count() or 1)) < 2:
+            return {condition: risk_of(condition) for condition in conditions}
+        # One pack's explanation, and the small layers of its networks, would leave the other cores idle.
+        with ThreadPoolExecutor(threads) as pool:
+            return dict(zip(conditions, pool.map(risk_of, conditions), strict=True))
 
 
 def _assess(
@@ -114,8 +127,8 @@ def _thin_ground(first: Pack, used: Pack, intake: Intake) -> tuple[Text, ...]:
 
 
 class _Scorer:
-    def __init__(self, pack: Pack) -> None:
-        self.pack = pack
+    def __init__(self, pack: Pack, encoders: "Encoders | None" = None) -> None:
+        self.pack, self._encoders = pack, encoders
 
     @cached_property
     def _model(self) -> Model:
@@ -123,7 +136,7 @@ class _Scorer:
             return equation.EquationModel(self.pack)
         from models.risk.photo.model import load_model
 
-        return load_model(self.pack)
+        return load_model(self.pack, self._encoders)
 
     @cached_property
     def reads_description(self) -> bool:

@@ -62,6 +62,8 @@ def condition_of(outcome: str) -> str:
 
     All of the name must be understood, because portal hypertension is another disease.
     """
+    if outcome in _NAMES:  # which spares compiling the patterns
+        return outcome
     plain = unicodedata.normalize("NFKC", outcome).casefold()
     letters = "".join(filter(str.isalnum, re.sub(r"\([^)]*[0-9][^)]*\)", "", plain)))  # without its legend
     found = (

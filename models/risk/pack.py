@@ -16,6 +16,7 @@ from models.risk.card import Card, card_markdown
 from models.subject import View
 from resources import FOLDER
 from resources.digests import file_digest
+from resources.held_files import patiently
 from resources.language import CODES, Language, Text, UserError, Value, text
 from resources.weights import in_use
 
@@ -205,7 +206,7 @@ def load_pack(folder: Path) -> Pack:
 def read_manifest(folder: Path) -> Manifest:
     """The manifest alone, without reading the model's large files."""
     try:
-        content = msgspec.json.decode((folder / MANIFEST).read_bytes())
+        content = msgspec.json.decode(patiently((folder / MANIFEST).read_bytes))
         if isinstance(content, dict) and content.pop("seal", None) == _seal(content):
             _refuse_newer(folder, msgspec.convert(content, _Versions))
             return msgspec.convert(content, Manifest)

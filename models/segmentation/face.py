@@ -23,6 +23,7 @@ class FaceSegmenter:
     def __init__(self) -> None:
         self.mesh = FaceMesh()
         self._surface = SurfaceReader("face")
+        self.networks = [*self.mesh.networks, self._surface.network]
 
     def find(self, rgb: Pixels) -> Subject | None:
         found = self.examine(rgb)

@@ -47,6 +47,7 @@ class FaceMesh:
     def __init__(self) -> None:
         self._detector = Network(FOLDER / "face_mesh" / "face_detection_short_range.tflite")
         self._mesh = Network(FOLDER / "face_mesh" / "face_landmark.tflite")
+        self.networks = [self._detector, self._mesh]
 
     def find(self, rgb: Pixels, before: Points | None = None) -> Points | None:
         """The most evident face's points, in this photo's pixels. Where it was `before` is tried first."""

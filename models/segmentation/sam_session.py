@@ -8,6 +8,7 @@ from models.segmentation.sam_prompt import WHOLE_PHOTO, Prompt, SamWeights, with
 from models.subject import Labels, Pixels, Square
 from resources.extra import require_extra
 from resources.language import UserError, text
+from resources.streams import supply_missing_streams
 
 
 class SamSession:
@@ -43,6 +44,7 @@ class SamSession:
 
 
 def _serve(pipe: Connection, weights: SamWeights) -> None:
+    supply_missing_streams()
     from models.segmentation.sam import Sam
 
     rgb, near = pipe.recv()

@@ -36,13 +36,13 @@ class SurfaceMap:
 
 class SurfaceReader:
     def __init__(self, view: View) -> None:
-        self._network = Network(in_use(WEIGHTS) / f"{view}.onnx")
+        self.network = Network(in_use(WEIGHTS) / f"{view}.onnx")
         self._side = INPUT_SIDE[view]
 
     def read(self, cut: Pixels, square: Square) -> SurfaceMap:
         """From this square's pixels. The parts come back at their size."""
         small = cv2.resize(cut, (self._side,) * 2, interpolation=cv2.INTER_AREA)
-        (logits,) = self._network.run(("logits",), rgb=cv2.dnn.blobFromImage(small, 1 / 255))
+        (logits,) = self.network.run(("logits",), rgb=cv2.dnn.blobFromImage(small, 1 / 255))
         scores, blur = logits[0, : len(Part)], logits[0, len(Part) :]
         # Only the bare surface has a say in the blur: the ground may be out of focus.
         bare = scores[Part.BARE] >= scores.max(0)

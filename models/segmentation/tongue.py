@@ -27,6 +27,7 @@ class TongueSegmenter:
         # One file, loaded twice: OpenCV would plan its buffers anew at every change of size.
         self._finder = Network(weights)
         self._outliner = Network(weights)
+        self.networks = [self._finder, self._outliner]
 
     def find(self, rgb: Pixels, mirrored: bool = True) -> Subject | None:
         rows, columns = rgb.shape[:2]

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from resources.files import make_folder, require_writable, write_whole
+from resources.held_files import patiently
 from resources.sealing import seal, unseal
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
@@ -46,7 +47,7 @@ class FolderCache:
 
     def get(self, key: str) -> bytes | None:
         try:
-            return unseal(_secret(key), self._file(key).read_bytes())  # damaged work is done again
+            return unseal(_secret(key), patiently(self._file(key).read_bytes))  # damaged work is done again
         except FileNotFoundError:
             return None
 
@@ -58,9 +59,9 @@ class FolderCache:
         """Whatever else someone keeps in the folder stays."""
         for name in (_DIGEST, _PARTIAL):
             for file in self._folder.glob(name + _SUFFIX):
-                file.unlink(missing_ok=True)  # another process of the run may be as quick
+                patiently(file.unlink, missing_ok=True)  # another process of the run may be as quick
         with suppress(OSError):
-            self._folder.rmdir()
+            patiently(self._folder.rmdir)
 
     def _file(self, key: str) -> Path:
         return self._folder / (digest("name", key) + _SUFFIX)
@@ -68,10 +69,10 @@ class FolderCache:
     def _encrypt_plain_work(self) -> None:
         """The first release kept its arrays in the clear, each under its key."""
         for file in (*self._folder.glob(_DIGEST), *self._folder.glob(_PARTIAL)):
-            if file.is_file() and _ARRAYS.match(data := file.read_bytes()):
+            if file.is_file() and _ARRAYS.match(data := patiently(file.read_bytes)):
                 if file.match(_DIGEST):
                     self.put(file.name, data)
-                file.unlink()
+                patiently(file.unlink)
 
 
 def trim(folder: Path, most_bytes: int = MOST_KEPT_BYTES) -> int:
@@ -89,7 +90,7 @@ def trim(folder: Path, most_bytes: int = MOST_KEPT_BYTES) -> int:
         if size <= limit:
             break
         with suppress(OSError):
-            file.unlink(missing_ok=True)
+            patiently(file.unlink, missing_ok=True)
             size -= found[file].st_size
     return size
 

@@ -1,6 +1,6 @@
 """From a patient and their photos to a trained pack's answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,11 +15,12 @@ from models.risk.model_input import Abstention, Feature, ModelInput, Photos, Row
 from models.risk.pack import Input, Pack
 from models.risk.photo import attributions, baseline, wording
 from models.risk.photo.compatibility import require_compatible
+from models.risk.photo.encoder import Encoder, Encoders
 from models.risk.photo.familiarity import appearance
-from models.risk.photo.layouts import WORDS, MeasurementGroup, measured_values
+from models.risk.photo.layouts import WORDS, EncoderStream, MeasurementGroup, measured_values
 from models.risk.photo.pictures import SIDE, picture, view_of
-from models.risk.photo.spec import CLASSIFIER, ModelSpec, branch_file, variant_file
-from models.subject import Pixels, View
+from models.risk.photo.spec import CLASSIFIER, ENCODER_PREFIX, ModelSpec, branch_file, variant_file
+from models.subject import View
 from resources.language import Text, UserError, text
 
 UNLIKE = {
@@ -46,11 +47,14 @@ class DeepFeatures:
 
 
 class PhotoModel:
-    def __init__(self, folder: Path, factors: Sequence[Input]) -> None:
+    def __init__(self, folder: Path, factors: Sequence[Input], shared: Mapping[str, Encoder] = {}) -> None:
+        """`shared` holds, by file, the encoders that are to be used in place of its own."""
         self.spec = spec = ModelSpec.load(folder)
         self._method, self._layout, self._factors = spec.input_spec.method, spec.input_spec.layout, factors
         self._networks = {file.name: Network(file) for file in folder.glob("*.onnx")}
+        self._encoders = {file: shared.get(file) or Encoder(folder / file) for file in spec.encoders.values()}
         self._columns = baseline.column_names(self._factors)
+        self._streams = [stream for stream in self._layout.streams if stream.at_station]
         self._answers = self._layout.answer_columns(factors)
         self._named_background = np.array(spec.named_background)
         deep = [np.array(rows, np.float32) for rows in spec.deep_background.values()]
@@ -59,18 +63,21 @@ class PhotoModel:
 
     def warm(self) -> None:
         """OpenCV prepares a network at its first run, so each encoder is shown a blank."""
-        blank = np.zeros((SIDE, SIDE, 3), np.uint8)
-        self._encode(dict.fromkeys(self._layout.parts, blank), [])
+        blank = np.zeros((1, 3, SIDE, SIDE), np.float32)
+        for file, part in {self.spec.encoders[it.name]: it.part for it in self._streams}.items():
+            if part == WORDS:
+                self._word_tokens(file, [])
+            else:
+                self._tokens(file, blank)
 
     def extract(self, intake: Intake, photos: Photos) -> DeepFeatures:
         phrases = self.spec.input_spec.phrases(intake, photos) if self._layout.reads_words else []
         if self._layout.reads_words and not phrases:
             raise Abstention(wording.NO_DESCRIPTION)
         try:
-            pictures = {part: picture(photos[view_of(part)].subject, part) for part in self._layout.parts}
+            tokens = {stream.name: self._encode(stream, photos, phrases) for stream in self._streams}
         except UserError as error:
             raise Abstention(error.message) from None
-        tokens = self._encode(pictures, phrases)
         outputs = ("features", "by_token") if self._method == "face-regions" else ("features",)
         deep, by_token = [np.zeros(0, np.float32)], {}
         for branch, streams in self._layout.branches.items():
@@ -92,15 +99,24 @@ class PhotoModel:
         row, mean_tokens = np.array(named, float), np.ravel([*means.values()])
         return DeepFeatures(row, np.concatenate(deep), by_token, phrases, mean_tokens, unfamiliar)
 
-    def _encode(self, pictures: dict[str, Pixels], phrases: list[str]) -> dict[str, Rows]:
-        shown = {part: cv2.dnn.blobFromImage(rgb, 1 / 255) for part, rgb in pictures.items()}
-        if self._layout.reads_words:
-            shown[WORDS] = wording.tokenise(phrases, self.spec.vocabulary)[None]
-        streams = (each for each in self._layout.streams if each.at_station)
-        return {each.name: self._tokens(self.spec.encoders[each.name], shown[each.part]) for each in streams}
+    def _encode(self, stream: EncoderStream, photos: Photos, phrases: list[str]) -> Rows:
+        file, part = self.spec.encoders[stream.name], stream.part
+        if part == WORDS:
+            return self._word_tokens(file, phrases)
+        subject = photos[view_of(part)].subject
+        return self._encoders[file].once(
+            subject, part, lambda: self._tokens(file, cv2.dnn.blobFromImage(picture(subject, part), 1 / 255))
+        )
+
+    def _word_tokens(self, file: str, phrases: list[str]) -> Rows:
+        """No word sees the padding, whose own tokens are zeros, so it need not be read."""
+        shown = wording.tokenise(phrases, self.spec.vocabulary)[None]
+        length = np.count_nonzero(shown[0, 2] != wording.PADDING) if self.spec.any_length else wording.LENGTH
+        tokens = self._tokens(file, np.ascontiguousarray(shown[..., :length]))
+        return np.pad(tokens, ((0, 0), (0, wording.LENGTH - length), (0, 0)))
 
     def _tokens(self, file: str, shown: Rows) -> Rows:
-        return self._networks[file].run(("tokens",), shown=shown)[0]
+        return self._encoders[file].network.run(("tokens",), shown=shown)[0]
 
     def scores(self, extracted: DeepFeatures, variant: str | None = None) -> Rows:
         """The method's own output, before the risk factors join it."""
@@ -178,6 +194,13 @@ def _shown(group: MeasurementGroup, value: float) -> Text | None:
     return text("{words}", words=f"{value:.1%}" if member.endswith("share") else f"{value:.3g}")
 
 
-def load_model(pack: Pack) -> PhotoModel:
+def load_model(pack: Pack, encoders: Encoders | None = None) -> PhotoModel:
+    """Its encoders are taken from those of other packs, or else added to them."""
     require_compatible(pack)
-    return PhotoModel(pack.folder, pack.manifest.inputs)
+    known, files = {} if encoders is None else encoders, pack.manifest.files
+    shared = {
+        file: known.setdefault(sha256, Encoder(pack.folder / file))
+        for file, sha256 in files.items()
+        if file.startswith(ENCODER_PREFIX)
+    }
+    return PhotoModel(pack.folder, pack.manifest.inputs, shared)

@@ -14,9 +14,11 @@ from models.risk.photo.baseline import Regression
 from models.risk.photo.familiarity import FeatureGaussian
 from models.risk.photo.layouts import LAYOUTS, Layout
 from models.subject import View
+from resources.held_files import patiently
 
 FILE = "model.json"
 CLASSIFIER = "classifier.onnx"
+ENCODER_PREFIX = "encoder-"
 
 
 class InputSpec(Struct, frozen=True):
@@ -41,6 +43,7 @@ class ModelSpec(Struct, frozen=True, kw_only=True):
     input_spec: InputSpec = field(name="reading")
     encoders: dict[str, Name]  # the file of each stream; streams share a frozen encoder
     vocabulary: dict[str, int]
+    any_length: bool = False  # release 0.1.0's text encoder reads `wording.LENGTH` tokens, and no fewer
     variants: list[str]
     model: Regression  # on the risk factors and the method's scores
     baseline: Regression
@@ -57,7 +60,7 @@ class ModelSpec(Struct, frozen=True, kw_only=True):
     @classmethod
     def load(cls, folder: Path) -> "ModelSpec":
         try:
-            return msgspec.json.decode((folder / FILE).read_bytes(), type=cls)
+            return msgspec.json.decode(patiently((folder / FILE).read_bytes), type=cls)
         except (OSError, ValueError):
             raise damaged(folder, FILE) from None
 

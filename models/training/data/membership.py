@@ -23,6 +23,7 @@ from models.training.cache import digest
 from models.training.data.cohort import SHA256_DIGITS, Case, patient_ids
 from models.training.data.fingerprints import BYTES, matches
 from models.training.data.likeness import COINCIDENCE, Fingerprints, same_people, stacked
+from resources.held_files import patiently
 from resources.language import UserError, text
 
 FILE = "members.json"
@@ -131,7 +132,7 @@ class Members(Struct, frozen=True):
     def load(cls, folder: Path) -> "Members | None":
         """None for a pack of release 0.1.0, which kept no such list."""
         try:
-            return msgspec.json.decode((folder / FILE).read_bytes(), type=cls)
+            return msgspec.json.decode(patiently((folder / FILE).read_bytes), type=cls)
         except FileNotFoundError:
             return None
         except (OSError, ValueError):

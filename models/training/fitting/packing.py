@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from models.risk.photo.baseline import column_names
 from models.risk.photo.familiarity import FeatureGaussian
-from models.risk.photo.spec import CLASSIFIER, ModelSpec, branch_file, variant_file
+from models.risk.photo.spec import CLASSIFIER, ENCODER_PREFIX, ModelSpec, branch_file, variant_file
 from models.subject import View
 from models.training.data.encoding import Encoded
 from models.training.data.examples import Examples
@@ -51,7 +51,7 @@ def export_networks(fit: Fit, encoded: Encoded, folder: Path) -> dict[str, str]:
         for stream, encoder in branch.encoders.items():
             shown = as_input(encoded.shown[stream.part][:1]).contiguous()
             if encoder not in files:
-                files[encoder] = f"encoder-{stream.name}.onnx"
+                files[encoder] = f"{ENCODER_PREFIX}{stream.name}.onnx"
                 export = (
                     encoder.export if isinstance(encoder, Pretrained) else partial(export_encoder, encoder)
                 )
@@ -86,6 +86,7 @@ def spec(
         vocabulary=_characters(encoded.encoders["bert"].vocabulary())
         if input_spec.layout.reads_words
         else {},
+        any_length=True,
         variants=[variant for variant in fit.classifiers if variant],
         model=scale.taken_into(model, examples.factors.shape[1]),
         baseline=baseline,

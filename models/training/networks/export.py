@@ -1,7 +1,7 @@
 """From torch to the ONNX that the station runs."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -27,8 +27,9 @@ def export_onnx(
     outputs: tuple[str, ...],
     path: Path,
     size: Callable[[np.ndarray], float] = largest,
+    free_axes: Mapping[str, Mapping[int, str]] | None = None,
 ) -> None:
-    """Write the model for inputs of exactly these shapes, and prove that OpenCV gives torch's answer."""
+    """Write the model for inputs of these shapes, and prove that OpenCV gives torch's answer."""
     model = model.cpu().eval()
     with torch.no_grad(), warnings.catch_warnings():
         # The tracing exporter is deprecated, but is ten times quicker and records no source paths.
@@ -40,6 +41,7 @@ def export_onnx(
             str(path),
             input_names=list(inputs),
             output_names=list(outputs),
+            dynamic_axes=free_axes,
             opset_version=17,
             dynamo=False,
         )
@@ -54,4 +56,6 @@ def export_onnx(
 
 
 def export_encoder(encoder: torch.nn.Module, shown: torch.Tensor, path: Path) -> None:
-    export_onnx(encoder, {"shown": shown}, ("tokens",), path, root_mean_square)
+    """One that reads words takes any number of them."""
+    free_axes = None if shown.is_floating_point() else {"shown": {2: "length"}, "tokens": {1: "length"}}
+    export_onnx(encoder, {"shown": shown}, ("tokens",), path, root_mean_square, free_axes)

@@ -13,6 +13,7 @@ from models.training.cache import RunCache, code_digest, digest
 from models.training.networks.encoders import load_encoder
 from models.training.networks.export import export_encoder
 from resources.digests import file_digest
+from resources.held_files import patiently
 
 _WEIGHTS = (".safetensors", ".bin", ".pth", ".tar")  # what timm and transformers read
 
@@ -54,9 +55,9 @@ class Pretrained:
     def export(self, shown: Tensor, path: Path) -> None:
         def exported() -> bytes:
             export_encoder(self.network(), shown, path)
-            return path.read_bytes()
+            return patiently(path.read_bytes)
 
-        path.write_bytes(self._once("onnx", exported))
+        patiently(path.write_bytes, self._once("onnx", exported))
 
     def _once(self, name: str, make: Callable[[], bytes]) -> bytes:
         key = digest(name, self.key, code_digest())

@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from functools import lru_cache
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -14,9 +15,9 @@ from models.measurements import versions
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import Pack, SiteSettings, load_pack
 from models.risk.photo.layouts import LAYOUTS
-from models.risk.photo.model import load_model
+from models.risk.photo.model import PhotoModel, load_model
 from models.risk.result import ORGANS
-from models.subject import SIDE, Region
+from models.subject import SIDE, VIEWS, Region
 from models.training.evaluation.cross_validation import Split
 from models.training.evaluation.external import evaluate_pack
 from models.training.job import Job
@@ -276,3 +277,51 @@ def test_cached_measurements_of_an_earlier_version_are_not_trained_on(encoders, 
     assert not learns_the_new_value(cohort()) and not learns_the_new_value(later)
     later_version.record(monkeypatch, "tongue.area_share")
     assert learns_the_new_value(later)
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """The shape of each input that an encoder is run on."""
+    shapes, tokens = [], PhotoModel._tokens
+    monkeypatch.setattr(
+        PhotoModel,
+        "_tokens",
+        lambda self, file, shown: shapes.append(shown.shape) or tokens(self, file, shown),
+    )
+    return shapes
+
+
+def test_packs_that_share_an_encoder_run_it_once_and_answer_as_each_would_alone(trained, encoded):
+    packs = [
+        replace(pack, manifest=msgspec.structs.replace(pack.manifest, condition=pack.manifest.method))
+        for pack in map(trained, LAYOUTS)
+    ]
+    someone = case(101)
+
+    def fresh_photos():
+        return {view: replace(it, subject=replace(it.subject)) for view, it in someone.observe(VIEWS).items()}
+
+    alone = {pack.manifest.condition: risk_of(pack, someone, fresh_photos()) for pack in packs}
+    assert all(risk.status == "scored" for risk in alone.values())
+    encoded.clear()
+    assessor, photos = RiskAssessor(packs), fresh_photos()
+    assert assessor.assess(someone.intake, photos).items() >= alone.items()
+    assert len(encoded) <= sum(it.at_station for each in LAYOUTS.values() for it in each.streams) - 2
+    encoded.clear()
+    assessor.assess(replace(someone.intake, weight_kg=61), photos)
+    assert [len(shape) for shape in encoded] == [3], "an edited answer has only the words read again"
+    other = case(100)
+    assert assessor.assess(other.intake, other.observe(VIEWS))["tonguenet"] == risk_of(packs[1], other)
+
+
+def test_words_read_without_their_padding_give_what_the_first_release_read(trained, encoded):
+    pack, someone = trained("cmpod"), case(101)
+    short, padded = load_model(pack), load_model(pack)
+    padded.spec = msgspec.structs.replace(padded.spec, any_length=False)
+    encoded.clear()
+    ours, theirs = (
+        model.extract(someone.intake, someone.observe(["tongue"])).deep for model in (short, padded)
+    )
+    first, second = (shape[2] for shape in encoded if len(shape) == 3)
+    assert first < second == 80
+    assert ours == pytest.approx(theirs, abs=1e-4)
