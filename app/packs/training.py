@@ -14,7 +14,7 @@ from models.risk.model_input import Photos
 from models.risk.pack import MANIFEST, Pack, read_manifest, write_pack
 from models.risk.photo.layouts import LAYOUTS
 from models.subject import View
-from models.training.cache import RunCache, code_digest, file_digest
+from models.training.cache import RunCache, code_digest
 from models.training.data.cohort import Case
 from models.training.data.observations import remembered
 from models.training.data.study import LeaveOut, plan
@@ -22,6 +22,7 @@ from models.training.data.unlabelled import NONE, Unlabelled
 from models.training.job import Job, Progress
 from models.training.threads import single_threaded_sums, sleep_while_waiting, torch_threads
 from models.training.work import Work
+from resources.digests import file_digest
 from resources.extra import require_extra
 from resources.files import is_vacant, make_folder, require_writable, write_faults
 from resources.held_files import patiently
