@@ -14,17 +14,14 @@ from app.packs.library import PackLibrary
 from app.records.backup.status import FEW_DAYS, PLANNED_BYTES_A_DAY, backup_status
 from app.records.storage.location import has_records
 from app.rooms.folder import is_paired, read_pairing
-from app.screening.result import Shot
 from app.screening.screener import Screener
 from app.station.instrument import Instrument
 from devices.calibration.history import CalibrationHistory, lamp_levels, lamp_warning
-from devices.photo import read_photo
 from models.risk.pack import bundled_packs
-from models.subject import VIEWS
-from resources import FOLDER
 from resources.error_log import log_paths, report_error
 from resources.files import cause_of, nearest_existing, try_writing
 from resources.language import Language, Text, text
+from resources.weights import weights_in_use
 
 Health: TypeAlias = Literal["good", "warning", "fault"]
 Diagnostic: TypeAlias = tuple[Health, list[Text]]
@@ -110,17 +107,14 @@ def _calibration(data: Path) -> Diagnostic:
 
 def _models(data: Path, practice: bool) -> Diagnostic:
     """Loaded afresh from the disk, and run on the practice pictures."""
-    screener = Screener()
-    for view in VIEWS:
-        shot = Shot(read_photo(FOLDER / "practice" / f"{view}.jpg"), despite_quality=True)
-        if not screener.examine(view, shot).result.analysed:
-            return "fault", [text("The networks fail on the test pictures. Install Wangzhen again.")]
-    working = text("The tongue and face networks analyse the test pictures.")
+    if not Screener().analyses_practice_pictures():
+        return "fault", [text("The networks fail on the test pictures. Install Wangzhen again.")]
+    working = [text("The tongue and face networks analyse the test pictures."), weights_in_use().description]
     if is_paired(data) and not practice:
-        return "good", [working, text("The risk models are those of the records' PC.")]
+        return "good", [*working, text("The risk models are those of the records' PC.")]
     packs, refused = PackLibrary(data, practice).active()
     lines = [
-        working,
+        *working,
         text(
             "Risk models intact: {bundled} bundled, {own} of the clinic.",
             bundled=len(bundled_packs()),

@@ -10,8 +10,8 @@ class Budget:
     least_tongues: int  # with a mask, and likewise with labels
     least_faces: int
     least_cases: int  # with each outcome, and without it
-    segmenter: tuple[int, int]  # steps, and pictures a step
-    surface: tuple[int, int]
+    segmenter: tuple[int, int, float]  # steps, pictures a step, and the peak learning rate
+    surface: tuple[int, int, float]
     bearing_steps: int
     map_steps: int
 
@@ -24,8 +24,8 @@ FULL = Budget(
     least_tongues=300,
     least_faces=38,
     least_cases=100,
-    segmenter=(9000, 48),
-    surface=(6000, 32),
+    segmenter=(9000, 48, 2e-3),
+    surface=(6000, 32, 2e-3),
     bearing_steps=10_000,
     map_steps=2400,
 )
@@ -35,8 +35,8 @@ TRIAL = Budget(
     least_tongues=10,
     least_faces=3,
     least_cases=10,
-    segmenter=(150, 6),
-    surface=(80, 6),
+    segmenter=(200, 6, 1e-2),  # just enough for a plain tongue to be found
+    surface=(80, 6, 1e-2),
     bearing_steps=200,
     map_steps=8,
 )

@@ -16,6 +16,7 @@ from models.recipes.findings.folds import network_without
 from models.recipes.findings.grades import MOST_WRONG, labelled, tried, write_grades
 from models.recipes.findings.noise import write_limits
 from models.recipes.findings.plans import PLANS
+from models.recipes.findings.scoring import Tally
 from models.recipes.findings.tongue_map import examples_of, export, trained
 from models.recipes.pictures import read_mask, read_rgb
 from models.recipes.rebuild.build import Build
@@ -81,17 +82,17 @@ def grades(build: Build) -> list[Text]:
         own_cases = labelled(item, cases, labels)
         first, tally = tried(item, own_cases, own_cases)
         title = ITEMS[item].title if item in ITEMS else text("The alert for an unusual tongue")
-        holds = isinstance(first, Question) and bool(tally.drafts) and tally.wrong <= MOST_WRONG
+        holds = isinstance(first, Question) and _is_tested(item, tally) and tally.wrong <= MOST_WRONG
         questions[item] = first if holds else None
         verdict = text("never drafted, as its labels are too few or its drafts too often wrong")
         if holds:
             verdict = text(
                 "right {right:.0%}, wrong {wrong:.0%} and otherwise left open, in {count} tongues of "
-                "{grades} grades",
+                "these grades: {grades}",
                 right=tally.right,
                 wrong=abs(tally.wrong),
                 count=sum(counts.total() for counts in tally.drafts.values()),
-                grades=len(tally.drafts),
+                grades=", ".join(sorted(tally.drafts)),
             )
         lines.append(text("{name}: {value}", name=title, value=verdict))
     write_grades(questions, build.target(GRADES))
@@ -109,6 +110,12 @@ def noise(build: Build) -> list[Text]:
             text("The new networks measured these in no photo: {names}.", names=", ".join(lacking))
         )
     return []
+
+
+def _is_tested(item: str, tally: Tally) -> bool:
+    """On two grades at least. A rare sign is learned from paint, so its false alarms alone can be counted."""
+    first = PLANS[item].first
+    return len(tally.drafts) >= (1 if first.alarms and isinstance(first.no, str) else 2)
 
 
 def _answered(build: Build) -> list[ClinicPhoto]:

@@ -97,7 +97,7 @@ def face_labels(skin: Labels, points: face_mesh.Points) -> Labels:
     labels[cv2.dilate(features, np.ones((lashes, lashes))) > 0] = Part.FEATURE
     fill(labels, points[list(face_mesh.OUTER_LIPS)], Part.LIPS)
     mouth = fill(np.zeros_like(skin), points[list(face_mesh.INNER_LIPS)])
-    labels[cv2.erode(mouth, np.ones((lashes, lashes))) > 0] = Part.FEATURE
+    labels[cv2.erode(mouth, np.ones((lashes + 2, lashes + 2))) > 0] = Part.FEATURE
     return labels * (skin > 127)
 
 
