@@ -74,7 +74,7 @@ def is_gpl(licence: str) -> bool:
 
 
 def of_wheel(wheel: Distribution) -> Notice:
-    about = wheel.metadata
+    about: Any = wheel.metadata  # its type lacks `get` before Python 3.12
     classified = (
         each.split(" :: ")[-1] for each in about.get_all("Classifier", []) if each.startswith("License")
     )

@@ -41,7 +41,7 @@ def stage(target: Target, folder: Path, train: bool = False, others: Sequence[No
     shutil.copy(PROJECT / "LICENSE", folder)
     write_notices(folder / NOTICES, packages, [*map(of_conda, runtime), *others])
     # Users cannot write where it is installed, and an installer may change the files' times.
-    compiler = [sys.executable, "-W", "ignore", "-m", "compileall", "-qq", "-j0", "-s", folder]
+    compiler = [sys.executable, "-W", "ignore", "-m", "compileall", "-qq", "-j0", "-s", str(folder)]
     subprocess.run([*compiler, "--invalidation-mode", "unchecked-hash", target.library(home)], check=True)
     return training
 

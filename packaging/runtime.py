@@ -42,7 +42,16 @@ def fetch(target: Target, specs: Iterable[str]) -> list[CondaPackage]:
     systems = {"CONDA_OVERRIDE_WIN": "10", "CONDA_OVERRIDE_GLIBC": "2.28"}
     with tempfile.TemporaryDirectory() as scratch:
         prefix = Path(scratch) / "prefix"
-        create = ["micromamba", "create", "--quiet", "--yes", "--no-deps", "--no-pyc", "--prefix", prefix]
+        create = [
+            "micromamba",
+            "create",
+            "--quiet",
+            "--yes",
+            "--no-deps",
+            "--no-pyc",
+            "--prefix",
+            str(prefix),
+        ]
         source = ["--override-channels", "--channel", "conda-forge", "--platform", target.conda_platform]
         subprocess.run([*create, *source, *wanted], env=os.environ | systems, check=True, stdout=sys.stderr)
         records = [json.loads(file.read_bytes()) for file in sorted(prefix.glob("conda-meta/*.json"))]

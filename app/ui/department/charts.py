@@ -54,7 +54,7 @@ class _BarPainter(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        room = QRectF(option.rect).adjusted(0, 6, -16, -6)
+        room = QRectF(option.rect).adjusted(0, 6, -16, -6)  # type: ignore[attr-defined]
         left = room.left()
         for count, colour in zip(self._bars.things[index.row()][1], _COLOURS, strict=False):
             width = room.width() * count / self._bars.longest

@@ -73,9 +73,9 @@ class _AnswerButton(QPushButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionButton()
         self.initStyleOption(option)
-        option.text = ""
+        option.text = ""  # type: ignore[attr-defined]
         if self._large:  # the pointer stays where it last answered, which must not look like a choice
-            option.state &= ~QStyle.StateFlag.State_MouseOver
+            option.state &= ~QStyle.StateFlag.State_MouseOver  # type: ignore[attr-defined]
         ink = theme.CARD if self.isChecked() else theme.INK if self.isEnabled() else theme.MUTED
         across = Qt.AlignmentFlag.AlignLeft if self._large else Qt.AlignmentFlag.AlignHCenter
         flags, font = across | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, self.font()
