@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from app.packs.history import History, Trial
 from app.packs.library import PackLibrary, is_proven
+from app.packs.need import Need, need_of
 from app.packs.protocol import (
     PRACTICE_METHOD,
     PRACTICE_OUTCOMES,
@@ -20,7 +20,10 @@ from app.packs.protocol import (
     ValidationRequest,
 )
 from app.packs.stops import stop_of
+from app.packs.watch_status import WatchStatus, watch_statuses
+from app.pooling.centre import StudyCentre
 from app.pooling.reminder import withdrawals_waiting
+from app.pooling.sending import Sending
 from app.records.access.rights import Right
 from app.records.records import Records
 from app.records.visits.cohort import CohortCounts
@@ -36,11 +39,7 @@ from resources.extra import missing_extra
 from resources.held_files import remove_tree
 from resources.language import Code, Language, Text, UserError, text
 
-if TYPE_CHECKING:
-    from app.packs.need import Need
-    from app.packs.watch_status import WatchStatus
-    from app.pooling.centre import StudyCentre
-    from app.pooling.sending import Sending
+_PRACTICE_COUNTS = CohortCounts(PRACTICE_OUTCOMES, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ class ConditionStatus:
     cohort: CohortCounts | None  # None for an outcome that the records do not hold
     received: dict[str, dict[str, int]]  # by site and outcome, the patients in a study centre's cohort files
     withdrawn: dict[str, Text]  # by id, that some of a pack's patients have since been withdrawn
-    need: "Need | None"  # None where the records hold no cohort
-    watch: "WatchStatus | None"
+    need: Need | None  # None where the records hold no cohort
+    watch: WatchStatus | None
 
     @property
     def pooled(self) -> dict[str, int]:
@@ -76,19 +75,25 @@ class PackAdministration:
         return self._records.session.may(Right.ADMINISTER)
 
     def statuses(self) -> dict[str, ConditionStatus]:
-        from app.packs.need import need_of  # the launch does without these two
-        from app.packs.watch_status import watch_status
-
         packs, (active, refused) = self._library.packs(), self._library.active()
         bundled = bundled_packs()
         outdated = {pack.manifest.id: reason for pack in packs if (reason := _why_outdated(pack))}
         unproven = {pack.manifest.id: reason for pack in packs if (reason := self._why_unproven(pack))}
-        centre = self._centre()
+        centre = StudyCentre(self._records)
         withdrawn = {pack.manifest.id: notice for pack in packs if (notice := centre.withdrawal_notice(pack))}
         trainable = [PRACTICE, *CONDITIONS] if self._records.practice else list(CONDITIONS)
         conditions = dict.fromkeys((*trainable, *(pack.manifest.condition for pack in packs), *refused))
         views = {condition: LAYOUTS[METHOD_OF[condition]].views for condition in CONDITIONS}
-        received = {condition: centre.counts(condition, views[condition]) for condition in CONDITIONS}
+        surveys, received = self._records.cohort.surveys(views), centre.counts(views)
+        counts = {it: _every_class(it, survey.counts) for it, survey in surveys.items()}
+        counts |= {PRACTICE: _PRACTICE_COUNTS} if self._records.practice else {}
+        watches, sent = watch_statuses(self._records), Sending(self._records).ever_sent()
+        stopped = {it: watch.stop.since for it, watch in watches.items() if watch.stop}
+        today = self._records.store.now().date()
+        needs = {
+            it: need_of(it, survey.eligible, today, sent, stopped.get(it), _summed(received[it]))
+            for it, survey in surveys.items()
+        }
         return {
             condition: ConditionStatus(
                 condition,
@@ -99,13 +104,11 @@ class PackAdministration:
                 refused.get(condition),
                 outdated,
                 unproven,
-                self._counts(condition, default_method(condition)) if condition in trainable else None,
+                counts.get(condition),
                 received.get(condition, {}),
                 withdrawn,
-                need_of(self._records, condition, views[condition], _summed(received[condition]))
-                if condition in CONDITIONS
-                else None,
-                watch_status(self._records, condition),
+                needs.get(condition),
+                watches.get(condition),
             )
             for condition in conditions
         }
@@ -113,16 +116,6 @@ class PackAdministration:
     def reminder(self) -> Text | None:
         """That withdrawals wait to be sent to a study centre."""
         return withdrawals_waiting(self._records)
-
-    def _centre(self) -> "StudyCentre":
-        from app.pooling.centre import StudyCentre  # the launch does without pooling
-
-        return StudyCentre(self._records)
-
-    def _sending(self) -> "Sending":
-        from app.pooling.sending import Sending
-
-        return Sending(self._records)
 
     def _why_unproven(self, pack: Pack) -> Text | None:
         try:
@@ -132,10 +125,8 @@ class PackAdministration:
 
     def _counts(self, condition: str, method: str) -> CohortCounts:
         if condition == PRACTICE:
-            return CohortCounts(PRACTICE_OUTCOMES, 0, 0)
-        counts = self._records.cohort.counts(condition, LAYOUTS[method].views)
-        every = {label: counts.by_outcome.get(label, 0) for label in classes_of(condition, ())}
-        return replace(counts, by_outcome=every)
+            return _PRACTICE_COUNTS
+        return _every_class(condition, self._records.cohort.counts(condition, LAYOUTS[method].views))
 
     def training_request(self, plan: TrainingPlan, language: Code) -> TrainingRequest:
         """Everything that a training process needs. It raises now if the run could not start."""
@@ -143,7 +134,7 @@ class PackAdministration:
         records.session.require(Right.ADMINISTER)
         if plan.pooled:
             counts = dict.fromkeys(classes_of(condition, ()), 0) | _summed(
-                self._centre().counts(condition, views)
+                StudyCentre(self._records).counts({condition: views})[condition]
             )
         else:
             counts = self._counts(condition, plan.method).by_outcome
@@ -153,7 +144,9 @@ class PackAdministration:
         attempt = self._library.history(condition).attempts + 1
         request = TrainingRequest(plan, [], records.cohort.cache(), attempt, records.practice, language)
         if plan.pooled:
-            request = msgspec.structs.replace(request, pooled=self._centre().cohort(condition, views))
+            request = msgspec.structs.replace(
+                request, pooled=StudyCentre(self._records).cohort(condition, views)
+            )
         elif condition != PRACTICE:
             visits, others = (
                 records.cohort.labelled(condition, views),
@@ -212,7 +205,7 @@ class PackAdministration:
             return request
         return msgspec.structs.replace(
             request,
-            sent=sorted(self._sending().ever_sent()) if history.received(manifest.id) else [],
+            sent=sorted(Sending(self._records).ever_sent()) if history.received(manifest.id) else [],
             visits=records.cohort.labelled(manifest.condition, manifest.views),
             unselected=records.cohort.unselected(
                 manifest.condition, manifest.views, request.since or date.min
@@ -289,6 +282,11 @@ class PackAdministration:
         finally:
             self._library.load_into(self._assessor)
         self._assessor.warm()
+
+
+def _every_class(condition: str, counts: CohortCounts) -> CohortCounts:
+    every = {label: counts.by_outcome.get(label, 0) for label in classes_of(condition, ())}
+    return replace(counts, by_outcome=every)
 
 
 def _summed(by_site: dict[str, dict[str, int]]) -> dict[str, int]:

@@ -2,22 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-import msgspec
-
-from app.packs.watch_status import watch_status
-from app.pooling.sending import Sending
-from app.records.entities import PhotoKind
-from app.records.records import Records
-from app.records.storage.schema import AnyRow, diagnoses, visits
-from app.records.visits.cohort import labelled_query
-from models.intake import Intake
+from app.records.visits.cohort import Diagnosed
 from models.monitoring.sample_size import TO_CONFIRM, TO_PROVE, still_needed
-from models.risk.eligibility import intake_objection
 from models.training.data.cohort import classes_of
 
 PACE_DAYS = 183
@@ -55,11 +46,16 @@ class _Joined(NamedTuple):
 
 
 def need_of(
-    records: Records, condition: str, views: Collection[PhotoKind], received: Mapping[str, int] | None = None
+    condition: str,
+    eligible: Iterable[Diagnosed],
+    today: date,
+    sent: Set[str] = frozenset(),
+    since: date | None = None,
+    received: Mapping[str, int] | None = None,
 ) -> Need:
-    """`received` counts the patients of a study centre's cohort files, by outcome."""
-    classes, cohort = classes_of(condition, ()), _cohort(records, condition, views)
-    recent, days = _recent(_patients(cohort), records.store.now().date())
+    """`sent` and `since` are as in `Need`. `received` counts a study centre's patients, by outcome."""
+    classes, cohort = classes_of(condition, ()), sorted(map(_joined, eligible))
+    recent, days = _recent(_patients(cohort), today)
     paced = len(recent) >= FEWEST
     counts = _counts(recent if paced else cohort, classes)
     if assumed := sum(counts) < FEWEST:
@@ -72,7 +68,6 @@ def need_of(
         patients = still_needed(size, _counts(have, classes), shares)
         return Goal(patients, math.ceil(patients / a_month) if a_month else None)
 
-    sent, since = Sending(records).ever_sent(), _stopped_since(records, condition)
     unseen = [it for it in cohort if it.patient_id not in sent and it.visit_day >= (since or date.min)]
     by_class = dict(zip(classes, shares, strict=True))
     held_back = len({it.patient_id for it in cohort} & sent)
@@ -88,18 +83,10 @@ def _shares(counts: Sequence[int]) -> list[float]:
     return [max(count, 0.5) / sum(max(it, 0.5) for it in counts) for count in counts]
 
 
-def _cohort(records: Records, condition: str, views: Collection[PhotoKind]) -> list[_Joined]:
-    """Oldest first."""
-    columns = *visits.c["patient_id", "opened_at", "import_key", "inputs"], *diagnoses.c["value", "day"]
-    with records.session.read() as connection:
-        rows: Sequence[AnyRow] = connection.execute(labelled_query(condition, views, *columns)).all()
-    cohort = []
-    for patient_id, opened, import_key, inputs, outcome, tested in rows:
-        if not intake_objection(condition, msgspec.json.decode(inputs, type=Intake)):
-            at = datetime.fromisoformat(opened)
-            imported = bool(import_key) and at.time() == time()  # a row may also correct a visit made here
-            cohort.append(_Joined(max(at.date(), tested), patient_id, at.date(), imported, outcome))
-    return sorted(cohort)
+def _joined(visit: Diagnosed) -> _Joined:
+    at = datetime.fromisoformat(visit.opened_at)
+    imported = bool(visit.import_key) and at.time() == time()  # a row may also correct a visit made here
+    return _Joined(max(at.date(), visit.tested), visit.patient_id, at.date(), imported, visit.outcome)
 
 
 def _patients(cohort: list[_Joined]) -> list[_Joined]:
@@ -117,8 +104,3 @@ def _recent(patients: list[_Joined], today: date) -> tuple[list[_Joined], int]:
     here = [it for it in patients if not it.imported]
     start = max(today - timedelta(PACE_DAYS - 1), min((it.day for it in here), default=today))
     return [it for it in here if it.day >= start], max((today - start).days + 1, _SHORTEST_DAYS)
-
-
-def _stopped_since(records: Records, condition: str) -> date | None:
-    status = watch_status(records, condition)
-    return status.stop.since if status and status.stop else None

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from app.packs import practice
-from app.packs.cases import case_of, unlabelled_of
+from app.packs.cases import case_of, kept_cameras, unlabelled_of
 from app.packs.process import Send, serve, with_reasons
 from app.packs.protocol import (
     PRACTICE_COHORT,
@@ -30,7 +30,9 @@ def train(request: TrainingRequest, send: Send) -> None:
     plan, pooled, left_out = request.plan, request.pooled, Counter[Text]()
     try:
         screener = Screener()
-        visit_ids = {case_of(visit, screener): visit.visit_id for visit in request.visits}
+        with kept_cameras(request.cache) as cameras:
+            visit_ids = {case_of(visit, screener, cameras): visit.visit_id for visit in request.visits}
+            unlabelled = unlabelled_of(request.unselected, screener, cameras)
         cases = pooled.cases() if pooled else list(visit_ids)
         if plan.condition == PRACTICE:
             cases = list(practice.practice_cases(screener))
@@ -57,7 +59,7 @@ def train(request: TrainingRequest, send: Send) -> None:
             lambda progress: send(Progressed(progress)),
             lambda _, reason: left_out.update([reason]),
             keep=keeper.keep,
-            unlabelled=unlabelled_of(request.unselected, screener),
+            unlabelled=unlabelled,
         )
         trim(Path(request.cache.folder))
         keeper.store(pack.manifest.id)

@@ -1,5 +1,6 @@
 """What the latest look at a pack found. It holds counts and sums, and nothing of any one patient."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -49,18 +50,17 @@ class WatchStatus:
     stop: Stop | None
 
 
-def watch_status(records: Records, condition: str) -> WatchStatus | None:
-    """None with no activation, and in practice, where nothing is watched."""
+def watch_statuses(records: Records) -> dict[str, WatchStatus]:
+    """By condition, of those with an activation. In practice nothing is watched."""
     records.session.require(Right.CARE)
+    statuses = {}
     for active in [] if records.practice else in_force(PackLibrary(records.folder)):
-        if active.pack.manifest.condition == condition:
-            findings, at = load_findings(records.store, condition), active.activation.at
-            current = findings if findings and findings.activated_at == at else Findings(at)
-            try:
-                return WatchStatus(active.pack.manifest, current, active.stop)
-            except UserError:  # the pack is refused for it, and the page says so
-                return None
-    return None
+        manifest, at = active.pack.manifest, active.activation.at
+        findings = load_findings(records.store, manifest.condition)
+        current = findings if findings and findings.activated_at == at else Findings(at)
+        with suppress(UserError):  # the pack is refused for it, and the page says so
+            statuses[manifest.condition] = WatchStatus(manifest, current, active.stop)
+    return statuses
 
 
 def load_findings(store: Store, condition: str) -> Findings | None:

@@ -1,7 +1,7 @@
 """A study centre's side: receiving cohort files, dropping what they withdraw, and the cohort that is left."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -33,7 +33,6 @@ from models.risk.pack import Pack
 from models.risk.result import CONDITIONS, class_name
 from models.subject import View
 from models.training.data.cohort import SHA256_DIGITS
-from models.training.data.membership import Members
 from resources.files import SHARED
 from resources.language import Text, UserError, text
 from resources.outputs import Recogniser, write_output
@@ -125,10 +124,8 @@ class StudyCentre:
             self._drop(replace(site, removed=True), nobody, self._visits_of(site.id), "site_removed")
 
     def sites(self) -> list[SiteSummary]:
-        with self._session.read() as connection:
-            known = load_sites(connection)
         summaries = []
-        for site in known:
+        for site in self._sites():
             facts = [it.facts for it in self._visits_of(site.id).values()]
             found: dict[str, Counter[str]] = defaultdict(Counter)
             for _, condition, value in {(it.patient, *each) for it in facts for each in it.diagnoses.items()}:
@@ -137,17 +134,25 @@ class StudyCentre:
             summaries.append(SiteSummary(site, len({it.patient for it in facts}), len(faces), dict(found)))
         return summaries
 
-    def counts(self, condition: str, views: Collection[View]) -> dict[str, dict[str, int]]:
-        """By site and outcome, the patients whom a model that reads these photos could learn from."""
-        found: dict[str, dict[str, int]] = {}
+    def counts(
+        self, views_by_condition: Mapping[str, Collection[View]]
+    ) -> dict[str, dict[str, dict[str, int]]]:
+        """By condition, site and outcome, the patients whom a model of these photos could learn from."""
         eligible = {
-            (it.site, it.visit.facts.diagnoses[condition], it.visit.facts.patient)
-            for it in self._cohort(condition, views).visits
-            if not intake_objection(condition, it.visit.facts.intake)
+            (condition, site.name, visit.facts.diagnoses[condition], visit.facts.patient)
+            for site in self._sites()
+            for visit in self._visits_of(site.id).values()
+            for condition, views in views_by_condition.items()
+            if not (_lack(visit, condition, views) or intake_objection(condition, visit.facts.intake))
         }
-        for site, outcome, _ in sorted(eligible):
-            found.setdefault(site, dict.fromkeys(outcomes(condition), 0))[outcome] += 1
+        found: dict[str, dict[str, dict[str, int]]] = {condition: {} for condition in views_by_condition}
+        for condition, name, outcome, _ in sorted(eligible):
+            found[condition].setdefault(name, dict.fromkeys(outcomes(condition), 0))[outcome] += 1
         return found
+
+    def _sites(self) -> list[Site]:
+        with self._session.read() as connection:
+            return load_sites(connection)
 
     def cohort(self, condition: str, views: Collection[View]) -> PooledCohort:
         with self._session.transaction(Right.ADMINISTER) as tx:
@@ -159,7 +164,11 @@ class StudyCentre:
         """A photo that came back, as after a correction or a new consent, no longer counts as withdrawn."""
         with self._session.read() as connection:
             withdrawn = connection.execute(withdrawn_photos.select()).all()
-        if not (withdrawn and (members := Members.load(pack.folder))):
+        if not withdrawn:
+            return None
+        from models.training.data.membership import Members  # with SciPy, which the window does without
+
+        if not (members := Members.load(pack.folder)):
             return None
         if count := len({row.pseudonym for row in withdrawn if members.has_any([row.sha256])}):
             return text(

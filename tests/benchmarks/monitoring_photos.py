@@ -20,7 +20,7 @@ from scipy.special import expit
 
 from app.packs.library import PackLibrary
 from app.packs.training import observer, train_pack
-from app.packs.watch_status import watch_status
+from app.packs.watch_status import watch_statuses
 from app.packs.watch_words import notices
 from app.packs.watcher import Watcher
 from app.records.visits.rows import write_results
@@ -95,7 +95,7 @@ def watch(pack, name, sound, changed):
                 for it in screenings:
                     write_results(tx, add_visit(tx, it.intake), it, {})
             watcher.look()
-            return watch_status(records, OUTCOME)
+            return watch_statuses(records)[OUTCOME]
 
         sound[:] = [screen(it) if isinstance(it, Path) else it for it in sound]
         status = [day(sound[at : at + A_DAY]) for at in range(0, len(sound), A_DAY)][-1]

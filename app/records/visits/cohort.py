@@ -2,10 +2,11 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sql
@@ -73,6 +74,21 @@ class CohortCounts:
     ineligible: int = 0  # labelled, but the station would not score them, as when already diagnosed
 
 
+class Diagnosed(NamedTuple):
+    """A visit with a reference diagnosis."""
+
+    patient_id: str
+    opened_at: str
+    import_key: str | None
+    outcome: str
+    tested: date
+
+
+class Survey(NamedTuple):
+    counts: CohortCounts
+    eligible: list[Diagnosed]
+
+
 class Cohort(Part):
     @operation
     def set_diagnoses(self, visit_id: str, by_condition: Mapping[str, Diagnosis | None]) -> Visit:
@@ -90,24 +106,20 @@ class Cohort(Part):
     @operation
     def counts(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> CohortCounts:
         """Of the patients who have a visit with photos of these views."""
-        count = sql.func.count(visits.c.patient_id.distinct())
-        labelled = labelled_query(condition, views, visits.c.patient_id, visits.c.inputs, diagnoses.c.value)
-        photographed = sql.select(count).join_from(visits, patients).where(_photographed(views))
+        return self.surveys({condition: views})[condition].counts
+
+    def surveys(self, views_by_condition: Mapping[str, Collection[PhotoKind]]) -> dict[str, Survey]:
+        """Several conditions at once, since most of the work is the same for each."""
+        intake_of = cache(msgspec.json.Decoder(Intake).decode)
         with self.session.read() as connection:
-            rows = connection.execute(labelled).all()
-            consenting, others = (
-                connection.execute(photographed.where(which)).scalar_one()
-                for which in (CONSENTING, ~CONSENTING)
-            )
-        eligible = {
-            (row.patient_id, row.value)
-            for row in rows
-            if not intake_objection(condition, msgspec.json.decode(row.inputs, type=Intake))
-        }
-        everyone = {row.patient_id for row in rows}
-        by_outcome = dict(Counter(outcome for _, outcome in eligible))
-        ineligible = everyone - {patient_id for patient_id, _ in eligible}
-        return CohortCounts(by_outcome, consenting - len(everyone), others, len(ineligible))
+            photographed = {
+                views: _photographed_patients(connection, views)
+                for views in set(map(frozenset, views_by_condition.values()))
+            }
+            return {
+                condition: _survey(connection, condition, views, photographed[frozenset(views)], intake_of)
+                for condition, views in views_by_condition.items()
+            }
 
     def labelled(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> list[LabelledVisit]:
         """Consenting patients' visits that have these photos, and a diagnosis from near its day."""
@@ -204,6 +216,29 @@ def labelled_query(condition: str, views: Collection[PhotoKind], *columns: Any) 
     near = sql.func.abs(sql.func.julianday(diagnoses.c.day) - visit_day) <= NEAR_DAYS
     query = sql.select(*columns).select_from(diagnoses.join(visits).join(patients))
     return query.where(diagnoses.c.condition == condition, CONSENTING, near, _photographed(views))
+
+
+def _survey(
+    connection: sql.Connection,
+    condition: str,
+    views: Collection[PhotoKind],
+    photographed: Counter[bool],
+    intake_of: Callable[[bytes], Intake],
+) -> Survey:
+    columns = *visits.c["inputs", "patient_id", "opened_at", "import_key"], *diagnoses.c["value", "day"]
+    rows = connection.execute(labelled_query(condition, views, *columns)).all()
+    eligible = [Diagnosed(*row[1:]) for row in rows if not intake_objection(condition, intake_of(row[0]))]
+    everyone = {row[1] for row in rows}
+    by_outcome = Counter(outcome for _, outcome in {(it.patient_id, it.outcome) for it in eligible})
+    ineligible = everyone - {it.patient_id for it in eligible}
+    unlabelled = photographed[True] - len(everyone)
+    return Survey(CohortCounts(dict(by_outcome), unlabelled, photographed[False], len(ineligible)), eligible)
+
+
+def _photographed_patients(connection: sql.Connection, views: Collection[PhotoKind]) -> Counter[bool]:
+    """By whether they consent to training. One such visit is enough, so a patient's others are not read."""
+    has_visit = sql.exists().where(visits.c.patient_id == patients.c.id, _photographed(views))
+    return Counter(map(bool, connection.scalars(sql.select(CONSENTING).where(has_visit))))
 
 
 def _photographed(views: Collection[PhotoKind]) -> sql.ColumnElement[bool]:

@@ -23,10 +23,15 @@ from app.station.station import CurrentLogin
 from app.ui import paper, theme
 from app.ui.dialogs import choose_folder, confirm
 from app.ui.models.dialogs import ActivateDialog, ReportDialog, TrainDialog, ValidateDialog
+from app.ui.models.need import need_card
 from app.ui.models.pack_card import PackActions, PackCard
 from app.ui.models.panels import RunCard, cohort_card, in_use_card, status_label
 from app.ui.models.run import TrainingRun
+from app.ui.models.statistics import StatisticsDialog
+from app.ui.models.watch import watch_card
 from app.ui.page import RecordsPage
+from app.ui.pooling.centre import CentreDialog
+from app.ui.pooling.sending import SendingDialog
 from app.ui.widgets import Banner, button, column, empty, fixed_width, label, named, panel, row, scrolled
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import Pack
@@ -141,9 +146,6 @@ class ModelsPage(RecordsPage):
         self.progress.stop.setEnabled(may)
         if status is None:
             return
-        from app.ui.models.need import need_card  # not at launch
-        from app.ui.models.watch import watch_card
-
         empty(self._cards)
         train = partial(self._ask_train, status) if may and not self.training else None
         roll_back = partial(self._ask_roll_back, status) if may else None
@@ -160,18 +162,12 @@ class ModelsPage(RecordsPage):
         self.packs.show_status(status, may, self.training, selected)
 
     def _open_sending(self) -> None:
-        from app.ui.pooling.sending import SendingDialog  # these three dialogs would slow the launch
-
         self._refresh_after(SendingDialog.at_work(self) or SendingDialog(self, self.records, self._say))
 
     def _open_centre(self) -> None:
-        from app.ui.pooling.centre import CentreDialog
-
         self._refresh_after(CentreDialog.at_work(self) or CentreDialog(self, self.records, self._say))
 
     def _open_statistics(self, status: ConditionStatus) -> None:
-        from app.ui.models.statistics import StatisticsDialog
-
         pack = self.packs.pack if self.packs.pack in status.packs else None
         StatisticsDialog(self, self._say, self.records, status.condition, pack).open()
 

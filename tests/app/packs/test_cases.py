@@ -1,9 +1,10 @@
 from datetime import date
+from pathlib import Path
 
 import msgspec
 import pytest
 
-from app.packs.cases import case_of
+from app.packs.cases import case_of, kept_cameras
 from app.records.access.rights import Role
 from app.records.entities import Consent, Diagnosis, Identity, Settings
 from app.records.records import create_records
@@ -42,6 +43,18 @@ def test_a_case_knows_its_camera_calibration_day_and_override(records):
     assert tongue.exif["Model"] in shot.camera and shot.calibration and shot.overridden
     assert (brought.camera, brought.calibration, brought.overridden) == (None, None, False)
     assert shot.day == date.today()
+
+
+def test_a_second_run_knows_the_camera_without_opening_the_photo(records):
+    shot = PracticeCamera(SimulatedFaults()).shoot("tongue")
+    add_visit(records, "yes", photo := decode_photo(shot.data, shot.name))
+    [visit] = records.cohort.labelled("fatty_liver")
+    with kept_cameras(records.cohort.cache()) as cameras:
+        first = case_of(visit, None, cameras)
+    for file in visit.files.values():
+        Path(file.path).unlink()
+    with kept_cameras(records.cohort.cache()) as cameras:
+        assert photo.exif["Model"] in first.camera == case_of(visit, None, cameras).camera
 
 
 def test_the_visits_outside_the_cohort_are_counted_and_only_consenting_ones_sampled(records, monkeypatch):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from app.packs.library import PackLibrary
-from app.packs.watch_status import watch_status
+from app.packs.watch_status import watch_statuses
 from app.packs.watcher import Watcher
 from app.records.entities import Consent, Diagnosis, Identity, VisitState
 from app.records.patients.registry import insert_patient, write_consent
@@ -56,7 +56,7 @@ class Clinic:
 
     def look(self):
         self.watcher.look()
-        return watch_status(self.records, LIVER)
+        return watch_statuses(self.records).get(LIVER)
 
     def see(self, count, lamp=0.0, heavier=0.0, unfamiliar=False, calibration=None, **visit):
         """Twenty patients a day. Returns each visit's id and true risk."""

@@ -93,7 +93,9 @@ def test_a_correction_replaces_what_the_centre_holds(clinic, centre):
     clinic.refiling.merge(other, kept.patient.id)
     assert waiting(clinic) == Waiting(corrected=3) and other in Sending(clinic).ever_sent()
     send(clinic, centre, only_withdrawals=True)
-    assert StudyCentre(centre).counts("fatty_liver", ["tongue"]) == {"仁和中医院": {"no": 1, "yes": 1}}
+    assert StudyCentre(centre).counts({"fatty_liver": ["tongue"]})["fatty_liver"] == {
+        "仁和中医院": {"no": 1, "yes": 1}
+    }
     assert [it.outcome for it in held(centre, corrected)] == ["no"] and len(cases(centre)) == 3
 
 
