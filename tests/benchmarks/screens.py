@@ -18,7 +18,7 @@ from resources.language import CODES, Language
 from tests.app.ui.driver import FACE, PASSWORD, TONGUE, Driver, click, fill, pause, until
 from tests.benchmarks.two_photos import arm
 
-MANUAL = ("photos-en", "photos-zh", "review-en", "review-zh", "risks-en", "report-en")
+MANUAL = ("photos", "review", "risks", "report")
 NAMES = {"en": "Practice patient C", "zh": "练习患者丙"}
 
 
@@ -129,7 +129,7 @@ def main():
                 for screen in gate_tour(seat, Path(scratch, "backups")) if data else tour(seat, NAMES[code]):
                     pause(300)
                     shown = next((d for d in seat.window.findChildren(QDialog) if d.isVisible()), seat.window)
-                    if f"{screen}-{code}" in MANUAL or not arguments.manual:
+                    if screen in MANUAL or not arguments.manual:
                         shown.grab().save(str(arguments.folder / f"{screen}-{code}.png"))
                 seat.close()
 
