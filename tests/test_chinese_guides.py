@@ -31,7 +31,9 @@ def test_every_name_is_the_windows_own(guide):
 
 
 def test_a_name_that_is_nearly_right_is_found():
-    page = "- **随意**：按**设置 > 帐号**、**确认其余**和**待认领（1）**。**切记。** 见“尚未审定”或“尚未审订”。"
+    page = (
+        "- **随意**：按**设置 > 帐号**、**确认其余**和**待认领（1）**。**切记。** 见“尚未审定”或“尚未审订”。"
+    )
     assert unknown_names(page) == ["帐号", "确认其余", "尚未审订"]
 
 
