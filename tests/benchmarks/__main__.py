@@ -6,10 +6,21 @@ import sys
 SPEED = (
     *("visit", "peers", "five_packs", "live_check", "chart_speed", "findings_speed", "risks", "batch"),
     "patterns",
-    *("launch", "two_photos", "day", "records_scale", "tables", "training_speed", "pacs", "department"),
+    *(
+        "launch",
+        "cold_screen",
+        "two_photos",
+        "day",
+        "records_scale",
+        "tables",
+        "training_speed",
+        "pacs",
+        "department",
+    ),
     "constitution",
     "department_view",
     "follow_up",
+    "features",
     "training_scale",
 )
 

@@ -17,25 +17,32 @@ def moments(program, *arguments):
     """The clock's and the processor's seconds, from the process's start to each call of `moment()`."""
     start = time.time()
     command = [sys.executable, "-c", _MOMENT + program, *map(str, arguments)]
-    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
-    return [np.array(line.split(), float) - (start, 0) for line in lines]
+    run = subprocess.run(command, text=True, capture_output=True)
+    assert run.returncode == 0, run.stderr
+    return [np.array(line.split(), float) - (start, 0) for line in run.stdout.splitlines()]
 
 
-def whole(*arguments):
+def whole(*arguments, typed=""):
     """The clock's and the processor's seconds of a Python process, from its start to its exit."""
 
     def now():
         return np.array([time.time(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])])
 
     start = now()
-    subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
+    run = subprocess.run([sys.executable, *map(str, arguments)], input=typed, text=True, capture_output=True)
+    assert run.returncode == 0, run.stderr
     return now() - start
+
+
+def compile_sources():
+    """As every installation has them."""
+    for package in ("app", "devices", "models", "resources"):
+        compileall.compile_dir(FOLDER.parent / package, quiet=1)
 
 
 def compare_starts(one_round, rounds):
     """A round gives both times of each job by its title, and the first is the baseline."""
-    for package in ("app", "devices", "models", "resources"):  # as every installation has it
-        compileall.compile_dir(FOLDER.parent / package, quiet=1)
+    compile_sources()
     results = [one_round() for _ in range(rounds + 1)][1:]
     medians = {title: np.median([each[title] for each in results], axis=0) for title in results[0]}
     baseline = next(iter(medians.values()))
