@@ -1,6 +1,7 @@
 """The `wangzhen` command. With no subcommand it opens the station."""
 
 import argparse
+import gc
 import locale
 import os
 import sys
@@ -45,7 +46,9 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: list[str] | None = None) -> int:
     forbid_core_dumps()
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:  # the process is the command's own
+        argv = sys.argv[1:]
+        gc.disable()  # until its modules are imported, which leaves no garbage to look for
     # Taken out first, so that it may stand anywhere and the help itself is in that language.
     language = _Parser(prog="wangzhen", add_help=False, allow_abbrev=False)
     language.add_argument("--lang", choices=CODES, help="English / 中文")
@@ -77,6 +80,9 @@ def _run(argv: list[str], language: _Parser, say: Language, log: ErrorLog) -> in
     with guarded_console():
         if argv and (name := argv[0]) in COMMANDS:
             command = import_module(f"app.commands.{name.replace('-', '_')}")
+            if not gc.isenabled():
+                gc.freeze()  # or every collection, and the exit, would walk through all that was imported
+                gc.enable()
             parser = _Parser(prog=f"wangzhen {name}", description=say(COMMANDS[name]), parents=[language])
             command.add_arguments(parser, say)
             arguments = parser.parse_args(argv[1:], argparse.Namespace(lang=say.code))

@@ -3,16 +3,14 @@
 import argparse
 import sys
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from app.commands import REFUSED_PHOTO
 from app.commands.console import OutputLost
-from app.commands.own_output import SCREEN_CREATOR, is_screen_report
 from app.commands.photo_options import DISCOLOURED_BY, PhotoOptions, RefusedPhoto, require_analysed
 from app.commands.result_json import json_line, refused_json, screening_json, triage_json
-from app.report import Report
 from app.screening.presentation import (
     DISCLAIMER,
     VIEW_NAMES,
@@ -23,14 +21,13 @@ from app.screening.presentation import (
     points,
     risk_lines,
 )
-from app.screening.result import Screening
+from app.screening.result import Examination, Screening
 from app.screening.screener import Screener
 from app.screening.unusual import ASK_PHYSICIAN
-from models.intake import FIELDS, one_line, parse_intake, weight_query
+from models.intake import FIELDS, Intake, one_line, parse_intake, weight_query
 from models.subject import VIEWS, View
 from models.triage import triage, valid_answers
 from resources.language import Language, UserError, text
-from resources.outputs import check_output, write_output
 
 
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
@@ -50,24 +47,31 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
 
 
 def run(arguments: argparse.Namespace, say: Language) -> int:
-    report, paths = None, {view: path for view in VIEWS if (path := getattr(arguments, view))}
+    screening, paths = None, {view: path for view in VIEWS if (path := getattr(arguments, view))}
     try:
-        report = _screen(arguments, paths)
-        require_analysed(report.screening, paths)
+        intake = parse_intake(vars(arguments))
+        name = one_line(arguments.name or "", text("Name"))
+        number = one_line(arguments.id or "", text("Record number"))
         if arguments.pdf:
-            _write_pdf(report, arguments.pdf, say)
+            from app.commands.screen_pdf import DraftReport  # which takes as long to import as all the rest
+
+            draft = DraftReport(arguments.pdf, [*paths.values(), arguments.calibration], name, number)
+        screening, examinations = _screen(arguments, intake, paths)
+        require_analysed(screening, paths)
+        if arguments.pdf:
+            draft.write(screening, examinations, say)
         if arguments.json:
-            _print_json(arguments.id, report.screening, screening_json(report.screening, say), say)
+            _print_json(arguments.id, screening, screening_json(screening, say), say)
         else:
-            print("\n".join(_lines(report.screening, say)))
+            print("\n".join(_lines(screening, say)))
     except (UserError, OutputLost) as error:
         for alert in triage(valid_answers(vars(arguments))).alerts:  # no error may hide them
             print(say(alert.line), file=sys.stderr)
-        if report and report.screening.unusual:
+        if screening and screening.unusual:
             print(say(ASK_PHYSICIAN), file=sys.stderr)
             if arguments.json and isinstance(error, UserError):
-                refusal = {"error": say(error.message), **refused_json(report.screening, say)}
-                _print_json(arguments.id, report.screening, refusal, say)
+                refusal = {"error": say(error.message), **refused_json(screening, say)}
+                _print_json(arguments.id, screening, refusal, say)
         if not isinstance(error, RefusedPhoto):
             raise
         print(say(error.message), file=sys.stderr)
@@ -75,27 +79,16 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     return 0
 
 
-def _screen(arguments: argparse.Namespace, paths: Mapping[View, Path]) -> Report:
-    intake = parse_intake(vars(arguments))
-    name = one_line(arguments.name or "", text("Name"))
-    number = one_line(arguments.id or "", text("Record number"))
-    if arguments.pdf:
-        check_output(arguments.pdf, is_screen_report, [*paths.values(), arguments.calibration])
+def _screen(
+    arguments: argparse.Namespace, intake: Intake, paths: Mapping[View, Path]
+) -> tuple[Screening, dict[View, Examination]]:
     discoloured = [view for view, flag in DISCOLOURED_BY.items() if getattr(arguments, flag)]
-    screening, examinations = Screener().screen(intake, PhotoOptions(arguments).shots(paths, discoloured))
-    tongue, unusual = examinations.get("tongue"), None
-    if tongue and tongue.subject and (place := tongue.unusual_place):
-        unusual = tongue.subject.rgb, place[1]
-    return Report(screening, examinations, datetime.now(), name=name, record_number=number, unusual=unusual)
-
-
-def _write_pdf(report: Report, path: Path, say: Language) -> None:
-    from app.report.patient.frame import unprintable
-    from app.report.visit import render_pdf
-
-    write_output(path, render_pdf(report, say, SCREEN_CREATOR), is_screen_report)
-    if missing := unprintable(report, say):
-        print(say("No installed font has {characters}.", characters=missing), file=sys.stderr)
+    screener, shots = Screener(), PhotoOptions(arguments).shots(paths, discoloured)
+    with ThreadPoolExecutor(1) as loader:  # while the photos decode. A fault shows when the network runs
+        for view in paths:
+            for network in screener.networks(view):
+                loader.submit(network.load)
+        return screener.screen(intake, shots)
 
 
 def _print_json(number: str | None, screening: Screening, result: dict[str, Any], say: Language) -> None:

@@ -56,8 +56,9 @@ def test_two_photos_become_an_explained_result_and_a_draft(wangzhen, tmp_path):
     assert "DRAFT" in words
 
 
-def test_screening_imports_neither_torch_nor_qt():
-    program = "import sys; from app.cli import main; main(); print({'torch', 'PySide6'} & set(sys.modules))"
+def test_screening_imports_nothing_of_training_the_window_the_records_or_the_report():
+    unwanted = {"torch", "scipy", "shap", "PySide6", "sqlalchemy", "filelock", "reportlab", "app.report"}
+    program = f"import sys; from app.cli import main; main(); print({unwanted} & set(sys.modules))"
     command = [sys.executable, "-c", program, "screen", "--tongue", TONGUE, "--face", FACE, *PATIENT]
     out = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "%" in out
