@@ -65,7 +65,7 @@ class Background(QObject):
     def __init__(self, parent: QObject, failed: Callable[[Text], object]) -> None:
         super().__init__(parent)
         self.failed = failed
-        give_way = partial(os.nice, self.niceness) if sys.platform == "linux" else None
+        give_way = partial(os.nice, self.niceness) if sys.platform == "linux" and self.niceness else None
         self._thread = thread = ThreadPoolExecutor(1, type(parent).__name__, give_way)
         self.destroyed.connect(lambda: thread.shutdown(wait=False))  # what is queued still runs
         self._jobs: list[_Job] = []

@@ -24,8 +24,8 @@ from resources.scratch import scratch_folder
 
 # The window waits this long each time that it needs Python back from a worker; the default is 5 ms.
 _SWITCH_S = 0.0005
-# On one core, Linux would share the time evenly between the window and each worker. A worker now gets a
-# third of the window's share. Windows favours the window's thread by itself.
+# On one core, Linux would share the time evenly between the window and each worker. This leaves a worker
+# a third of the window's share. Windows favours the window's thread by itself.
 _WORKERS_NICENESS = 5
 
 
@@ -62,7 +62,8 @@ def open_window(application: QApplication, data: Path | None, say: Language) -> 
     translate_qt(application, say)
     apply_theme(application, say)
     sys.setswitchinterval(_SWITCH_S)
-    Background.niceness = _WORKERS_NICENESS
+    if sys.platform == "linux" and len(os.sched_getaffinity(0)) == 1:
+        Background.niceness = _WORKERS_NICENESS
     # A full collection over the libraries' objects would stop the window for a tenth of a second.
     gc.disable()
     window = Window(data, say)
