@@ -15,12 +15,13 @@ from functools import cache, partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from app.records.access.rights import Role
 from app.records.patients import search
 from app.records.storage import schema
 from app.tables.writer import write_table
-from app.ui.background import is_at_work
+from app.ui.background import Background
 from app.ui.launch import open_window
 from app.ui.records.import_preview import ImportPreview
 from models.risk.result import CONDITIONS, ORGANS
@@ -113,6 +114,8 @@ def in_the_department(seat):
     for box in design.readers.boxes.values():
         box.setChecked(True)
     yield f"Drawing its {design.cases.value()} cases", partial(click, design.action)
+    assert studies.job.outcome[1] == "good", studies.job.banner.text()
+    until(studies.start.isEnabled)
     yield "Its first case", partial(click, studies.start)
 
 
@@ -143,6 +146,12 @@ def in_the_settings(seat, folder, whole_store):
         yield "Verifying the records", partial(click, page.clinic.verify)
 
 
+def wait(window):
+    pause(1)
+    while busy := next((it for it in window.findChildren(Background) if it.at_work), None):
+        until(lambda: not (isValid(busy) and busy.busy), 600)
+
+
 def use_the_window(data, patient, folder, whole_store):
     give_camera_folder(data)
     seat, warmed = Person(open_window(QApplication.instance(), data, Language("zh"))), []
@@ -159,9 +168,7 @@ def use_the_window(data, patient, folder, whole_store):
         pulse.take()
         started, used = time.perf_counter(), time.process_time()
         act()
-        pause(1)
-        while is_at_work(seat.window):
-            pause(20)
+        wait(seat.window)
         clock, used = time.perf_counter() - started, time.process_time() - used
         baseline = baseline or clock
         pause(30)  # for the painting
