@@ -24,9 +24,10 @@ from app.tables.writer import write_table
 from app.ui.background import Background
 from app.ui.launch import open_window
 from app.ui.records.import_preview import ImportPreview
+from devices.photo import decode_photo
 from models.risk.result import CONDITIONS, ORGANS
 from resources.language import Language
-from tests.app.records.clinic import DOCTOR, PASSWORD
+from tests.app.records.clinic import DOCTOR, PASSWORD, register
 from tests.app.rooms.department import Department, screener
 from tests.app.rooms.people import Person
 from tests.app.ui.driver import FACE, TONGUE, click, drop, fill, give_camera_folder, pause, until
@@ -36,7 +37,7 @@ from tests.benchmarks.constitution import answers
 from tests.benchmarks.pulse import Pulse, longest_of
 
 VISITS = 600
-ROWS = 10  # of a table with photos
+ROWS = 10  # of a table with photos, and cases of a reader study
 MOST_COPIED = 5000  # with more visits, the jobs that read every photo are left out
 READER = "赵医师"
 
@@ -65,7 +66,13 @@ def build(records, count):
                 found = {"condition": condition, "value": value, "source": "test", "day": visit["listed_day"]}
                 rows["diagnoses"].append({"visit_id": visit["id"], **found})
 
-    return records.visits.get(records_scale.fill(records, count, vary=vary)[0], audited=False).patient
+    returning = records.visits.get(records_scale.fill(records, count, vary=vary)[0], audited=False).patient
+    for number in range(ROWS):  # a reader study takes no photo twice
+        visit = records.visits.open(register(records, f"阅片{number}", training=True).id)
+        records.visits.add_photo(
+            visit, "tongue", decode_photo(TONGUE.read_bytes() + bytes(1 + number), "a.jpg")
+        )
+    return returning
 
 
 def photo_table(folder, first):
