@@ -35,6 +35,7 @@ COMMANDS = {
     "pool": text("send cohort files to a study centre, or receive them and train on them"),
     "serve": text("serve the records to other rooms, with no window"),
     "pair": text("pair this PC with the one that keeps the records"),
+    "weights": text("show, try or choose weights that were rebuilt from a clinic's data"),
     "self-check": text("check the camera, calibration, models, fonts, disk and backup"),
 }
 
