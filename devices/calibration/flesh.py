@@ -15,6 +15,7 @@ from devices.calibration.correction import TERMS, Correction, terms
 from devices.calibration.fitting import STRAY_LIGHT, maybe_clipped
 from resources import FOLDER
 from resources.colour import D50, Floats, delta_e_ab, from_lab, lab_slope
+from resources.weights import in_use
 
 # Of a mixture, against a coloured patch. Above 10, simulated stations agree hardly any better. The lesser
 # weights are for a camera whose chart would otherwise break the protocol's limit.
@@ -25,7 +26,7 @@ _LINEAR_TERMS, _ROOT_TERMS = 0.1, 3.0  # penalties on the change, in squared ΔE
 
 def shipped_mixtures() -> Floats:
     """One kind of flesh a row, and one patch a column."""
-    return np.array(json.loads((FOLDER / "flesh" / "mixtures.json").read_bytes()))
+    return np.array(json.loads(in_use(FOLDER / "flesh" / "mixtures.json").read_bytes()))
 
 
 def for_flesh(correction: Correction, encoded: Floats, reference: Floats, mixtures: Floats) -> Correction:
