@@ -77,7 +77,12 @@ def compare_cohort(records: Records, condition: str, say: Language, every_measur
     """The patients whom the Models page counts, by their reference diagnosis."""
     dataset, labelled = _dataset(), records.cohort.labelled(condition, LAYOUTS[METHOD_OF[condition]].views)
     eligible = [it for it in labelled if not intake_objection(condition, it.intake)]
+    seen = set()
     for each in eligible:
+        if each.patient_id in seen:  # a later visit is only counted, so it need not be read
+            dataset.rows.append({"id": each.patient_id, DIAGNOSIS_COLUMNS[condition]: each.outcome})
+            continue
+        seen.add(each.patient_id)
         with records.store.read() as connection:
             _add(dataset, load_visit(connection, each.visit_id), id=each.patient_id)
     by = next(it for it in dataset.described if it.name == DIAGNOSIS_COLUMNS[condition])

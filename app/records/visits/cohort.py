@@ -1,8 +1,8 @@
 """Reference diagnoses, and the visits that a clinic may learn from."""
 
 import zlib
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cache
@@ -110,22 +110,30 @@ class Cohort(Part):
 
     def surveys(self, views_by_condition: Mapping[str, Collection[PhotoKind]]) -> dict[str, Survey]:
         """Several conditions at once, since most of the work is the same for each."""
+        columns = *visits.c["patient_id", "opened_at", "import_key"], *diagnoses.c["value", "day"]
+        query = _labelled(views_by_condition, diagnoses.c.condition, visits.c.inputs, *columns)
         intake_of = cache(msgspec.json.Decoder(Intake).decode)
+        everyone: dict[str, set[str]] = defaultdict(set)
+        eligible: dict[str, list[Diagnosed]] = defaultdict(list)
         with self.session.read() as connection:
+            for condition, inputs, *found in connection.execute(query):
+                everyone[condition].add((visit := Diagnosed(*found)).patient_id)
+                if not intake_objection(condition, intake_of(inputs)):
+                    eligible[condition].append(visit)
             photographed = {
                 views: _photographed_patients(connection, views)
                 for views in set(map(frozenset, views_by_condition.values()))
             }
-            return {
-                condition: _survey(connection, condition, views, photographed[frozenset(views)], intake_of)
-                for condition, views in views_by_condition.items()
-            }
+        return {
+            condition: _survey(eligible[condition], everyone[condition], photographed[frozenset(views)])
+            for condition, views in views_by_condition.items()
+        }
 
     def labelled(self, condition: str, views: Collection[PhotoKind] = _TONGUE) -> list[LabelledVisit]:
         """Consenting patients' visits that have these photos, and a diagnosis from near its day."""
         with self.session.transaction(Right.ADMINISTER) as tx:
             tx.log("cohort", detail=condition)
-        query = labelled_query(condition, views, visits, diagnoses.c.value)
+        query = _labelled({condition: views}, visits, diagnoses.c.value)
         with self._store.read() as connection:
             rows = connection.execute(query.order_by(visits.c.opened_at, visits.c.id)).all()
             return [self._with_photos(connection, row, row.value) for row in rows]
@@ -135,7 +143,7 @@ class Cohort(Part):
     ) -> Unselected:
         """Those without a diagnosis show whom the station screens, and who of them is sent for the test."""
         self.session.require(Right.ADMINISTER)
-        labelled = labelled_query(condition, views, visits.c.id).correlate(None)
+        labelled = _labelled({condition: views}, visits.c.id).correlate(None)
         photographed = visits.join(patients)
         others = (
             sql.select(sql.func.count()).select_from(photographed).where(~CONSENTING, _photographed(views))
@@ -211,24 +219,17 @@ def write_diagnosis(tx: Transaction, visit_id: str, condition: str, diagnosis: D
     upsert(tx.sql, diagnoses, visit_id=visit_id, condition=condition, **row)
 
 
-def labelled_query(condition: str, views: Collection[PhotoKind], *columns: Any) -> sql.Select[Any]:
+def _labelled(views_by_condition: Mapping[str, Collection[PhotoKind]], *columns: Any) -> sql.Select[Any]:
     visit_day = sql.func.julianday(sql.func.substr(visits.c.opened_at, 1, len("2026-03-05")))
     near = sql.func.abs(sql.func.julianday(diagnoses.c.day) - visit_day) <= NEAR_DAYS
+    wanted = (
+        (diagnoses.c.condition == it) & _photographed(views) for it, views in views_by_condition.items()
+    )
     query = sql.select(*columns).select_from(diagnoses.join(visits).join(patients))
-    return query.where(diagnoses.c.condition == condition, CONSENTING, near, _photographed(views))
+    return query.where(sql.or_(*wanted), CONSENTING, near)
 
 
-def _survey(
-    connection: sql.Connection,
-    condition: str,
-    views: Collection[PhotoKind],
-    photographed: Counter[bool],
-    intake_of: Callable[[bytes], Intake],
-) -> Survey:
-    columns = *visits.c["inputs", "patient_id", "opened_at", "import_key"], *diagnoses.c["value", "day"]
-    rows = connection.execute(labelled_query(condition, views, *columns)).all()
-    eligible = [Diagnosed(*row[1:]) for row in rows if not intake_objection(condition, intake_of(row[0]))]
-    everyone = {row[1] for row in rows}
+def _survey(eligible: list[Diagnosed], everyone: set[str], photographed: Counter[bool]) -> Survey:
     by_outcome = Counter(outcome for _, outcome in {(it.patient_id, it.outcome) for it in eligible})
     ineligible = everyone - {it.patient_id for it in eligible}
     unlabelled = photographed[True] - len(everyone)
