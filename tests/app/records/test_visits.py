@@ -246,6 +246,18 @@ def test_a_patient_who_knew_the_diagnosis_before_the_visit_is_counted_apart(reco
     assert (counts.by_outcome, counts.ineligible, counts.unlabelled) == ({"yes": 2}, 1, 0)
 
 
+def test_conditions_that_are_surveyed_together_each_keep_their_own_photos_and_diagnoses(records):
+    known = {it: Diagnosis("yes", "超声", date.today()) for it in ("fatty_liver", "hypertension")}
+    for name, views in (("舌", ["tongue"]), ("舌面", ["tongue", "face"]), ("面", ["face"])):
+        visit = records.visits.open(register(records, name, training=True).id)
+        for view in views:
+            records.visits.add_photo(visit, view, noise_photo())
+        records.cohort.set_diagnoses(visit.id, known)
+    wanted = {"fatty_liver": ["tongue"], "hypertension": ["tongue", "face"], "cad": ["face"]}
+    counts = [it.counts for it in records.cohort.surveys(wanted).values()]
+    assert [(it.by_outcome, it.unlabelled) for it in counts] == [({"yes": 2}, 0), ({"yes": 1}, 0), ({}, 2)]
+
+
 def test_a_visit_cannot_be_read_again_while_the_station_is_locked(records):
     visit = signed(records)
     records = records.locked()

@@ -1,7 +1,7 @@
 """A statistician's tables from the records, through the Models page's dialog."""
 
 import csv
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from app.records.entities import Consent, Diagnosis
 from app.records.storage import keyring
+from app.records.visits.rows import insert_photo, insert_visit
 from app.research.clinic import compare_cohort, save_measurements
 from app.research.kept_predictions import PredictionKeeper, save_predictions
 from app.screening.result import Screening, ViewResult
@@ -116,6 +117,18 @@ def test_the_dialog_compares_the_cohort_and_saves_three_tables_that_join(qtbot, 
     written = "".join(file.read_text("utf-8") for file in tmp_path.glob("*.csv"))
     assert not any(secret in written for secret in (NAME, "2026-03-05", *(it.patient.id for it in visits)))
     assert sum(entry.detail == "predictions own" for entry in exports(records)) == 10
+
+
+def test_a_later_visit_is_counted_and_not_compared(records):
+    first, *_ = (diagnosed(records, number) for number in range(6))
+    before = compare_cohort(records, "fatty_liver", SAY, True)
+    with records.session.transaction() as tx:
+        again = insert_visit(tx, first.patient, Intake(90), tx.at + timedelta(1))
+        insert_photo(tx, again, "tongue", noise_photo(7))
+    records.cohort.set_diagnoses(again, {"fatty_liver": Diagnosis("yes", "ultrasound", date.today())})
+    after = compare_cohort(records, "fatty_liver", SAY, True)
+    assert (after.columns, after.rows) == (before.columns, before.rows)
+    assert "Left out: 1 later visits, and 0 without" in after.notes[0]
 
 
 def test_the_flat_table_has_the_export_s_pseudonyms_and_both_words_on_a_finding(records, tmp_path):

@@ -1,14 +1,17 @@
 """What the way to Today's list loads, and what becomes of a click that comes before the rest is loaded."""
 
+import os
 import subprocess
 import sys
 import threading
 
 import pytest
+from PySide6.QtCore import QObject
 
 from app.records.entities import Consent, Identity, Settings
 from app.records.records import create_records
 from app.ui import workspace
+from app.ui.background import Background
 from resources.language import Language
 from tests.app.records.clinic import QUICK_SCRYPT
 from tests.app.ui.driver import PASSWORD, Driver, click, fill, give_camera_folder, until
@@ -84,6 +87,14 @@ def test_the_last_page_asked_for_during_the_loading_opens_after_it(early, clicks
     until(lambda: space.built)
     assert space.pages[shown].isVisible()
     assert space.rail.buttons[shown].isChecked()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps a priority for each thread")
+def test_a_worker_gives_way_and_the_window_keeps_its_priority(qapp, monkeypatch):
+    monkeypatch.setattr(Background, "niceness", 1)
+    usual, found, page = os.nice(0), [], QObject()
+    Background(page, found.append).run(lambda: os.nice(0), found.append)
+    assert (until(lambda: found), os.nice(0)) == ([min(usual + 1, 19)], usual)
 
 
 def test_a_visit_opened_during_the_loading_opens_after_it(early):
