@@ -11,7 +11,7 @@ from resources import FOLDER
 from resources.language import Code, UserError, text
 
 DOCS = FOLDER.parent / "docs"  # beside the packages, in a checkout and in the wheel alike
-GUIDES = ("nurse", "physician", "administrator", "installation", "camera", "other-cameras")
+GUIDES = ("nurse", "physician", "administrator", "installation", "windows", "camera", "other-cameras")
 _NOTICES = "THIRD-PARTY-NOTICES.txt"
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # Markdown ends no bold text between punctuation and a letter, as in 按**相机…**即可. It does after this.
 _JOINER = "\u2060"
+_TABLE_WIDTH = "99.5%"  # Qt rounds the columns up, and a pixel too many brings a scroll bar
 _ENDS_IN_CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]$")
 
 
@@ -35,13 +36,13 @@ def page_at(place: Place) -> Page:
         token.attrSet("id", heading.anchor)
     for token in tokens:
         if token.type == "table_open":
-            token.attrs = {"width": "100%", "cellspacing": 0, "cellpadding": 7}
+            token.attrs = {"width": _TABLE_WIDTH, "cellspacing": 0, "cellpadding": 7}
         elif token.type == "fence":
             token.content = token.content.rstrip("\n")
         _adapt(token.children or [], place, pictures)
     html = markdown.renderer.render(tokens, markdown.options, {}).replace(_JOINER, "")
     # Qt gives padding and a background to nothing but a table's cell.
-    html = html.replace("<pre>", '<table width="100%" cellpadding="10"><tr><td class="code"><pre>')
+    html = html.replace("<pre>", f'<table width="{_TABLE_WIDTH}" cellpadding="10"><tr><td class="code"><pre>')
     html = html.replace("</pre>", "</pre></td></tr></table>").replace("<p><img", '<p class="picture"><img')
     return Page(place, html, outline, pictures)
 

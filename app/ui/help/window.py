@@ -154,12 +154,13 @@ class HelpWindow(QWidget):
         for entry in [group.child(place) for group in groups if group for place in range(group.childCount())]:
             entry.takeChildren()
             if entry.data(0, _PLACE).file == page.place.file:
-                sections = {
-                    it.anchor: _entry(entry, it.words, Place(page.place.file, it.anchor))
-                    for it in page.headings
-                    if it.level == 2
-                }
-                self.contents.setCurrentItem(sections.get(page.place.anchor, entry))
+                section = marked = entry
+                for heading in page.headings:
+                    if heading.level == 2:
+                        section = _entry(entry, heading.words, Place(page.place.file, heading.anchor))
+                    if heading.anchor == page.place.anchor:
+                        marked = section
+                self.contents.setCurrentItem(marked)
         self.contents.expandAll()
 
     def _show_notices(self) -> None:

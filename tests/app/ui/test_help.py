@@ -111,6 +111,17 @@ def test_links_pictures_and_the_way_back(window, tmp_path, monkeypatch):
     assert "two.md" in until(window.notice.text)
 
 
+def test_a_page_of_tables_fits_and_a_subsection_marks_its_section(window):
+    window.open_topic("camera.md#watched-folder")
+    shown(window)
+    section = next(it for it in manual.headings(window.place.file) if it.level == 2)
+    assert window.contents.currentItem().text(0) == section.words
+    for width in range(1000, 1012):
+        window.resize(width, 600)
+        window.reader.document().size()
+        assert window.reader.horizontalScrollBar().maximum() == 0, width
+
+
 def test_the_version_and_the_notices(window, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "python"))
     window.open_topic("nurse.md")
