@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from models.risk.result import Contribution, Explanation
 MAX_ENUMERATED = 9
 SAMPLED_COALITIONS = 512  # beyond it: as many as enumeration costs at its limit
 ORDERS = 2  # for `estimate`; one order with its reverse is already exact for features that act in pairs
+_ROUNDING = 1e-10  # of a contribution; anything less is none
 
 _global_generator = threading.Lock()  # KernelExplainer draws from NumPy's, and takes no other
 
@@ -63,7 +65,7 @@ def _game(
 
 def warm() -> None:
     """Import `shap` ahead of the first model with many features."""
-    _sampled(lambda coalitions: coalitions.sum(axis=1), 2)
+    _design(MAX_ENUMERATED + 1)
 
 
 def _enumerated(worth: Callable[[Rows], Rows], count: int) -> tuple[float, Rows]:
@@ -76,14 +78,28 @@ def _enumerated(worth: Callable[[Rows], Rows], count: int) -> tuple[float, Rows]
 
 
 def _sampled(worth: Callable[[Rows], Rows], count: int) -> tuple[float, Rows]:
+    """Kernel SHAP: weighted least squares, in which the last feature gets whatever the others leave."""
+    coalitions, weights = _design(count)
+    worths = worth(np.vstack([np.zeros(count), np.ones(count), coalitions]))
+    base, total, last = worths[0], worths[1] - worths[0], coalitions[:, -1]
+    others, gains = coalitions[:, :-1] - last[:, None], worths[2:] - base - last * total
+    root = np.sqrt(weights)
+    amounts = np.linalg.lstsq(others * root[:, None], gains * root)[0]
+    amounts = np.r_[amounts, total - amounts.sum()]
+    return float(base), np.where(np.abs(amounts) < _ROUNDING, 0, amounts)
+
+
+@cache
+def _design(count: int) -> tuple[Rows, Rows]:
+    """The coalitions that `shap` draws, and their weights. Drawing them takes longer than scoring them."""
     import shap
 
-    explainer = shap.KernelExplainer(worth, np.zeros((1, count)))
+    explainer = shap.KernelExplainer(lambda coalitions: coalitions.sum(axis=1), np.zeros((1, count)))
     with _global_generator:
         state = np.random.get_state()
         np.random.seed(0)
-        try:  # l1_reg would set small contributions to zero
-            amounts = explainer.shap_values(np.ones(count), nsamples=SAMPLED_COALITIONS, l1_reg=False)
+        try:
+            explainer.shap_values(np.ones(count), nsamples=SAMPLED_COALITIONS, l1_reg=False)
         finally:
             np.random.set_state(state)
-    return float(explainer.expected_value), amounts
+    return explainer.maskMatrix, explainer.kernelWeights

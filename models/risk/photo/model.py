@@ -180,11 +180,19 @@ class PhotoModel:
         whole_rows = read.view(f"V{read.strides[0]}")[:, 0]
         _, first, back = np.unique(whole_rows, return_index=True, return_inverse=True)
         named, donors = np.hsplit(read[first], [read.shape[1] - len(groups)])
-        deep = np.repeat(deep_rows[:1], len(named), axis=0)
+        fed = np.hstack([named, np.broadcast_to(deep_rows[0], (len(named), deep_rows.shape[1]))])
+        deep = fed[:, named.shape[1] :]
         for group, donor in zip(groups, donors.T.astype(int), strict=True):
-            deep[:, group.columns] = deep_rows[:, group.columns][donor]
-        (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=np.hstack([named, deep]))
+            for run in _runs(group.columns):
+                deep[:, run] = deep_rows[donor, run]
+        (scores,) = self._networks[CLASSIFIER].run(("scores",), rows=np.ascontiguousarray(fed))
         return self.spec.model.probabilities(np.hstack([rows[:, :factors], scores[back]]))
+
+
+def _runs(columns: Sequence[int]) -> list[slice]:
+    """Neighbouring columns are copied many times faster as a slice than by their numbers."""
+    runs = np.split(np.array(columns, int), np.flatnonzero(np.diff(columns) != 1) + 1)
+    return [slice(run[0], run[-1] + 1) for run in runs if run.size]
 
 
 def _shown(group: MeasurementGroup, value: float) -> Text | None:

@@ -3,7 +3,7 @@ import pytest
 import shap
 from scipy.special import expit
 
-from models.risk.explanation import explain
+from models.risk.explanation import SAMPLED_COALITIONS, _sampled, explain
 from models.risk.model_input import Feature, ModelInput
 from resources.language import Text
 
@@ -46,3 +46,17 @@ def test_a_group_of_columns_is_one_feature():
     features = (Feature("0", Text("a"), None, (0, 2)), Feature("1", Text("b"), None, (1,)))
     model_input = ModelInput(np.array([1.0, 2, 4]), np.zeros((1, 3)), features, None)
     assert amounts(explain(model_input, lambda rows: rows.sum(axis=1))) == [5, 2]
+
+
+@pytest.mark.parametrize("count", [10, 24])
+def test_sampled_contributions_are_those_of_shaps_own_explainer(count):
+    weights = np.random.default_rng(count).normal(size=(count, 3))
+
+    def worth(coalitions):
+        return np.tanh(coalitions @ weights).prod(axis=1) + 0.2
+
+    np.random.seed(0)
+    theirs = shap.KernelExplainer(worth, np.zeros((1, count)))
+    expected = theirs.shap_values(np.ones(count), nsamples=SAMPLED_COALITIONS, l1_reg=False)
+    base, amounts = _sampled(worth, count)
+    assert base == pytest.approx(0.2) and amounts == pytest.approx(expected, abs=1e-9)
