@@ -1,11 +1,12 @@
 """The station's own noise: how far a measurement moves when nothing about the patient has."""
 
 from functools import cache
+from pathlib import Path
 
 import msgspec
 
 from resources import FOLDER
-from resources.weights import in_use
+from resources.weights import weights_in_use
 
 NOISE_FILE = FOLDER / "findings" / "noise.json"
 FOLLOWED = (
@@ -27,10 +28,14 @@ FOLLOWED = (
 """Those worth a line at follow-up."""
 
 
-@cache
 def noise(key: str) -> float:
     """Two photos of an unchanged patient differ by less than this 19 times in 20."""
-    return msgspec.json.decode(in_use(NOISE_FILE).read_bytes(), type=dict[str, float])[key]
+    return _limits(weights_in_use().folder)[key]
+
+
+@cache
+def _limits(weights: Path) -> dict[str, float]:
+    return msgspec.json.decode((weights / NOISE_FILE.relative_to(FOLDER)).read_bytes(), type=dict[str, float])
 
 
 def change(key: str, before: float, after: float) -> float:
