@@ -24,7 +24,7 @@ def faults(folder: Path, newest: Mapping[str, str]) -> Iterator[str]:
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     available = DESKTOP | {path.name for path in files}
     for path in filter(_is_elf, files):
-        read = ["readelf", "--wide", "--dynamic", "--version-info", path]
+        read = ["readelf", "--wide", "--dynamic", "--version-info", str(path)]
         listing = subprocess.check_output(read, text=True, env=os.environ | {"LC_ALL": "C"})
         libraries = re.findall(r"\(NEEDED\).*\[(.+)\]", listing)
         versions = re.findall(r"Name: (\S+)", listing.partition("Version needs section")[2])

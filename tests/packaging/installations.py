@@ -94,7 +94,7 @@ class Proof:
         old = shutil.copytree(systems.glibc_2_28(self.cache), self.shared / "glibc", symlinks=True)
         (libc,) = old.glob("*/sysroot/lib64")
         loader = libc / "ld-linux-x86-64.so.2", "--library-path", f"{libc}:{old / 'lib'}"
-        python = [*loader, self._unpack("x86_64") / "python/bin/python"]
+        python = ["env", "FONTCONFIG_PATH=/etc/fonts", *loader, self._unpack("x86_64") / "python/bin/python"]
         nurse = System(self.shared, systems.debian_11(self.cache), "nobody")
         version = nurse.run(*python, "-c", "import os; print(os.confstr('CS_GNU_LIBC_VERSION'))")
         assert version.strip() == "glibc 2.28"
