@@ -1,6 +1,6 @@
 """Every page but Today. Importing them takes longer than opening the records, so Today's list does not wait.
 
-A `Background` imports this module, and the window's thread only once that is done.
+`app/ui/loading.py` imports this module, and the workspace only once that is done.
 """
 
 from app.ui.calibration.page import CalibrationPage

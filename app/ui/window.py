@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -22,6 +20,7 @@ from app.ui.cover import PATIENCE_S, Cover
 from app.ui.dialogs import confirm
 from app.ui.idle import IdleWatch
 from app.ui.language.switch import LanguageSwitch, other_language, translate_qt
+from app.ui.loading import LOADING, load_other_pages, load_today
 from app.ui.login.page import LoginPage
 from app.ui.rooms.link_notice import not_yet_filed
 from app.ui.theme import apply_language
@@ -81,14 +80,14 @@ class Window(QStackedWidget):
             self.login_page.connect_if_paired()
         if self.host and self._data and is_serving(self._data):
             self.background.run(self.host.start)
-        self.background.run(lambda: import_module("app.ui.workspace"), self._load_while_typing)
+        load_today(self.background, self._load_while_typing)
         if not self.login_page:
             self.background.run(self._open_practice, lambda made: self._open(*made), key="open")
 
-    def _load_while_typing(self, workspace: ModuleType) -> None:
+    def _load_while_typing(self) -> None:
         """Once a password has been entered, Today's list comes first."""
         if self.login_page and not (self.records or self.login_page.background.busy):
-            self.background.run(workspace.load_other_pages)
+            load_other_pages(self.background)
 
     def cover(self, cover: Cover) -> None:
         """Until one of the staff logs in on it, or the station locks."""
@@ -153,6 +152,7 @@ class Window(QStackedWidget):
             self.help.close()
         self.language.cancel()
         self.background.drop("open")
+        self.background.drop(LOADING)
         self.background.finish()
         if self.host:  # first, so that the closing backup holds all that the other rooms were told is saved
             self.host.close()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QTimer, Signal
@@ -21,6 +20,7 @@ from app.rooms.host import Host
 from app.station.station import Station
 from app.ui.background import Background
 from app.ui.language.handover import LeftPages
+from app.ui.loading import LOADING, load_other_pages
 from app.ui.rail import Rail
 from app.ui.records.backup_watch import BackupWatch
 from app.ui.records.today import TodayPage
@@ -50,11 +50,6 @@ PAGES = {
 _AT_THE_CAMERA = {"calibration", "self-check"}
 _SET_UP = "set-up"  # a page that the rail does not lead to, and that is begun afresh each time
 _TITLES = PAGES | {_SET_UP: text("Camera set-up")}
-
-
-def load_other_pages() -> None:
-    """Not on the window's thread."""
-    import_module("app.ui.other_pages")
 
 
 class Workspace(QWidget):
@@ -192,7 +187,7 @@ class Workspace(QWidget):
             self.trouble.tell(words, tone)
 
     def shut_down(self) -> None:
-        self.today.background.drop("pages")
+        self.today.background.drop(LOADING)
         self._builder.stop()
         self.remeasuring.shut_down()
         self.current.close()
@@ -217,9 +212,9 @@ class Workspace(QWidget):
     def _load_once_listed(self) -> None:
         """Python does one thing at a time, so loading beside Today's reading would hold up the list."""
         if self.today.background.busy:
-            self.today.background.run(lambda: None, lambda _: self._load_once_listed(), key="pages")
+            self.today.background.run(lambda: None, lambda _: self._load_once_listed(), key=LOADING)
         else:
-            self.today.background.run(load_other_pages, lambda _: self._take_other_pages(), key="pages")
+            load_other_pages(self.today.background, self._take_other_pages)
 
     def _take_other_pages(self) -> None:
         self._is_loaded = True

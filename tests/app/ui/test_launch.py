@@ -1,5 +1,6 @@
 """What the way to Today's list loads, and what becomes of a click that comes before the rest is loaded."""
 
+import json
 import os
 import subprocess
 import sys
@@ -10,7 +11,6 @@ from PySide6.QtCore import QObject
 
 from app.records.entities import Consent, Identity, Settings
 from app.records.records import create_records
-from app.ui import workspace
 from app.ui.background import Background
 from resources.language import Language
 from tests.app.records.clinic import QUICK_SCRYPT
@@ -21,22 +21,30 @@ _NOT_FOR_TODAY = {
     *("scipy", "sklearn", "shap", "torch", "xlsxwriter", "python_calamine"),
     *("app.ui.other_pages", "app.ui.visit.page", "app.tables.reader", "app.transfer", "app.readers"),
 }
-_TO_THE_LIST = f"""
-import os, sys
-from PySide6.QtWidgets import QApplication
+_LAUNCH = f"""
+import json, os, sys, threading
+from PySide6 import QtCore, QtGui, QtWidgets
+found = {{"too early": []}}
+def note_import(event, arguments):
+    if event == "import" and arguments[0].startswith(("app.ui", "pyqtgraph", "PySide6")):
+        unmade = any(set(dir(it)) - set(vars(it)) for it in (QtCore, QtGui, QtWidgets))
+        if unmade and threading.current_thread() is not threading.main_thread():
+            found["too early"].append(arguments[0])
+sys.addaudithook(note_import)
 def use(application):
     [window] = [it for it in application.topLevelWidgets() if hasattr(it, "workspace")]
     sheet = window.login_page.sheet
     sheet.name.setEditText("Li"); sheet.secret.setText("{PASSWORD}"); sheet.action.click()
-    def listed():
-        print(*sys.modules, flush=True)
+    def loaded():
+        print(json.dumps(found), flush=True)
         os._exit(0)
     def watch(_):
         if window.workspace:
-            window.workspace.today.listed.connect(listed)
+            window.workspace.today.listed.connect(lambda: found.setdefault("at the list", list(sys.modules)))
+            window.workspace.loaded.connect(loaded)
     window.currentChanged.connect(watch)
     run()
-run, QApplication.exec = QApplication.exec, use
+run, QtWidgets.QApplication.exec = QtWidgets.QApplication.exec, use
 from app.cli import main
 main(["--data", sys.argv[1]])
 """
@@ -54,7 +62,7 @@ def data(tmp_path, monkeypatch):
 def early(qapp, data, monkeypatch):
     """At Today's list, with the other pages held back until the test lets them come."""
     may_load = threading.Event()
-    monkeypatch.setattr(workspace, "load_other_pages", may_load.wait)
+    monkeypatch.setattr("app.ui.loading._import_other_pages", may_load.wait)
     monkeypatch.setattr("app.ui.window.Window._load_while_typing", lambda *_: None)
     monkeypatch.setattr("app.clinic.clinic.Clinic.warm", lambda *_: None)
     seat = Driver.start(data, Language("en"))
@@ -68,11 +76,12 @@ def early(qapp, data, monkeypatch):
     seat.close()
 
 
-def test_todays_list_waits_for_nothing_that_only_other_pages_need(data):
+def test_todays_list_comes_before_the_other_pages_and_no_other_thread_makes_qts_classes(data):
     give_camera_folder(data)
-    loaded = subprocess.check_output([sys.executable, "-c", _TO_THE_LIST, data], text=True, timeout=120)
-    assert "app.ui.records.today" in loaded.split()
-    assert _NOT_FOR_TODAY & set(loaded.split()) == set()
+    found = json.loads(subprocess.check_output([sys.executable, "-c", _LAUNCH, data], timeout=120))
+    assert "app.ui.records.today" in found["at the list"]
+    assert _NOT_FOR_TODAY & set(found["at the list"]) == set()
+    assert found["too early"] == []
 
 
 @pytest.mark.parametrize(
