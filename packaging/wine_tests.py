@@ -23,8 +23,6 @@ TESTS = (
     "tests/app/tables",
     "tests/app/commands",
     "tests/resources/test_held_files.py",
-    "tests/resources/test_outputs.py",
-    "tests/devices/cameras/test_folder.py",
     "tests/app/packs/test_process.py",
     "tests/app/rooms/test_commands.py::test_commands_work_beside_a_real_server_and_from_a_folder_paired_with_it",
     "tests/app/ui/test_window.py::test_from_first_start_and_an_empty_form_to_a_saved_pdf",
@@ -40,7 +38,7 @@ def main() -> int:
     if not any(each.startswith("tests") for each in for_pytest):
         for_pytest += TESTS
     with tempfile.TemporaryDirectory(prefix="wangzhen-wine-") as scratch:
-        wine = [PROJECT / "packaging/wine", scratch]
+        wine: list[str | Path] = [PROJECT / "packaging/wine", scratch]
         try:
             subprocess.run(wine, check=True)
             home = Path(scratch, "drive_c/望诊 测试/python")

@@ -71,6 +71,7 @@ def test_a_reader_that_has_seen_enough_changes_no_exit_code(view, code):
         ("segment", "--view", "tongue", TONGUE, "--out", "."),
     ],
 )
+@pytest.mark.slow
 def test_in_every_command(wangzhen, monkeypatch, tmp_path, command):
     monkeypatch.chdir(tmp_path)
     with monkeypatch.context() as patch:

@@ -7,8 +7,10 @@ import pytest
 from scipy.special import expit
 
 from models.risk.pack import load_pack
-from tests.app.commands.test_train import write
+from tests.app.commands.tables import write
 from tests.app.ui.driver import pdf_text
+
+pytest.importorskip("timm")
 
 
 def screened(seed, count=1200):

@@ -10,7 +10,7 @@ from models.risk.eligibility import condition_of, intake_objection
 from models.training.data.study import plan
 from models.training.job import Job
 from resources.language import Language
-from tests.app.commands.test_train import write
+from tests.app.commands.tables import write
 
 HEADINGS = {
     "hypertension": (

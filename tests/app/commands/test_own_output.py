@@ -195,6 +195,7 @@ def test_calibrate_replaces_its_own_file_alone(wangzhen, refused, chart, table, 
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
+@pytest.mark.slow
 def test_a_killed_batch_leaves_nothing(tmp_path, name):
     table = tmp_path / "table.csv"
     table.write_text("id,name,age\n" + "".join(f"{number},张三,50\n" for number in range(20_000)), "utf-8")

@@ -10,6 +10,8 @@ from PIL import Image
 from devices.photo import read_photo
 from resources import FOLDER
 
+pytestmark = pytest.mark.slow
+
 
 def tongue(wangzhen, *arguments):
     code, out, error = wangzhen("screen", "--json", "--tongue", *arguments)

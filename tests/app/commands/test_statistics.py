@@ -14,6 +14,8 @@ from models.risk.pack import load_pack
 from resources import FOLDER
 from tests.app.ui.driver import pdf_text
 
+pytestmark = pytest.mark.slow
+
 TONGUE, FACE = (str(FOLDER / "practice" / f"{view}.jpg") for view in ("tongue", "face"))
 BODY = {"age": 30, "sex": "男", "height": 172, "weight": 80, "waist": 95}
 

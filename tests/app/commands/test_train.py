@@ -1,6 +1,5 @@
 """`wangzhen train` and `evaluate`, on the drawn practice face and on a table without photos."""
 
-import csv
 import json
 
 import cv2
@@ -10,17 +9,10 @@ import pytest
 from models.risk.pack import load_pack
 from models.training.cache import FolderCache
 from resources import FOLDER
+from tests.app.commands.tables import write
 from tests.models.training.made_up import save_tiny_encoders
 
 pytest.importorskip("timm")
-
-
-def write(path, rows):
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
-    return str(path)
 
 
 def bodies(count=120):

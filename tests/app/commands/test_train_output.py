@@ -7,7 +7,8 @@ import numpy as np
 
 from models.risk.pack import BUNDLED, read_manifest
 from models.training.cache import FolderCache, digest, load_arrays, save_arrays
-from tests.app.commands.test_train import bodies, write
+from tests.app.commands.tables import write
+from tests.app.commands.test_train import bodies
 
 PICTURE = np.frombuffer(b"the tongue of Zhang San" * 9, np.uint8)
 

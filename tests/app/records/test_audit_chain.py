@@ -20,6 +20,8 @@ from tests.app.records.clinic import DOCTOR, PASSWORD, register, signed
 from tests.app.records.mishaps import restored, rot, tamper
 from tests.released.clinic import RELEASED, unpack
 
+pytestmark = pytest.mark.slow
+
 LAST = 16  # entries in the `trail` fixture
 COPY = f"INSERT INTO audit SELECT {{}}, {', '.join(AuditRow._fields)}, link FROM audit WHERE id = 6"
 SWAP = "UPDATE audit SET id = -id WHERE id IN (6, 7); UPDATE audit SET id = 13 + id WHERE id < 0"

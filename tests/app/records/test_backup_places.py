@@ -51,6 +51,7 @@ def test_nothing_is_written_where_the_disk_has_been(records, disk, tmp_path, mon
 
 
 @pytest.mark.parametrize("name", ["", "all.wzb"])
+@pytest.mark.slow
 def test_a_disk_that_goes_at_any_step_fails_the_backup(records, disk, name):
     out = disk.mount_point / name
     back_up(records.session, out)

@@ -15,6 +15,8 @@ from resources.language import UserError
 from tests.app.records.archive import NoNetworks, consent, everyone, outcomes, table, take
 from tests.app.records.clinic import DOCTOR, PASSWORD, found, register
 
+pytestmark = pytest.mark.slow
+
 HEAD = "id,name,date,weight,consent,training_consent,tongue"
 YES, NO, PHOTOS_ONLY = (True, True), (False, False), (True, False)
 

@@ -18,6 +18,8 @@ from tests.app.records.studio import Studio
 from tests.app.ui.driver import until
 from tests.released import later_version
 
+pytestmark = pytest.mark.slow
+
 SAY, DAY = Language("en"), timedelta(days=1)
 
 

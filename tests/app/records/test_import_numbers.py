@@ -15,6 +15,8 @@ from app.transfer.importing.imports import Imports
 from tests.app.records.archive import NoNetworks, all_visits, consent, everyone, outcomes, table, take
 from tests.app.records.clinic import found, id_card, readable
 
+pytestmark = pytest.mark.slow
+
 CARD, OTHER = id_card(), id_card("19800101", "004")
 HEAD = "病历号,姓名,身份证号,就诊日期,体重,申请单号,科室"
 ROW = f"1,王芳,{CARD},2026-03-05,60,A1,中医科"

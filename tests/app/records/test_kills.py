@@ -2,7 +2,11 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from resources import FOLDER
+
+pytestmark = pytest.mark.slow
 
 
 def test_kills_during_saving_signing_import_and_backup_lose_nothing():

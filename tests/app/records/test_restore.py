@@ -18,6 +18,8 @@ from tests.app.records.clinic import DOCTOR, NURSE, NURSE_PASSWORD, PASSWORD, re
 from tests.app.records.mishaps import page_of, rot
 from tests.windows import needs_modes
 
+pytestmark = pytest.mark.slow
+
 FORMER, FORMER_PASSWORD, NEW_PASSWORD = "前任", "a former password", "a changed password"
 
 

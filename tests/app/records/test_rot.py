@@ -36,6 +36,8 @@ from tests.app.records.clinic import (
 )
 from tests.app.records.mishaps import add_pack, everything, everything_in, page_of, restored, rot
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def usb(records):

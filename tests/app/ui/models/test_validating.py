@@ -19,7 +19,7 @@ from models.training.data.cohort import Case
 from models.training.data.membership import FILE, OWN_PATIENT
 from models.training.job import Job
 from resources.language import Language, Text
-from tests.app.commands.test_train import write
+from tests.app.commands.tables import write
 from tests.app.ui.driver import click, until
 from tests.models.training.made_up import MemoryCache
 

@@ -16,7 +16,7 @@ from models.training.data.cohort import Case
 from models.training.data.likeness import fingerprint
 from models.training.data.membership import FILE, Members
 from resources.language import UserError
-from tests.app.commands.test_train import write
+from tests.app.commands.tables import write
 from tests.benchmarks.copies import COPIES
 from tests.models.training.data.test_likeness import bodies, mottled
 
