@@ -50,7 +50,7 @@ def check(part: str, data: Path, instrument: Instrument) -> Check:
     """A part that fails is reported, and does not stop the others."""
     checks: dict[str, Callable[[], Diagnostic]] = {
         "camera": lambda: _camera(instrument),
-        "calibration": lambda: _calibration(data),
+        "calibration": lambda: _calibration(data, instrument),
         "models": lambda: _models(data, instrument.practice),
         "fonts": _fonts,
         "disk": lambda: _disk(data, instrument.practice),
@@ -94,12 +94,12 @@ def _camera(instrument: Instrument) -> Diagnostic:
     return "warning" if warnings else "good", [found, *warnings]
 
 
-def _calibration(data: Path) -> Diagnostic:
+def _calibration(data: Path, instrument: Instrument) -> Diagnostic:
     history = CalibrationHistory(data)
     if (latest := history.latest()) is None:
         return "warning", [text("There is no colour calibration. Photograph the chart.")]
-    if expired := latest.expiry():
-        return "warning", [expired]
+    if ended := latest.expiry() or instrument.objection(latest):
+        return "warning", [ended]
     lamp = lamp_warning(lamp_levels(history.all()))
     lines = [latest.fitness, latest.period, *([lamp] if lamp else [])]
     return "good" if latest.grades_colour and not lamp else "warning", lines

@@ -23,7 +23,7 @@ _EXPOSURE: dict[Setting, str] = {
 }
 # Whatever the profile. The first and the last change colour from one photo to the next, and a shift is easily
 # made by accident and never seen.
-_ALWAYS = {"lighting_optimizer": OFF, "white_balance_shift": NO_SHIFT, "white_balance_bracketing": OFF}
+ALWAYS = {"lighting_optimizer": OFF, "white_balance_shift": NO_SHIFT, "white_balance_bracketing": OFF}
 _WORDS = {
     AUTO: text("Auto"),
     MANUAL: text("Manual"),
@@ -69,7 +69,7 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def _deviations(self, setup: Setup) -> Iterator[Text]:
         if "mode" in self.settings and setup.mode not in (None, *self.settings["mode"]):
             yield turn_dial(self.settings["mode"][0])
-        always = ((setting, (value,)) for setting, value in _ALWAYS.items())
+        always = ((setting, (value,)) for setting, value in ALWAYS.items())
         for setting, allowed in (*self.settings.items(), *always):
             found, name, wanted = getattr(setup, setting), LABELS[setting], shown(setting, allowed[0])
             if found is None and setting in _EXPOSURE:

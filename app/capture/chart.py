@@ -10,7 +10,7 @@ from devices.calibration.history import CalibrationHistory
 from devices.cameras.camera import Capture
 from devices.photo import Photo, decode_photo
 from devices.setup import Setup
-from resources.language import text
+from resources.language import joined, text
 
 NOT_CALIBRATED = text("The colour is not calibrated today: photograph the chart under Calibration.")
 
@@ -35,7 +35,7 @@ def calibrate_station(
     capture.release()
     if deviations := instrument.profile.deviations(Setup.of(photo.exif)):
         return photo, CalibrationResult(
-            replace(attempt.inspection, refusal=Refusal("protocol", deviations[0]))
+            replace(attempt.inspection, refusal=Refusal("protocol", joined(deviations)))
         )
     if attempt.calibration:
         history.add(attempt.calibration)

@@ -1,6 +1,6 @@
 """A test shot of anybody's tongue. It is judged as a patient's would be, and is kept nowhere.
 
-All calls come from one thread, which is not the window's.
+All calls but `call_off` come from one thread, which is not the window's.
 """
 
 import time
@@ -77,20 +77,25 @@ class Trial:
         self._link.present("tongue")
         self._link.watch(self, not self._state.concluded)
 
+    def call_off(self) -> None:
+        """From any thread, as this one may be busy with a frame. `stop` must follow."""
+        self._running = False
+        if self._request:
+            self._link.call_off()
+
     def stop(self) -> None:
         self._running = False
         self._link.watch(self, False)
         request, self._request = self._request, None
-        # Withdrawn, a photo on its way would go to the tray. But a folder's next one may be a patient's.
-        if request and (self._link.status.tethered or request.done()):
-            request.add_done_callback(lambda it: None if it.exception() else self._claim(it.result()))
+        if request and request.done() and not request.exception():
+            self._claim(request.result())
         elif request:
             self._link.cancel(request)
 
     def shoot(self) -> None:
         if self._can_shoot():
             self._link.present("tongue")
-            self._request = self._link.shoot()
+            self._request = self._link.shoot(spare=True)
             self._state = TrialState(Cue(text("Taking the photo…"), "info"), self._state.picture)
 
     def step(self) -> TrialState:

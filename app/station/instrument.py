@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 import msgspec
 
 from app.records.storage.store import FILES
+from devices.calibration import Calibration
 from devices.cameras.camera import Camera, CameraLost
+from devices.cameras.digicam_files import Incoming
 from devices.cameras.folder import WatchedFolder
 from devices.cameras.link import TIMING, CameraLink, Timing
 from devices.cameras.practice import PracticeCamera, SimulatedFaults
@@ -58,6 +60,7 @@ class Instrument:
         self.profile_folder = data / "profiles"
         self._file = data / "camera.json"
         self._watched: tuple[str, WatchedFolder] | None = None
+        self._incoming = Incoming(data.absolute() / "incoming")
         self._digicam: tuple[int, DigiCamControl] | None = None
         self.read_profiles()
         self.choices, self._fault = self._load()
@@ -94,6 +97,25 @@ class Instrument:
         self._fault = None
         if not (same and choices.source == "video" and self.link.status.ready):
             self.link.reconnect()
+
+    def objection(self, calibration: Calibration) -> Text | None:
+        """Why it cannot hold for the next photo, where that is known before the photo is taken."""
+        video = self.choices.source == "video" and not self.practice
+        if calibration.lock != ((self.link.status.lock or "") if video else None):
+            return text("The camera has been changed, restarted or reset since. Photograph the chart again.")
+        # Only a Canon tells its picture style. Its Auto Lighting Optimizer may have been on for that chart.
+        if calibration.setup.picture_style and not calibration.steered:
+            return text(
+                "More of the camera's settings are checked since the upgrade. Photograph the chart again."
+            )
+        return None
+
+    def collect_leftovers(self) -> None:
+        """So that no photo stays readable because its camera was unplugged, or another one chosen."""
+        source, watched = self.choices.source, Path(self.choices.folder)
+        connected = source == "digicam" and self.link.status.name is not None
+        if not (connected or (source == "folder" and watched.is_relative_to(self._incoming.folder))):
+            self.link.strays.extend(self._incoming.leftovers())
 
     def set_auto_shutter(self, on: bool) -> None:
         self._save(replace(self.choices, auto_shutter=on))
@@ -158,10 +180,7 @@ class Instrument:
         from devices.cameras.digicam import DigiCamControl
 
         if self._digicam is None or self._digicam[0] != port:
-            self._digicam = (
-                port,
-                DigiCamControl(self.profile, port, self._file.absolute().with_name("incoming")),
-            )
+            self._digicam = port, DigiCamControl(self.profile, port, self._incoming)
         self._digicam[1].profile = self.profile
         return self._digicam[1]
 

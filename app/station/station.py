@@ -6,6 +6,7 @@ from app.records.records import Records
 from app.station.filing import Filing
 from app.station.instrument import Instrument
 from app.station.tray import Tray
+from devices.calibration import Calibration
 from devices.calibration.history import CalibrationHistory
 
 
@@ -31,6 +32,11 @@ class Station:
         self.login, self.has_camera = CurrentLogin(records), has_camera
         self.instrument = Instrument(records.folder, records.practice, has_camera=has_camera)
         self.calibrations = CalibrationHistory(records.folder)
+
+    def calibration_in_force(self) -> Calibration | None:
+        """For the camera as it is now. It reads the disk."""
+        calibration = self.calibrations.in_force()
+        return None if calibration and self.instrument.objection(calibration) else calibration
 
     @property
     def tray(self) -> Tray:

@@ -200,7 +200,7 @@ class Workspace(QWidget):
 
     def _build(self) -> None:
         station, say = self.station, self._say
-        in_force = station.calibrations.in_force if station.has_camera else None
+        in_force = station.calibration_in_force if station.has_camera else None
         self.today = TodayPage(self.login, in_force, self._backups, say)
         self.pages: dict[str, QWidget] = {"today": self.today}
         self._lay_out()

@@ -101,6 +101,10 @@ class Camera:
         """What the nurse should see to, though shooting can go on."""
         return None
 
+    def lock(self) -> str | None:
+        """The name of the lock that a video camera's chart has proven, empty until then. None for others."""
+        return None
+
     def rest(self) -> None:
         """Live view is no longer wanted."""
 

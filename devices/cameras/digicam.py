@@ -1,18 +1,15 @@
 """A Canon on Windows, through digiCamControl. The reason for each step is in docs/other-cameras.md."""
 
 import io
-import math
 import secrets
 import time
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from pathlib import Path
-
-from platformdirs import site_data_path
 
 from devices.calibration.calibration import shot_time
+from devices.cameras import digicam_files
 from devices.cameras.camera import (
     UNPLUGGED,
     Camera,
@@ -26,11 +23,10 @@ from devices.cameras.camera import (
 )
 from devices.cameras.digicam_settings import apply_protocol, in_our_words, keep_private, refuse_leaks
 from devices.cameras.digicam_web import OK, WebInterface
-from devices.cameras.folder import CLOCK_SLACK_S, WatchedFolder
+from devices.cameras.folder import CLOCK_SLACK_S
 from devices.photo import read_header
 from devices.profile import Profile, turn_dial
-from resources.files import make_folder
-from resources.language import Text, UserError, text
+from resources.language import Text, text
 
 BUSY_TRIES = 4
 _ASKED = "shot-"  # begins the name of a file that the station has asked for
@@ -42,12 +38,8 @@ _OWED = text("No photo came from the camera. If this message stays, switch the c
 _NO_LIVE_VIEW = text("digiCamControl shows no live view. The space bar still shoots.")
 
 
-def thumbnail_cache() -> Path:
-    return site_data_path("digiCamControl", appauthor=False) / "Cache"
-
-
 class DigiCamControl(Camera):
-    """Keep one while it is chosen: it remembers its files and the camera's clock across connections."""
+    """Keep one while it is chosen: it remembers the camera's clock across connections."""
 
     survey_s = 0.5
     busy_s = 0.3  # doubles with each try
@@ -56,10 +48,9 @@ class DigiCamControl(Camera):
     no_frame_s = 8.0
     stuck_s = 10.0  # digiCamControl holds a thumbnail open only while it writes or shows it
 
-    def __init__(self, profile: Profile, port: int, folder: Path) -> None:
+    def __init__(self, profile: Profile, port: int, incoming: digicam_files.Incoming) -> None:
         self.profile = profile
-        self._web, self._folder, self._cache = WebInterface(port), folder, thumbnail_cache()
-        self._files = WatchedFolder(folder, settle_s=0.05)  # it writes each file in one go
+        self._web, self._incoming = WebInterface(port), incoming
         self._strays: list[Capture] = []
         self._previous: tuple[datetime, float] | None = None  # the last photo's own time, and its arrival
         self._received = ""
@@ -71,17 +62,17 @@ class DigiCamControl(Camera):
 
     def connect(self) -> Text:
         self._dial = None
-        self._open_folder()
+        self._incoming.open()
         self._survey()
         self._unchecked = refuse_leaks(self._web)
-        keep_private(self._web, self._folder)
+        keep_private(self._web, self._incoming.folder)
         name = self._web.settings().get("property.devicename")
         return text("{name}", name=f"{name} (digiCamControl)" if name else "digiCamControl")
 
     def poll(self) -> list[Capture]:
         if time.monotonic() - self._surveyed_s >= self.survey_s:
             self._survey()
-            self._strays += self._arrivals()
+            self._strays += self._incoming.arrivals()
         return self._take_strays()
 
     def advice(self) -> Notice | None:
@@ -90,13 +81,13 @@ class DigiCamControl(Camera):
     def warning(self) -> Notice | None:
         now_s = time.monotonic()
         if self._surveyed_s - self._clean_s > self.stuck_s:
-            cause = text("Small copies of the photos cannot be removed from {path}.", path=str(self._cache))
-            return Notice(cause)
+            cache = str(digicam_files.thumbnail_cache())
+            return Notice(text("Small copies of the photos cannot be removed from {path}.", path=cache))
         if self._live and now_s - self._frame_s > self.no_frame_s:
             return Notice(
                 _NO_LIVE_VIEW, Remedy(text("Start it again"), partial(setattr, self, "_live", False))
             )
-        return self._files.warning() or self._unchecked
+        return self._incoming.warning() or self._unchecked
 
     def preview(self, scene: Scene) -> bytes | None:
         if not self._live:
@@ -120,7 +111,7 @@ class DigiCamControl(Camera):
         self._survey()
         if self._advice:
             raise CameraError(self._advice.message)
-        keep_private(self._web, self._folder)
+        keep_private(self._web, self._incoming.folder)
         name, asked_s = _ASKED + secrets.token_hex(6), time.monotonic()
         self._press(name, permit)
         return self._await_photo(name, asked_s)
@@ -130,15 +121,6 @@ class DigiCamControl(Camera):
             self.rest()
         self._remove_thumbnails()
         return self._take_strays()
-
-    def _open_folder(self) -> None:
-        try:
-            make_folder(self._folder)
-        except UserError as error:
-            raise CameraLost(error.message) from None
-        self._files.connect()
-        if (earlier := self._files.warning()) and earlier.remedy:
-            earlier.remedy.act()  # the folder is the station's own, so nobody need be asked about the tray
 
     def _survey(self) -> None:
         self._surveyed_s = time.monotonic()
@@ -182,7 +164,7 @@ class DigiCamControl(Camera):
     def _await_photo(self, name: str, asked_s: float) -> Capture:
         deadline_s = time.monotonic() + self.file_s
         while time.monotonic() < deadline_s:
-            for capture in self._arrivals():
+            for capture in self._incoming.arrivals():
                 if capture.name.startswith(name) and self._taken_since(capture, asked_s):
                     self._received = name
                     return replace(capture, name=time.strftime("%Y%m%d-%H%M%S.jpg"))
@@ -201,22 +183,10 @@ class DigiCamControl(Camera):
             return True
         return (taken - previous[0]).total_seconds() >= asked_s - previous[1] - CLOCK_SLACK_S
 
-    def _arrivals(self) -> list[Capture]:
-        """None of them answers a request merely by being new."""
-        return [replace(capture, made_after_s=-math.inf) for capture in self._files.poll()]
-
     def _take_strays(self) -> list[Capture]:
         strays, self._strays = self._strays, []
         return strays
 
     def _remove_thumbnails(self) -> None:
-        """It makes two of each photo, seconds later and under a hashed name, and never removes them."""
-        clean = True
-        for size in ("Large", "Small"):
-            for path in (self._cache / size).glob("**/*.jpg"):
-                try:
-                    path.unlink(missing_ok=True)
-                except OSError:
-                    clean = False
-        if clean:
+        if digicam_files.remove_thumbnails():
             self._clean_s = time.monotonic()

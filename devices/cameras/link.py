@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
+from weakref import WeakSet
 
 from devices.cameras.camera import (
     HUNG,
@@ -45,6 +46,7 @@ class Status:
     tethered: bool = True
     notice: Notice | None = None  # why no photo can be taken, or else a warning
     ready: bool = False
+    lock: str | None = None  # as `Camera.lock` gives it
 
     @property
     def trouble(self) -> Text | None:
@@ -53,6 +55,11 @@ class Status:
     @property
     def warning(self) -> Text | None:
         return self.notice.message if self.notice and self.ready else None
+
+    @property
+    def warning_beside_chart(self) -> Text | None:
+        """For pages that lead to the chart anyway, and need not be told that a video camera wants one."""
+        return None if self.lock == "" else self.warning
 
 
 @dataclass(frozen=True)
@@ -83,6 +90,7 @@ class CameraLink:
         self._frames = 0
         self._retry_s = timing.first_retry_s
         self._request: _Request | None = None
+        self._spare: WeakSet[Future[Capture]] = WeakSet()
         self._hung: list[Connection] = []
         self._lock = threading.RLock()
         self._wake, self._stale, self._closing = threading.Event(), threading.Event(), threading.Event()
@@ -100,13 +108,18 @@ class CameraLink:
         """Say what should be in front of the lens. Only the practice camera can oblige."""
         self._scene = scene
 
-    def shoot(self) -> Future[Capture]:
-        """Fire the shutter or, if the camera is not tethered, wait for the next photo taken from now on."""
+    def shoot(self, spare: bool = False) -> Future[Capture]:
+        """Fire the shutter or, if the camera is not tethered, wait for the next photo taken from now on.
+
+        A `spare` shot is of no patient, so its photo is thrown away if it is withdrawn. A folder's never is.
+        """
         request = _Request(Future(), self._scene)
         request.future.set_running_or_notify_cancel()  # so that only `cancel` below can withdraw it
         with self._lock:
             self.call_off()
             self._request = request
+            if spare and self.status.ready and self.status.tethered:
+                self._spare.add(request.future)
             if self.status.trouble or self._closing.is_set():
                 self._answer(request, CameraError(self.status.trouble or WITHDRAWN))
         self._wake.set()
@@ -118,7 +131,7 @@ class CameraLink:
             if self._request and self._request.future is future:
                 self.call_off()
             elif not future.exception():
-                self.strays.append(future.result())
+                self._set_aside(future.result(), future)
 
     def call_off(self) -> None:
         """Withdraw whichever request is open, without waiting for the thread that made it."""
@@ -195,7 +208,7 @@ class CameraLink:
         advice, warning = camera.advice(), camera.warning()
         with self._lock:
             if not self._stale.is_set():
-                self.status = Status(name, camera.tethered, advice or warning, ready=advice is None)
+                self.status = Status(name, camera.tethered, advice or warning, advice is None, camera.lock())
         if request and advice:
             self._answer(request, CameraError(advice.message))
         elif request and request is self._request and camera.tethered:
@@ -225,12 +238,15 @@ class CameraLink:
             self.status = status
             self._answer(self._request, error)
 
+    def _set_aside(self, capture: Capture, asked_by: Future[Capture] | None) -> None:
+        capture.release() if asked_by in self._spare else self.strays.append(capture)
+
     def _answer(self, request: _Request | None, answer: Capture | CameraError) -> None:
         """The only place where a photo meets a request."""
         with self._lock:
             if request is None or request is not self._request:
                 if isinstance(answer, Capture):
-                    self.strays.append(answer)
+                    self._set_aside(answer, request.future if request else None)
                 return
             self._request = None
             request.permit.end()

@@ -55,7 +55,7 @@ class VideoCamera(Camera):
 
     def connect(self) -> Text:
         self._stream = VideoStream(self._device)
-        self._lock()
+        self._lock_anew()
         return text("{name}", name=self._device)
 
     def poll(self) -> list[Capture]:
@@ -65,6 +65,9 @@ class VideoCamera(Camera):
 
     def warning(self) -> Notice | None:
         return Notice(self._doubt) if self._chart_stop is None else None
+
+    def lock(self) -> str:
+        return "" if self._chart_stop is None else self._name
 
     def preview(self, scene: Scene) -> bytes | None:
         before = self._live
@@ -85,7 +88,7 @@ class VideoCamera(Camera):
     def shoot(self, scene: Scene, permit: Permit) -> Capture:
         self.rest()
         if self.stream.controls() != self._controls:  # by another program, or a reset of the camera
-            self._lock()
+            self._lock_anew()
         frame = self._settled_frame(scene, permit)
         taken = time.localtime()
         if scene == "chart":
@@ -102,7 +105,7 @@ class VideoCamera(Camera):
         self._stream = self._live = None
         return []
 
-    def _lock(self) -> None:
+    def _lock_anew(self) -> None:
         """Each lock has a name of its own, and needs its own chart.
 
         A camera that leaves automatic mode may keep whatever gain it had just then, and report none. The
@@ -110,7 +113,7 @@ class VideoCamera(Camera):
         """
         self.stream.make_manual()
         self._expose(self._stop)
-        self._name = secrets.token_hex(8)
+        self._name = ""
         self._chart_stop: int | None = None
         self._doubt = _NO_CHART
 
@@ -124,7 +127,7 @@ class VideoCamera(Camera):
         stop = self._stop + self._meter.step(frame) if held is None else held
         if stop != self._stop and stop in STOPS:
             if self.stream.controls() != self._controls:
-                self._lock()
+                self._lock_anew()
             self._expose(stop)
 
     def _settled_frame(self, scene: Scene, permit: Permit) -> Bgr:
@@ -148,6 +151,8 @@ class VideoCamera(Camera):
                 settings=failed,
             )
             raise CameraError(self._doubt)
+        if self._stop != self._chart_stop:  # this photo may yet be refused, and the last chart cannot serve
+            self._name = secrets.token_hex(8)
         self._chart_stop = self._stop
 
     def _jpeg(self, frame: Bgr, taken: time.struct_time, proven: bool) -> bytes:

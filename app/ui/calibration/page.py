@@ -57,7 +57,8 @@ class CalibrationPage(QWidget):
         self._codes: list[str | None] = []
         self._held = False  # the shot and its verdict stay on the screen, instead of the live view
 
-        self.view, self.advice, self.status = PhotoViewer(), Banner(), CalibrationStatus(say)
+        self.view, self.advice = PhotoViewer(), Banner()
+        self.status = CalibrationStatus(instrument.objection, say)
         self.view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.advice.setMinimumHeight(58)  # two lines, so that the picture does not jump
         self.edition = combo({edition: say(words) for edition, words in reversed(EDITIONS.items())})
@@ -114,7 +115,7 @@ class CalibrationPage(QWidget):
             self._withdraw()
             self._resume()
         else:
-            self._shot, self._listening = self._link.shoot(), False
+            self._shot, self._listening = self._link.shoot(spare=True), False
             self._live.drop("frame")
             self.action.setText(self._say("Cancel"))
             self._tell(text("Keep the chart still until its photo appears…"), "info")
@@ -136,6 +137,7 @@ class CalibrationPage(QWidget):
     def _poll(self) -> None:
         status, frame = self._link.status, self._link.frame
         self.camera.setText(camera_name(self._instrument, self._say))
+        self.status.follow_camera()
         self.action.setVisible(status.tethered or self._held)
         if self._shot and self._shot.done():
             shot, self._shot = self._shot, None
@@ -150,6 +152,8 @@ class CalibrationPage(QWidget):
         elif not status.tethered:
             ask = text("Photograph the chart with the camera's software. It appears here by itself.")
             self._tell(status.warning or ask, "warning" if status.warning else "info")
+        elif frame is None and status.warning_beside_chart:
+            self._tell(status.warning_beside_chart, "warning")
         elif frame and frame.number != self._frame_number and not self._live.busy:
             self._frame_number, turns = frame.number, self._instrument.choices.quarter_turns
             self._live.run(lambda: _look(frame.jpeg, turns), self._show_live, key="frame")

@@ -11,7 +11,7 @@ from app.station.instrument import SOURCES, Choices, Instrument, Source
 from app.ui.capture.video_chooser import VideoChooser
 from app.ui.records.forms import FolderLine
 from app.ui.widgets import Banner, ChoiceButtons, button, column, label, named, panel, row
-from devices.profile import Setting, shown
+from devices.profile import ALWAYS, Setting, shown
 from devices.setup import LABELS
 from resources.language import Language, Text, text
 
@@ -78,6 +78,10 @@ class CameraForm(QWidget):
         """Reads the fields, and returns work for the background, which may raise a `UserError`."""
         return partial(self._instrument.choose, self.choices())
 
+    def note_saved(self) -> None:
+        """Or the settings that are learnt from now on would be forgotten too."""
+        self._relearning = False
+
     def _source_part(self) -> QWidget:
         say, choices, chosen = self._say, self._instrument.choices, self._instrument.suggested_source
         if chosen == "canon" and chosen not in SOURCES:  # the settings came from another system
@@ -129,11 +133,13 @@ class CameraForm(QWidget):
         say = self._say
         profile = self._instrument.profiles[self.profile.currentText()].at_site(self._site_values())
         self._about.setText(profile.about.get(say.code) or next(iter(profile.about.values()), ""))
-        held = [
-            text("{setting} {value}", setting=LABELS[setting], value=shown(setting, allowed[0]))
-            for setting, allowed in profile.settings.items()
-        ]
-        self._settings.setText(say("Each photo is checked for: {settings}.", settings=held) if held else "")
+        held = _listed({setting: allowed[0] for setting, allowed in profile.settings.items()})
+        words = text(
+            "Each photo is checked for: {settings}. On a Canon, also for: {canon}.",
+            settings=held,
+            canon=_listed(ALWAYS),
+        )
+        self._settings.setText(say(words) if held else "")
         self.relearn.setVisible(bool(self._site_values()))
         self._settings.setVisible(bool(held))
         for source, part in self._parts.items():
@@ -143,3 +149,10 @@ class CameraForm(QWidget):
     def _forget(self) -> None:
         self._relearning = True
         self._refresh()
+
+
+def _listed(values: dict[str, str]) -> list[Text]:
+    return [
+        text("{setting} {value}", setting=LABELS[setting], value=shown(setting, value))
+        for setting, value in values.items()
+    ]

@@ -48,7 +48,7 @@ class CapturePage(QWidget):
     def __init__(self, station: Station, current: OpenVisit, screener: Screener, say: Language) -> None:
         super().__init__()
         self._station, self._instrument, self._current, self._say = station, station.instrument, current, say
-        self._flow = CaptureFlow(station.instrument, screener, station.calibrations.in_force)
+        self._flow = CaptureFlow(station.instrument, screener, station.calibration_in_force)
         self._strays = StrayPhotos(station.instrument.link.strays)
         self.error, self.has_camera = Banner(), station.has_camera
         self._background = Background.with_banner(self, self.error, say)
@@ -72,7 +72,7 @@ class CapturePage(QWidget):
         self._show(CaptureState())  # nothing of the last patient stays on the screen meanwhile
         if visit and self._current.may_edit() and self.isVisible():
             self._do(partial(self._flow.begin, self._current.records.visits, visit, again))
-            self._background.run(self._station.calibrations.in_force, self._note_calibration)
+            self._background.run(self._station.calibration_in_force, self._note_calibration)
             self._count_tray()
         else:
             self._do(self._flow.end)
@@ -233,6 +233,7 @@ class CapturePage(QWidget):
             self._background.run(partial(self._step, self._station.filing), self._show, key="state")
 
     def _step(self, filing: Filing) -> CaptureState:
+        self._instrument.collect_leftovers()
         self._strays.file_one(filing, time.monotonic())
         return self._flow.step()
 

@@ -50,6 +50,7 @@ class CameraStep(QWidget):
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         def saved(_: object) -> None:
+            self.form.note_saved()
             self.saved.emit()
             then()
 
@@ -86,9 +87,9 @@ class CameraStep(QWidget):
             self._live.run(partial(live_picture, frame, self._instrument), self._show_picture, key="frame")
 
     def _remedy(self) -> Remedy | None:
-        """Only for trouble. Earlier photos moved out of a folder now could be taken for the test shot."""
+        """Not for a folder: earlier photos moved out of it now could be taken for the test shot."""
         status = self._link.status
-        return status.notice.remedy if status.notice and status.trouble and not self.unsaved else None
+        return status.notice.remedy if status.notice and status.tethered and not self.unsaved else None
 
     def _apply_remedy(self) -> None:
         if (remedy := self._remedy()) and not self._background.busy:
@@ -98,9 +99,8 @@ class CameraStep(QWidget):
         status = self._link.status
         if self.unsaved:
             return text("Press “Use this camera” to try what you have chosen."), "info"
-        # A tethered camera's mere warning may send her to the Calibration page, and so out of the guide.
-        if status.notice and not (status.ready and status.tethered):
-            return status.notice.message, "warning"
+        if message := status.trouble or status.warning_beside_chart:
+            return message, "warning"
         if not status.ready:
             return text("Connecting…"), "neutral"
         if status.tethered:

@@ -13,6 +13,7 @@ from app.ui.calibration.page import CalibrationPage
 from app.ui.set_up.camera_step import CameraStep
 from app.ui.set_up.trial_step import TrialStep
 from app.ui.widgets import Pages, button, column, header, restyle
+from devices.calibration import Calibration
 from models.quality import Inspector
 from resources.language import Language, text
 
@@ -26,12 +27,14 @@ class SetUpPage(QWidget):
     def __init__(self, station: Station, inspector: Inspector, say: Language, before_patients: bool) -> None:
         super().__init__()
         instrument, self._in_force = station.instrument, station.calibrations.in_force
-        self._link, self._say = instrument.link, say
-        self.step, self._calibrated = "camera", False
+        self._instrument, self._link, self._say = instrument, instrument.link, say
+        self.step = "camera"
+        self._calibration: Calibration | None = None
         self.camera = CameraStep(instrument, say)
         self.chart = CalibrationPage(instrument, station.calibrations, say)
         self.chart.settings.hide()  # the first step chooses the camera
-        self.trial = TrialStep(Trial(instrument, inspector, self._in_force, before_patients), instrument, say)
+        trial = Trial(instrument, inspector, station.calibration_in_force, before_patients)
+        self.trial = TrialStep(trial, instrument, say)
         self.tabs, self._stack = QTabBar(expanding=False, usesScrollButtons=False), Pages()
         self.tabs.setObjectName("steps")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -77,11 +80,12 @@ class SetUpPage(QWidget):
         self.go_to(list(STEPS)[place]) if place < len(STEPS) else self.left.emit()
 
     def _ask_if_calibrated(self) -> None:
-        self._background.run(self._in_force, lambda it: setattr(self, "_calibrated", it is not None))
+        self._background.run(self._in_force, partial(setattr, self, "_calibration"))
 
     def _refresh(self) -> None:
         say, place = self._say, list(STEPS).index(self.step)
-        done = self._link.status.ready and not self.camera.unsaved, self._calibrated, self.trial.state.passed
+        calibrated = self._calibration is not None and not self._instrument.objection(self._calibration)
+        done = self._link.status.ready and not self.camera.unsaved, calibrated, self.trial.state.passed
         for number, name in enumerate(STEPS.values()):
             if (words := f"{number + 1}  {say(name)}" + " ✓" * done[number]) != self.tabs.tabText(number):
                 self.tabs.setTabText(number, words)

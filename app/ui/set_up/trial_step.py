@@ -44,7 +44,7 @@ class TrialStep(QWidget):
     def __init__(self, trial: Trial, instrument: Instrument, say: Language) -> None:
         super().__init__()
         self._trial, self._link, self._say = trial, instrument.link, say
-        self.state, self.error = TrialState(), Banner()
+        self.state, self.error, self.notice = TrialState(), Banner(), Banner()
         self._background = Background.with_banner(self, self.error, say)
         self._background.awaited = False  # it looks at frames without end
         self._timer = QTimer(self, interval=_POLL_MS)
@@ -74,7 +74,7 @@ class TrialStep(QWidget):
             label(about, "muted", wrap=True), (scrolled(column(*aspects, None, gap=16)), 1), gap=16
         )
         side = fixed_width(panel(column((verdict, 1), self.action)), 400)
-        picture = column(self.instruction, self.error, (self.live_view, 1), gap=6)
+        picture = column(self.instruction, self.error, (self.live_view, 1), self.notice, gap=6)
         self.setLayout(row((picture, 1), side, gap=theme.GAP, margin=theme.GAP))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -85,6 +85,7 @@ class TrialStep(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # minimised, she may be using the camera's own software
+            self._trial.call_off()
             self._timer.stop()
             self._background.drop("state")
             self._background.run(self._trial.stop)
@@ -118,6 +119,9 @@ class TrialStep(QWidget):
         self.live_view.show_guide(
             None if state.concluded else "tongue", cue.steadiness if cue.mood == "good" else None
         )
+        warning = self._link.status.warning_beside_chart
+        if (notice := say(warning or "")) != self.notice.text():
+            self.notice.tell(notice, "warning")
         for aspect in ASPECTS:
             remark = state.remarks and state.remarks[aspect]
             words, tone = _STATES[remark.state] if remark else (text("Not yet checked"), "neutral")

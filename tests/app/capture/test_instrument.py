@@ -1,6 +1,7 @@
 """The flow with the cameras of a real station, and what the station remembers of them."""
 
 import io
+from pathlib import Path
 
 import pytest
 from PIL import ExifTags, Image
@@ -13,6 +14,7 @@ from resources.language import UserError
 from tests.app.capture.booth import open_booth, picture, tether
 from tests.devices.cameras import eos_1200d as eos
 from tests.devices.cameras.bench import listening, quick_canon, simulated_body, until
+from tests.devices.cameras.digicam_server import running
 from tests.devices.cameras.pictures import mark_of, with_exif
 
 
@@ -37,6 +39,30 @@ def test_a_folders_photos_are_stored_and_then_removed(booth, tmp_path):
     assert [
         mark_of(booth.records.visits.original(photo)) for photo in booth.stored(visit).photos.values()
     ] == ["Li", "Li"]
+
+
+@pytest.mark.parametrize("how", ["unplugged", "another camera", "the same folder, watched"])
+def test_nothing_that_digicamcontrol_saves_stays_readable_without_a_connection(
+    booth, tmp_path, monkeypatch, how
+):
+    (home := tmp_path / ".digiCamControl").mkdir()  # a watched folder's hidden parts are not looked at
+    with running(home, monkeypatch) as program:
+        booth.choose(source="digicam", port=program.port)
+        until(lambda: booth.link.status.ready)
+        incoming = Path(program.values["session.folder"])
+        if how == "unplugged":
+            program.switch(False)
+            until(lambda: booth.link.status.trouble)
+        else:
+            booth.choose(source="folder", folder=str(tmp_path if how == "another camera" else incoming))
+            until(lambda: booth.link.status.ready)
+        program.who = "Li"
+        program.press()
+        booth.until(lambda _: booth.instrument.collect_leftovers() or booth.strays.filed)
+        booth.link.close()
+        assert list(map(mark_of, booth.tray())) == ["Li"] and not booth.link.strays
+        assert not any(incoming.iterdir())
+        assert how == "the same folder, watched" or not any(program.cache.rglob("*.jpg"))
 
 
 def test_an_unasked_photo_goes_to_the_tray_even_while_locked(booth, tmp_path):

@@ -34,7 +34,7 @@ class Nurse:
             has_camera=True,
             tray=Tray(booth.records.session),
             filing=Filing(booth.records.session),
-            calibrations=SimpleNamespace(in_force=lambda: None),
+            calibration_in_force=lambda: None,
         )
         self.holder, say = QObject(), Language("en")
         self.current = CurrentVisit(self.holder, CurrentLogin(booth.records), Screener(), say)

@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from devices.cameras import digicam
+from devices.cameras import digicam, digicam_files
 from tests.devices.cameras.pictures import plain_jpeg, with_exif
 
 _WHITE_BALANCES = {"Auto": 0, "Daylight": 1, "Cloudy": 2, "Manual": 6, "Shade": 8}
@@ -182,7 +182,7 @@ def running(home: Path, patch):
         def log_message(self, *_):
             pass
 
-    patch.setattr(digicam, "thumbnail_cache", lambda: program.cache)
+    patch.setattr(digicam_files, "thumbnail_cache", lambda: program.cache)
     patch.setattr(digicam.DigiCamControl, "survey_s", 0.05)
     patch.setattr(digicam.DigiCamControl, "busy_s", 0.001)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:

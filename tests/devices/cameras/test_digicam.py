@@ -9,6 +9,7 @@ import pytest
 
 from devices.cameras.camera import CameraError, CameraLost, Permit
 from devices.cameras.digicam import DigiCamControl
+from devices.cameras.digicam_files import Incoming
 from devices.cameras.digicam_web import WebInterface
 from tests.devices.cameras.bench import DS01_B, linked, setup_of, until
 from tests.devices.cameras.pictures import mark_of
@@ -25,7 +26,7 @@ def station(program, folder):
 
     @contextmanager
     def started(profile=DS01_B, **waits):
-        camera = DigiCamControl(profile, program.port, folder)
+        camera = DigiCamControl(profile, program.port, Incoming(folder))
         vars(camera).update(waits)
         with linked(lambda: camera) as link:
             yield link
@@ -132,7 +133,7 @@ def test_an_earlier_photo_that_gets_this_shots_name_is_not_taken_for_it(program,
 
 
 def test_live_view_never_shows_the_last_patient_and_stops_when_frozen(program, folder):
-    camera = DigiCamControl(DS01_B, program.port, folder)
+    camera = DigiCamControl(DS01_B, program.port, Incoming(folder))
     camera.connect()
     for program.who in ("Li", "Wang"):
         frames = [frame for _ in range(5) if (frame := camera.preview("face"))]
@@ -169,7 +170,7 @@ def test_a_refused_shot_is_explained_and_the_next_one_works(program, station, er
 
 
 def test_a_busy_camera_is_not_tried_again_once_the_station_has_given_up(program, folder):
-    camera, permit = DigiCamControl(DS01_B, program.port, folder), Permit()
+    camera, permit = DigiCamControl(DS01_B, program.port, Incoming(folder)), Permit()
     program.values["property.delay"] = "10"
     camera.connect()
     program.errors.append("Canon error code: 81")
@@ -220,7 +221,7 @@ def test_a_program_that_is_not_running_is_named_with_its_port(folder, program):
         unused.bind(("127.0.0.1", 0))
         port = unused.getsockname()[1]
         with pytest.raises(CameraLost, match=f"Start digiCamControl.*{port}"):
-            DigiCamControl(DS01_B, port, folder).connect()
+            DigiCamControl(DS01_B, port, Incoming(folder)).connect()
 
 
 def test_a_proxy_is_not_used(program, monkeypatch):

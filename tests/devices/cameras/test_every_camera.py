@@ -7,6 +7,7 @@ import pytest
 
 from devices.cameras.camera import CameraError, Permit
 from devices.cameras.digicam import DigiCamControl
+from devices.cameras.digicam_files import Incoming
 from devices.cameras.folder import WatchedFolder
 from devices.cameras.link import CameraLink
 from devices.cameras.practice import PracticeCamera, SimulatedFaults
@@ -42,7 +43,7 @@ def rig(request, tmp_path, monkeypatch):
         rig = Rig(quick_canon(body), body.cable.unplug, lambda: setattr(body.cable, "plugged", True))
     elif request.param == "digicam":
         program = request.getfixturevalue("program")
-        camera = DigiCamControl(DS01_B, program.port, tmp_path / "incoming")
+        camera = DigiCamControl(DS01_B, program.port, Incoming(tmp_path / "incoming"))
         rig = Rig(lambda: camera, lambda: program.switch(False), lambda: program.switch(True))
     elif request.param == "video":
         plug_in(monkeypatch, webcam := Webcam(size=(240, 160)))

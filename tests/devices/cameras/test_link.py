@@ -55,6 +55,28 @@ def test_the_shutter_never_fires_once_the_station_has_given_up(how):
         assert (camera.shots, list(link.strays)) == (0, [])
 
 
+@pytest.mark.parametrize("spare", [False, True])
+@pytest.mark.parametrize("arrived", [False, True])
+def test_a_withdrawn_photo_goes_to_the_tray_unless_it_is_of_no_patient(spare, arrived):
+    class SlowToSend(SlowToFocus):
+        def shoot(self, scene, permit):
+            self.focusing.set()
+            self.focused.wait(30)
+            return Capture(b"photo", "a.jpg", self.finished.set)
+
+    camera = SlowToSend()
+    with linked(lambda: camera) as link:
+        request = link.shoot(spare)
+        until(camera.focusing.is_set)
+        if arrived:
+            camera.focused.set()
+            request.result(30)
+        link.cancel(request)
+        camera.focused.set()
+        until(lambda: link.strays or camera.finished.is_set())
+        assert (len(link.strays), camera.finished.is_set()) == (not spare, spare)
+
+
 def test_the_nurse_is_told_of_a_lost_camera_before_it_has_been_closed():
     class Stuck(SlowToFocus):
         def shoot(self, scene, permit):

@@ -114,6 +114,15 @@ def test_a_calibration_holds_only_for_proven_photos_of_its_own_lock(monkeypatch,
     assert "restarted" in str(calibration.objection(shot("face", webcam, camera).exif))
 
 
+def test_a_chart_photo_that_moves_the_exposure_ends_the_lock_of_the_chart_before(monkeypatch):
+    webcam, camera = connected(monkeypatch)
+    assert camera.lock() == ""
+    lock = video_lock(shot("chart", webcam, camera).exif)
+    assert lock and lock == camera.lock() == video_lock(shot("chart", webcam, camera).exif)
+    shot("chart", webcam, camera, picture("tongue") // 3)  # pressed by mistake, and refused
+    assert camera.lock() not in ("", lock)
+
+
 @pytest.mark.parametrize("control", [cv2.CAP_PROP_SATURATION, cv2.CAP_PROP_AUTO_WB])
 def test_a_control_that_another_program_changed_calls_for_a_new_chart(monkeypatch, control):
     webcam, camera = connected(monkeypatch)
