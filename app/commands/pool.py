@@ -7,7 +7,6 @@ from datetime import date
 from pathlib import Path
 
 from app.commands.passwords import read_secret
-from app.commands.pool_train import train
 from app.commands.training_job import add_job_arguments
 from app.pooling.centre import StudyCentre, outcome_lines
 from app.pooling.keys import read_recipient
@@ -25,7 +24,7 @@ from resources.language import Language, Text, UserError, text
 def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     actions = parser.add_subparsers(required=True, dest="action", metavar="ACTION")
 
-    def action(name: str, act: Callable[..., object], purpose: str) -> argparse.ArgumentParser:
+    def action(name: str, act: Callable[..., object] | None, purpose: str) -> argparse.ArgumentParser:
         made = actions.add_parser(name, help=purpose, description=purpose)
         made.add_argument("--data", type=Path, metavar="DIR", help=say("the folder of the records"))
         made.add_argument("--user", required=True, metavar="NAME", help=say("an administrator's account"))
@@ -57,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser, say: Language) -> None:
     add = action("remove", _remove, say("delete a site's patients at the study centre")).add_argument
     add("--site", required=True, metavar="NAME")
     action("status", _status, say("show who would be sent, and what has been received"))
-    training = action("train", train, say("train a model pack on the files that were received"))
+    training = action("train", None, say("train a model pack on the files that were received"))
     training.add_argument("--outcome", required=True, choices=CONDITIONS)
     add_job_arguments(training, say)
 
@@ -69,7 +68,9 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     def log_in() -> Records:
         return open_records(arguments.data, arguments.user, read_secret(arguments, say("Password")))
 
-    if arguments.act is train:  # under torchrun, only one of its processes logs in
+    if arguments.act is None:  # under torchrun, only one of its processes logs in
+        from app.commands.pool_train import train  # with scikit-learn, which no other action needs
+
         train(arguments, say, log_in)
     else:
         with log_in() as records:

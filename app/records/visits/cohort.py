@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cache
@@ -116,7 +116,8 @@ class Cohort(Part):
         everyone: dict[str, set[str]] = defaultdict(set)
         eligible: dict[str, list[Diagnosed]] = defaultdict(list)
         with self.session.read() as connection:
-            for condition, inputs, *found in connection.execute(query):
+            rows: Iterable[AnyRow] = connection.execute(query)
+            for condition, inputs, *found in rows:
                 everyone[condition].add((visit := Diagnosed(*found)).patient_id)
                 if not intake_objection(condition, intake_of(inputs)):
                     eligible[condition].append(visit)
