@@ -56,10 +56,13 @@ def build(folder: Path, machine: str, mirror: str) -> Path:
         shutil.copy(PROJECT / "resources/icons/wangzhen.svg", bundle)
         shutil.copytree(PROJECT / "docs", bundle / "docs")
         stage(target, bundle, others=[_notice(package, debian) for package in _X_LIBRARIES])
-        # Beside Qt, which looks there. LD_LIBRARY_PATH would force them on whatever the station starts.
+        # Qt looks beside itself, and these look for each other where Python does. LD_LIBRARY_PATH would
+        # force them on whatever the station starts.
+        common = bundle / "python/lib"
         for library in debian.glob("usr/lib/*/*.so.?"):
+            shutil.copy(library, common)
             shutil.copy(library, target.packages(bundle / "python") / "PySide6/Qt/lib")
-        if faults := list(elf.faults(bundle, _OLDEST_SYSTEMS[machine])):
+        if faults := list(elf.faults(bundle, common, _OLDEST_SYSTEMS[machine])):
             sys.exit("\n".join(["This would not load on the oldest system that the bundle is for:", *faults]))
         tar = ["tar", "--create", "--gzip", "--owner=0", "--group=0", "--mode=go=u-w"]
         subprocess.run(

@@ -19,19 +19,33 @@ DESKTOP = frozenset(
 )
 
 
-def faults(folder: Path, newest: Mapping[str, str]) -> Iterator[str]:
-    """`newest` is the last version that the desktop has of each family of symbols, such as GLIBC."""
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    available = DESKTOP | {path.name for path in files}
-    for path in filter(_is_elf, files):
+def faults(folder: Path, common: Path, newest: Mapping[str, str]) -> Iterator[str]:
+    """`common` is the RPATH of the program that loads them all.
+
+    `newest` is the last version that the desktop has of each family of symbols, such as GLIBC.
+    """
+    for path in filter(_is_elf, sorted(path for path in folder.rglob("*") if path.is_file())):
         read = ["readelf", "--wide", "--dynamic", "--version-info", str(path)]
         listing = subprocess.check_output(read, text=True, env=os.environ | {"LC_ALL": "C"})
-        libraries = re.findall(r"\(NEEDED\).*\[(.+)\]", listing)
+        libraries = {*re.findall(r"\(NEEDED\).*\[(.+)\]", listing)} - DESKTOP
+        places = _searched(path, listing, common)
         versions = re.findall(r"Name: (\S+)", listing.partition("Version needs section")[2])
-        lacking = [each for each in libraries if each not in available]
+        lacking = [each for each in libraries if not any((place / each).exists() for place in places)]
         lacking += [each for each in versions if _is_too_new(each, newest)]
         if lacking:
             yield f"{path.relative_to(folder)} needs {', '.join(sorted(set(lacking)))}"
+
+
+def _searched(path: Path, listing: str, common: Path) -> list[Path]:
+    """Where the loader looks. A file with no RUNPATH inherits the RPATH of whatever loaded it."""
+    named = ":".join(re.findall(r"\(R(?:UN)?PATH\).*\[(.+)\]", listing)).split(":")
+    places = [Path(each.replace("$ORIGIN", str(path.parent))) for each in named if each.startswith("$ORIGIN")]
+    if "(RUNPATH)" in listing:
+        return places
+    wheels_own = (
+        [path.parent] if path.parent.suffix == ".libs" else []
+    )  # its wheel's modules name that folder
+    return [*places, *wheels_own, common]
 
 
 def _is_elf(path: Path) -> bool:

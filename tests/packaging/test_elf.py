@@ -24,13 +24,20 @@ def folder(tmp_path):
 
 
 def test_a_library_must_be_inside_or_on_every_desktop(folder):
-    assert not list(elf.faults(folder, NEW))
+    assert not list(elf.faults(folder, folder / "common", NEW))
     (folder / "libQt6Core.so.6").unlink()
-    assert list(elf.faults(folder, NEW)) == ["libQt6DBus.so.6 needs libQt6Core.so.6"]
+    assert list(elf.faults(folder, folder / "common", NEW)) == ["libQt6DBus.so.6 needs libQt6Core.so.6"]
+
+
+def test_a_library_must_lie_where_the_loader_looks(folder):
+    """Qt has a RUNPATH, so it looks beside itself and nowhere else."""
+    (folder / "common").mkdir()
+    (folder / "libQt6Core.so.6").rename(folder / "common/libQt6Core.so.6")
+    assert list(elf.faults(folder, folder / "common", NEW)) == ["libQt6DBus.so.6 needs libQt6Core.so.6"]
 
 
 @pytest.mark.parametrize(("family", "version"), [("GLIBC", "2.3"), ("GLIBCXX", "3.3"), ("CXXABI", "1.2")])
 def test_a_newer_symbol_is_named(folder, family, version):
     """2.3 is older than 2.14, although it sorts after it as text."""
-    (fault,) = elf.faults(folder, NEW | {family: version})
+    (fault,) = elf.faults(folder, folder / "common", NEW | {family: version})
     assert {each.split("_")[0] for each in fault.split(" needs ")[1].split(", ")} == {family}
