@@ -2,25 +2,14 @@
 
 import json
 
-import cv2
-import numpy as np
 import pytest
 
 from models.risk.pack import load_pack
 from models.training.cache import FolderCache
-from resources import FOLDER
-from tests.app.commands.tables import write
+from tests.app.commands.tables import bodies, flushed, write
 from tests.models.training.made_up import save_tiny_encoders
 
 pytest.importorskip("timm")
-
-
-def bodies(count=120):
-    waists = np.random.default_rng(0).uniform(70, 100, count).round()
-    return [
-        {"id": n, "age": 40 + n % 30, "waist": waist, "脂肪肝": "是" if waist > 85 else "否"}
-        for n, waist in enumerate(waists)
-    ]
 
 
 def other_people(rows):
@@ -31,24 +20,6 @@ def other_people(rows):
 def faces(tmp_path):
     """Every other face is flushed."""
     return flushed(tmp_path, 0)
-
-
-def flushed(tmp_path, seed):
-    face = cv2.resize(
-        cv2.imread(str(FOLDER / "practice/face.jpg")), None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA
-    )
-    random, rows = np.random.default_rng(seed), []
-    for number in range(40):
-        gains = random.normal(1, 0.01, 3) * (0.9, 0.9, 1) if number % 2 else random.normal(1, 0.01, 3)
-        cv2.imwrite(str(tmp_path / f"{number}.png"), (face * gains).clip(0, 255).astype(np.uint8))
-        rows.append(
-            {"id": 100 * seed + number, "face": f"{number}.png", "age": 40 + number // 2, "flush": number % 2}
-        )
-    rows += [
-        {"id": 40, "face": "lost.png", "age": 50, "flush": 1},
-        {"id": 41, "face": "", "age": 50, "flush": ""},
-    ]
-    return write(tmp_path / "faces.csv", rows)
 
 
 def test_train_stop_resume_and_evaluate(tmp_path, faces, wangzhen, monkeypatch):

@@ -4,11 +4,11 @@ import io
 import shutil
 
 import numpy as np
+import pytest
 
 from models.risk.pack import BUNDLED, read_manifest
 from models.training.cache import FolderCache, digest, load_arrays, save_arrays
-from tests.app.commands.tables import write
-from tests.app.commands.test_train import bodies
+from tests.app.commands.tables import bodies, write
 
 PICTURE = np.frombuffer(b"the tongue of Zhang San" * 9, np.uint8)
 
@@ -18,6 +18,8 @@ def files(folder):
 
 
 def test_train_and_evaluate_replace_only_what_they_wrote(tmp_path, wangzhen):
+    pytest.importorskip("timm")
+
     def refused(*command):
         before = files(tmp_path)
         code, printed, told = wangzhen(*command)

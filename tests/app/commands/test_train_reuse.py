@@ -9,8 +9,7 @@ import pytest
 
 from app.cli import main
 from app.commands.train import KEPT
-from tests.app.commands.tables import write
-from tests.app.commands.test_train import flushed
+from tests.app.commands.tables import flushed, write
 from tests.models.training import processes
 from tests.models.training.made_up import save_tiny_encoders
 
