@@ -49,7 +49,8 @@ def to_labelme(view: View, labels: Labels, photo_name: str) -> bytes:
     shapes = [
         _Shape(_NAMES[view][label], points[:, 0].tolist()) for label, points in polygons if len(points) > 2
     ]
-    return msgspec.json.encode(_Document(shapes, photo_name, *labels.shape[::-1], flags={DRAFTED: True}))
+    height, width = labels.shape
+    return msgspec.json.encode(_Document(shapes, photo_name, width, height, flags={DRAFTED: True}))
 
 
 def _outlines(labels: Labels, label: int) -> list[NDArray[np.int32]]:

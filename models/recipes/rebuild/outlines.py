@@ -117,7 +117,8 @@ def _examples(build: Build) -> Iterator[Named]:
 def _closed_mouth(face: ClinicPhoto) -> Source:
     assert face.points is not None
     lips = face.points[list(face_mesh.OUTER_LIPS), :2] / read_rgb(face.path).shape[1::-1]
-    return Source(face.instrument, face.path, None, False, (*lips.mean(0), np.ptp(lips[:, 0])))
+    x, y = lips.mean(0)
+    return Source(face.instrument, face.path, None, False, (x, y, np.ptp(lips[:, 0])))
 
 
 def _overlap(segmenter: tongue.TongueSegmenter, photo: ClinicPhoto) -> float:

@@ -14,7 +14,8 @@ from models.recipes.rebuild.data import ClinicData
 from models.recipes.rebuild.steps import Step
 from resources import FOLDER
 from resources.digests import file_digest
-from resources.files import is_vacant, make_folder, write_whole
+from resources.files import is_vacant, make_folder, write_faults, write_whole
+from resources.held_files import patiently
 from resources.language import CODES, Language, Text, UserError, text
 from resources.weights import (
     CARD,
@@ -53,7 +54,9 @@ def rebuild(
     weights = read_weights(out)
     assert weights.record
     _require_same(build, weights.record)
-    shutil.rmtree(build.work, ignore_errors=True)
+    if build.work.exists():
+        with write_faults(build.work):
+            patiently(shutil.rmtree, build.work)
     return weights
 
 

@@ -111,7 +111,7 @@ class PhotoModel:
     def _word_tokens(self, file: str, phrases: list[str]) -> Rows:
         """No word sees the padding, whose own tokens are zeros, so it need not be read."""
         shown = wording.tokenise(phrases, self.spec.vocabulary)[None]
-        length = np.count_nonzero(shown[0, 2] != wording.PADDING) if self.spec.any_length else wording.LENGTH
+        length = int((shown[0, 2] != wording.PADDING).sum()) if self.spec.any_length else wording.LENGTH
         tokens = self._tokens(file, np.ascontiguousarray(shown[..., :length]))
         return np.pad(tokens, ((0, 0), (0, wording.LENGTH - length), (0, 0)))
 
