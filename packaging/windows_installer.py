@@ -92,7 +92,7 @@ def compile_installer(built: Path, version: str, installer: Path) -> None:
     definitions = {name: sum(_disk_kb(path) for path in part.rglob("*")) for name, part in parts.items()}
     named = {"VERSION": version, "OUTFILE": installer, "BUILT": built, "LONGEST": max(map(len, listed))}
     options = [f"-D{name}={value}" for name, value in (definitions | named).items()]
-    command = ["makensis", "-V2", "-WX", "-INPUTCHARSET", "UTF8", *options, SOURCES / "wangzhen.nsi"]
+    command = ["makensis", "-V2", "-WX", "-INPUTCHARSET", "UTF8", *options, str(SOURCES / "wangzhen.nsi")]
     subprocess.run(command, env=os.environ | {"LC_ALL": "C.UTF-8"}, check=True)
 
 

@@ -34,11 +34,11 @@ ${Words} AboutStation \
   "登记、拍摄、舌面象分析、风险评估和报告。"
 ${Words} Training "Model training" "模型训练"
 ${Words} AboutTraining \
-  "Trains risk models on your own cases, and helps to correct outlines (SAM). Only the PC that keeps the records trains." \
+  "For the PC that keeps the records: trains risk models on your own cases. It also brings SAM, for outlines." \
   "用本机构的病例训练风险模型，并辅助修正轮廓（SAM）。只有保存病历的主机才能训练。"
 ${Words} Firewall "Let other rooms through the firewall" "允许其他诊室通过防火墙连接本机"
 ${Words} AboutFirewall \
-  "Tick this only on the PC that will keep the records for several rooms. It opens TCP port 7420 and UDP port 5353 to Wangzhen." \
+  "Only for a PC that keeps the records of several rooms. It opens TCP port 7420 and UDP port 5353." \
   "仅在为多个诊室保存病历的主机上勾选。将为望诊开放 TCP 7420 和 UDP 5353 端口。"
 ${Words} ChooseFolder \
   "The program goes into this folder. The patients' records are kept apart from it, in each Windows user's own folder." \

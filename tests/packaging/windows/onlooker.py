@@ -3,6 +3,7 @@
 It only reads, in place of a person's eyes. Every click and key reaches the window from the X server.
 """
 
+import ctypes
 import json
 import sys
 from contextlib import suppress
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLineEdit,
+    QTabBar,
     QWidget,
 )
 
@@ -31,6 +33,9 @@ def describe(widget):
     elif isinstance(widget, QLineEdit):
         owner = widget.parent() if isinstance(widget.parent(), QComboBox) else widget
         yield "field", owner.accessibleName() or widget.placeholderText(), whole, widget.text()
+    elif isinstance(widget, QTabBar):
+        for tab in range(widget.count()):
+            yield "tab", widget.tabText(tab), widget.tabRect(tab), None
     elif isinstance(widget, QLabel) and widget.text():
         yield "label", widget.text(), whole, None
     elif isinstance(widget, QAbstractItemView) and (model := widget.model()):
@@ -42,7 +47,9 @@ def describe(widget):
 
 
 def look():
-    things = []
+    user32, front = ctypes.windll.user32, ctypes.create_unicode_buffer(100)
+    user32.GetClassNameW(user32.GetForegroundWindow(), front, len(front))
+    things = [["window", front.value, 0, 0, None]]  # which tells Windows's own dialogs from Qt's
     if window := QApplication.activeModalWidget() or QApplication.activeWindow():
         for widget in window.findChildren(QWidget):
             if widget.isVisible() and widget.isEnabled() and not widget.visibleRegion().isEmpty():

@@ -8,13 +8,14 @@ import time
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
-from PIL import ImageGrab
+from PIL import ImageChops, ImageGrab
 
 from resources import FOLDER
 
 PACKAGING = FOLDER.parent / "packaging"
 USER = "张医师"
 ENTRY = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\Wangzhen"
+_BESIDE_WELCOME, _SIDE_COLOUR = (480, 480), (0xE3, 0xEF, 0xED)
 _UNICODE_SYMBOLS = 0x1000000
 _SPARE_KEYS = (*range(79, 92), *range(93, 104))  # the number pad and the Japanese keys
 PATIENCE_S = 600  # Wine on a busy machine
@@ -57,7 +58,6 @@ class PC:
     def __init__(self, prefix, pictures, display):
         self.prefix, self.pictures, self.display = prefix, pictures, display
         self.profile = prefix / "drive_c/users" / USER
-        self.variables = {}
 
     def boot(self):
         """With a desktop and a taskbar. They also keep Wine from shutting down between two programs."""
@@ -90,7 +90,7 @@ class PC:
     def start(self, *command, **streams):
         quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         words = [self.windows_path(each) if isinstance(each, Path) else each for each in command]
-        environment = os.environ | {"DISPLAY": self.display} | self.variables
+        environment = os.environ | {"DISPLAY": self.display}
         return subprocess.Popen([PACKAGING / "wine", self.prefix, *words], env=environment, **quiet | streams)
 
     def run(self, *command, typed="", status=0, encoding="gbk"):
@@ -145,3 +145,37 @@ class PC:
 
     def type(self, words):
         self.hands("type", "--delay", 60, "--", words)
+
+    def settle(self, unlike=None):
+        """The screen, once it has stopped changing, and is no longer `unlike`. A caret may blink."""
+
+        def steady():
+            first = self.screen()
+            time.sleep(1)
+            return (
+                first
+                if not _differ(first, self.screen()) and (not unlike or _differ(first, unlike))
+                else None
+            )
+
+        return until(steady, "the screen")
+
+    def on_first_or_last_page(self):
+        """Of the installer's wizard."""
+        return self.screen().getpixel(_BESIDE_WELCOME) == _SIDE_COLOUR
+
+    def open_wizard(self, installer, *options):
+        process = self.start(installer, *options)
+        until(self.on_first_or_last_page, "the installer")
+        self.click(*_BESIDE_WELCOME)
+        return process
+
+    def turn_page(self, picture, key="Return"):
+        page = self.settle()
+        self.photograph(picture)
+        self.press(key)
+        self.settle(unlike=page)
+
+
+def _differ(one, other):
+    return ImageChops.difference(one, other).convert("L").histogram()[0] < one.width * one.height - 60

@@ -7,7 +7,9 @@ from importlib import import_module
 from tests.packaging.windows.pc import ENTRY, PACKAGING, files_in, passed, until
 
 FOLDER = r"C:\医院 软件"
+CANCELLED, FAILED = 1, 2
 OLD_WINDOWS, IN_USE, NEWER_INSTALLED, NEEDS_ADMINISTRATOR, UNFIT_FOLDER, DOES_NOT_START = range(3, 9)
+_FIREWALL_LINE = (700, 372)
 # In Python's place. Given `stay`, it runs for as long as C:\stay exists.
 _PYTHON = r"""
 Target amd64-unicode
@@ -89,7 +91,7 @@ def _refusals(pc, installer):
     _write(pc.path(r"C:\other\program\theirs.txt"))
     for folder in (r"C:\other", "C:\\" + "long" * 58):
         _install(pc, installer, folder=folder, status=UNFIT_FOLDER)
-    _install(pc, installer, "/Training=perhaps", status=2)
+    _install(pc, installer, "/Training=perhaps", status=FAILED)
     _install(pc, installer, "/CurrentUser", "/Firewall=yes", status=NEEDS_ADMINISTRATOR)
     assert files_in(pc.path(r"C:\other")) == {"program/theirs.txt"}
     assert not pc.values(f"HKLM\\{ENTRY}") and not pc.shortcuts()
@@ -120,17 +122,24 @@ def _failed_upgrades(pc, scratch, second):
     station.wait()
     passed("a running station is neither ended, upgraded nor removed")
 
+    wizard = pc.open_wizard(second, "/Lang=en")
+    pc.turn_page("upgrade-welcome")
+    pc.hands("mousemove", *_FIREWALL_LINE)
+    pc.turn_page("upgrade-components", "Escape")
+    assert wizard.wait() == CANCELLED and _state(pc) == before
+    passed("a cancelled upgrade changes nothing")
+
     _install(pc, stand_in(scratch, "0.11.0", starts=False), status=DOES_NOT_START)
     assert _state(pc) == before
     damaged, content = scratch / "damaged.exe", bytearray(second.read_bytes())
     content[-5000] ^= 1
     damaged.write_bytes(content)
-    _install(pc, damaged, status=2)
+    _install(pc, damaged, status=FAILED)
     assert _state(pc) == before
     # The setup was cut off once, and now a folder stands where a file must be written.
     _write(pc.path(rf"{program}.new\LICENSE\in the way"))
     pc.path(rf"{program}.new\installed-files.txt").touch()
-    _install(pc, second, status=2)
+    _install(pc, second, status=FAILED)
     pc.path(rf"{program}.new\LICENSE\in the way").unlink()
     pc.path(rf"{program}.new\LICENSE").rmdir()
     pc.path(rf"{program}.new\installed-files.txt").unlink()

@@ -5,10 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from app.capture.flow import _ASK_TO_SHOOT
+from devices.cameras.practice import PracticeCamera, SimulatedFaults
 from resources.language import Language
 from tests.packaging.windows.pc import until
 
 WAIT_S = 180
+_WINDOWS_DIALOG = "#32770"
 
 
 class Thing(NamedTuple):
@@ -41,13 +44,13 @@ class Station:
         """The one that reads just so, or else the shortest that has the words."""
 
         def found():
-            things = [it for it in self.look() if it.kind == kind and words in it.words]
+            things = [it for it in self.look() if it.kind == kind and words.lower() in it.words.lower()]
             return min(things, key=lambda it: len(it.words), default=None)
 
         return until(found, f"the {kind} {words}", WAIT_S)
 
-    def click(self, english):
-        thing = self.find("button", self.say(english))
+    def click(self, english, kind="button"):
+        thing = self.find(kind, self.say(english))
         self.pc.click(thing.x, thing.y)
 
     def fill(self, english, typed):
@@ -62,3 +65,33 @@ class Station:
         self.fill("Password", password)
         self.click("Log in")
         self.find("button", self.say("New patient"))
+
+    def register(self, name):
+        self.click("New patient")
+        self.fill("Name", name)
+        self.click("male")
+        self.fill("Age or date of birth", "58")
+        self.click("Agrees to photos of the tongue and face")
+        self.click("Register and start the visit")
+        self.find("field", self.say("Height"))
+
+    def shoot(self, folder, view):
+        """As the camera's own software does it, once the station asks for that view."""
+        self.find("label", self.say(_ASK_TO_SHOOT[view]))
+        file = folder / f"{view}.JPG"
+        file.write_bytes(PracticeCamera(SimulatedFaults()).shoot(view).data)
+        until(lambda: not file.exists(), f"the {view} to be taken in", WAIT_S)
+
+    def save_as(self, path):
+        self.find("window", _WINDOWS_DIALOG)
+        self.pc.settle()
+        self.pc.press("Home", "shift+End")
+        self.pc.type(path)
+        self.pc.press("Return")
+        until(self.pc.path(path).exists, path, WAIT_S)
+
+    def close(self, asked=False):
+        self.pc.press("alt+F4")
+        if asked:
+            self.click("Close anyway")
+        assert self.process.wait(WAIT_S) == 0
