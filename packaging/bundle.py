@@ -54,6 +54,7 @@ def build(folder: Path, machine: str, mirror: str) -> Path:
         Debs(mirror, machine, scratch / "apt").unpack(pinned, debian)
         shutil.copytree(PROJECT / "packaging/linux", bundle)
         shutil.copy(PROJECT / "resources/icons/wangzhen.svg", bundle)
+        shutil.copy(PROJECT / "CHANGELOG.md", bundle)
         shutil.copytree(PROJECT / "docs", bundle / "docs")
         stage(target, bundle, others=[_notice(package, debian) for package in _X_LIBRARIES])
         # Qt looks beside itself, and these look for each other where Python does. LD_LIBRARY_PATH would
