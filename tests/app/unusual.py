@@ -7,6 +7,7 @@ import numpy as np
 
 from app.screening.screener import Screener
 from resources import FOLDER
+from tests.picture_files import read_picture, write_picture
 
 
 def call_unusual(monkeypatch, which=lambda result: True):
@@ -29,6 +30,6 @@ def when_refused(result):
 
 
 def blurred_tongue(folder):
-    sharp = cv2.imread(str(FOLDER / "practice" / "tongue.jpg"))
-    cv2.imwrite(str(path := folder / "blurred.jpg"), cv2.GaussianBlur(sharp, (0, 0), 6))
+    sharp = read_picture(FOLDER / "practice" / "tongue.jpg")
+    write_picture(path := folder / "blurred.jpg", cv2.GaussianBlur(sharp, (0, 0), 6))
     return path

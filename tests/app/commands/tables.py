@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from resources import FOLDER
+from tests.picture_files import read_picture, write_picture
 
 
 def write(path, rows):
@@ -26,12 +27,12 @@ def bodies(count=120):
 
 def flushed(tmp_path, seed):
     face = cv2.resize(
-        cv2.imread(str(FOLDER / "practice/face.jpg")), None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA
+        read_picture(FOLDER / "practice/face.jpg"), None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA
     )
     random, rows = np.random.default_rng(seed), []
     for number in range(40):
         gains = random.normal(1, 0.01, 3) * (0.9, 0.9, 1) if number % 2 else random.normal(1, 0.01, 3)
-        cv2.imwrite(str(tmp_path / f"{number}.png"), (face * gains).clip(0, 255).astype(np.uint8))
+        write_picture(tmp_path / f"{number}.png", (face * gains).clip(0, 255).astype(np.uint8))
         rows.append(
             {"id": 100 * seed + number, "face": f"{number}.png", "age": 40 + number // 2, "flush": number % 2}
         )

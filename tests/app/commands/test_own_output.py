@@ -10,7 +10,6 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
-import cv2
 import numpy as np
 import openpyxl
 import pypdf
@@ -25,6 +24,7 @@ from devices.cameras.practice import draw_chart
 from models.intake import parse_intake
 from resources import FOLDER
 from resources.language import Language
+from tests.picture_files import write_picture
 from tests.released.clinic import RELEASED
 
 TONGUE = FOLDER / "practice/tongue.jpg"
@@ -168,13 +168,13 @@ def test_segment_replaces_its_own_masks_alone(wangzhen, refused, tmp_path):
         chunks.add_text("Software", opened.text["Software"])
     assert set(np.unique(mask)) == {0, 255}
 
-    cv2.imwrite(str(out), mask)  # as the first release wrote it
+    write_picture(out, mask)  # as the first release wrote it
     assert wangzhen(*command)[0] == 0
 
     (tmp_path / "first.png").unlink()  # which a late refusal would write
     mask[:3, :3] = 255
     for write in (
-        lambda: cv2.imwrite(str(out), mask),
+        lambda: write_picture(out, mask),
         lambda: Image.fromarray(mask).save(out, pnginfo=chunks),
         lambda: Image.fromarray(draw_chart()).save(out),
         lambda: out.write_text("notes"),

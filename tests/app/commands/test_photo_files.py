@@ -2,13 +2,13 @@
 
 import json
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 from devices.photo import read_photo
 from resources import FOLDER
+from tests.picture_files import read_picture
 
 pytestmark = pytest.mark.slow
 
@@ -48,5 +48,5 @@ def test_a_mask_lies_on_a_turned_photo_as_the_photo_does(wangzhen, tmp_path):
     wangzhen(
         "segment", "--view", "tongue", tmp_path / "up.jpg", tmp_path / "side.jpg", "--out", tmp_path / "m"
     )
-    up, side = (cv2.imread(str(tmp_path / "m" / name), 0) > 0 for name in ("up.png", "side.png"))
+    up, side = (read_picture(tmp_path / "m" / name, 0) > 0 for name in ("up.png", "side.png"))
     assert (np.rot90(up) & side).sum() > 0.85 * (np.rot90(up) | side).sum()

@@ -8,6 +8,7 @@ import pytest
 from pypdf import PdfReader
 
 from resources import FOLDER
+from tests.picture_files import read_picture, write_picture
 
 TONGUE, FACE = FOLDER / "practice/tongue.jpg", FOLDER / "practice/face.jpg"
 PATIENT = [
@@ -28,7 +29,7 @@ PATIENT = [
 
 @pytest.fixture
 def blurred(tmp_path):
-    cv2.imwrite(str(tmp_path / "blurred.jpg"), cv2.GaussianBlur(cv2.imread(str(TONGUE)), (0, 0), 7))
+    write_picture(tmp_path / "blurred.jpg", cv2.GaussianBlur(read_picture(TONGUE), (0, 0), 7))
     return tmp_path / "blurred.jpg"
 
 
@@ -109,8 +110,8 @@ def test_a_stained_tongue_gets_no_colour_grade(wangzhen):
 def test_resolution_changes_no_colour(wangzhen, tmp_path, view, photo):
     labs = []
     for scale in (0.75, 3.27):
-        resized = cv2.resize(cv2.imread(str(photo)), None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
-        cv2.imwrite(str(tmp_path / "a.jpg"), resized)
+        resized = cv2.resize(read_picture(photo), None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+        write_picture(tmp_path / "a.jpg", resized)
         labs.append(json.loads(wangzhen("screen", f"--{view}", tmp_path / "a.jpg", "--json")[1])[view]["lab"])
     assert np.abs(np.subtract(*labs)).max() < 0.4
 
@@ -132,15 +133,15 @@ def test_segment_writes_masks_at_the_photos_size(wangzhen, tmp_path):
     assert wangzhen("segment", "--view", "tongue", TONGUE, FACE, "--out", tmp_path / "t")[0] == 0
     assert wangzhen("segment", "--view", "face", FACE, "--out", tmp_path / "f")[0] == 0
     tongue, none, face = (
-        cv2.imread(str(tmp_path / name), -1) for name in ("t/tongue.png", "t/face.png", "f/face.png")
+        read_picture(tmp_path / name, -1) for name in ("t/tongue.png", "t/face.png", "f/face.png")
     )
-    assert tongue.shape == none.shape == face.shape == cv2.imread(str(FACE)).shape[:2]
+    assert tongue.shape == none.shape == face.shape == read_picture(FACE).shape[:2]
     assert [np.unique(mask).tolist() for mask in (tongue, none, face)] == [[0, 255], [0], list(range(8))]
 
 
 def test_segment_overwrites_neither_a_photo_nor_another_mask(wangzhen, tmp_path):
     photo = tmp_path / "tongue.png"
-    cv2.imwrite(str(photo), cv2.imread(str(TONGUE)))
+    write_picture(photo, read_picture(TONGUE))
     before = photo.read_bytes()
     assert wangzhen("segment", "--view", "tongue", photo, "--out", tmp_path)[0] == 2
     assert wangzhen("segment", "--view", "tongue", photo, TONGUE, "--out", tmp_path / "masks")[0] == 2

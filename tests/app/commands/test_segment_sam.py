@@ -1,7 +1,7 @@
-import cv2
 import pytest
 
 from tests.benchmarks.tongue_masks import biohit, iou, true_mask
+from tests.picture_files import read_picture
 
 pytest.importorskip("segment_anything")
 
@@ -12,7 +12,7 @@ def test_real_sam_outlines_a_tongue_by_itself(wangzhen, datasets, tmp_path):
     code, _, _ = wangzhen(
         "segment", "--view", "tongue", "--engine", "sam", source.photo, chart, "--out", tmp_path
     )
-    mask, none = (cv2.imread(str(tmp_path / f"{path.stem}.png"), 0) for path in (source.photo, chart))
+    mask, none = (read_picture(tmp_path / f"{path.stem}.png", 0) for path in (source.photo, chart))
     assert code == 0
     assert iou(mask == 255, true_mask(source)) > 0.9
     assert not none.any()
