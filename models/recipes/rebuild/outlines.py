@@ -13,7 +13,14 @@ from models.recipes.pixel_training import PixelRun, export_for_any_size, trained
 from models.recipes.rebuild.build import Build
 from models.recipes.rebuild.data import THINGS
 from models.recipes.rebuild.photos import ClinicPhoto, shuffled
-from models.recipes.surface.examples import IN_MOUTH, Named, kept_face, kept_tongue, write_examples
+from models.recipes.surface.examples import (
+    IN_MOUTH,
+    Named,
+    kept_face,
+    kept_tongue,
+    mark_fringe,
+    write_examples,
+)
 from models.recipes.surface.network import surface_loss, surface_network
 from models.recipes.surface.scenes import SurfaceScenes
 from models.recipes.tongue.bearing import kept_part, train_bearing
@@ -87,13 +94,14 @@ def surface_reader(view: View, build: Build) -> list[Text]:
     return []
 
 
-def face_labels(skin: Labels, points: face_mesh.Points) -> Labels:
+def face_labels(rgb: Pixels, skin: Labels, points: face_mesh.Points) -> Labels:
     """The clinic outlines the bare face. Face Mesh, which is free to use, places the eyes, brows and "
     "lips."""
     features, lashes = np.zeros_like(skin), 1 + 2 * round(np.ptp(points[:, 0]) * _LASHES / 2)
     for feature in (*face_mesh.EYES, *face_mesh.BROWS):
         fill(features, points[list(feature)])
-    labels = np.full_like(skin, Part.BARE)
+    labels = (skin > 127) * np.uint8(Part.BARE)
+    mark_fringe(labels, points[list(face_mesh.BROWS[0]), 1].mean(), rgb)
     labels[cv2.dilate(features, np.ones((lashes, lashes))) > 0] = Part.FEATURE
     fill(labels, points[list(face_mesh.OUTER_LIPS)], Part.LIPS)
     mouth = fill(np.zeros_like(skin), points[list(face_mesh.INNER_LIPS)])
@@ -106,7 +114,7 @@ def _examples(build: Build) -> Iterator[Named]:
     for number, photo in enumerate(build.data.faces):
         assert photo.mask and photo.points is not None
         rgb = read_rgb(photo.path)
-        labels = face_labels(read_mask(photo.mask, "face", rgb), photo.points)
+        labels = face_labels(rgb, read_mask(photo.mask, "face", rgb), photo.points)
         yield f"face/neutral/{number}", *kept_face(rgb, labels, photo.points)
     for number, photo in enumerate(build.data.tongues):
         if photo.mask:

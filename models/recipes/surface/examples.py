@@ -89,7 +89,7 @@ def _faces(datasets: Path) -> Iterator[Named]:
 
 def _drawn(points: NDArray[np.float64], rgb: Pixels) -> Labels:
     labels = fill(np.zeros(rgb.shape[:2], np.uint8), points[london.OUTLINE], Part.BARE)
-    _mark_fringe(labels, points, rgb)
+    mark_fringe(labels, points[london.BROWS[0], 1].mean(), rgb)
     features = np.zeros_like(labels)
     for feature in (*london.EYES, *london.BROWS):
         fill(features, points[feature])
@@ -98,12 +98,12 @@ def _drawn(points: NDArray[np.float64], rgb: Pixels) -> Labels:
     return labels
 
 
-def _mark_fringe(labels: Labels, points: NDArray[np.float64], rgb: Pixels) -> None:
-    """The set's hairline runs on under a fringe, so tell hair from forehead by its darkness."""
+def mark_fringe(labels: Labels, brow_row: float, rgb: Pixels) -> None:
+    """A drawn hairline runs on under a fringe, so tell hair from forehead by its darkness."""
     red = cv2.GaussianBlur(rgb[..., 0], (0, 0), 2)
     shade = red / np.median(red[labels == Part.BARE])
     forehead = labels == Part.BARE
-    forehead[int(points[london.BROWS[0], 1].mean()) :] = False
+    forehead[int(brow_row) :] = False
     labels[forehead & (shade < 0.8)] = UNKNOWN
     labels[forehead & (shade < 0.55)] = Part.GROUND
 

@@ -17,6 +17,7 @@ from models.recipes.rebuild.data import read_data
 from models.recipes.rebuild.photos import WORDS, ClinicPhoto
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import bundled_packs
+from models.segmentation.face_mesh import TOP
 from models.segmentation.labelme import DRAFTED, to_labelme
 from models.segmentation.surface import Part
 from models.segmentation.tongue import TongueSegmenter
@@ -251,6 +252,9 @@ def test_a_fold_leaves_out_whole_people_or_else_whole_instruments(tmp_path, inst
 
 def test_the_mesh_adds_two_eyes_two_brows_and_the_lips_to_a_face_mask(data):
     face = data.faces[0]
-    labels = face_labels(read_mask(face.mask, "face"), face.points)
+    rgb = read_rgb(face.path)
+    rgb[: int(face.points[TOP, 1])] = 20  # a fringe
+    labels = face_labels(rgb, read_mask(face.mask, "face"), face.points)
+    assert not labels[: int(face.points[TOP, 1]) - 5].any()
     assert cv2.connectedComponents((labels == Part.FEATURE).view(np.uint8))[0] == 1 + 4
     assert 0.01 < np.mean(labels[labels > 0] == Part.LIPS) * 10 < 1 and labels[0, 0] == Part.GROUND
