@@ -26,7 +26,7 @@ def calibrate_station(
     photo = decode_photo(capture.data, capture.name)
     attempt = calibrate(photo, edition, valid_hours)
     refusal = attempt.inspection.refusal
-    if refusal and attempt.inspection.outlines is None and not instrument.link.status.tethered:
+    if refusal and not attempt.inspection.sure and not instrument.link.status.tethered:
         instrument.link.strays.append(capture)  # it may be a patient's, and this is its only copy
         kept = text(
             "{reason} The photo is under Unassigned, in case it is a patient's.", reason=refusal.reason

@@ -12,10 +12,9 @@ from datetime import date
 from enum import Enum, auto
 from typing import Any
 
-import numpy as np
-
 from app.capture.coach import Coach, Cue
 from app.capture.judged_shot import JudgedShot, judge
+from app.capture.live_picture import live_picture
 from app.capture.namesakes import SecondIdentifier, second_identifier, surest_identifier
 from app.records.entities import PhotoKind, PreShotAnswers, Visit
 from app.records.patients.registry import require_consent
@@ -277,11 +276,8 @@ class CaptureFlow:
             self._showing = _Showing()
         elif frame.number != armed.frame_number:
             armed.frame_number = frame.number
-            try:
-                rgb = decode_photo(frame.jpeg, "live view").rgb
-            except UserError:  # torn; another follows
-                return
-            self._coach(armed, np.ascontiguousarray(np.rot90(rgb, self._instrument.choices.quarter_turns)))
+            if (rgb := live_picture(frame, self._instrument)) is not None:
+                self._coach(armed, rgb)
 
     def _coach(self, armed: _ArmedView, rgb: Pixels) -> None:
         if armed.view == "veins":  # nothing here can tell when they show, so the nurse shoots

@@ -8,15 +8,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from app.capture.coach import Coach, Cue
 from app.capture.judged_shot import JudgedShot, judge
+from app.capture.live_picture import live_picture
 from app.self_check import Health
 from app.station.instrument import Instrument
 from devices.calibration import Calibration
 from devices.cameras.camera import WITHDRAWN, Capture
-from devices.cameras.link import Frame
 from devices.photo import decode_photo
 from models.quality import Inspector
 from models.subject import Pixels, Subject
@@ -168,15 +166,6 @@ class Trial:
     def _conclude(self, state: TrialState) -> None:
         self._state = replace(state, concluded=True)
         self._link.watch(self, False)
-
-
-def live_picture(frame: Frame, instrument: Instrument) -> Pixels | None:
-    """Upright. None for a torn frame, which a whole one follows."""
-    try:
-        rgb = decode_photo(frame.jpeg, "live view").rgb
-    except UserError:
-        return None
-    return np.ascontiguousarray(np.rot90(rgb, instrument.choices.quarter_turns))
 
 
 def _verdict(shot: JudgedShot) -> Cue:

@@ -86,6 +86,7 @@ class ChartInspection:
     refusal: Refusal | None
     outlines: Floats | None = None  # 24 x 4 x 2, what was sampled, in fractions of the width and height
     patches: Floats | None = None  # 24 x 3, encoded sRGB
+    sure: bool = False  # that it shows a chart at all. A face can pass for a blurred one
 
 
 def inspect_chart(location: ChartLocation | None, rgb: NDArray[np.uint8]) -> ChartInspection:
@@ -104,15 +105,15 @@ def inspect_chart(location: ChartLocation | None, rgb: NDArray[np.uint8]) -> Cha
     outlines = (sample_outlines(location, rgb.shape) + 0.5) / rgb.shape[1::-1]
     if outlines.min() < 0 or outlines.max() > 1:
         advice = text("Part of the chart is outside the picture. Move it to the middle.")
-        return ChartInspection(Refusal("cut_off", advice), outlines)
+        return ChartInspection(Refusal("cut_off", advice), outlines, sure=location.sure)
     if pitch_px(location, rgb.shape) < _MIN_PITCH_PX:
         advice = text("The chart is too small in the picture. Bring it closer.")
-        return ChartInspection(Refusal("too_small", advice), outlines)
+        return ChartInspection(Refusal("too_small", advice), outlines, sure=location.sure)
     refusal = _exposure(samples) or _obstruction(samples) or _colours(samples.patches)
     if refusal and refusal.code not in ("clipped", "dark") and samples.softness > _SOFT_EDGE:
         advice = text("The chart is out of focus, or it moved. Focus on it, and hold it still.")
         refusal = Refusal("blurred", advice)  # which fills in the lines, as a reflection or a cover does
-    return ChartInspection(refusal, outlines, samples.patches)
+    return ChartInspection(refusal, outlines, samples.patches, location.sure)
 
 
 def patch_names(patches: NDArray[np.intp]) -> list[Text]:

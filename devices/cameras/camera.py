@@ -11,6 +11,7 @@ from resources.language import Text, UserError, text
 Scene: TypeAlias = Literal["tongue", "face", "veins", "chart"]
 HUNG = text("The camera does not answer: switch it off and on again.")
 UNPLUGGED = text("The camera is disconnected: check its cable, and that it is switched on.")
+NO_FOCUS = text("The camera could not focus: check the lamp and the chin rest, then shoot again.")
 WITHDRAWN = text("The shot was called off.")
 
 

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 import gphoto2 as gp
 
-from devices.cameras.camera import Camera, CameraError, CameraLost, Capture, Notice, Permit, Scene
+from devices.cameras.camera import NO_FOCUS, Camera, CameraError, CameraLost, Capture, Notice, Permit, Scene
 from devices.cameras.canon_settings import CanonSettings
 from devices.cameras.canon_usb import disconnect, explain, likely_canons
 from devices.profile import Profile
@@ -25,7 +25,6 @@ _BUSY_OR_NO_FOCUS = text(
     "The camera is busy or could not focus: check the lamp and the chin rest. "
     "If the next shot fails too, switch it off and on."
 )
-_NO_FOCUS = text("The camera could not focus: check the lamp and the chin rest, then shoot again.")
 _NO_LIVE_VIEW = text("There is no live view: enable it in the camera's menu. The space bar still shoots.")
 
 
@@ -135,7 +134,7 @@ class CanonCamera(Camera):
                 self._let_go()
             self._drain()  # a pulled cable can give the same codes, but then this fails too
             if self._settings.autofocus and (hunted or refusal == gp.GP_ERROR):
-                raise CameraError(_NO_FOCUS)
+                raise CameraError(NO_FOCUS)
             if hunted:  # more tries would outlast the nurse's patience, and the watchdog's
                 break
         raise CameraLost(_BUSY_OR_NO_FOCUS if self._settings.autofocus else _STAYS_BUSY)
@@ -163,7 +162,7 @@ class CanonCamera(Camera):
         deadline_s = time.monotonic() + self.focus_s
         while _FOCUSED not in (reports := self._drain()):
             if _NOT_FOCUSED in reports:
-                raise CameraError(_NO_FOCUS)
+                raise CameraError(NO_FOCUS)
             if time.monotonic() > deadline_s:
                 break
             permit.check(after_s=0.02)

@@ -11,6 +11,7 @@ from functools import partial
 from devices.calibration.calibration import shot_time
 from devices.cameras import digicam_files
 from devices.cameras.camera import (
+    NO_FOCUS,
     UNPLUGGED,
     Camera,
     CameraError,
@@ -154,9 +155,7 @@ class DigiCamControl(Camera):
                 return
             self._web.command("set", "session.filenametemplate", _UNASKED)  # so that no photo is owed
             if answer == _UNFOCUSED:
-                raise CameraError(
-                    text("The camera could not focus: check the lamp and the chin rest, then shoot again.")
-                )
+                raise CameraError(NO_FOCUS)
             if answer != _BUSY:
                 break
         raise CameraError(text("digiCamControl could not take the photo: {cause}", cause=answer[:200]))

@@ -54,7 +54,7 @@ def test_a_real_canon_photo_tells_its_set_up(real):
 def test_every_profile_refuses_the_real_photos_optimizer(real, tmp_path):
     (tmp_path / "own.toml").write_text(OWN, "utf-8")
     for profile in read_profiles(tmp_path)[0].values():
-        assert "请将相机的自动亮度优化设为 关：这张照片用的是 强。" in map(
+        assert "请将相机的自动亮度优化设为“关”：这张照片用的是“强”。" in map(
             Language("zh"), profile.deviations(real)
         )
     assert "Auto Lighting Optimizer" in str(real.automatic()[-1])

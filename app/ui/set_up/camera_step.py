@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.capture.trial import live_picture
+from app.capture.live_picture import live_picture
 from app.station.instrument import Instrument
 from app.ui import theme
 from app.ui.background import Background

@@ -123,6 +123,15 @@ def test_a_patients_photo_that_arrives_instead_goes_to_the_tray(qtbot, open_page
     assert not history.all()
 
 
+def test_so_does_a_face_that_passes_for_a_blurred_chart(qtbot, open_page, tmp_path, datasets):
+    page, instrument, _ = open_page(practice=False)
+    told(qtbot, page, "camera's software")
+    shutil.copyfile(datasets / "face/framing/30cm.jpg", tmp_path / "camera/1.jpg")
+    told(qtbot, page, "Not calibrated")
+    assert [capture.name for capture in instrument.link.strays] == ["1.jpg"]
+    assert "Unassigned" in page.advice.text() and (tmp_path / "camera/1.jpg").exists()
+
+
 def test_a_chart_shot_outside_the_protocol_is_refused(qtbot, open_page, tmp_path):
     page, _, history = open_page(practice=False)
     told(qtbot, page, "camera's software")
