@@ -46,7 +46,7 @@ def remove_tree(folder: Path, ignore_errors: bool = False) -> None:
 
 
 def wait_until_free(path: Path) -> None:
-    """Before a library opens the file, where it would take a refusal for something else."""
+    """For a file that a library opens, where it would take a refusal for something else."""
     if sys.platform == "win32":
         with suppress(OSError):
             patiently(path.open, "rb").close()

@@ -88,7 +88,10 @@ class Scanner:
 
     def _let_go(self, step):
         if self._held:
-            (self.waited if step == self._held else self.missed).add(self._held[0])
+            if step == self._held:
+                self.waited.add(step[0])
+            elif not self._held[2].name.endswith("lock"):  # one that stays behind stops nobody
+                self.missed.add(self._held[0])
             self._held = None
             self._hold()
 

@@ -89,13 +89,13 @@ def _tighten(path: Path) -> None:
 def lock_folder(folder: Path) -> BaseFileLock:
     """The system frees the lock when its process ends, so a crash leaves none behind."""
     lock = FileLock(folder / LOCK, mode=PRIVATE, blocking=False, thread_local=False)
-    wait_until_free(folder / LOCK)
     with faults.disk_faults(folder):
-        try:
-            lock.acquire()
-        except Timeout:
-            raise FolderInUse(folder) from None
-    return lock
+        for _ in range(2):
+            with suppress(Timeout):
+                lock.acquire()
+                return lock
+            wait_until_free(folder / LOCK)  # a scanner that holds the file looks like another copy
+    raise FolderInUse(folder)
 
 
 class Store:
