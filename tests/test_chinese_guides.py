@@ -1,4 +1,4 @@
-"""The Chinese guides name things as the window does.
+"""The Chinese guides name things as the window and the installer do.
 
 Bold type is the whole name of a button, page or field, and “quotation marks” hold any part of a message.
 A bold sentence, or the bold opening of a list's item before a colon, is only emphasis.
@@ -14,10 +14,12 @@ from app.help.manual import DOCS
 from resources.language import chinese
 
 GUIDES = sorted(DOCS.glob("*.zh.md"))
+INSTALLER = DOCS.parent / "packaging/windows/words.nsh"
 
 
 def unknown_names(page):
     shown = {re.sub(r"\{.*?\}", "1", words) for words in chinese().values()}  # a count is written as 1
+    shown |= set(re.findall(r'"(.+?)"', INSTALLER.read_text("utf-8")))
     prose = re.sub(r"```.*?```|^- \*\*[^*]+\*\*：", "", page, flags=re.DOTALL | re.MULTILINE)
     bold = [it for it in re.findall(r"\*\*(.+?)\*\*", prose) if not it.endswith("。")]
     names = [name for path in bold for name in path.split(" > ") if name not in shown]
