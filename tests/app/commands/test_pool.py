@@ -93,6 +93,7 @@ def test_two_clinics_pool_and_a_withdrawal_marks_the_pack(pool, tmp_path):
         assert f"on them: {EACH + 1}" in str(StudyCentre(records).withdrawal_notice(load_pack(pack)))
 
 
+@pytest.mark.slow
 def test_only_training_waits_for_its_libraries():
     program = "import sys, app.commands.pool; print({'sklearn', 'scipy', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

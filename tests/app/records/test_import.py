@@ -14,6 +14,8 @@ from app.transfer.importing.imports import Imports
 from tests.app.records.archive import NoNetworks, all_visits, everyone, outcomes, table, take
 from tests.app.records.clinic import readable, register
 
+pytestmark = pytest.mark.slow
+
 HEAD = "id,name,date,sex,age,weight,fatty_liver,tongue"
 ZHANG = "1,张伟,2026-03-05,男,56,80,是,"
 

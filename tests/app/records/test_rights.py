@@ -37,6 +37,8 @@ from tests.app.records.clinic import (
     snapshot,
 )
 
+pytestmark = pytest.mark.slow
+
 FOR_A_PHYSICIAN = {
     "sign": lambda r, it: r.reports.sign(it.visit, render),
     "review": lambda r, it: r.visits.save_review(it.visit, Review(note="x")),
