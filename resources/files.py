@@ -17,6 +17,12 @@ PRIVATE, SHARED = 0o600, 0o666  # the user's alone; and as the user's other file
 # On Windows a folder takes the rights of its parent. Given 0o700, Python would make one that no other PC can
 # open, which loses a backup, and that even its user cannot open if it was made "as administrator".
 PRIVATE_FOLDER = 0o777 if sys.platform == "win32" else 0o700
+_USUAL_CAUSES = (
+    text("Permission denied"),
+    text("No space left on device"),
+    text("Read-only file system"),
+    text("No such file or directory"),
+)
 
 
 def read_limited(path: Path, most_bytes: int, if_missing: Text) -> bytes:
@@ -36,9 +42,10 @@ def unreadable(path: Path, error: Exception) -> UserError:
     return UserError(text("{path} cannot be read: {cause}.", path=str(path), cause=cause_of(error)))
 
 
-def cause_of(error: Exception) -> str:
-    """In the system's own words, which a Chinese Windows ends with a full stop."""
-    return (getattr(error, "strerror", None) or str(error)).rstrip("。")
+def cause_of(error: Exception) -> Text | str:
+    """The C library speaks English whatever the user does, and a Chinese Windows adds a full stop."""
+    words = getattr(error, "strerror", None) or str(error)
+    return next((cause for cause in _USUAL_CAUSES if cause.english == words), words.rstrip("。"))
 
 
 def in_use(path: Path) -> Text:

@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 PATIENCE_S = 5.0  # a program that holds a file for longer is showing it to someone, as Excel does
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.005, 0.25
 _IN_USE = (32, 33)  # Windows's ERROR_SHARING_VIOLATION and ERROR_LOCK_VIOLATION
+_DENIED = 5  # ERROR_ACCESS_DENIED
 _NOT_EMPTY = 145  # ERROR_DIR_NOT_EMPTY: a deleted file stays in its folder until the last program closes it
 
 
@@ -68,7 +69,9 @@ def is_held(path: Path) -> bool:
 
 
 def is_in_use(error: OSError) -> bool:
-    return getattr(error, "winerror", None) in _IN_USE
+    """Of an open file that is to be replaced, Windows says only that access is denied."""
+    code = getattr(error, "winerror", None)
+    return code in _IN_USE or (code == _DENIED and error.filename2 is not None)
 
 
 def _may_pass(error: OSError) -> bool:

@@ -8,7 +8,7 @@ import pytest
 from resources import held_files
 from resources.files import require_writable
 from resources.held_files import patiently
-from resources.language import UserError
+from resources.language import Language, UserError
 from resources.outputs import agreed, check_output, write_output
 from tests.windows import only_on_windows, other_program
 
@@ -50,6 +50,12 @@ def test_another_fault_is_told_at_once(waits):
     with pytest.raises(OSError, match="refused"):
         patiently(refusing(1, winerror=112))  # the disk is full
     assert not waits
+
+
+def test_a_refusal_is_told_in_chinese_throughout(tmp_path):
+    with pytest.raises(UserError) as refusal:
+        write_output(tmp_path / "无/结果.csv", b"1")
+    assert Language("zh")(refusal.value.message).endswith("文件或文件夹不存在。")
 
 
 @only_on_windows

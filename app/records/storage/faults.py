@@ -51,7 +51,7 @@ def disk_faults(folder: Path) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise disk_full(folder) from None
         if is_in_use(error):
-            raise DiskFault(in_use(Path(error.filename or folder))) from None
+            raise DiskFault(in_use(Path(error.filename2 or error.filename or folder))) from None
         if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
             raise read_only(folder) from None
         raise unusable(folder, cause_of(error)) from None
