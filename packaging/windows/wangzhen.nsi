@@ -98,6 +98,7 @@ VIAddVersionKey /LANG=0 LegalCopyright "Apache License 2.0"
 Section "$(Station)" STATION
   SectionIn RO
   Call CheckFolder
+  DetailPrint "$(Preparing)"
   Call AwaitClosing
   Call BeginNewProgram
   File /r "${BUILT}/station/*"

@@ -44,6 +44,7 @@ ${Words} ChooseFolder \
   "The program goes into this folder. The patients' records are kept apart from it, in each Windows user's own folder." \
   "程序将安装到下面的文件夹。病历与程序分开，保存在各 Windows 用户自己的文件夹中。"
 
+${Words} Preparing "Preparing…" "正在准备……"
 ${Words} Copying "Copying the program. This takes a few minutes…" "正在复制程序，需要几分钟……"
 ${Words} Trying "Checking that the program starts…" "正在检查程序能否启动……"
 ${Words} RemovingOld "Removing the earlier version…" "正在清除旧版本……"

@@ -24,6 +24,15 @@ HOSPITAL, PHYSICIAN, PASSWORD, PATIENT = "仁和中医院", "李医师", "a long
 BACKUPS, PHOTOS, REPORT = r"C:\备份", r"C:\照片", r"C:\报告.pdf"
 _SEARCH_PATH = r"HKLM\SYSTEM\CurrentControlSet\Control\Session Manager\Environment"
 _TRAINING_BOX, _ON_THE_RAIL = (607, 363), (44, 580)
+_IN_THE_RECORDS = """
+import sys
+from pathlib import Path
+sys.dont_write_bytecode = True
+sys.path.append(sys.argv[1])
+from tests.released.test_clinic import Clinic, Screener, assert_is_whole
+from tests.released.upgraded import train_like_the_released_pack
+with Clinic.open(data := Path(sys.argv[2])) as clinic:
+"""
 
 
 def check(pc, scratch, installer):
@@ -36,7 +45,7 @@ def check(pc, scratch, installer):
     station = set_up_the_station(pc)
     see_a_patient(pc, station)
     upgrade(pc, station, installer)
-    open_released_records(pc)
+    open_released_records(pc, lend_the_tests(pc))
     work_as_a_desk(pc, scratch)
     records = _sums(_records(pc))
     pc.uninstall()
@@ -213,13 +222,10 @@ def upgrade(pc, station, installer):
     station.find("cell", PATIENT)
     station.close()
     passed("an upgrade waits for the open station, and then keeps every byte of the records")
-    train = "import torch, timm, resources.extra as e; e.require_extra(); print(torch.ones(3).sum().item())"
-    assert _python(pc, train).strip() == "3.0"
-    passed("the upgrade has added training, and torch runs")
 
 
-def open_released_records(pc):
-    """With the suite's own comparison, which alone is lent to the installed Python."""
+def lend_the_tests(pc):
+    """A folder with the suite and pytest, and with nothing that the program should have brought itself."""
     lent = pc.path(r"C:\lent")
     lent.mkdir()
     (lent / "tests").symlink_to(FOLDER.parent / "tests")
@@ -227,16 +233,17 @@ def open_released_records(pc):
         source = Path(find_spec(name).origin)
         source = source.parent if source.stem == "__init__" else source
         (lent / source.name).symlink_to(source)
-    compare = (
-        "import sys; sys.dont_write_bytecode = True; sys.path.append(sys.argv[1])\n"
-        "from tests.released.test_clinic import Clinic, assert_is_whole\n"
-        "from pathlib import Path\n"
-        "with Clinic.open(Path(sys.argv[2])) as clinic: assert_is_whole(clinic)"
-    )
+    return lent
+
+
+def open_released_records(pc, lent):
     data = unpack(pc.profile / "旧病历") / "data"
     assert _verify(pc, DOCTOR, PASSWORDS[DOCTOR], "--data", data) == FACTS["verified"]
-    _python(pc, compare, lent, data)
+    _python(pc, _IN_THE_RECORDS + "    assert_is_whole(clinic)", lent, data)
     passed("the records of release 0.1.0 open whole")
+    train = "    assert train_like_the_released_pack(clinic, Screener(), data.parent).folder.is_dir()"
+    _python(pc, _IN_THE_RECORDS + train, lent, data)
+    passed("the upgrade has added training, which makes a pack of made-up patients")
 
 
 def work_as_a_desk(pc, scratch):

@@ -18,7 +18,7 @@ ENTRY = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\Wangzhen"
 _BESIDE_WELCOME, _SIDE_COLOUR = (480, 480), (0xE3, 0xEF, 0xED)
 _UNICODE_SYMBOLS = 0x1000000
 _SPARE_KEYS = (*range(79, 92), *range(93, 104))  # the number pad and the Japanese keys
-PATIENCE_S = 600  # Wine on a busy machine
+PATIENCE_S = 1200  # Wine on a busy machine
 
 
 def until(holds, what, seconds=PATIENCE_S):

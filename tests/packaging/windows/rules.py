@@ -9,7 +9,7 @@ from tests.packaging.windows.pc import ENTRY, PACKAGING, files_in, passed, until
 FOLDER = r"C:\医院 软件"
 CANCELLED, FAILED = 1, 2
 OLD_WINDOWS, IN_USE, NEWER_INSTALLED, NEEDS_ADMINISTRATOR, UNFIT_FOLDER, DOES_NOT_START = range(3, 9)
-_FIREWALL_LINE = (700, 372)
+_TRAINING_LINE = (700, 372)
 # In Python's place. Given `stay`, it runs for as long as C:\stay exists.
 _PYTHON = r"""
 Target amd64-unicode
@@ -124,7 +124,7 @@ def _failed_upgrades(pc, scratch, second):
 
     wizard = pc.open_wizard(second, "/Lang=en")
     pc.turn_page("upgrade-welcome")
-    pc.hands("mousemove", *_FIREWALL_LINE)
+    pc.hands("mousemove", *_TRAINING_LINE)
     pc.turn_page("upgrade-components", "Escape")
     assert wizard.wait() == CANCELLED and _state(pc) == before
     passed("a cancelled upgrade changes nothing")
