@@ -43,6 +43,7 @@ def main() -> None:
         training.mkdir(parents=True)
         for path in stage(_WINDOWS, built / "station", train=True, others=_notices()):
             path.rename(training / path.name)
+        shutil.copy(PROJECT / "CHANGELOG.md", built / "station")
         add_start(built / "station")
         compile_installer(built, __version__, built / installer.name)
         (built / installer.name).replace(installer)

@@ -45,8 +45,16 @@ def check(pc, scratch, installer):
     station = set_up_the_station(pc)
     see_a_patient(pc, station)
     upgrade(pc, station, installer)
-    open_released_records(pc, lend_the_tests(pc))
+    lent, released = lend_the_tests(pc), unpack(pc.profile / "旧病历") / "data"
+    open_released_records(pc, lent, released)
     work_as_a_desk(pc, scratch)
+    try:
+        train(pc, lent, released)
+    finally:  # whose result does not rest on that of the training
+        remove(pc, search_path)
+
+
+def remove(pc, search_path):
     records = _sums(_records(pc))
     pc.uninstall()
     assert not pc.path(INSTALLED).exists() and not pc.shortcuts() and pc.values(_SEARCH_PATH) == search_path
@@ -236,13 +244,15 @@ def lend_the_tests(pc):
     return lent
 
 
-def open_released_records(pc, lent):
-    data = unpack(pc.profile / "旧病历") / "data"
+def open_released_records(pc, lent, data):
     assert _verify(pc, DOCTOR, PASSWORDS[DOCTOR], "--data", data) == FACTS["verified"]
     _python(pc, _IN_THE_RECORDS + "    assert_is_whole(clinic)", lent, data)
     passed("the records of release 0.1.0 open whole")
-    train = "    assert train_like_the_released_pack(clinic, Screener(), data.parent).folder.is_dir()"
-    _python(pc, _IN_THE_RECORDS + train, lent, data)
+
+
+def train(pc, lent, data):
+    work = "    assert train_like_the_released_pack(clinic, Screener(), data.parent).folder.is_dir()"
+    _python(pc, _IN_THE_RECORDS + work, lent, data)
     passed("the upgrade has added training, which makes a pack of made-up patients")
 
 
