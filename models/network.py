@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from resources.held_files import patiently
+from resources.installed import require_as_installed
 
 
 class Network:
@@ -25,7 +26,9 @@ class Network:
                 read = (
                     cv2.dnn.readNetFromTFLite if self._path.suffix == ".tflite" else cv2.dnn.readNetFromONNX
                 )
-                self._net = read(patiently(np.fromfile, self._path, np.uint8))
+                content = patiently(np.fromfile, self._path, np.uint8)
+                require_as_installed(self._path, content.data)
+                self._net = read(content)
             return self._net
 
     def run(self, outputs: tuple[str, ...], **inputs: NDArray[np.generic]) -> list[NDArray[np.float32]]:
