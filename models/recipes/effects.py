@@ -114,7 +114,9 @@ def recorded(rng: Generator, rgb: Pixels) -> Pixels:
 
 def load_things(folder: Path) -> list[Cutout]:
     """The cut-out PNGs under this folder."""
-    files = sorted(file for file in folder.rglob("*.png") if not _SIGNS & set(file.relative_to(folder).parts))
+    files = sorted(
+        file for file in folder.rglob("*.[pP][nN][gG]") if not _SIGNS & set(file.relative_to(folder).parts)
+    )
     pictures = (cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_UNCHANGED) for file in files)
     return [
         cv2.cvtColor(cv2.resize(picture, (192, 192), interpolation=cv2.INTER_AREA), cv2.COLOR_BGRA2RGBA)

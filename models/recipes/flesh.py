@@ -1,6 +1,7 @@
 """Mix the chart's patches to match the spectra of flesh: `python -m models.recipes.flesh DATASETS`."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,10 @@ import colour
 import numpy as np
 
 from models.recipes.options import recipe_parser
+from models.recipes.saved_files import plain, read_table
 from resources import FOLDER
 from resources.colour import D50, D65, Floats, delta_e_ab, to_lab
+from resources.language import UserError, text
 
 NM = np.arange(400, 701, 5.0)  # a spectrum is a row of these bands
 # How a station's sensitivity departs from the eye's is not known, and is taken to be a smooth curve.
@@ -20,6 +23,9 @@ _PATCH_NOISE = 0.02  # of its own level: one chart differs from another, and is 
 _DARK_NOISE = 0.0009  # of white
 _STYLE, _STYLE_REACH_AB = 0.03, 40  # a picture style bends like colours alike, whatever their spectra
 _SKIN_TONES, _ARCHIVE = 3, "skin_issa_percent.csv"
+_MOUTH_PARTS = ("tongue", "lip")
+_WAVELENGTH = re.compile(r"([2-9]\d\d(?:\.\d*)?) ?(?:nm)?")
+_BRIGHTEST_AT_LEAST = 0.02  # of white: below it, shares were taken for per cent
 
 
 def bands(spectrum: Any) -> Floats:
@@ -43,28 +49,56 @@ def true_linear(reflectance: Floats, daylight: str = "D50") -> Floats:
     return reflectance @ (weights / weights.sum(0)) @ np.linalg.inv({"D50": D50, "D65": D65}[daylight]).T
 
 
-def mouth_spectra(folder: Path) -> dict[str, Floats]:
+def mouth_spectra(folder: Path, name: str = "tongue_lip.csv") -> dict[str, Floats]:
     """By part and person, such as `lip_S2`."""
-    table = np.genfromtxt(folder / "tongue_lip.csv", delimiter=",", names=True, encoding="utf-8-sig")
-    return {name: np.interp(NM, table["nm"], table[name]) for name in (table.dtype.names or ())[1:]}
+    headings, rows = read_table(folder / name, lambda cell: plain(cell).startswith(("nm", *_MOUTH_PARTS)))
+    names = [plain(heading) for heading in headings]
+    parts = {it: number for number, it in enumerate(names) if it.startswith(_MOUTH_PARTS)}
+    if "nm" not in names or not all(any(it.startswith(part) for it in parts) for part in _MOUTH_PARTS):
+        raise UserError(text("It needs a column nm, and columns whose names begin with tongue and lip."))
+    if len(parts) < sum(it.startswith(_MOUTH_PARTS) for it in names):
+        raise UserError(text("Two of its columns have the same name."))
+    table = _numbers(rows, [names.index("nm"), *parts.values()], len(names)).T
+    return dict(zip((headings[it] for it in parts.values()), _in_bands(table[0], table[1:], 1), strict=True))
 
 
 def skin_tones(folder: Path, name: str = _ARCHIVE) -> Floats:
     """The means of the darkest, the middle and the lightest third of the archive."""
-    nm, *percent = np.loadtxt(folder / name, delimiter=",", encoding="utf-8-sig")
-    thirds = np.array_split(np.array(sorted(percent, key=np.mean)), _SKIN_TONES)
-    return np.array([np.interp(NM, nm, third.mean(0) / 100) for third in thirds])
+    headings, rows = read_table(folder / name, lambda cell: bool(_WAVELENGTH.fullmatch(plain(cell))))
+    nm = {
+        number: float(it[1])
+        for number, cell in enumerate(headings)
+        if (it := _WAVELENGTH.fullmatch(plain(cell)))
+    }
+    if len(rows) < _SKIN_TONES:
+        raise UserError(text("It needs a row of wavelengths, and three or more rows below it."))
+    percent = np.array(sorted(_numbers(rows, list(nm), len(headings)), key=np.mean))
+    thirds = np.array_split(_in_bands(np.array(list(nm.values())), percent, 100), _SKIN_TONES)
+    return np.array([third.mean(0) for third in thirds])
 
 
-def spectra_fit(folder: Path, skins: str) -> bool:
-    """Whether the two tables hold tongues, lips and skin, as shares of white."""
-    try:
-        mouths = mouth_spectra(folder)
-        spectra = np.array([*mouths.values(), *skin_tones(folder, skins)])
-    except (OSError, ValueError, TypeError, IndexError):
-        return False
-    has_both = all(any(name.startswith(part) for name in mouths) for part in ("tongue", "lip"))
-    return has_both and bool(((spectra > 0) & (spectra <= 1)).all() and np.ptp(spectra, axis=1).all())
+def _numbers(rows: dict[int, list[str]], columns: list[int], width: int) -> Floats:
+    table = np.empty((len(rows), len(columns)))
+    for numbers, (line, cells) in zip(table, rows.items(), strict=True):
+        try:
+            numbers[:] = [float(cells[column]) for column in columns]
+        except ValueError:
+            numbers[:] = np.nan
+        if any(cells[width:]) or not np.isfinite(numbers).all():
+            raise UserError(text("Line {line} must hold one number under each heading.", line=line))
+    return table
+
+
+def _in_bands(nm: Floats, spectra: Floats, white: float) -> Floats:
+    """As shares of white. An instrument may list the long waves first."""
+    if not (nm.size and nm.min() <= NM[0] and NM[-1] <= nm.max()):
+        raise UserError(text("Its wavelengths must reach from 400 to 700 nm."))
+    order = np.argsort(nm)
+    shares = np.array([np.interp(NM, nm[order], each[order]) for each in spectra]) / white
+    within = shares.min() >= 0 and shares.max() <= 1 and (shares.max(1) > _BRIGHTEST_AT_LEAST).all()
+    if not (within and np.ptp(shares, axis=1).all()):
+        raise UserError(text("It must hold the reflectance of flesh, from 0 to {white}.", white=white))
+    return shares
 
 
 def tongue_shades(tongue: Floats) -> Floats:
@@ -79,8 +113,8 @@ def mixtures(mouths: dict[str, Floats], skins: Floats) -> Floats:
     matrix nor stray light tells the two apart. Within that, it is the best guess in spite of noise.
     """
     tongue, lip = (
-        np.mean([spectrum for name, spectrum in mouths.items() if name.startswith(part)], axis=0)
-        for part in ("tongue", "lip")
+        np.mean([spectrum for name, spectrum in mouths.items() if plain(name).startswith(part)], axis=0)
+        for part in _MOUTH_PARTS
     )
     flesh, chart = np.vstack([tongue_shades(tongue), lip, skins]), chart_spectra()
     noise = np.diag((_PATCH_NOISE * _level(chart)) ** 2 + _DARK_NOISE**2)

@@ -25,7 +25,7 @@ def read_grey(picture: Path) -> Labels:
 
 def read_mask(mask: Path, view: View = "tongue", like: Pixels | None = None) -> Labels:
     """A picture or LabelMe JSON as 0 to 255, at the size of `like`. Whatever is not black is the subject."""
-    drawn = read_labelme(mask, view)[1] if mask.suffix == ".json" else read_grey(mask)
+    drawn = read_labelme(mask, view)[1] if mask.suffix.lower() == ".json" else read_grey(mask)
     whole = (drawn > 0) * np.uint8(255)
     return whole if like is None else cv2.resize(whole, like.shape[1::-1], interpolation=cv2.INTER_AREA)
 

@@ -13,12 +13,14 @@ import msgspec
 from models.recipes import effects
 from models.recipes.rebuild.budget import Budget
 from models.recipes.rebuild.patients import TABLE, read_patients
-from models.recipes.rebuild.photos import ClinicPhoto, read_photos
+from models.recipes.rebuild.photos import SYSTEM_FILES, ClinicPhoto, read_photos
+from models.recipes.rebuild.tables import unreadable
 from models.recipes.risk_packs.sources import CohortRow
+from models.recipes.saved_files import read_text
 from models.subject import VIEWS, View
 from models.training.cache import digest
 from resources.digests import file_digest
-from resources.language import Text, text
+from resources.language import Text, UserError, text
 from resources.weights import DataSource
 
 SOURCES = "sources.toml"
@@ -28,12 +30,11 @@ MOUTH_SPECTRA, SKIN_SPECTRA = "tongue_lip.csv", "skin.csv"
 FOLDS = 3  # of the tongue map, each of which needs people of its own
 _LEAST_THINGS = 10
 _SHOWN = 10
-_SYSTEM_FILES = ("Thumbs.db", "desktop.ini")  # they change when a folder is merely looked at
 
 
 class _Stated(msgspec.Struct, forbid_unknown_fields=True):
-    origin: str
-    terms: str
+    origin: str = ""
+    terms: str = ""
 
 
 @dataclass(frozen=True)
@@ -107,12 +108,15 @@ def _missing(path: str) -> Text:
 def _stated(folder: Path, parts: list[Path], problems: list[Text]) -> dict[str, _Stated]:
     """Nothing is learned from a folder until someone has said where it came from, and on what terms."""
     try:
-        found = msgspec.convert(tomllib.loads((folder / SOURCES).read_text("utf-8-sig")), dict[str, _Stated])
-    except FileNotFoundError:
-        problems.append(_missing(SOURCES))
+        found = msgspec.convert(tomllib.loads(read_text(folder / SOURCES)), dict[str, _Stated])
+    except (OSError, UserError) as error:
+        problems.append(unreadable(SOURCES, error))
         return {}
-    except (OSError, ValueError) as error:
+    except ValueError as error:
         problems.append(text("{path} cannot be read: {cause}.", path=SOURCES, cause=str(error)))
+        problems.append(
+            text('Write {path} with straight quotation marks (") and with / in paths.', path=SOURCES)
+        )
         return {}
     names = [part.relative_to(folder).as_posix() for part in parts]
     problems += [
@@ -163,15 +167,18 @@ def _spectra_problems(folder: Path) -> list[Text]:
         return [_missing(f"{SPECTRA}/{name}") for name in lacking]
     if not find_spec("colour"):
         return [text("The spectra need the Python package colour-science. Install it with pip.")]
-    from models.recipes.flesh import spectra_fit
+    from models.recipes.flesh import mouth_spectra, skin_tones
 
-    advice = text(
-        "{path} must hold the reflectance of tongues, lips and skin from 400 to 700 nm.", path=SPECTRA
-    )
-    return [] if spectra_fit(folder, SKIN_SPECTRA) else [advice]
+    problems = []
+    for name, read in ((MOUTH_SPECTRA, mouth_spectra), (SKIN_SPECTRA, skin_tones)):
+        try:
+            read(folder, name)
+        except (OSError, UserError) as error:
+            problems.append(unreadable(f"{SPECTRA}/{name}", error))
+    return problems
 
 
 def _summed(folder: Path, name: str, said: _Stated) -> DataSource:
-    found = (it for it in (folder / name).rglob("[!.]*") if it.is_file() and it.name not in _SYSTEM_FILES)
+    found = (it for it in (folder / name).rglob("[!.]*") if it.is_file() and it.name not in SYSTEM_FILES)
     sums = sorted((file.relative_to(folder).as_posix(), file_digest(file)) for file in found)
     return DataSource(name, said.origin, said.terms, len(sums), digest(sums))

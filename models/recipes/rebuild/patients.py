@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from models.intake import parse_intake
+from models.intake import FIELDS, parse_answer, parse_intake
 from models.recipes.rebuild.budget import Budget
 from models.recipes.rebuild.tables import at_line, not_a_choice, read_rows
 from models.recipes.risk_packs import steps
@@ -25,7 +25,16 @@ from resources.weights import TRIAL, DataSource
 TABLE = "patients.csv"
 COLUMNS = ("age", "sex", "height", "weight", "waist", "hip", "systolic", "diastolic", "fatty_liver")
 CAD = "cad"
-_ANSWERS = {"yes": True, "no": False, "是": True, "否": False, "1": True, "0": False}
+_OUTCOMES = {"fatty_liver": "脂肪肝", CAD: "冠心病"}
+_HEADINGS = {
+    **{
+        word: name
+        for name, field in FIELDS.items()
+        if field.kind != "text"
+        for word in (name, *field.headings)
+    },
+    **{word: name for name, chinese in _OUTCOMES.items() for word in (name, chinese)},
+}
 _WAIST_NUMBERS = ("age", "height", "weight", "waist", "bmi")
 # By pack, its inputs and terms. The shipped pack's spans of age need more young adults than a clinic sees.
 _FITTED = {
@@ -38,7 +47,7 @@ PACKS = (*_FITTED, CAD)
 
 def read_patients(table: Path, budget: Budget, problems: list[Text]) -> list[CohortRow]:
     name, patients, earlier = f"{table.parent.name}/{table.name}", [], len(problems)
-    for line, row in read_rows(table, name, COLUMNS, problems).items():
+    for line, row in read_rows(table, name, COLUMNS, problems, _HEADINGS).items():
         try:
             patients.append(_patient(row))
         except UserError as error:
@@ -77,14 +86,21 @@ def write_packs(
 def _patient(row: dict[str, str]) -> CohortRow:
     intake = parse_intake(row)
     outcomes = raised_pressure(*(str(intake[name] or "") for name in ("systolic", "diastolic")))
-    for condition in ("fatty_liver", CAD):
-        if typed := row.get(condition, "").lower():
-            if typed not in _ANSWERS:
-                raise UserError(not_a_choice(condition, typed, _ANSWERS))
-            outcomes[condition] = _ANSWERS[typed]
+    for condition in _OUTCOMES:
+        if (found := _outcome(condition, row.get(condition, ""))) is not None:
+            outcomes[condition] = found
     if intake["bp_medicine"]:  # a treated pressure is not the one that the body would give
         outcomes.pop("hypertension", None)
     return CohortRow(intake, outcomes)
+
+
+def _outcome(condition: str, typed: str) -> bool | None:
+    """It takes the same words as the question whether the disease is known."""
+    try:
+        answer = parse_answer(f"known_{condition}", typed)
+    except UserError:
+        raise UserError(not_a_choice(condition, typed, ("yes", "no", "是", "否", "1", "0"))) from None
+    return None if answer is None else bool(answer)
 
 
 def _has_cad(patients: list[CohortRow]) -> bool:

@@ -14,6 +14,7 @@ from models.recipes.pictures import read_mask, read_rgb, write_picture
 from models.recipes.rebuild.__main__ import main
 from models.recipes.rebuild.budget import FULL, TRIAL
 from models.recipes.rebuild.data import read_data
+from models.recipes.rebuild.patients import COLUMNS, read_patients
 from models.recipes.rebuild.photos import WORDS, ClinicPhoto
 from models.risk.assessor import RiskAssessor
 from models.risk.pack import bundled_packs
@@ -22,7 +23,7 @@ from models.segmentation.labelme import DRAFTED, to_labelme
 from models.segmentation.surface import Part
 from models.segmentation.tongue import TongueSegmenter
 from resources import FOLDER
-from resources.language import UserError
+from resources.language import Language, UserError
 from resources.weights import borrowing, read_weights
 
 pytest.importorskip("timm")
@@ -170,6 +171,75 @@ def test_every_fault_of_the_data_is_named_at_once(laid_out, tmp_path, wangzhen, 
     ):
         assert fault in said
     assert "photos/5.jpg" not in said
+
+
+def as_saved(path, words, delimiter, encoding):
+    """With a title, headings in capitals, empty rows and the headings once more."""
+    headings, first, *rows = words.replace(",", delimiter).splitlines()
+    lines = ["中医科 2026 年", "", headings.upper(), first, delimiter * 3, headings.upper(), *rows, ""]
+    path.write_text("\r\n".join(lines), encoding, newline="")
+
+
+@pytest.mark.parametrize(("delimiter", "encoding"), [(",", "gbk"), (";", "utf-8-sig"), ("\t", "utf-16")])
+def test_files_as_people_save_them_give_the_same_data(laid_out, data, tmp_path, delimiter, encoding):
+    folder = shutil.copytree(laid_out, tmp_path / "data")
+    tongues, table = folder / "tongue/一号机", folder / "patients/patients.csv"
+    for file in list(tongues.glob("*/*")):  # Excel drops these zeros from the labels
+        file.rename(file.with_name(f"00{file.name.upper()}"))
+    as_saved(tongues / "labels.csv", (tongues / "labels.csv").read_text("utf-8").upper(), delimiter, encoding)
+    as_saved(table, table.read_text("gbk").replace("age", "年龄").replace("t_p", "t p"), delimiter, encoding)
+    (folder / "sources.toml").write_text((folder / "sources.toml").read_text("utf-8"), encoding)
+    again = read_data(folder, TRIAL, ["spectra"])
+    before, after = (
+        {int(it.path.stem): (it.person, it.answers, bool(it.mask)) for it in each.tongues}
+        for each in (data, again)
+    )
+    assert after == before and again.patients == data.patients and again.sources[0].origin == "中医科."
+
+
+@pytest.mark.parametrize(
+    ("headings", "row", "said"),
+    [
+        (",Pregnant (y/n)", ",y", "If it means pregnant"),
+        (",是否服用降压药", ",是", "If it means bp_medicine"),
+        (",体重", ",140", "more than one column for weight"),
+        ("", ",5", "line 3: It has more cells"),
+        (",remark", ',"tall\n', "quotation mark in line 3"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(tmp_path, headings, row, said):
+    table, problems = tmp_path / "patients.csv", []
+    table.write_text(f"Title\n{','.join(COLUMNS)}{headings}\n50,f,160,60,80,95,120,80,no{row}\n", "utf-8")
+    assert read_patients(table, TRIAL, problems) == []
+    assert said in Language("en")(problems[0])
+
+
+def test_no_file_is_passed_over_or_read_inside_out(laid_out, tmp_path, capsys):
+    folder = shutil.copytree(laid_out, tmp_path / "data")
+    tongues = folder / "tongue/一号机"
+    (tongues / "labels.csv").rename(tongues / "labels.xlsx")
+    (tongues / "photos/IMG_1.HEIC").touch()
+    (tongues / "photos/Thumbs.db").touch()
+    write_picture(tongues / "masks/1.png", 255 - read_mask(tongues / "masks/1.png"))
+    assert main([str(folder), "--check", "--trial", "--without", "spectra"]) == 2
+    said = capsys.readouterr().err
+    for fault in ("labels.xlsx: The labels are read only", "HEIC: Only files", "1.jpg: Its mask's ground"):
+        assert fault in said
+    assert "Thumbs" not in said
+
+
+def test_spectra_are_read_in_either_order_and_only_if_they_are_whole(tmp_path):
+    flesh = pytest.importorskip("models.recipes.flesh")
+    table = tmp_path / "tongue_lip.csv"
+    as_saved(table, "nm,tongue 1,lip 1\n700,0.5,0.6\n400,0.2,0.3", "\t", "gbk")
+    assert flesh.mouth_spectra(tmp_path)["TONGUE 1"][[0, 30, -1]] == pytest.approx([0.2, 0.35, 0.5])
+    for last, said in (("450,0.2,0.3", "400 to 700"), ("400,20,30", "0 to 1"), ("400,,0.3", "Line 3")):
+        table.write_text(f"nm,tongue,lip\n700,0.5,0.6\n{last}")
+        with pytest.raises(UserError, match=said):
+            flesh.mouth_spectra(tmp_path)
+    table.write_text("400,700\n" + "0.2,0.5\n" * 3)  # shares, where per cent are asked for
+    with pytest.raises(UserError, match="0 to 100"):
+        flesh.skin_tones(tmp_path, table.name)
 
 
 def test_a_stopped_rebuild_goes_on_only_with_the_same_data_and_budget(data, tmp_path):
