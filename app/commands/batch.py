@@ -43,6 +43,9 @@ def run(arguments: argparse.Namespace, say: Language) -> int:
     )
     table = read_table(arguments.table)
     print("\n".join(map(say, table.lines())), file=sys.stderr)
+    for row in table.rows:  # first, so that neither a long wait nor a failure hides one
+        if emergency := triage(row.readable_intake()).emergency:
+            print(say(row.numbered(emergency)), file=sys.stderr)
     out.write(_results(table.rows, Screener(), PhotoOptions(arguments), say), _table_row)
     return 0
 
@@ -55,8 +58,6 @@ def _results(
         found = triage(row.readable_intake())  # it stands whatever else is wrong with the row
         result: dict[str, Any] = {"id": row["id"] or None, "name": row["name"] or None, "error": None}
         result |= triage_json(found, say)
-        if found.emergency:
-            print(say(row.numbered(found.emergency)), file=sys.stderr)
         try:
             _screen(row, screener, options, result, say)
         except UserError as error:

@@ -128,3 +128,12 @@ def test_the_history_reads_as_a_chinese_record_does(wangzhen, tmp_path):
     paper = pdf_text((tmp_path / "report.pdf").read_bytes())
     assert all(words in paper for words in ("妊娠期。", "既往有糖尿病史。", "否认冠心病史。"))
     assert "未询问胸痛情况" in wangzhen("screen", "--age", "50", "--sex", "male", "--lang", "zh")[1]
+
+
+def test_a_batch_that_cannot_start_still_tells_its_emergencies(wangzhen, tmp_path):
+    (tmp_path / "in.csv").write_text("id,systolic,diastolic\n1,120,80\n2,210,125\n")
+    (tmp_path / "calibration.json").write_text("{")
+    files = ("--out", tmp_path / "out.csv", "--calibration", tmp_path / "calibration.json")
+    code, _, told = wangzhen("batch", tmp_path / "in.csv", *files)
+    assert (code, told.count("See a physician now")) == (2, 1)
+    assert "Row 3: See a physician now" in told
