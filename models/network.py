@@ -1,5 +1,6 @@
 """Running a shipped network in OpenCV's dnn."""
 
+import sys
 import threading
 from pathlib import Path
 
@@ -17,6 +18,7 @@ class Network:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._net: cv2.dnn.Net | None = None
+        self._first_shapes: dict[str, tuple[int, ...]] = {}
         self._lock = threading.RLock()
 
     def load(self) -> "cv2.dnn.Net":
@@ -34,7 +36,15 @@ class Network:
     def run(self, outputs: tuple[str, ...], **inputs: NDArray[np.generic]) -> list[NDArray[np.float32]]:
         """The named outputs, in order, for the named inputs."""
         with self._lock:
+            if sys.platform == "win32" and self._outgrown(inputs):
+                self._net, self._first_shapes = None, {}
             net = self.load()
             for name, value in inputs.items():
+                self._first_shapes.setdefault(name, value.shape)
                 net.setInput(value, name)
             return [np.array(output) for output in net.forward(list(outputs))]
+
+    def _outgrown(self, inputs: dict[str, NDArray[np.generic]]) -> bool:
+        """OpenCV 5.1 for Windows crashes on an input that is larger than the network's first one."""
+        first = self._first_shapes
+        return any(np.greater(inputs[name].shape, first[name]).any() for name in inputs.keys() & first.keys())

@@ -24,10 +24,20 @@ TESTS = (
     "tests/app/commands",
     "tests/resources/test_held_files.py",
     "tests/app/packs/test_process.py",
+    "tests/models/test_network.py",
     "tests/app/rooms/test_commands.py::test_commands_work_beside_a_real_server_and_from_a_folder_paired_with_it",
     "tests/app/ui/test_window.py::test_from_first_start_and_an_empty_form_to_a_saved_pdf",
 )
-_TEST_TOOLS = ("hypothesis", "pillow-heif", "pypdf", "pytest", "pytest-qt", "pytest-random-order", "xlwt")
+_TEST_TOOLS = (
+    "hypothesis",
+    "pillow-heif",
+    "pypdf",
+    "pytest",
+    "pytest-qt",
+    "pytest-random-order",
+    "xlwt",
+    "onnx",
+)
 _WINDOWS = TARGETS["windows"]
 
 
@@ -52,8 +62,9 @@ def main() -> int:
 def _lay_out(home: Path, everything: bool) -> None:
     """The tests lie beside the program's packages, as they do in the checkout."""
     install(_WINDOWS, home)
-    tools = [each for each in pinned("dev") if everything or each.partition("==")[0] in _TEST_TOOLS]
-    add_wheels(_WINDOWS, home, *tools, *(pinned("train") if everything else ()))
+    extras = *pinned("dev"), *pinned("train")
+    tools = [each for each in extras if everything or each.partition("==")[0] in _TEST_TOOLS]
+    add_wheels(_WINDOWS, home, *tools)
     packages = _WINDOWS.packages(home)
     shutil.copytree(PROJECT / "tests", packages / "tests", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(PROJECT / "pyproject.toml", packages)
