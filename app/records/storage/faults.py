@@ -7,7 +7,7 @@ from pathlib import Path
 
 from resources.files import cause_of, in_use
 from resources.held_files import is_in_use
-from resources.language import UserError, text
+from resources.language import Text, UserError, text
 
 
 class DiskFault(UserError):
@@ -39,7 +39,7 @@ def read_only(folder: Path) -> UserError:
     )
 
 
-def unusable(folder: Path, cause: str) -> UserError:
+def unusable(folder: Path, cause: Text | str) -> UserError:
     return Unreadable(text("{folder} cannot be used: {cause}.", folder=str(folder), cause=cause))
 
 
