@@ -1,8 +1,6 @@
 """A risk, or the reason why there is none, for every condition."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -70,16 +68,12 @@ class RiskAssessor:
 
     def assess(self, intake: Intake, photos: Photos) -> dict[str, Risk]:
         bundled, clinic = self._bundled, self._clinic
-        conditions = list(dict.fromkeys((*CONDITIONS, *clinic)))
-
-        def risk_of(condition: str) -> Risk:
-            return _assess(condition, bundled.get(condition, ()), clinic.get(condition), intake, photos)
-
-        if not photos or (threads := min(len(clinic), os.cpu_count() or 1)) < 2:
-            return {condition: risk_of(condition) for condition in conditions}
-        # One pack's explanation, and the small layers of its networks, would leave the other cores idle.
-        with ThreadPoolExecutor(threads) as pool:
-            return dict(zip(conditions, pool.map(risk_of, conditions), strict=True))
+        # One after another: side by side, OpenCV splits its sums differently each time,
+        # and a signature names the exact results.
+        return {
+            condition: _assess(condition, bundled.get(condition, ()), clinic.get(condition), intake, photos)
+            for condition in dict.fromkeys((*CONDITIONS, *clinic))
+        }
 
 
 def _assess(
