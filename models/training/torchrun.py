@@ -41,6 +41,12 @@ class Processes(Team):
     def __init__(self) -> None:
         self.rank, self.size = distributed.get_rank(), distributed.get_world_size()
         self._secret = ""
+        # Torch's own modules keep the default group alive, and its threads could abort the process's exit.
+        self._group = distributed.new_group(timeout=_PATIENCE)
+
+    def close(self) -> None:
+        del self._group
+        distributed.destroy_process_group()
 
     def agree(self, *parts: object) -> None:
         if self.size > 1:
@@ -81,9 +87,9 @@ class Processes(Team):
 
     def _exchange(self, data: bytes, failed: bool = False) -> list[bytes]:
         try:
-            heads = [head.tolist() for head in _gathered(torch.tensor([len(data), failed]))]
+            heads = [head.tolist() for head in self._gathered(torch.tensor([len(data), failed]))]
             padded = np.frombuffer(bytearray(data.ljust(1 + max(size for size, _ in heads))), np.uint8)
-            bodies = _gathered(torch.from_numpy(padded))
+            bodies = self._gathered(torch.from_numpy(padded))
         except RuntimeError:
             raise _Ended(_LOST) from None
         heard = [body[:size].numpy().tobytes() for body, (size, _) in zip(bodies, heads, strict=True)]
@@ -93,11 +99,10 @@ class Processes(Team):
                 raise _Ended(text("Process {rank}: {cause}", rank=rank, cause=cause) if rank else cause)
         return heard
 
-
-def _gathered(own: torch.Tensor) -> list[torch.Tensor]:
-    everyone = [torch.empty_like(own) for _ in range(distributed.get_world_size())]
-    distributed.all_gather(everyone, own)
-    return everyone
+    def _gathered(self, own: torch.Tensor) -> list[torch.Tensor]:
+        everyone = [torch.empty_like(own) for _ in range(distributed.get_world_size())]
+        distributed.all_gather(everyone, own, self._group)
+        return everyone
 
 
 @contextmanager
@@ -118,7 +123,7 @@ def joined() -> Iterator[Team]:
         if os.environ["LOCAL_RANK"] == "0":
             raise
     finally:
-        distributed.destroy_process_group()
+        team.close()
 
 
 @contextmanager
