@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import nullcontext
 from pathlib import Path
@@ -16,6 +17,10 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: takes so long under Wine that CI runs it only on Linux")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each of the many collections would walk through torch and every other library
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import ImageGrab
-from pypinyin import lazy_pinyin
 
+from app.records.patients.search import readings
 from tests.packaging.systems import PATH
 
 _PATIENCE_S = 300  # under qemu the window takes minutes
@@ -179,7 +179,7 @@ def type_chinese(method, provider, system, program, picture):
         until(lambda: succeeds(method.choose_pinyin), "pinyin")
         screen.press(*"cuo", "Escape")  # which drops the pinyin, and must not close the form
         screen.press(*(key for syllable in _NAME for key in (*syllable, "space")))
-        until(lambda: lazy_pinyin(screen.field()) == list(_NAME), "the name in Chinese")
+        until(lambda: (list(_NAME), True) in readings(screen.field() or "?"), "the name in Chinese")
         name = screen.field()
         assert screen.focus("^New patient")
         screen.press(*"ming")  # so that the picture shows the candidates

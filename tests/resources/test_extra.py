@@ -15,7 +15,8 @@ def test_the_command_that_adds_training_suits_the_installation(monkeypatch, tmp_
         assert command == [str(FOLDER.parent / "packaging/setup"), "train"]
     else:
         assert command[:4] == [sys.executable, "-m", "pip", "install"]
-        assert {"torch", "segment-anything"} <= set(command) and "pytest" not in command
+        versions = dict(each.split("==") for each in command[4:])
+        assert {"torch", "segment-anything"} <= set(versions) and "pytest" not in versions
 
 
 @pytest.mark.parametrize(("system", "advice"), [("linux", "offline bundle"), ("win32", "installer again")])
