@@ -20,7 +20,7 @@ from resources.language import UserError, text
 
 def shared(team):
     sent, gather = [], distributed.all_gather
-    distributed.all_gather = lambda into, own: (sent.append(own.numpy().tobytes()), gather(into, own))
+    distributed.all_gather = lambda *given: (sent.append(given[1].numpy().tobytes()), gather(*given))
     team.agree("cohort")
     made = team.share(
         {digest(n): n for n in range(300)},
